@@ -1,0 +1,58 @@
+"""What every layer shares: the refusal, the notice, and the words used in both."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class Cells(Protocol):
+    """Numbers with random access: an array, a memory map, or a frame's columns. NaN marks a gap."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]: ...
+
+
+class InputError(ValueError):
+    """A refusal of the user's input. The message names the place and what to try."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the user should know about a result. `code` is stable; `message` is for people."""
+
+    code: str
+    message: str
+
+
+def listing(names: Iterable[object], most: int = 6) -> str:
+    """'a, b and c', cut short with a count when there are many."""
+    words = [str(name) for name in names]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def count(n: int, noun: str) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def optional(module: str, extra: str) -> ModuleType:
+    """Import a library that comes with an extra, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f'This needs {module.partition(".")[0]}. In your clone of truepca, run: pip install ".[{extra}]"'
+        ) from error
