@@ -1,0 +1,1 @@
+"""Tables of numbers as programs print and export them, each entry with the precision of its digits."""
