@@ -1,0 +1,68 @@
+"""Writing files: whole or not at all, and never over an input."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from glob import iglob
+from pathlib import Path
+
+from truepca.base import InputError
+
+Place = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic(path: Place, *, inputs: Iterable[Place] = ()) -> Iterator[Path]:
+    """Yield a temporary file, with the same suffix, that replaces `path` if the block ends without an error.
+
+    `inputs` are the paths or patterns that were read; `path` may not be one of them, by any name.
+    """
+    with _scratch(path, inputs) as (temporary, target):
+        yield temporary
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+
+
+def check_writable(path: Place, *, inputs: Iterable[Place] = ()) -> None:
+    """Refuse now, before any long work, what `atomic` would refuse later."""
+    with _scratch(path, inputs):
+        pass
+
+
+@contextmanager
+def _scratch(path: Place, inputs: Iterable[Place]) -> Iterator[tuple[Path, Path]]:
+    """An empty file beside the target, removed afterwards, and the target with its links followed."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    temporary = target.with_name(f".truepca-{os.urandom(6).hex()}{Path(path).suffix}")
+    try:
+        _check_target(path, target, inputs)
+        try:
+            temporary.touch(exist_ok=False)
+            yield temporary, target
+        finally:
+            if temporary.exists():
+                temporary.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}. Choose another place for it.") from error
+
+
+def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
+    if not target.exists():
+        return
+    if not target.is_file():
+        kind = "a folder" if target.is_dir() else "a device or a pipe"
+        raise InputError(f"Cannot write {path}: it is {kind}. Give the name of a file.")
+    if any(target.samefile(file) for source in inputs for file in _files(source)):
+        raise InputError(f"{path} is an input, and writing there would destroy it. Choose another name.")
+    if not os.access(target, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
+
+
+def _files(source: Place) -> Iterator[str]:
+    """The file of this name, and those that it matches as a pattern."""
+    name = str(Path(source).expanduser())
+    return filter(os.path.exists, [name, *iglob(name, recursive=True)])  # noqa: PTH207
