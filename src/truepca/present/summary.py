@@ -1,0 +1,118 @@
+"""One screen about a fitted PCA: what was analyzed, the variance, the loadings and the notices."""
+
+from collections.abc import Sequence
+from functools import partial
+from math import floor, log10
+from typing import Any
+
+import numpy as np
+
+from truepca.base import Floats, Ints, Notice, count
+from truepca.model.result import Model
+from truepca.present import terminal
+from truepca.present.document import Bar, Facts, Grid, Heading, Part, matrix, notices
+from truepca.present.numbers import fixed, percent, significant
+
+MOST_COMPONENTS = 8
+MOST_LOADING_COLUMNS = 6
+MOST_VARIABLES = 15
+STRONGEST = 12  # variables shown when there are more than the most
+MOST_LISTED_ROWS = 100_000
+
+
+def text(model: Model) -> str:
+    return terminal.render(document(model))
+
+
+def html(model: Model) -> str:
+    from truepca.present import notebook
+
+    return notebook.render(document(model))
+
+
+def document(
+    model: Model,
+    *,
+    reading: Sequence[Part] = (),
+    more_notices: Sequence[Notice] = (),
+    whole: bool = False,
+    rest: str = "table('loadings') has",
+) -> list[Part]:
+    """The screen, cut to size unless `whole`. `rest` begins the sentence that says where the cut parts are."""
+    return [
+        *_setting(model),
+        Heading("Variance"),
+        _variance(model, len(model.components) if whole else MOST_COMPONENTS),
+        Heading("Loadings (unit eigenvectors; the largest entry of each is positive)"),
+        _loadings(model, whole, rest),
+        *reading,
+        *notices([*model.notices, *more_notices]),
+    ]
+
+
+def fields(model: Model) -> dict[str, Any]:
+    """The attributes that go into JSON. The scores never do, and `rows_used` is null for a very long table."""
+    names = ["scale", "variables", "components", "n_used", "n_dropped", "rank", "total_variance", "eigenvalues"]
+    names += ["proportion", "cumulative", "loadings", "scaled_loadings", "mean", "sd", "route", "residual", "notices"]
+    listed = model.rows.used if model.rows and (model.n_used or 0) <= MOST_LISTED_ROWS else None
+    return {name: getattr(model, name) for name in names} | {"rows_used": listed}
+
+
+def _setting(model: Model) -> list[Part]:
+    kind = "Correlation" if model.scale else "Covariance"
+    source = f" of {model.rows.table.name}" if model.rows else ""
+    preparation = "centered and scaled to unit variance" if model.scale else "centered, in their own units"
+    facts = [
+        ("Rows", _rows(model)),
+        ("Variables", f"{len(model.variables):,}, {preparation}" + (" (divisor n − 1)" if model.rows else "")),
+    ]
+    return [Heading(f"{kind} PCA{source}"), Facts(facts)]
+
+
+def _rows(model: Model) -> str:
+    if model.n_used is None:
+        return "not known: the matrix was given without their number"
+    if model.mean is None:
+        return f"{model.n_used:,}, as stated with the matrix"
+    dropped = f"{model.n_dropped:,} dropped as incomplete" if model.n_dropped else "none dropped"
+    label = model.rows.table.label_name if model.rows else None
+    return f"{model.n_used:,} used, {dropped}" + (f"; labeled by {label}" if label else "")
+
+
+def _variance(model: Model, most: int) -> Grid:
+    """The variance table, with a bar for each component as its scree plot."""
+    total = len(model.components)
+    shown = total if total <= most + 1 else most
+    columns = zip(model.components[:shown], model.eigenvalues, model.proportion, model.cumulative, strict=False)
+    rows: list[list[str | Bar]] = [
+        [name, significant(eigenvalue), percent(share), percent(so_far), Bar(eigenvalue / model.eigenvalues[0])]
+        for name, eigenvalue, share, so_far in columns
+    ]
+    left = model.proportion[shown:].sum() + 1 - model.cumulative[-1]
+    note = f"Total variance {significant(model.total_variance)}"
+    if shown < total:
+        note += f"; {count(total - shown, 'more component')} in this result, not shown"
+    if left > 1e-12:
+        note += f"; {percent(left)} of it lies beyond {model.components[shown - 1]}"
+    return Grid(["", "Eigenvalue", "Proportion", "Cumulative", "Scree"], rows, note + ".")
+
+
+def _loadings(model: Model, whole: bool, rest: str) -> Grid:
+    p, k = model.loadings.shape
+    shown = model.loadings if whole else model.loadings[:, :MOST_LOADING_COLUMNS]
+    chosen = np.arange(p) if whole or p <= MOST_VARIABLES else _strongest(shown)
+    # The loadings of very many variables are all small, and need more decimals.
+    decimals = max(3, 1 - floor(log10(np.abs(shown).max())))
+    names = [model.variables[i] for i in chosen]
+    grid = matrix(
+        shown[chosen], names, model.components[: shown.shape[1]], style=partial(fixed, decimals=decimals), most=p
+    )
+    cuts = [f"the {len(chosen)} strongest of {p:,} variables"] * (len(chosen) < p)
+    cuts += [f"{shown.shape[1]} of {k:,} components"] * (shown.shape[1] < k)
+    return Grid(grid.header, grid.rows, f"Showing {', '.join(cuts)}; {rest} all." if cuts else "")
+
+
+def _strongest(loadings: Floats) -> Ints:
+    """Variables taken in turns from each component's largest loadings, and left in the table's order."""
+    turns = np.argsort(-np.abs(loadings), axis=0, kind="stable")[:STRONGEST].ravel()
+    return np.sort(list(dict.fromkeys(turns))[:STRONGEST])
