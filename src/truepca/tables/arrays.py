@@ -1,0 +1,138 @@
+"""NumPy arrays, memory maps and SciPy sparse matrices as tables. No column of these is ever guessed away."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Floats, InputError
+from truepca.tables.memory import Computed, MemoryTable, picked
+from truepca.tables.names import find, made_up
+from truepca.tables.request import Request
+
+
+class ArrayTable(MemoryTable):
+    """A two-dimensional array of real numbers, dense or sparse."""
+
+    named = False
+
+    def __init__(self, array: Any, request: Request, name: str = "the data") -> None:
+        self.name, self._array = name, array
+        self.n_rows, width = array.shape
+        self.variables = self._names = made_up(width)
+        self.cells = array
+        whole = request.columns is None or (request.like and len(request.columns) == width)
+        if not (whole and width) or request.exclude or request.reserved or request.weights is not None:
+            self._choose(request)
+        elif type(array) is not np.ndarray or array.dtype.kind != "f":
+            self._take(range(width))
+        self.epsilon = _epsilons(array.dtype, len(self.variables))
+
+    def _choose(self, request: Request) -> None:
+        from truepca.tables.roles import Facts, assign, confirm
+        from truepca.tables.weights import checked
+
+        facts = Facts(self.name, self._names, False, self.n_rows)
+        roles = assign(facts, request)
+        confirm(facts, roles, request)
+        self.variables = tuple(self._names[j] for j in roles.variables)
+        self.others = tuple(self._names[j] for j in sorted(set(range(len(self._names))).difference(roles.variables)))
+        self._take(roles.variables)
+        if request.weights is not None:
+            given = request.weights if roles.weight is None else self.column(request.weights)
+            self.weights = checked(given, self.n_rows, self.place)
+
+    def _take(self, columns: Sequence[int]) -> None:
+        array = self._array
+        if not isinstance(array, np.ndarray):
+            self.cells = array if list(columns) == list(range(array.shape[1])) else array[:, list(columns)]
+        elif columns != range(array.shape[1]):
+            self.cells = picked(array, columns)
+        if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
+            masked = self.cells
+            self.cells = Computed(masked.shape, lambda rows, columns: unmasked(masked[rows, columns]))
+        if may_be_inexact(array.dtype) and (
+            found := first_inexact(picked(array, columns) if isinstance(array, np.ndarray) else self.cells)
+        ):
+            from truepca.tables.numerals import too_large
+
+            row, j, value = found
+            raise InputError(f"Column {self.variables[j]!r} of {self.name} {too_large(value, self.place(row))}.")
+
+    def labels(self) -> None:
+        return None
+
+    def column(self, name: str) -> NDArray[Any]:
+        values = self._array[:, find([name], self._names, self.name)]
+        return unmasked(values if isinstance(values, np.ndarray) else values.toarray()).ravel()
+
+
+def unmasked(values: NDArray[Any]) -> Floats:
+    return np.asarray(np.ma.filled(values.astype(np.float64), np.nan))
+
+
+def epsilon_of(dtype: np.dtype[Any]) -> float:
+    """The relative spacing of stored values, once they are in float64."""
+    return max(float(np.finfo(dtype).eps), 2.0**-52) if dtype.kind == "f" else 0.0
+
+
+@lru_cache(maxsize=16)
+def _epsilons(dtype: np.dtype[Any], width: int) -> Floats:
+    epsilons = np.full(width, epsilon_of(dtype))
+    epsilons.setflags(write=False)
+    return epsilons
+
+
+def may_be_inexact(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "iu" and dtype.itemsize == 8
+
+
+def first_inexact(cells: Any) -> tuple[int, int, int] | None:
+    """Row, column and value of the first 64-bit integer that float64 would alter."""
+    if hasattr(cells, "tocoo"):
+        if found := first_inexact(cells.data[:, None]):
+            entries = cells.tocoo()
+            return int(entries.row[found[0]]), int(entries.col[found[0]]), found[2]
+        return None
+    n, p = cells.shape
+    # Pieces follow the memory order, and stay in the cache between the two looks at them.
+    tall = isinstance(cells, np.ndarray) and cells.strides[0] < cells.strides[1]
+    height, width = (2**17, max(1, 2**17 // max(n, 1))) if tall else (max(1, 2**17 // p), p)
+    for left in range(0, p, width):
+        for top in range(0, n, height):
+            part = np.ma.filled(cells[top : top + height, left : left + width], 0)
+            if part.dtype.kind in "iu" and (part.max() > 2**53 or part.min() < -(2**53)):
+                with np.errstate(invalid="ignore"):
+                    floats = part.astype(np.float64)
+                    altered = np.argwhere((floats.astype(part.dtype) != part) | (floats >= np.iinfo(part.dtype).max))
+                for i, j in altered[:1].tolist():
+                    return top + i, left + j, int(part[i, j])
+    return None
+
+
+def open_sparse(matrix: Any, request: Request, name: str = "the data") -> ArrayTable:
+    """CSR and CSC are used as they are; the other formats become CSR."""
+    from scipy import sparse
+
+    if matrix.ndim == 1 and request.like:
+        matrix = matrix.reshape(1, -1)
+    check_array(matrix, name)
+    array = sparse.csc_array(matrix) if matrix.format == "csc" else sparse.csr_array(matrix)
+    if not array.has_canonical_format:  # repeated entries add up, and SciPy would merge them in the caller's arrays
+        array = array.copy()
+        array.sum_duplicates()
+    return ArrayTable(array, request, name)
+
+
+def check_array(array: Any, name: str) -> None:
+    if array.ndim != 2:
+        advice = (
+            "For one variable, use reshape(-1, 1)." if array.ndim == 1 else "Reshape it to one row per observation."
+        )
+        raise InputError(f"The shape of {name} is {array.shape}, but PCA needs rows and columns. {advice}")
+    if array.dtype.kind == "c":
+        raise InputError(
+            f"There are complex numbers in {name}. Give the real and imaginary parts, or the magnitudes, as columns."
+        )

@@ -1,0 +1,230 @@
+"""One view of typed columns, whether pandas, Polars, Arrow or plain Python holds them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Cells
+from truepca.tables.arrays import unmasked
+from truepca.tables.memory import Computed
+from truepca.tables.names import as_text
+
+ALL = slice(None)
+FLOAT = np.dtype(np.float64)
+# How numbers are stored, or else "text" (which may turn out to spell numbers), "category", "date", "complex", "other".
+Type = np.dtype[Any] | str
+
+
+class Columns(ABC):
+    library = "polars"
+    names: Sequence[str]
+    types: Sequence[Type]
+    n_rows: int
+    index: Sequence[Any] | None = None  # row labels kept apart from the columns
+    index_name = ""
+
+    @abstractmethod
+    def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
+        """A numeric column: in its own dtype if it has no gaps, and then a view where possible."""
+
+    @abstractmethod
+    def objects(self, j: int, rows: slice = ALL) -> list[Any]:
+        """Any column as Python values, with None for a gap."""
+
+    def strips(self, columns: Sequence[int]) -> list[Cells]:
+        """Numeric columns side by side, without copying them."""
+        return [self.strip(j) for j in columns]
+
+    def strip(self, j: int) -> Cells:
+        if self.is_flat(j):
+            return self.numbers(j)[:, None]
+        return Computed((self.n_rows, 1), lambda rows, _: self.numbers(j, rows)[:, None])
+
+    def is_flat(self, j: int) -> bool:
+        """Whether `numbers` is a view."""
+        return False
+
+    def integers(self, j: int) -> Cells:
+        """An integer column with 0 in its gaps, where `numbers` would already have rounded it."""
+        return self.strip(j)
+
+    def sparse(self, columns: Sequence[int]) -> Any:
+        """These columns as a SciPy matrix, if that is how they are stored."""
+        return None
+
+
+def numpy_type(dtype: np.dtype[Any]) -> Type:
+    if dtype.kind in "fiub":
+        return dtype
+    return {"c": "complex", "M": "date", "m": "date", "V": "other"}.get(dtype.kind, "text")
+
+
+class ArrayColumns(Columns):
+    """A one-dimensional array for each column."""
+
+    def __init__(self, names: Sequence[str], arrays: Sequence[NDArray[Any]]) -> None:
+        self.names, self._arrays = names, arrays
+        self.types = [numpy_type(array.dtype) if array.ndim == 1 else "other" for array in arrays]
+        self.n_rows = len(arrays[0]) if arrays else 0
+
+    def is_flat(self, j: int) -> bool:
+        return not np.ma.isMaskedArray(self._arrays[j])
+
+    def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
+        return self._arrays[j][rows] if self.is_flat(j) else unmasked(self._arrays[j][rows])
+
+    def integers(self, j: int) -> Cells:
+        return self._arrays[j][:, None]
+
+    def objects(self, j: int, rows: slice = ALL) -> list[Any]:
+        values = self._arrays[j][rows]
+        cells = (values.astype(str) if values.dtype.kind in "MS" else values).tolist()
+        return [None if isinstance(cell, float) and cell != cell else cell for cell in cells]
+
+
+class PandasColumns(Columns):
+    library = "pandas"
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame.copy(deep=False)  # keeps today's columns, whatever the caller adds or drops later
+        self._arrays: dict[int, Any] = {}
+        self.names = [as_text(label) for label in frame.columns.tolist()]
+        self._dtypes = frame.dtypes.tolist()
+        known = {dtype: self._type(dtype) for dtype in set(self._dtypes)}
+        self.types = [known[dtype] for dtype in self._dtypes]
+        self.n_rows = len(frame)
+        index = frame.index
+        default = index.name is None and index.dtype.kind == "i" and index.equals(_pandas().RangeIndex(len(frame)))
+        if not default:
+            self.index, self.index_name = index, " ".join(str(name) for name in index.names if name is not None)
+
+    @staticmethod
+    def _type(dtype: Any) -> Type:
+        if hasattr(dtype, "pyarrow_dtype"):
+            return arrow_type(dtype.pyarrow_dtype)
+        if dtype.name == "category":
+            return "category"
+        if dtype.kind == "M" or dtype.name.startswith("period"):
+            return "date"
+        stored = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype) if dtype.kind != "O" else dtype)
+        return numpy_type(stored) if isinstance(stored, np.dtype) else "text"
+
+    def _array(self, j: int) -> Any:
+        if j not in self._arrays:
+            self._arrays[j] = self._frame.iloc[:, j].array
+        return self._arrays[j]
+
+    def is_flat(self, j: int) -> bool:
+        return isinstance(self._dtypes[j], np.dtype)
+
+    def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
+        if self.is_flat(j):
+            return np.asarray(self._array(j))[rows]
+        return np.asarray(self._array(j)[rows].to_numpy(dtype=np.float64, na_value=np.nan))
+
+    def integers(self, j: int) -> Cells:
+        array, dtype = self._array(j), self.types[j]
+        return Computed((self.n_rows, 1), lambda rows, _: array[rows].to_numpy(dtype=dtype, na_value=0)[:, None])
+
+    def objects(self, j: int, rows: slice = ALL) -> list[Any]:
+        values = self._array(j)[rows]
+        return list(np.where(values.isna(), np.array(None), np.asarray(values, dtype=object)))
+
+    def strips(self, columns: Sequence[int]) -> list[Cells]:
+        runs = groupby(enumerate(columns), lambda pair: (pair[1] - pair[0], self._dtypes[pair[1]]))
+        return [strip for _, run in runs for strip in self._run([j for _, j in run])]
+
+    def _run(self, run: list[int]) -> list[Cells]:
+        """Neighbors of one dtype, as one view if pandas keeps them in one array."""
+        if len(run) > 1 and self.is_flat(run[0]):
+            part = self._frame if len(run) == len(self.names) else self._frame.iloc[:, run[0] : run[-1] + 1]
+            if part.size <= 2**15 or np.may_share_memory((top := part.iloc[:1]).to_numpy(), top.to_numpy()):
+                return [part.to_numpy()]
+        return [self.strip(j) for j in run]
+
+    def sparse(self, columns: Sequence[int]) -> Any:
+        if all(getattr(self._dtypes[j], "fill_value", None) == 0 for j in columns):
+            return self._frame.iloc[:, columns].sparse.to_coo().tocsc()
+        return None
+
+
+def _pandas() -> Any:
+    import pandas
+
+    return pandas
+
+
+class PolarsColumns(Columns):
+    def __init__(self, frame: Any) -> None:
+        self._series = frame.get_columns()
+        self.names, self.n_rows = frame.columns, frame.height
+        self._dtypes = [type(dtype).__name__ for dtype in frame.dtypes]
+        known = {name: self._type(name) for name in set(self._dtypes)}
+        self.types = [known[name] for name in self._dtypes]
+
+    @staticmethod
+    def _type(name: str) -> Type:
+        if name in ("Decimal", "Null", "Int128", "UInt128"):
+            return "text"  # read through their digits
+        if name.startswith(("Int", "UInt", "Float", "Bool")):
+            return np.dtype(name.lower().removesuffix("ean"))
+        kinds = {"String": "text", "Object": "text", "Categorical": "category", "Enum": "category"}
+        return kinds.get(name, "date" if name in ("Date", "Datetime", "Time", "Duration") else "other")
+
+    def is_flat(self, j: int) -> bool:
+        series = self._series[j]
+        return self._dtypes[j] != "Boolean" and series.n_chunks() == 1 and not series.null_count()
+
+    def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
+        series = self._series[j] if rows == ALL else self._series[j][rows]
+        return np.asarray((series.cast(float) if series.null_count() else series).to_numpy())
+
+    def integers(self, j: int) -> Cells:
+        return Computed((self.n_rows, 1), lambda rows, _: self._series[j][rows].fill_null(0).to_numpy()[:, None])
+
+    def objects(self, j: int, rows: slice = ALL) -> list[Any]:
+        return list(self._series[j][rows].to_list())
+
+
+class ArrowColumns(Columns):
+    library = "pyarrow"
+
+    def __init__(self, table: Any) -> None:
+        self._arrays = table.columns
+        self.names, self.n_rows = table.schema.names, table.num_rows
+        stored = table.schema.types
+        known = {dtype: arrow_type(dtype) for dtype in set(stored)}
+        self.types = [known[dtype] for dtype in stored]
+
+    def is_flat(self, j: int) -> bool:
+        array = self._arrays[j]
+        return getattr(array, "num_chunks", 1) == 1 and not array.null_count and self.types[j] != np.bool_
+
+    def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
+        array = self._arrays[j] if rows == ALL else self._arrays[j][rows]
+        values: NDArray[Any] = array.to_numpy(zero_copy_only=False)
+        return values.astype(np.float64) if values.dtype == object else values
+
+    def integers(self, j: int) -> Cells:
+        if not self._arrays[j].null_count:
+            return self.strip(j)
+        return Computed((self.n_rows, 1), lambda rows, _: np.asarray(self._arrays[j][rows].fill_null(0))[:, None])
+
+    def objects(self, j: int, rows: slice = ALL) -> list[Any]:
+        return list(self._arrays[j][rows].to_pylist())
+
+
+def arrow_type(dtype: Any) -> Type:
+    from pyarrow import types
+
+    if types.is_floating(dtype):
+        return np.dtype(f"f{dtype.bit_width // 8}")
+    if types.is_integer(dtype) or types.is_boolean(dtype):
+        return np.dtype(str(dtype))
+    if "string" in str(dtype).partition("<")[0] or types.is_decimal(dtype) or types.is_null(dtype):
+        return "text"
+    return "category" if types.is_dictionary(dtype) else "date" if types.is_temporal(dtype) else "other"

@@ -1,0 +1,100 @@
+"""Telling a row number or an identifier from a measurement that happens to be whole or increasing."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# How much a column of numbers looks like a numbering. Each level includes those below it.
+FRACTIONAL, WHOLE, RISING, CONSECUTIVE, COUNTING = range(5)
+
+_THING = (
+    "subject|subj|participant|respondent|patient|student|customer|client|employee|person|user|account|sample|specimen"
+    "|case|record|observation|obs|row|item|order|invoice|serial|phone|ticket|household|individual|entry|response"
+)
+_ROW_NAMES = r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+"
+_IDENTIFIER = rf"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*|({_THING}) ?(id|no|nr|num|number|code|key|#).?( number)?|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|pid"
+_NUMBERING = r"#|n°|nº|no|nr|num|number|index|idx|key|code|line|level 0|(s|sl|sr) ?no|s n|lfd nr"
+_MEASUREMENT = (
+    r"[a-z]|(x|y|v|f|c|var|col|feature)? ?[0-9]+"
+    r"|.*\b(time|year|month|week|day|hour|minute|second|age|dose|depth|distance|length|size|count|score|level)s?\b.*"
+)
+_CLUE = re.compile(f"id|no|nr|num|n°|nº|#|key|code|line|level|name|index|zip|fips|ssn|seqn|s.n|{_THING}")
+_SURELY_COUNTING = 10  # fewer rows count 1, 2, 3, ... by chance, as textbook examples do
+
+
+class Numbering:
+    """The level that each column has kept over all the rows seen so far."""
+
+    def __init__(self, width: int) -> None:
+        self.levels = np.full(width, COUNTING)
+        self._last: NDArray[Any] | None = None
+
+    def add(self, values: NDArray[Any]) -> None:
+        # Nearly every column is settled by its first rows, and is not looked at again.
+        for part in (values[:16], values[16:]):
+            if len(part):
+                self._add(part)
+
+    def _add(self, values: NDArray[Any]) -> None:
+        if self._last is None:
+            self.levels[(values[0] != 0) & (values[0] != 1)] = CONSECUTIVE
+        live = np.flatnonzero(self.levels > FRACTIONAL)
+        part = values if len(live) == len(self.levels) else values[:, live]
+        self.levels[live[(np.floor(part) < part).any(axis=0)]] = FRACTIONAL
+        live = np.flatnonzero(self.levels > WHOLE)
+        part = values[:, live].astype(float)
+        with np.errstate(invalid="ignore", over="ignore"):
+            steps = np.diff(part if self._last is None else np.vstack([self._last[live], part]), axis=0)
+        kept = np.where((steps == 1).all(axis=0), COUNTING, np.where((steps > 0).all(axis=0), RISING, WHOLE))
+        self.levels[live] = np.minimum(self.levels[live], kept)
+        self._last = values[-1].astype(float)
+
+
+def numbering(values: NDArray[Any]) -> int:
+    """The level of one whole column."""
+    seen = Numbering(1)
+    for start in range(0, len(values), 2**16):
+        seen.add(values[start : start + 2**16, None])
+    return int(seen.levels[0])
+
+
+def is_row_names(name: str) -> bool:
+    """The headings that R, pandas and Arrow give to a saved index."""
+    return bool(re.fullmatch(_ROW_NAMES, _words(name))) and (not name or any(map(str.isalpha, name)))
+
+
+def identifiers(
+    names: Sequence[str], numeric: Sequence[int], level: Callable[[int], int], n_rows: int, *, named: bool
+) -> dict[int, str]:
+    """The numeric columns that only tell rows apart, and what each one is. Both name and values must agree."""
+    found = {}
+    for j in numeric:
+        first = j == numeric[0]
+        if not first and not _CLUE.search(names[j].lower()):
+            continue
+        words = _words(names[j])
+        if is_row_names(names[j]):
+            found[j] = "row names"
+        elif re.fullmatch(_IDENTIFIER, words) and level(j) >= WHOLE:
+            found[j] = "an identifier"
+        elif re.fullmatch(_THING, words) and level(j) >= RISING:
+            found[j] = "an identifier"
+        elif re.fullmatch(_NUMBERING, words) and level(j) >= CONSECUTIVE:
+            found[j] = "a row number"
+        elif first and n_rows >= _SURELY_COUNTING and not (named and _is_measurement(names[j], names)):
+            found |= {j: "a row number"} if level(j) == COUNTING else {}
+    return found
+
+
+def _is_measurement(name: str, names: Sequence[str]) -> bool:
+    if name == "X":  # what R calls row numbers that it saved and read again
+        return "Y" in names
+    return bool(re.fullmatch(_MEASUREMENT, _words(name)))
+
+
+def _words(name: str) -> str:
+    """'PatientID' and 'patient_id' as 'patient id'."""
+    return " ".join(re.findall(r"[^\W_]+°?|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:80]))).lower()

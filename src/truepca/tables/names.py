@@ -1,0 +1,89 @@
+"""Column names: making them up, making them unique, and finding the ones that a user means."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from truepca.base import InputError, Notice, listing
+
+
+@lru_cache(maxsize=16)
+def made_up(width: int) -> tuple[str, ...]:
+    return tuple([f"x{j}" for j in range(1, width + 1)])
+
+
+def as_text(label: Any) -> str:
+    """A frame's label as one string; the levels of a hierarchical one are joined."""
+    return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+
+
+def unique(names: Sequence[str]) -> tuple[tuple[str, ...], tuple[Notice, ...]]:
+    """Names that all differ: a second 'a' becomes 'a.1', and a blank after the first place its position."""
+    taken = set(names)
+    if len(taken) == len(names) and ("" not in taken or names[0] == ""):
+        return tuple(names), ()
+    copies: Counter[str] = Counter()
+    result, renamed = [], []
+    for j, heading in enumerate(names):
+        new = name = heading or (f"x{j + 1}" if j else "")
+        if name in copies or (name != heading and name in taken):
+            copies[name] = max(copies[name], 1)
+            while (new := f"{name}.{copies[name]}") in taken:
+                copies[name] += 1
+            renamed.append(new)
+        copies[name] += 1
+        taken.add(new)
+        result.append(new)
+    message = f"Some columns share a name. The later ones are called {quoted(renamed)}."
+    return tuple(result), (Notice("repeated-names", message),) if renamed else ()
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listing(repr(shortened(name)) for name in names)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def find(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
+    """The positions of the wanted columns. A whole number that is no column's name is a position."""
+    if not wanted:
+        return []
+    if len(wanted) == len(names) and all(isinstance(key, bool | np.bool_) for key in wanted):
+        return [j for j, chosen in enumerate(wanted) if chosen]
+    places = {name: j for j, name in enumerate(names)}
+    if any(as_text(key) not in places for key in wanted):
+        places = {_plain(name): j for name, j in places.items()} | places
+    found, unknown = [], []
+    for key in wanted:
+        name = as_text(key)
+        if (j := places.get(name, places.get(_plain(name)))) is not None:
+            found.append(j)
+        elif isinstance(key, int | np.integer) and -len(names) <= key < len(names):
+            found.append(int(key) % len(names))
+        else:
+            unknown.append(name)
+    if unknown:
+        raise InputError(
+            f"There is no column {quoted(unknown)} in {source}. {suggestion(unknown[0], names, 'columns')}"
+        )
+    return found
+
+
+def suggestion(name: str, names: Sequence[str], things: str) -> str:
+    """The nearest of `names` if one is near, and a list of them."""
+    from difflib import get_close_matches
+
+    folded = {other.casefold(): other for other in names}
+    nearest = get_close_matches(name.casefold(), folded, n=1)
+    return (f"Did you mean {folded[nearest[0]]!r}? " if nearest else "") + f"Its {things} are {quoted(names)}."
+
+
+def _plain(name: str) -> str:
+    """Without the differences that nobody can see: spacing, and how an accent is encoded."""
+    return " ".join(unicodedata.normalize("NFC", name).split())

@@ -1,0 +1,172 @@
+"""Recognizing what the caller passed, without importing the library that it comes from."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import InputError, count
+from truepca.tables.arrays import ArrayTable, check_array, open_sparse
+from truepca.tables.names import as_text, made_up
+from truepca.tables.request import Progress, ReadOptions, Request, keys
+from truepca.tables.table import Table
+
+DEFAULTS = ReadOptions()
+
+
+def open_table(
+    data: Any,
+    *,
+    columns: Any = None,
+    exclude: Any = None,
+    weights: Any = None,
+    reserved: Any = (),
+    options: ReadOptions | None = DEFAULTS,
+    progress: Progress | None = None,
+) -> Table:
+    """An array, nested lists, a dict of columns, a frame, a sparse matrix, a Dask collection or a path, as a table.
+
+    `weights` is a column's name or one number per row. `reserved` columns are kept out without a notice.
+    `progress` is called with the fraction done during each pass over a file.
+    """
+    columns = None if columns is None else keys(columns)
+    reserved = reserved if type(reserved) is tuple else keys(reserved)
+    return _open(data, Request(columns, keys(exclude), weights, reserved, options or DEFAULTS, progress))
+
+
+def open_like(
+    data: Any,
+    variables: Sequence[str],
+    *,
+    named: bool,
+    options: ReadOptions | None = DEFAULTS,
+    progress: Progress | None = None,
+) -> Table:
+    """New rows for a model: its variables by name, or by position when either side has no names.
+
+    A flat list, a Series or a dict of numbers is one row. No row or column is removed by a guess.
+    """
+    return _open(data, Request(tuple(variables), (), None, (), options or DEFAULTS, progress, True, named))
+
+
+def _open(data: Any, request: Request) -> Table:
+    if isinstance(data, np.ndarray):
+        return open_array(data, request)
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | os.PathLike) or (hasattr(type(data), "read") and not hasattr(type(data), "schema")):
+        from truepca.tables.formats import open_file
+
+        return open_file(data, request)
+    if hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:
+        from truepca.tables.distributed import open_distributed
+
+        by_position = request.like and not (request.named and hasattr(data, "columns"))
+        columns = None if by_position else request.columns
+        return open_distributed(
+            data, columns=columns, exclude=request.exclude, weights=request.weights, reserved=request.reserved
+        )
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(data):
+        return open_sparse(data, request)
+    if isinstance(data, list | tuple | range):
+        return _open_rows(data, request)
+    return _open_frame(data, request)
+
+
+def open_array(array: NDArray[Any], request: Request, name: str = "the data") -> Table:
+    if array.ndim == 2 and array.dtype.kind in "fiub":
+        plain = type(array) is np.ndarray or np.ma.is_masked(array)
+        return ArrayTable(array if plain else np.asarray(array), request, name)
+    if array.dtype.names:
+        return _open_columns({field: np.atleast_1d(array[field]) for field in array.dtype.names}, request, name)
+    if array.ndim == 1 and request.like:
+        return open_array(array[:, None] if len(request.columns or ()) == 1 else array[None], request, name)
+    check_array(array, name)
+    return _open_columns(dict(zip(made_up(array.shape[1]), array.T, strict=True)), request, name, named=False)
+
+
+def _open_rows(rows: Sequence[Any], request: Request) -> Table:
+    if not len(rows):
+        raise InputError("The data is empty. Give one list of numbers for each row.")
+    if all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        return _open_columns({name: [row.get(name) for row in rows] for name in names}, request)
+    if hasattr(rows[0], "_fields") and all(type(row) is type(rows[0]) for row in rows):
+        return _open_columns(dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)), request)
+    widths = [len(row) if _is_several(row) else 1 for row in rows]
+    if len(set(widths)) > 1:
+        row = next(i for i, width in enumerate(widths) if width != widths[0])
+        raise InputError(
+            f"Row {row + 1} of the data has {count(widths[row], 'value')}, but row 1 has {widths[0]}. "
+            "Give every row the same length, with None for a missing value."
+        )
+    return open_array(_as_array(rows), request)
+
+
+def _is_several(value: Any) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+
+
+def _as_array(values: Any) -> NDArray[Any]:
+    """An array that has altered no value: NumPy would turn numbers beside text into text, and round large integers."""
+    if isinstance(values, np.ndarray):
+        return values
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("Some cells of the data hold several values. Give one number in each cell.") from None
+    large = array.dtype.kind == "f" and bool((np.abs(array) >= 2.0**53).any())
+    return np.array(values, dtype=object) if large or array.dtype.kind in "US" else array
+
+
+def _open_columns(data: Mapping[Any, Any], request: Request, name: str = "the data", *, named: bool = True) -> Table:
+    from truepca.tables.columns import ArrayColumns
+    from truepca.tables.frames import FrameTable
+
+    if any(isinstance(values, Mapping) for values in data.values()):
+        raise InputError("The data is a dict of dicts. Give a dict of columns, a list of rows or a dataframe.")
+    names = [as_text(key) for key in data]
+    arrays = [_as_array(values if _is_several(values) else [values]) for values in data.values()]
+    for heading, array in zip(names, arrays, strict=True):
+        if len(array) != len(arrays[0]):
+            raise InputError(
+                f"Column {heading!r} has {count(len(array), 'value')}, but {names[0]!r} has {len(arrays[0]):,}. "
+                "Give every column the same length, with None for a missing value."
+            )
+    return FrameTable(ArrayColumns(names, arrays), request, name, named=named)
+
+
+def _open_frame(data: Any, request: Request) -> Table:
+    from truepca.tables.columns import ArrowColumns, PandasColumns, PolarsColumns
+    from truepca.tables.frames import FrameTable
+
+    if isinstance(data, Mapping):
+        return _open_columns(data, request)
+    several = request.like and len(request.columns or ()) > 1
+    if _is(data, "pandas", "Series"):
+        return _open_frame(data.to_frame().T.infer_objects() if several else data.to_frame(), request)
+    if _is(data, "pandas", "DataFrame"):
+        return FrameTable(PandasColumns(data), request)
+    if _is(data, "polars", "Series"):
+        return _open(data.to_numpy() if several else data.to_frame(), request)
+    if _is(data, "polars", "LazyFrame"):
+        return _open_frame(data.collect(), request)
+    if _is(data, "polars", "DataFrame"):
+        return FrameTable(PolarsColumns(data), request)
+    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
+        return FrameTable(ArrowColumns(data), request)
+    if hasattr(data, "__arrow_c_stream__") and not _is(data, "pyarrow", "ChunkedArray"):
+        import pyarrow as pa
+
+        return _open_frame(pa.table(data), request)
+    if hasattr(data, "__array__"):
+        return open_array(np.asarray(data), request)
+    advice = "Collect its rows in a list first." if isinstance(data, Iterable) else "Give an array, a frame or a path."
+    raise InputError(f"The data is of type {type(data).__name__}, which is not a table. {advice}")
+
+
+def _is(data: Any, library: str, kind: str) -> bool:
+    return isinstance(data, getattr(sys.modules.get(library), kind, ()))
