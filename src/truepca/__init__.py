@@ -1,1 +1,42 @@
+"""Principal component analysis that is right by default, explains its result, and audits anyone else's."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from truepca.base import InputError, Notice
+
+if TYPE_CHECKING:
+    from truepca import sklearn as sklearn
+    from truepca.api.audit import audit
+    from truepca.api.fit import Fit
+    from truepca.api.fitting import from_matrix, pca
+    from truepca.api.steps import steps
+    from truepca.api.storage import load
+    from truepca.tables import ReadOptions
+
 __version__ = "0.1.0"
+__all__ = ["Fit", "InputError", "Notice", "ReadOptions", "audit", "from_matrix", "load", "pca", "steps"]
+
+# Each name is imported on first use, so that a program pays only for what it calls.
+_HOMES = {
+    "Fit": "api.fit",
+    "ReadOptions": "tables",
+    "audit": "api.audit",
+    "from_matrix": "api.fitting",
+    "load": "api.storage",
+    "pca": "api.fitting",
+    "steps": "api.steps",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "sklearn":
+        return import_module("truepca.sklearn")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'truepca' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"truepca.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

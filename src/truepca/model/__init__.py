@@ -1,0 +1,1 @@
+"""Fitting a PCA, and using the fit: no presentation."""

@@ -59,6 +59,11 @@ class Model:
         return self.loadings * np.sqrt(self.eigenvalues)
 
     @property
+    def library(self) -> str:
+        """The dataframe library that the caller uses."""
+        return self.rows.table.library if self.rows else "polars"
+
+    @property
     def unit(self) -> Floats:
         """What each centered variable is divided by: its deviation for correlation PCA, otherwise 1."""
         if self.scale and self.sd is not None:

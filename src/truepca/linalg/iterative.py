@@ -1,0 +1,54 @@
+"""The iterative route: Lanczos on the table itself, with no square matrix."""
+
+import numpy as np
+
+from truepca.base import Floats
+from truepca.linalg.bases import orthonormal, random_vectors
+from truepca.linalg.careful import drop_nulls, measured_residual, null_floor, small_loadings
+from truepca.linalg.direct import to_loadings
+from truepca.linalg.lanczos import BLOCK, lanczos
+from truepca.linalg.problem import Pairs, Problem, Wanted
+from truepca.linalg.threads import one_blas_thread
+
+
+def iterative(problem: Problem, patience: float) -> Pairs | None:
+    with one_blas_thread():  # throughout, or BLAS's idle threads would spin against the workers
+        pairs = _in_stages(problem, patience)
+    if pairs is None:
+        return None
+    k = pairs.vectors.shape[1]
+    if k == problem.wanted.count(pairs.values) and problem.resolves(pairs.values[:k]):
+        return to_loadings(problem, pairs)
+    if problem.wide:
+        pairs.vectors = small_loadings(problem.side(), pairs.values[:k], pairs.vectors)
+    values, vectors = drop_nulls(problem, pairs.values[:k], pairs.vectors, standardized=problem.scale)
+    found_all = len(values) < problem.wanted.count(values)
+    # Products with the table resolve σ to 1e-16·σ₁, which can hide a real column far smaller than the others.
+    spread = problem.sd[problem.varying]
+    if values[-1] < 1e-14 * values[0] or (found_all and not problem.scale and spread.max() > 1e4 * spread.min()):
+        return None
+    return Pairs(values, vectors, max(pairs.residual, measured_residual(problem, values, vectors)), complete=found_all)
+
+
+def _in_stages(problem: Problem, patience: float) -> Pairs | None:
+    """One run resolves a RANGE of eigenvalues. Smaller ones come from further runs, with those found projected out."""
+    side, size = problem.side(), problem.size
+    values, locked, residual = np.empty(0), np.empty((size, 0)), 0.0
+
+    def outside(v: Floats) -> Floats:
+        return v - locked @ (locked.T @ v) if len(values) else v
+
+    while True:
+        most, variance = problem.wanted.most, problem.wanted.variance
+        rest = Wanted(most - len(values), None if variance is None else variance - values.sum())
+        start = outside(random_vectors(size, min(BLOCK, size - len(values))))
+        floor = null_floor(problem, values[0]) if len(values) else 0.0
+        pairs = lanczos(lambda v: outside(side.square(outside(v))), start, rest, patience, floor)
+        if pairs is None:
+            return None
+        k, residual = pairs.vectors.shape[1], max(residual, pairs.residual)
+        if k in (0, rest.count(pairs.values)):
+            return Pairs(np.concatenate([values, pairs.values]), np.hstack([locked, pairs.vectors]), residual)
+        # One more product shrinks each vector's leak into the smaller components by their ratio.
+        locked = np.hstack([locked, orthonormal(outside(side.square(pairs.vectors)), locked)])
+        values = np.concatenate([values, pairs.values])

@@ -1,0 +1,160 @@
+"""One pass over complete rows: their count, mean and centered cross-products, in a form that merges exactly."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from truepca.base import Cells, Floats, Mask
+from truepca.linalg import products
+from truepca.linalg.threads import share
+from truepca.linalg.tiles import ALL, TILE, Shifter, grid
+
+EPSILON = float(np.finfo(np.float64).eps)
+FEW_ULPS = 4  # a column whose values differ by no more is constant
+
+Products = Literal["double", "single", "none"]
+
+# Each row's weight in the plain sum and in the fingerprint. The period is prime, so no regular shuffle hides in it.
+_PERIOD = 8191
+_PROBES = np.ones((2, _PERIOD + TILE))
+_PROBES[1] = np.resize(0.5 + np.modf(np.arange(_PERIOD) ** 2 * 0.6180339887498949)[0], _PERIOD + TILE)
+
+
+def probes(rows: slice) -> Floats:
+    """2 × len(rows): ones, and an irregular number near 1 for each position. At most TILE rows."""
+    first = rows.start % _PERIOD
+    return _PROBES[:, first : first + rows.stop - rows.start]
+
+
+class NotFiniteError(ArithmeticError):
+    """A sum met a gap or an infinity, or overflowed."""
+
+
+@dataclass(slots=True)
+class Moments:
+    """A summary of some rows. The mean is kept in two parts, since one float near 1e9 resolves only 1e-7."""
+
+    count: int
+    weight: float  # Σw, which is the count without weights
+    weight_squares: float  # Σw²
+    shift: Floats
+    offset: Floats  # mean − shift
+    squares: Floats  # Σw(x − mean)², always formed in float64
+    cross: Floats | None  # Σw(x − mean)(x − mean)ᵀ
+    fingerprint: Floats  # Σ probe·√w·(x − mean): it changes when a value changes or moves
+    extremes: Floats | None  # 2 × p, where a column may be constant, else ∓inf; None when no column may be
+
+    @property
+    def mean(self) -> Floats:
+        return self.shift + self.offset
+
+    @property
+    def divisor(self) -> float:
+        """n − 1, and its unbiased counterpart under weights."""
+        return self.weight - self.weight_squares / self.weight
+
+    def merge(self, other: "Moments") -> "Moments":
+        """The summary of both sets of rows (Chan's update)."""
+        weight = self.weight + other.weight
+        step = (other.shift - self.shift) + (other.offset - self.offset)
+        pull = step * (self.weight * other.weight / weight)
+        cross = extremes = None
+        if self.cross is not None and other.cross is not None:
+            cross = self.cross + other.cross
+            products.add_outer(cross, pull, step)
+        if self.extremes is not None and other.extremes is not None:
+            extremes = np.sort(np.vstack([self.extremes, other.extremes]), axis=0)[[0, -1]]
+        return Moments(
+            self.count + other.count,
+            weight,
+            self.weight_squares + other.weight_squares,
+            self.shift,
+            self.offset + step * (other.weight / weight),
+            self.squares + other.squares + pull * step,
+            cross,
+            self.fingerprint + other.fingerprint,
+            extremes,
+        )
+
+
+def moments(
+    cells: Cells, weights: Floats | None = None, epsilon: Floats | float = EPSILON, form: Products = "double"
+) -> Moments:
+    """Summarize at least one row. `epsilon` is the stored values' spacing; `form` says how to form `cross`."""
+    with np.errstate(all="ignore"):
+        summary = _about(_rough_mean(cells), cells, weights, form)
+        # Variance at rounding level: a constant, or values whose squares underflow.
+        rounding = 2 * FEW_ULPS * (epsilon + EPSILON) * summary.shift
+        still = summary.squares <= summary.weight * (rounding * rounding + 1e-290)
+        # Removing the offset cancels digits if the shift was several deviations out. Then it is worth a second pass.
+        if np.count_nonzero((summary.offset**2 * (summary.weight / 16) > summary.squares) > still):
+            summary = _about(summary.mean, cells, weights, form)
+    if np.count_nonzero(still):
+        summary.extremes = _extremes(cells, still)
+    return summary
+
+
+def _rough_mean(cells: Cells) -> Floats:
+    n, p = cells.shape
+    if n * p <= TILE:
+        return _PROBES[0, :n] @ cells[ALL, ALL].astype(float, copy=False) / n
+    run = max(1, min(16, n // 64))
+    starts = [(n - run) * i // 3 for i in range(4)]
+    mean: Floats = sum((cells[i : i + run, ALL].sum(axis=0, dtype=float) for i in starts), np.zeros(p)) / (4 * run)
+    return mean
+
+
+def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) -> Moments:
+    n, p = cells.shape
+    root = None if weights is None else np.sqrt(weights)
+
+    def work(tiles: Iterator[tuple[slice, slice]]) -> tuple[Floats, Floats, Floats]:
+        shifted, cross = Shifter(cells, shift), products.CrossSum(0 if form == "none" else p, form == "single")
+        sums, probe_sum = np.zeros((3, p)), np.zeros(1)
+        with np.errstate(all="ignore"):  # the setting is per thread
+            for rows, columns in tiles:
+                z, probe = shifted(rows, columns), probes(rows)
+                if root is not None:
+                    z *= root[rows, None]
+                    probe = np.vstack([root[rows], probe[1]])
+                partial = probe @ z
+                if not math.isfinite(np.add.reduce(partial[0])):
+                    raise NotFiniteError
+                sums[:2, columns] += partial
+                if not columns.start:
+                    probe_sum += probe[0] @ probe[1]
+                if form != "double":
+                    sums[2, columns] += np.einsum("ij,ij->j", z, z)
+                if form != "none":
+                    cross.add(z)
+        return sums, probe_sum, cross.result()
+
+    if form == "none":
+        parts = share(work, grid(cells), n * p)
+    else:
+        parts = share(work, [(rows, ALL) for rows in products.strips(n, p)], products.threaded_cells(n, p))
+    sums, probe_sum, cross = (
+        parts[0] if len(parts) == 1 else (products.total(list(x)) for x in zip(*parts, strict=True))
+    )
+    weight, weight_squares = (
+        (float(n), float(n)) if weights is None else (float(weights.sum()), float(weights @ weights))
+    )
+    offset = sums[0] / weight
+    squares = (cross.diagonal() if form == "double" else sums[2]) - sums[0] * offset
+    if form != "none":
+        products.add_outer(cross, sums[0], -offset)
+    fingerprint = sums[1] - probe_sum * offset
+    return Moments(n, weight, weight_squares, shift, offset, squares, cross if cross.size else None, fingerprint, None)
+
+
+def _extremes(cells: Cells, chosen: Mask) -> Floats:
+    low, high = np.where(chosen, np.inf, -np.inf), np.where(chosen, -np.inf, np.inf)
+    for rows, columns in grid(cells):
+        if len(here := np.flatnonzero(chosen[columns])):
+            x = cells[rows, columns.start + here[0] : columns.start + here[-1] + 1][:, here - here[0]]
+            here += columns.start
+            low[here], high[here] = np.minimum(low[here], x.min(axis=0)), np.maximum(high[here], x.max(axis=0))
+    return np.vstack([low, high])

@@ -1,0 +1,112 @@
+"""The centered and scaled table Z as an operator: its products, with Z itself never formed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from truepca.base import Cells, Floats
+from truepca.linalg import products
+from truepca.linalg.threads import share
+from truepca.linalg.tiles import ALL, TILE, Shifter, by_columns, cuts
+
+T = TypeVar("T")
+Strips = Iterator[tuple[slice, Floats]]
+
+
+@dataclass(frozen=True)
+class Centering:
+    """A mean as the nearest float and, where it matters, what that float misses."""
+
+    mean: Floats
+    remainder: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A = diag(root)·(cells − mean)·diag(factor), or with `transposed` its transpose.
+
+    Every product runs over strips of A's rows, so a wide table takes the same code as a tall one.
+    """
+
+    cells: Cells
+    centering: Centering
+    factor: Floats  # per column; 0 leaves a column out
+    root: Floats | None = None  # per row, √weight
+    transposed: bool = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.cells.shape[::-1] if self.transposed else self.cells.shape
+
+    def strips(self, spans: Iterator[slice]) -> Strips:
+        """Strips of A, but for `factor`, which is cheaper to apply to the small operand. The buffer is reused."""
+        shifted, remainder = Shifter(self.cells, self.centering.mean), self.centering.remainder
+        for span in spans:
+            rows, columns = (ALL, span) if self.transposed else (span, ALL)
+            z = shifted(rows, columns)
+            if remainder is not None:
+                z -= remainder[columns]
+            if self.root is not None:
+                z *= self.root[rows, None]
+            yield span, z.T if self.transposed else z
+
+    def spans(self) -> list[slice]:
+        length, width = self.shape
+        # Strips that cut across the direction of memory need long runs to be read at full speed.
+        least = 512 if by_columns(self.cells) != self.transposed else 128
+        return cuts(length, max(TILE // width, min(least, length // 32), 1))
+
+    def _share(self, work: Callable[[Strips], T]) -> list[T]:
+        return share(lambda spans: work(self.strips(spans)), self.spans(), self.shape[0] * self.shape[1])
+
+    def times(self, vectors: Floats) -> Floats:
+        """A·V."""
+        v = vectors if self.transposed else vectors * self.factor[:, None]
+        out = np.empty((self.shape[0], v.shape[1]), order="F" if self.transposed else "C")
+
+        def work(strips: Strips) -> None:
+            for span, z in strips:
+                np.matmul(z, v, out=out[span])
+                if self.transposed:
+                    out[span] *= self.factor[span, None]
+
+        self._share(work)
+        return out
+
+    def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
+        """AᵀA·V. With `inner`, (AV)ᵀ(AV) is stacked below it: it keeps the digits that Vᵀ(AᵀAV) loses."""
+        width, k = vectors.shape
+        v = np.ascontiguousarray(vectors if self.transposed else vectors * self.factor[:, None])
+
+        def work(strips: Strips) -> Floats:
+            out = np.zeros((width + k * inner, k))
+            for span, z in strips:
+                y = z @ v
+                if self.transposed:
+                    y *= self.factor[span, None]
+                if inner:
+                    out[width:] += y.T @ y
+                if self.transposed:
+                    y *= self.factor[span, None]
+                out[:width] += z.T @ y
+            return out
+
+        out = products.total(self._share(work))
+        if not self.transposed:
+            out[:width] *= self.factor[:, None]
+        return out
+
+    def cross(self, single: bool = False) -> Floats:
+        """AᵀA."""
+        length, width = self.shape
+
+        def work(spans: Iterator[slice]) -> Floats:
+            cross = products.CrossSum(width, single)
+            for span, z in self.strips(spans):
+                z *= self.factor[span, None] if self.transposed else self.factor
+                cross.add(z)
+            return cross.result()
+
+        return products.total(share(work, products.strips(length, width), products.threaded_cells(length, width)))

@@ -1,0 +1,172 @@
+"""Sparse tables, centered implicitly: (X − 1mᵀ)V = XV − 1(mᵀV).
+
+That subtraction cancels digits when a column's mean dwarfs its spread. Only a nearly full column can do so, and those
+few are treated as dense.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Cells, Floats, Ints, Mask
+from truepca.linalg import products
+from truepca.linalg.moments import Moments, NotFiniteError, moments, probes
+from truepca.linalg.prepared import Prepared
+from truepca.linalg.threads import share
+from truepca.linalg.tiles import TILE, cuts
+
+THIN = 0.02  # below this fill, a sparse product beats dense strips
+
+
+def as_cells(cells: Any) -> Cells:
+    return Sparse(cells) if hasattr(cells, "indptr") else cells  # type: ignore[no-any-return]
+
+
+class Sparse:
+    """A CSR or CSC matrix. Indexing gives a dense tile; `dot` works on the stored entries."""
+
+    def __init__(self, matrix: Any) -> None:
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+        self.matrix, self.shape, self.by_rows = matrix, matrix.shape, matrix.format == "csr"
+
+    @cached_property
+    def _other_format(self) -> Any:
+        return self.matrix.asformat("csc" if self.by_rows else "csr")
+
+    def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
+        spans = [len(range(length)[part]) / length for length, part in zip(self.shape, key, strict=True)]
+        along, across = spans if self.by_rows else spans[::-1]
+        # Cutting across the compressed axis reads every entry, for each tile.
+        source = self._other_format if along > 0.5 > across else self.matrix
+        tile: NDArray[Any] = source[key].toarray()
+        return tile
+
+    def not_finite(self) -> tuple[Ints, Ints, Mask]:
+        """The rows and columns of such entries, and which of them are infinite."""
+        at = np.flatnonzero(~np.isfinite(self.matrix.data))
+        major, minor = np.searchsorted(self.matrix.indptr, at, side="right") - 1, self.matrix.indices[at]
+        rows, columns = (major, minor) if self.by_rows else (minor, major)
+        return rows, columns, np.isinf(self.matrix.data[at])
+
+    @cached_property
+    def _spans(self) -> list[slice]:
+        """Runs of the compressed axis with about equally many entries."""
+        pointers = self.matrix.indptr
+        step = max(8 * TILE, 32 * self.shape[self.by_rows])
+        pieces = 2 * max(1, round(int(pointers[-1]) / step / 2))
+        edges = np.searchsorted(pointers, np.linspace(0, pointers[-1], pieces + 1)[1:-1])
+        return [slice(a, b) for a, b in pairwise(sorted({0, *edges.tolist(), len(pointers) - 1}))]
+
+    def _piece(self, span: slice, flipped: bool, power: int) -> Any:
+        """A run as CSR, or its transpose as CSC, on views of the entries: SciPy's constructor would copy them."""
+        from scipy.sparse import csc_array, csr_array
+
+        pointers = self.matrix.indptr[span.start : span.stop + 1]
+        shape = (span.stop - span.start, self.shape[self.by_rows])
+        piece: Any = csc_array(shape[::-1]) if flipped else csr_array(shape)
+        data = self.matrix.data[pointers[0] : pointers[-1]].astype(float, copy=False)
+        piece.data = data if power == 1 else data**power
+        piece.indices, piece.indptr = self.matrix.indices[pointers[0] : pointers[-1]], pointers - pointers[0]
+        return piece
+
+    def dot(self, vectors: Floats, transposed: bool = False, power: int = 1) -> Floats:
+        """X·V or Xᵀ·V, with X's entries raised to `power`."""
+        v, flipped = np.ascontiguousarray(vectors), self.by_rows == transposed
+        shape = (self.shape[transposed], v.shape[1])
+        shared = np.empty(0 if flipped else shape)
+
+        def work(spans: Iterator[slice]) -> Floats:
+            own = np.zeros(shape if flipped else 0)
+            with np.errstate(all="ignore"):
+                for span in spans:
+                    if flipped:
+                        own += self._piece(span, True, power) @ v[span]
+                    else:
+                        shared[span] = self._piece(span, False, power) @ v
+            return own
+
+        parts = share(work, self._spans, self.matrix.nnz * v.shape[1])
+        return products.total(parts) if flipped else shared
+
+
+def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Moments:
+    n, p = cells.shape
+    w = np.ones(n) if weights is None else weights
+    probe = np.concatenate([probes(rows)[1] for rows in cuts(n, TILE)]) * np.sqrt(w)
+    weight, sums = float(w.sum()), cells.dot(np.column_stack([w, probe]), True)
+    if not np.isfinite(sums).all():
+        raise NotFiniteError
+    with np.errstate(all="ignore"):
+        mean, raw = sums[:, 0] / weight, cells.dot(w[:, None], True, power=2)[:, 0]
+        squares, fingerprint = raw - sums[:, 0] * mean, sums[:, 1] - probe.sum() * mean
+    empty = (raw == 0) & (sums[:, 1] == 0)
+    extremes = np.where(empty, 0.0, [[-np.inf], [np.inf]])
+    summary = Moments(n, weight, float(w @ w), mean, np.zeros(p), squares, None, fingerprint, extremes)
+    if len(full := np.flatnonzero(~empty & ~(16 * squares > raw + 1e-290))):
+        dense = moments(Sparse(cells.matrix[:, full]), weights, epsilon[full], "none")
+        for name in ("shift", "offset", "squares", "fingerprint"):
+            getattr(summary, name)[full] = getattr(dense, name)
+        extremes[:, full] = extremes[:, full] if dense.extremes is None else dense.extremes
+    return summary
+
+
+@dataclass(frozen=True)
+class SparsePrepared(Prepared):
+    """The same operator, at a cost that follows the stored entries."""
+
+    cells: Sparse
+    full: Ints | None = None  # the columns to center explicitly
+
+    @cached_property
+    def _parts(self) -> tuple[Floats, Ints, Floats]:
+        """The factor with 0 for the full columns; their positions; and those columns, prepared."""
+        full = np.empty(0, dtype=np.intp) if self.full is None else self.full
+        factor, dense = self.factor.copy(), np.empty((self.cells.shape[0], 0))
+        if len(full):
+            dense = self.cells.matrix[:, full].toarray() - self.centering.mean[full]
+            dense -= 0 if self.centering.remainder is None else self.centering.remainder[full]
+        factor[full] = 0
+        return factor, full, dense * self.factor[full]
+
+    def _forward(self, v: Floats) -> Floats:
+        factor, full, dense = self._parts
+        scaled = v * factor[:, None]
+        y = self.cells.dot(scaled)
+        y -= self.centering.mean @ scaled
+        if len(full):
+            y += dense @ v[full]
+        return y if self.root is None else y * self.root[:, None]
+
+    def _backward(self, y: Floats) -> Floats:
+        factor, full, dense = self._parts
+        y = y if self.root is None else y * self.root[:, None]
+        v = self.cells.dot(y, True)
+        v -= self.centering.mean[:, None] * (np.ones(len(y)) @ y)
+        v *= factor[:, None]
+        v[full] = dense.T @ y
+        return v
+
+    def times(self, vectors: Floats) -> Floats:
+        return self._backward(vectors) if self.transposed else self._forward(vectors)
+
+    def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
+        if inner:  # many vectors may come at once, and strips keep A·V small
+            return super().square(vectors, inner=True)
+        y = self.times(vectors)
+        return self._forward(y) if self.transposed else self._backward(y)
+
+    def cross(self, single: bool = False) -> Floats:
+        (length, width), matrix = self.shape, self.cells.matrix
+        if matrix.nnz > THIN * length * width:
+            return super().cross(single)
+        out = np.empty((width, width))
+        for span in cuts(width, 32):
+            out[span] = self.square(np.eye(width, span.stop - span.start, -span.start)).T
+        return out

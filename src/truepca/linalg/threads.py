@@ -1,0 +1,87 @@
+"""One worker per core, each with one BLAS thread: faster on strips of a table than BLAS's own threading."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import takewhile
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+T = TypeVar("T")
+
+WORTH_A_THREAD = 500_000  # cells; starting a thread costs about as much as reading a fifth of these
+
+
+@cache
+def blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _Limit:
+    """The BLAS thread limit holds for the whole process, so its holders are counted and the last one restores it."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.cores = 1
+        self.limiter: Any = None
+
+    @contextmanager
+    def held(self) -> Iterator[int]:
+        """Keep BLAS to one thread, and yield how many the caller had allowed it."""
+        with self.lock:
+            if not self.holders:
+                self.cores = min((lib.num_threads for lib in blas().lib_controllers), default=os.cpu_count() or 1)
+                self.limiter = blas().limit(limits=1)
+            self.holders += 1
+        try:
+            yield self.cores
+        finally:
+            with self.lock:
+                self.holders -= 1
+                if not self.holders:
+                    self.limiter.restore_original_limits()
+
+    def forget_holders(self) -> None:
+        """A forked child has none of the threads that held the limit or the lock."""
+        if self.holders:
+            self.limiter.restore_original_limits()
+        self.lock, self.holders = threading.Lock(), 0
+
+
+_limit = _Limit()
+one_blas_thread = _limit.held
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_limit.forget_holders)
+
+
+def share(work: Callable[[Iterator[Item]], T], items: Sequence[Item], cells: int) -> list[T]:
+    """Deal the items out to workers, in fixed runs so that sums repeat to the last bit. One result per worker."""
+    most = min(len(items), cells // WORTH_A_THREAD)
+    if most < 2:
+        return [work(iter(items))]
+    with one_blas_thread() as cores:
+        workers = min(cores, most)
+        results: list[Any] = [None] * workers
+        failures: list[BaseException] = []
+
+        def run(i: int) -> None:
+            mine = items[len(items) * i // workers : len(items) * (i + 1) // workers]
+            try:
+                results[i] = work(takewhile(lambda _: not failures, mine))
+            except BaseException as error:  # an interruption too: it stops the others at their next item
+                failures.append(error)
+
+        threads = [threading.Thread(target=run, args=(i,), daemon=True) for i in range(1, workers)]
+        for thread in threads:
+            thread.start()
+        run(0)
+        for thread in threads:
+            thread.join()
+    if failures:
+        raise failures[0]
+    return results

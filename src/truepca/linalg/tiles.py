@@ -1,0 +1,73 @@
+"""Reading a table a cache-sized tile at a time, shifted and in float64, without copying it whole."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Cells, Floats, Ints
+
+TILE = 1 << 16  # cells: half a megabyte, which stays in a core's own cache
+ALL = slice(None)
+
+
+def cuts(length: int, step: int) -> list[slice]:
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def by_columns(cells: Cells) -> bool:
+    """Whether a column's values lie together in memory."""
+    down, across = cells[:2, :2].strides
+    return abs(down) < abs(across)
+
+
+def grid(cells: Cells) -> list[tuple[slice, slice]]:
+    """Tiles that cover the table, long in the direction that memory runs."""
+    n, p = cells.shape
+    if n * p <= TILE:
+        return [(slice(0, n), slice(0, p))]
+    height = min(n, TILE // 4) if by_columns(cells) else min(TILE // min(p, 8192), TILE // 4)
+    return [(rows, columns) for rows in cuts(n, height) for columns in cuts(p, 2 * TILE // height)]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some rows of a table, as a table."""
+
+    cells: Cells
+    positions: Ints
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.positions), self.cells.shape[1]
+
+    def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
+        wanted = self.positions[key[0]]
+        span = self.cells[wanted[0] : wanted[-1] + 1, key[1]]
+        # Indexing along the last axis of the transpose keeps a column-major tile column-major.
+        return span.T.take(wanted - wanted[0], axis=1).T if span.flags.f_contiguous else span[wanted - wanted[0]]
+
+
+class Shifter:
+    """Subtracts `shift` from tiles into one reused buffer. Shifting before any product is what keeps the digits."""
+
+    def __init__(self, cells: Cells, shift: Floats) -> None:
+        self.cells, self.shift = cells, shift
+        self.buffer = self.tiled = np.empty(0)
+
+    def __call__(self, rows: slice, columns: slice) -> Floats:
+        x, shift = self.cells[rows, columns], self.shift[columns]
+        if self.buffer.size < x.size:
+            self.buffer = np.empty(x.size)
+        transposed = abs(x.strides[0]) < abs(x.strides[1])
+        z = self.buffer[: x.size].reshape(x.shape, order="F" if transposed else "C")
+        if len(x) > 1000 and len(shift) == len(self.shift) < 64 and not transposed:
+            # NumPy's inner loop runs along a row; a repeated shift makes the whole tile one row.
+            if len(self.tiled) < len(x):
+                self.tiled = np.tile(shift, (len(x), 1))
+            shift = self.tiled[: len(x)]
+        if x.dtype != np.float64:
+            np.copyto(z, x)  # quicker than a subtraction that casts
+            x = z
+        return np.subtract(x, shift, out=z)

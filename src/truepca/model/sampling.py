@@ -1,0 +1,63 @@
+"""A random sample of the used rows, for diagnostics that need not read them all.
+
+A row's key is a hash of its position, and the smallest keys are kept. So samples merge, a stream can gather one
+during the fit's own pass, and a file and an array of the same table give the same one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Cells, Floats, Ints
+from truepca.linalg.sparse import Sparse
+from truepca.linalg.tiles import ALL, TILE, cuts
+
+CELLS, LEAST_ROWS = 200_000, 500
+
+
+@dataclass(frozen=True)
+class Sample:
+    positions: Ints  # increasing
+    values: Floats
+    weights: Floats | None
+
+    def merge(self, other: "Sample") -> "Sample":
+        positions = np.concatenate([self.positions, other.positions])
+        kept = _chosen(positions, self.values.shape[1])
+        weights = (
+            None if self.weights is None or other.weights is None else np.append(self.weights, other.weights)[kept]
+        )
+        return Sample(positions[kept], np.vstack([self.values, other.values])[kept], weights)
+
+
+def draw(cells: Cells, positions: Ints, weights: Floats | None) -> Sample:
+    """Sample complete rows, which stand at `positions` in the table."""
+    n, p = cells.shape
+    kept = _chosen(positions, p)
+    if isinstance(cells, np.ndarray):
+        values = cells[kept]
+    elif isinstance(cells, Sparse):
+        values = cells.matrix[kept].toarray()
+    else:
+        spans = cuts(n, max(256, 16 * TILE // p))
+        groups = np.split(kept, np.searchsorted(kept, [span.start for span in spans[1:]]))
+        values = np.vstack([cells[at[0] : at[-1] + 1, ALL][at - at[0]] for at in groups if len(at)])
+    return Sample(positions[kept], values.astype(float, copy=False), None if weights is None else weights[kept])
+
+
+def _chosen(positions: Ints, p: int) -> Ints:
+    size = max(LEAST_ROWS, CELLS // p)
+    if len(positions) <= size:
+        return np.arange(len(positions))
+    keys = _scrambled(positions)
+    return np.flatnonzero(keys <= np.partition(keys, size - 1)[size - 1])
+
+
+def _scrambled(positions: Ints) -> NDArray[np.uint64]:
+    """Multiply-and-shift rounds, with SplitMix64's constants. Distinct positions get distinct keys."""
+    keys = positions.astype(np.uint64) + np.uint64(1)
+    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        keys *= np.uint64(multiplier)
+        keys ^= keys >> np.uint64(31)
+    return keys
