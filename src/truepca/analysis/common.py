@@ -1,0 +1,130 @@
+"""What every topic needs from a model: its rows, how many they count for, and a memory of results."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from numbers import Integral, Real
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Floats, InputError, count
+from truepca.model.result import Model
+from truepca.model.rows import Piece, Rows
+from truepca.tables.table import Table
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MOST_SAMPLED_VARIABLES = 20_000
+
+
+def remembered(compute: Callable[Concatenate[Model, P], T]) -> Callable[Concatenate[Model, P], T]:
+    """Keep a result on its model, which is immutable. The result's arrays become read-only, as callers share them."""
+
+    @wraps(compute)
+    def recall(model: Model, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        memory: dict[object, T] = vars(model).setdefault("_analyses", {})
+        key = (compute.__module__, compute.__name__, args, tuple(kwargs.items()))
+        if key not in memory:
+            result = compute(model, *args, **kwargs)
+            for value in (result, *getattr(result, "__dict__", {}).values()):
+                if isinstance(value, np.ndarray):
+                    value.setflags(write=False)
+            memory[key] = result
+        return memory[key]
+
+    return recall
+
+
+def rows_of(model: Model, purpose: str) -> Rows:
+    """The model's rows, or a refusal that begins with `purpose`."""
+    if model.rows is None:
+        raise InputError(
+            f"{purpose} the rows of the data, and this result came from a matrix or a saved model, which has none. "
+            "Run the PCA on the table itself."
+        )
+    return model.rows
+
+
+@remembered
+def sample_of(model: Model) -> Piece | None:
+    """Every row of a small table, or a random sample of a long one. None without rows, or if they are very wide."""
+    return model.rows.sample() if model.rows and len(model.variables) <= MOST_SAMPLED_VARIABLES else None
+
+
+def labels_of(table: Table, positions: Iterable[Any]) -> tuple[str, ...]:
+    """What the user calls the rows at these positions."""
+    labels = table.labels()
+    return tuple(table.place(int(i)) if labels is None else str(labels[int(i)]) for i in positions)
+
+
+def column_of(model: Model, name: str, values: Any = None) -> NDArray[Any]:
+    """One value for each row used: the table's column of that name, or `values`, given for each row or each row used.
+
+    Numbers come as float64 with NaN for a gap, and anything else as objects with None.
+    """
+    rows = rows_of(model, f"Relating {name} to the components needs")
+    column = np.asarray(rows.table.column(name) if values is None else values)
+    column = column[:, 0] if column.shape[1:] == (1,) else column
+    if column.shape not in ((rows.table.n_rows,), rows.used.shape):
+        raise InputError(
+            f"{name} has shape {column.shape}, but needs one value for each of {count(rows.table.n_rows, 'row')}."
+        )
+    if len(column) != len(rows.used):
+        column = column[rows.used]
+    if column.dtype.kind not in "biuf":
+        # A gap is None, or a value such as NaN or pandas' NA that is not plainly equal to itself.
+        cells = [cell if (cell == cell) is True else None for cell in column.tolist()]
+        numeric = all(cell is None or isinstance(cell, Real) for cell in cells)
+        column = np.array(cells, dtype=float if numeric else object)
+    if column.dtype == object:
+        return column
+    if (infinite := np.isinf(column)).any():
+        raise InputError(f"{name} is infinite in {rows.table.place(int(rows.used[infinite.argmax()]))}.")
+    return column.astype(float)
+
+
+def spanned(pieces: Iterable[Piece]) -> Iterator[tuple[slice, Piece]]:
+    """Each piece with its place among the rows used."""
+    start = 0
+    for piece in pieces:
+        yield slice(start, start + len(piece.z)), piece
+        start += len(piece.z)
+
+
+def weights_of(piece: Piece) -> Floats:
+    return np.ones(len(piece.z)) if piece.weights is None else piece.weights
+
+
+def effective_rows(model: Model) -> float:
+    """Kish's (Σw)² / Σw²: how many rows of equal weight the table is worth."""
+    if model.n_used is None:
+        raise InputError("The number of rows behind this matrix is not known. Give it as n (--n on the command line).")
+    if model.rows is None:
+        return model.n_used
+    return model.rows.moments.weight / model.rows.moments.weight_squares * model.rows.moments.weight
+
+
+def component_count(model: Model, n_components: Any) -> int:
+    """A number of leading components asked for by the user, once it is known that they exist and have variance."""
+    most = min(len(model.eigenvalues), model.rank)
+    if isinstance(n_components, bool) or not isinstance(n_components, Integral) or not 1 <= int(n_components) <= most:
+        raise InputError(
+            f"n_components is {n_components!r}, but must be a whole number from 1 to {most}, "
+            "the number of components in this result that have any variance."
+        )
+    return int(n_components)
+
+
+def ratio(top: Floats, bottom: Floats | float) -> Floats:
+    """top / bottom, and 0 where there is nothing to divide by: a constant column, or a null component."""
+    quotient: Floats = np.divide(
+        top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=np.greater(bottom, 0)
+    )
+    return quotient
+
+
+def leading_run(passed: Any) -> int:
+    """How many entries are true before the first that is false."""
+    return int(np.logical_and.accumulate(passed).sum())

@@ -1,0 +1,117 @@
+"""How far a row lies from the others within the components (Hotelling's T²) and off them (Q), and how far is too far.
+
+The limits are for normal rows. Each is passed by one row in 40·n, so that 19 in 20 clean tables flag nothing.
+"""
+
+from dataclasses import dataclass
+from math import erfc, log, sqrt
+
+import numpy as np
+
+from truepca.analysis.common import effective_rows, sample_of
+from truepca.analysis.retention import kept
+from truepca.analysis.spectrum import size, spectrum
+from truepca.base import Floats, InputError
+from truepca.model.result import Model
+
+FALSE_ALARMS = 0.05  # per table, shared between T² and Q
+MANY = 1e7  # degrees of freedom that leave no uncertainty
+ROUNDING = 1 + 1e-8
+
+
+@dataclass(frozen=True)
+class Limits:
+    n_components: int
+    t2: float
+    q: float | None  # None when the components leave no variance over
+
+
+def distances(model: Model, z: Floats, n_components: int) -> tuple[Floats, Floats]:
+    """T² = Σ score² / eigenvalue and Q = ‖z − its projection‖², for rows centered and scaled as the model's."""
+    loadings = model.loadings[:, :n_components]
+    scores = z @ loadings
+    residuals = scores @ loadings.T
+    residuals -= z
+    return scores**2 @ (1 / model.eigenvalues[:n_components]), np.einsum("ij,ij->i", residuals, residuals)
+
+
+def limits(model: Model, n_components: int | None = None) -> Limits:
+    """For new rows, which lie farther out than the rows that the components were fitted to."""
+    k, n = kept(model, n_components), effective_rows(model)
+    if n < k + 3:
+        raise InputError(f"Limits for {k} components need at least {k + 3} rows. Use fewer components.")
+    chance = FALSE_ALARMS / 2 / (model.n_used or n)
+    t2 = k * (n**2 - 1) / (n * (n - k)) * _f_limit(k, n - k, chance)
+    left, copies = _left_over(model, k)
+    if not left.size:
+        return Limits(k, t2, None)
+    # Q is a weighted sum of chi-squares with about h degrees of freedom, and its mean is itself an estimate.
+    h = float((copies @ left) ** 2 / (copies @ left**2))
+    uncertainty = _f_limit(h, h * (n - 1 - k), chance) / _f_limit(h, MANY, chance)
+    overfit = (n + 1) / n * ((n - 1) / (n - 1 - k)) ** 2
+    q = MANY * _mean_limit(left, copies, MANY, chance) * uncertainty * overfit
+    return Limits(k, t2, q * model.total_variance)
+
+
+def own_limits(model: Model, k: int) -> Limits:
+    """For the fit's own rows.
+
+    A normal row's standardized scores point in a uniformly random direction among n − 1, whatever the eigenvalues,
+    so T² and Q are each (n − 1)²/n times a randomly weighted mean. That holds for wide tables too.
+    """
+    n = effective_rows(model)
+    if n < 0.999 * (model.n_used or n):
+        return limits(model, k)  # a row of little weight is as good as new
+    chance, longest = FALSE_ALARMS / 2 / n, (n - 1) ** 2 / n * ROUNDING
+    t2 = longest * _mean_limit(np.ones(1), np.array([k]), n - 1, chance)
+    left, copies = _left_over(model, k)
+    q = longest * _mean_limit(left, copies, n - 1, chance) * model.total_variance if left.size else None
+    return Limits(k, t2, q)
+
+
+def _left_over(model: Model, k: int) -> tuple[Floats, Floats]:
+    """The proportions of variance beyond the first k components, and how many components have each."""
+    shares = spectrum(model) / model.total_variance
+    left = shares[k:][shares[k:] > 0]
+    unknown = 1 - shares.sum()
+    if len(shares) == size(model) or unknown < 1e-12:
+        return left, np.ones(len(left))
+    typical = np.clip(_typical_share(model, unknown), unknown / (size(model) - len(shares)), shares[-1])
+    return np.append(left, typical), np.append(np.ones(len(left)), unknown / typical)
+
+
+def _typical_share(model: Model, unknown: float) -> float:
+    """Σλ² / Σλ over the components that were not computed, from the products of sampled rows' residuals."""
+    if (sample := sample_of(model)) is None:
+        return 1.0
+    z = sample.z / sqrt(model.total_variance)
+    residuals = z - z @ model.loadings @ model.loadings.T
+    products = (residuals @ residuals.T)[np.triu_indices(len(z), 1)]
+    return float(np.mean(products**2) / unknown + unknown / effective_rows(model))
+
+
+def _f_limit(top: float, bottom: float, chance: float) -> float:
+    """The value that Fisher's F exceeds with this chance."""
+    beta = _mean_limit(np.ones(1), np.array([top]), top + bottom, chance)
+    return beta / (1 - beta) * bottom / top
+
+
+def _mean_limit(values: Floats, copies: Floats, total: float, chance: float) -> float:
+    """What Σ value·g² / Σ g² exceeds with this chance, for `total` normal g; the values not listed are 0.
+
+    By the saddlepoint approximation, which keeps its accuracy far out in the tail. Tilting the g toward the
+    large values raises the mean and lowers its chance, so the search is over that tilt.
+    """
+    top = float(values.max())
+    values, copies = np.append(values / top, 0.0), np.append(copies, max(total - copies.sum(), 0.0))
+    low, high, mean = 0.0, 1.0, 1.0
+    for _ in range(45):
+        tilt = (low + high) / 2
+        weights = copies / (1 - tilt * values)
+        mean = float(weights @ values / weights.sum())
+        steps = tilt * (values - mean) / (1 - tilt * mean)
+        r = sqrt(max(copies @ np.log1p(-steps), 0.0))
+        u = sqrt(copies @ (steps / (1 - steps)) ** 2 / 2)
+        likely = r * u == 0 or erfc((r + log(u / r) / r) / sqrt(2)) / 2 > chance
+        low, high = (tilt, high) if likely else (low, tilt)
+    return mean * top

@@ -1,0 +1,164 @@
+"""The eigenvalues that unrelated variables would give: the yardstick of parallel analysis.
+
+The noise has the table's own rows and variances, which makes it as valid for covariance PCA as for correlation.
+A small table is permuted. A long one needs only random correlation matrices, whose cost does not depend on n.
+With many variables the eigenvalues hardly vary from draw to draw, and random matrix theory gives them directly.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import Generator, default_rng
+
+from truepca.analysis.common import effective_rows, ratio, remembered, sample_of, weights_of
+from truepca.analysis.spectrum import size
+from truepca.base import Floats, Ints
+from truepca.model.result import Model
+from truepca.model.rows import Piece
+
+# The first component decides whether there is any structure at all, so it is held to a stricter level.
+FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
+FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM = 2.02, 0.98  # the same quantiles of the largest eigenvalue's limiting law
+FEWEST_DRAWS, MOST_DRAWS = 100, 1_000
+AIM_SECONDS, MOST_SECONDS = 0.012, 0.05  # by the estimate in `_draws`, never by a clock: results must repeat
+BATCH_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Noise:
+    method: str  # "permutation", "simulation" or "asymptotic"
+    draws: int  # 0 for "asymptotic"
+    levels: Floats  # what each eigenvalue in turn must exceed
+    far: Floats  # levels so high that noise exceeds none of them, at any position
+
+
+@remembered
+def noise(model: Model, seed: int) -> Noise:
+    n, m = effective_rows(model), size(model)
+    variances = model.variances[model.varying] / model.total_variance
+    p, rng = len(variances), default_rng(seed)
+    sample = sample_of(model)
+    if sample is not None and len(sample.z) == model.n_used and (draws := _draws(m, sample.z.size)):
+        method, batches = "permutation", _permuted(sample, model, draws, rng)
+    elif draws := _draws(m, 2 * m * p):
+        method, batches = "simulation", _simulated(n - 1, p, draws, rng)
+    else:
+        levels = _asymptotic(variances, n - 1, m, _kurtosis(sample, model)) * model.total_variance
+        return Noise("asymptotic", 0, levels, levels)
+
+    found = np.concatenate([_eigenvalues(batch, variances) for batch in batches])
+    found = np.pad(found, ((0, 0), (0, max(m - found.shape[1], 0))))[:, :m]
+    levels = np.quantile(found, LATER_LEVEL, axis=0, method="weibull")
+    levels[0] = np.quantile(found[:, 0], FIRST_LEVEL, method="weibull")
+    center, spread = found.mean(axis=0), found.std(axis=0)
+    far = center + spread * max(1.5 * ratio(found - center, spread).max(), 5.0)
+    rounding = 1e-13  # an excess this small, beside a total of 1, is the solver's
+    return Noise(method, draws, (levels + rounding) * model.total_variance, (far + rounding) * model.total_variance)
+
+
+def _draws(m: int, cells: int) -> int:
+    """How many tables of this many cells and m components to draw; 0 if even the fewest would take too long."""
+    seconds = 5e-8 * m**2 + cells * (1.5e-9 + 4e-11 * m)
+    if seconds * FEWEST_DRAWS > MOST_SECONDS:
+        return 0
+    return int(np.clip(AIM_SECONDS / seconds, FEWEST_DRAWS, MOST_DRAWS))
+
+
+def _batches(draws: int, cells: int) -> Iterator[int]:
+    step = min(max(BATCH_CELLS // cells, 10), 50)
+    return (min(step, draws - start) for start in range(0, draws, step))
+
+
+def _permuted(sample: Piece, model: Model, draws: int, rng: Generator) -> Iterator[Floats]:
+    """Centered tables (draws × p × n), with each variable's values in an order of their own.
+
+    A shuffled column rotated by a random amount is again a shuffled column, and rotating is only a copy.
+    """
+    weights = weights_of(sample)
+    columns, weights = sample.z.T[model.varying], weights / weights.sum()
+    p, n = columns.shape
+    columns = columns / np.abs(columns).max(axis=1, keepdims=True)
+    for batch in _batches(draws, columns.size):
+        rotations = sliding_window_view(np.tile(rng.permuted(columns, axis=1), 2), n, axis=1)
+        tables = rotations[np.arange(p), rng.integers(n, size=(batch, p))]
+        if sample.weights is not None:
+            tables = (tables - (tables @ weights)[..., None]) * np.sqrt(weights)
+        yield tables
+
+
+def _simulated(dof: float, p: int, draws: int, rng: Generator) -> Iterator[Floats]:
+    """Bartlett's triangular factors (draws × p × m), which have the cross-products of whole normal tables."""
+    m = min(int(np.ceil(dof)), p)
+    diagonal = np.arange(m)
+    for batch in _batches(draws, p * m):
+        factors = np.tril(rng.standard_normal((batch, p, m)))
+        factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(np.maximum(dof - diagonal, 0.5), (batch, m)))
+        yield factors
+
+
+def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
+    """Of each table (variables in rows), after giving its variables these variances. Largest first."""
+    if tables.shape[1] <= tables.shape[2]:
+        products = tables @ tables.mT
+        factors = np.sqrt(ratio(variances, np.einsum("bii->bi", products)))
+        products *= factors[:, :, None] * factors[:, None, :]
+    else:
+        tables *= np.sqrt(ratio(variances, np.einsum("bij,bij->bi", tables, tables)))[..., None]
+        products = tables.mT @ tables
+    return np.linalg.eigvalsh(products)[:, ::-1]
+
+
+def _kurtosis(sample: Piece | None, model: Model) -> float:
+    """The variables' excess kurtosis, averaged as their variances count in the noise. Without rows, a normal's 0."""
+    if sample is None:
+        return 0.0
+    squares, variances = sample.z**2 / model.total_variance, model.variances / model.total_variance
+    return max(float(np.vdot(squares, squares) / len(squares) / (variances @ variances)) - 3, 0.0)
+
+
+def _asymptotic(variances: Floats, dof: float, m: int, kurtosis: float) -> Floats:
+    """Levels for m eigenvalues of large noise, from where its spectrum ends and how far that end wanders."""
+    equal = np.ptp(variances) == 0
+    # By interlacing, the j-th eigenvalue is at most the first of the noise without its j − 1 largest variables.
+    removed = np.zeros(1, int) if equal else np.unique(np.geomspace(1, m, 60).astype(int)) - 1
+    edge, wander = _edge(variances, dof, removed)
+    position = np.searchsorted(removed, np.arange(m), side="right") - 1
+    levels = edge[position] * (_marchenko_pastur(len(variances), dof, m) if equal else 1.0)
+    levels += wander[position] * np.where(np.arange(m) == 0, FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM)
+    # Heavy tails make some rows longer than others, which moves the edge out.
+    p = 1 / (variances**2).sum()
+    widened: Floats = levels * (1 + kurtosis / np.sqrt(dof * p))
+    return widened
+
+
+def _edge(variances: Floats, dof: float, removed: Ints) -> tuple[Floats, Floats]:
+    """The spectrum's upper edge and its Tracy-Widom scale, without each number of the largest variances d.
+
+    The edge is the minimum of u + Σ d·u / (u − d) / dof over u above every d (El Karoui, 2007).
+    """
+    ordered = np.sort(variances)[::-1].clip(1e-100)
+    _, starts, counts = np.unique((-50 * np.log(ordered)).astype(int), return_index=True, return_counts=True)
+    d = np.add.reduceat(ordered, starts) / counts  # variances within 2% act as one
+    share = np.clip(starts + counts - removed[:, None], 0, counts) / dof
+    top = d[np.argmax(share > 0, axis=1)]
+    d = np.where(share > 0, d / top[:, None], 0.0)
+    low, high = np.ones(len(top)), 1 + np.sqrt(share.sum(axis=1))
+    for _ in range(30):
+        u = (low + high) / 2
+        pull = d / (u[:, None] - d)
+        falling = (share * pull**2).sum(axis=1) > 1
+        low, high = np.where(falling, u, low), np.where(falling, high, u)
+    u *= top
+    return u * (1 + (share * pull).sum(axis=1)), u * np.cbrt((1 + (share * pull**3).sum(axis=1)) / dof**2)
+
+
+def _marchenko_pastur(p: int, dof: float, m: int) -> Floats:
+    """The m eigenvalues of white noise as fractions of the first."""
+    root = np.sqrt(min(p, dof) / max(p, dof))
+    angles = np.linspace(0, np.pi, 2_000, endpoint=False)
+    values = 1 + root**2 + 2 * root * np.cos(angles)
+    above = np.cumsum(np.sin(angles) ** 2 / values)
+    fractions: Floats = np.interp(np.arange(m) / min(p, dof), above / above[-1], values / values[0])
+    return fractions

@@ -1,0 +1,96 @@
+"""The rows beyond the limits of T² or Q, and the variables that put them there."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from truepca.analysis.common import labels_of, remembered, rows_of, spanned
+from truepca.analysis.control import Limits, distances, own_limits
+from truepca.analysis.retention import kept
+from truepca.base import Floats, Ints, Notice
+from truepca.model.result import Model
+
+MOST_EXPLAINED = 20
+MOST_VARIABLES = 3
+MANY_FLAGGED = 10
+
+
+@dataclass(frozen=True)
+class Unusual:
+    position: int  # in the input
+    label: str
+    t2: float
+    q: float
+    variables: tuple[str, ...]  # those whose correction would do most to bring the row back, best first
+    deviations: tuple[float, ...]  # by how many standard deviations each exceeds what the row's other values suggest
+
+
+@dataclass(frozen=True, eq=False)
+class Outliers:
+    n_components: int
+    t2: Floats = field(repr=False)  # one for each row used
+    q: Floats = field(repr=False)
+    t2_limit: float
+    q_limit: float | None  # None when the components leave no variance over, so that Q is 0
+    flagged: Ints  # positions in the input
+    unusual: tuple[Unusual, ...]  # the worst of the flagged rows, worst first
+    notices: tuple[Notice, ...]
+
+
+def outliers(model: Model, n_components: int | None = None) -> Outliers:
+    rows_of(model, "Finding outliers needs")
+    return _outliers(model, kept(model, n_components))
+
+
+@remembered
+def _outliers(model: Model, k: int) -> Outliers:
+    rows, limits = rows_of(model, "Finding outliers needs"), own_limits(model, k)
+    t2, q = np.zeros(len(rows.used)), np.zeros(len(rows.used))
+    worst: list[tuple[float, int, Floats]] = []
+    for span, piece in spanned(rows.blocks()):
+        t2[span], off = distances(model, piece.z, k)
+        q[span] = off if limits.q else 0
+        excess = _excess(t2[span], q[span], limits)
+        beyond = np.flatnonzero(excess > 1)
+        beyond = beyond[np.argsort(-excess[beyond])[:MOST_EXPLAINED]]
+        worst += [(-excess[i], span.start + i, piece.z[i].copy()) for i in beyond]
+        worst = sorted(worst, key=lambda row: row[:2])[:MOST_EXPLAINED]
+
+    labels = labels_of(rows.table, [rows.used[i] for _, i, _ in worst]) if worst else ()
+    unusual = [
+        Unusual(int(rows.used[i]), label, float(t2[i]), float(q[i]), *_culprits(model, z, limits))
+        for (_, i, z), label in zip(worst, labels, strict=True)
+    ]
+    flagged = rows.used[_excess(t2, q, limits) > 1]
+    return Outliers(k, t2, q, limits.t2, limits.q, flagged, tuple(unusual), _notices(len(flagged)))
+
+
+def _excess(t2: Floats, q: Floats, limits: Limits) -> Floats:
+    return np.maximum(t2 / limits.t2, q / (limits.q or 1))
+
+
+def _culprits(model: Model, z: Floats, limits: Limits) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    """Reconstruction-based contributions to zᵀΦz = T²/limit + Q/limit.
+
+    Moving variable j alone can lower that by (Φz)ⱼ² / Φⱼⱼ. Unlike squared residuals, this never blames an innocent
+    variable most when only one is at fault.
+    """
+    loadings = model.loadings[model.varying, : limits.n_components]
+    within, off = 1 / (model.eigenvalues[: limits.n_components] * limits.t2), 1 / (limits.q or np.inf)
+    z = z[model.varying]
+    scores = z @ loadings
+    pull = loadings @ (scores * within) + (z - loadings @ scores) * off
+    shift = pull / (loadings**2 @ within + (1 - (loadings**2).sum(axis=1)).clip(0) * off)
+    gain = pull * shift
+    best = np.argsort(-gain)[:MOST_VARIABLES]
+    best = best[gain[best] >= gain.max() / 2]
+    chosen = np.flatnonzero(model.varying)[best]
+    return tuple(model.variables[j] for j in chosen), tuple((shift[best] / np.sqrt(model.variances[chosen])).tolist())
+
+
+def _notices(flagged: int) -> tuple[Notice, ...]:
+    message = (
+        f"{flagged:,} rows are beyond the limits, which assume normal data. So many usually means skewed variables, "
+        "heavy tails or a separate group of rows, and not errors."
+    )
+    return (Notice("many-outliers", message),) if flagged > MANY_FLAGGED else ()

@@ -1,0 +1,78 @@
+"""A plain sentence for each component, naming only the variables that its intervals support."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truepca.analysis.spectrum import spectrum
+from truepca.analysis.stability import Stability, close_names, too_close
+from truepca.base import Floats, Mask, listing
+from truepca.model.result import Model
+
+MOSTLY = 0.75  # of a component's squared loadings
+WORTH_NAMING = 0.3  # of its largest loading: in a long table even a trivial loading is clearly not 0
+NEGLIGIBLE = 0.1  # of its squared loadings, on the side opposite to the variables named
+MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    component: str
+    kind: str  # "size", "contrast", "single", "partial", "close" or "uncertain"
+    sentence: str
+    positive: tuple[str, ...]  # the variables named, strongest first
+    negative: tuple[str, ...]
+    close_to: tuple[str, ...]
+
+
+def read(model: Model, stability: Stability) -> tuple[Reading, ...]:
+    supported = (stability.lower > 0) | (stability.upper < 0)
+    return tuple(_reading(model, j, supported[:, j], close) for j, close in enumerate(stability.close_to))
+
+
+def read_at_face_value(model: Model, k: int) -> tuple[Reading, ...]:
+    """Without rows there are no intervals. Closeness is then judged by normal theory, or without n by equality."""
+    eigenvalues = spectrum(model)
+    error = np.full((k, len(eigenvalues)), 2 / np.sqrt(model.n_used) if model.n_used else 0.0)
+    rivals = close_names(too_close(eigenvalues, error))
+    return tuple(_reading(model, j, model.varying, close) for j, close in enumerate(rivals))
+
+
+def _reading(model: Model, j: int, supported: Mask, close_to: tuple[str, ...]) -> Reading:
+    loadings = model.loadings[:, j]
+    size = np.abs(loadings)
+    named = supported & (size >= WORTH_NAMING * size.max()) & (not close_to)
+    if size.max() ** 2 >= MOSTLY:
+        named &= size == size.max()
+    order = np.flatnonzero(named)[np.argsort(-size[named].round(9), kind="stable")]
+    positive = tuple(model.variables[i] for i in order if loadings[i] > 0)
+    negative = tuple(model.variables[i] for i in order if loadings[i] < 0)
+
+    kind = "close" if close_to else _kind(loadings[model.varying], named[model.varying])
+    up, down, together = (
+        listing(positive, MOST_NAMED),
+        listing(negative, MOST_NAMED),
+        2 * named.sum() > model.varying.sum(),
+    )
+    phrase = {
+        "close": f"is too close to {listing(close_to, 3)} to tell apart, so its loadings name nothing by themselves",
+        "uncertain": "has no loading that is clearly different from 0",
+        "single": f"is mostly {up or down}",
+        "contrast": f"contrasts {up} with {down}",
+        "size": f"is {'an overall size axis' if together else 'a size axis of one group'}: {up or down} rise together",
+        "partial": f"{'rises' if up else 'falls'} with {up or down}; the rest is too small or uncertain to name",
+    }[kind]
+    sentence = f"{model.components[j]} ({model.proportion[j]:.1%} of the variance) {phrase}."
+    return Reading(model.components[j], kind, sentence, positive, negative, close_to)
+
+
+def _kind(loadings: Floats, named: Mask) -> str:
+    chosen = loadings[named]
+    if not chosen.size:
+        return "uncertain"
+    if chosen.min() < 0 < chosen.max():
+        return "contrast"
+    if chosen.size == 1:
+        return "single" if chosen[0] ** 2 >= MOSTLY else "partial"
+    opposed = loadings[loadings * chosen[0] < 0]
+    return "size" if opposed @ opposed < NEGLIGIBLE else "partial"

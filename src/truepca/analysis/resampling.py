@@ -1,0 +1,128 @@
+"""The PCA of many reweightings of a table, after one pass over it.
+
+Rows are summed in groups. Any number of copies of each group is then a table whose moments are a weighted sum.
+With many variables, only the cross-products with a few leading scores are kept. Solving within those scores
+(Rayleigh-Ritz) gives the leading components, and a p × p matrix is never formed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from truepca.analysis.common import ratio, weights_of
+from truepca.analysis.spectrum import extended, size
+from truepca.base import Floats, Ints
+from truepca.model.result import Model
+from truepca.model.rows import Piece
+
+MOST_WHOLE_VARIABLES = 50
+SPARE_COMPONENTS = 10  # the last component asked for mixes with those just after it
+CONSTANT = 1e-12  # of its mean square: a variable with less variance than this is constant in a resample
+JOINED_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Solutions:
+    """m components of each of b tables, largest first."""
+
+    eigenvalues: Floats  # b × m
+    vectors: Floats  # b × p × m
+    total: Floats  # b
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Weighted sums over each of g groups of prepared rows z."""
+
+    scale: bool
+    basis: Floats | None  # p × m, giving scores of unit variance; None stands for the variables themselves
+    weight: Floats  # g
+    sums: Floats  # g × p
+    squares: Floats  # g × p
+    cross: Floats  # g × p × m: Σ w·z·(z @ basis)
+
+    def moments(self, copies: Floats) -> tuple[Floats, Floats]:
+        """The variances (b × p) and covariances with the basis (b × p × m), given copies (b × g) of each group."""
+        copies = ratio(copies, (copies @ self.weight)[:, None])
+        mean, squares = copies @ self.sums, copies @ self.squares
+        cross = np.tensordot(copies, self.cross, axes=1)
+        cross -= mean[:, :, None] * (mean if self.basis is None else mean @ self.basis)[:, None, :]
+        variances = squares - mean**2
+        return np.where(variances > CONSTANT * squares, variances, 0.0), cross
+
+    def solve(self, variances: Floats, cross: Floats) -> Solutions:
+        """The PCA of each table with these moments. A variable that is constant in one takes no part in it."""
+        factor = ratio(np.ones(1), np.sqrt(variances.clip(0))) if self.scale else (variances > 0).astype(float)
+        total = (variances * factor**2).sum(axis=1)
+        if self.basis is None:
+            eigenvalues, vectors = _eigen(cross * factor[:, :, None] * factor[:, None, :])
+            return Solutions(eigenvalues, vectors, total)
+        spread, axes = _eigen(self.basis.T @ cross)
+        whitening = axes * ratio(np.ones(1), np.sqrt(spread) * (spread > 1e-10 * spread[:, :1]))[:, None, :]
+        scaled = (cross * factor[:, :, None]) @ whitening  # covariances with uncorrelated scores of variance 1
+        eigenvalues, turn = _eigen(scaled.mT @ scaled)
+        return Solutions(eigenvalues, scaled @ ratio(turn, np.sqrt(eigenvalues)[:, None, :]), total)
+
+    def along(self, vectors: Floats) -> Floats:
+        """Each group's sum of squared scores (g × k) on components that lie within the basis."""
+        inner = vectors if self.basis is None else np.linalg.lstsq(self.basis, vectors)[0]
+        squares: Floats = np.einsum("gpk,pk->gk", self.cross @ inner, vectors)
+        return squares
+
+
+def width(model: Model, k: int) -> int:
+    """How many components of each resample are found, for the sake of the first k: p when that is cheaper."""
+    p, m = len(model.variables), min(k + SPARE_COMPONENTS, size(model))
+    return p if p <= max(MOST_WHOLE_VARIABLES, 2 * m) else m
+
+
+def gather(model: Model, k: int, pieces: Iterable[Piece], g: int, assign: Callable[[Piece], Ints]) -> Groups:
+    """Sum the rows into the g groups that `assign` names, with enough detail to find k components."""
+    p, m = len(model.variables), width(model, k)
+    basis = None if m == p else _basis(extended(model, m), m)
+    cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
+    groups = Groups(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
+    for piece in _joined(pieces):
+        labels = assign(piece)
+        order = np.argsort(labels, kind="stable")
+        z, weights = piece.z[order], weights_of(piece)[order]
+        weighted = z if piece.weights is None else z * weights[:, None]
+        scores = z if basis is None else z @ basis
+        present, starts = np.unique(labels[order], return_index=True)
+        groups.weight[present] += np.add.reduceat(weights, starts)
+        for group, rows in zip(present, map(slice, starts, [*starts[1:], None]), strict=True):
+            groups.sums[group] += weights[rows] @ z[rows]
+            groups.squares[group] += np.einsum("ij,ij->j", weighted[rows], z[rows])
+            groups.cross[group] += weighted[rows].T @ scores[rows]
+    return groups
+
+
+def _basis(model: Model, m: int) -> Floats:
+    m = min(m, model.rank)
+    return model.loadings[:, :m] / np.sqrt(model.eigenvalues[:m])
+
+
+def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Longer pieces, so that each group has enough rows in one to be worth a matrix product."""
+    held: list[Piece] = []
+    for piece in pieces:
+        held.append(piece)
+        if sum(part.z.size for part in held) >= JOINED_CELLS:
+            yield _join(held)
+            held = []
+    if held:
+        yield _join(held)
+
+
+def _join(pieces: list[Piece]) -> Piece:
+    return Piece(
+        positions=np.concatenate([piece.positions for piece in pieces]),
+        z=np.concatenate([piece.z for piece in pieces]),
+        weights=None if pieces[0].weights is None else np.concatenate([weights_of(piece) for piece in pieces]),
+    )
+
+
+def _eigen(matrices: Floats) -> tuple[Floats, Floats]:
+    eigenvalues, vectors = np.linalg.eigh(matrices)
+    return eigenvalues[:, ::-1].clip(0), np.ascontiguousarray(vectors[:, :, ::-1])

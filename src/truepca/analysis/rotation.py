@@ -1,0 +1,137 @@
+"""Rotated components: the same space as the leading components, on axes that are easier to name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from truepca.analysis.common import ratio, rows_of
+from truepca.analysis.retention import kept
+from truepca.base import Floats, InputError
+from truepca.model.result import Model
+
+MOST_COMPONENTS = 100
+MOST_SWEEPS = 2_000
+PROMAX_POWER = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Rotation:
+    """These are not principal components: their variances are not eigenvalues, and oblique ones are correlated."""
+
+    method: str
+    variables: tuple[str, ...]
+    components: tuple[str, ...]  # RC1, RC2, ...
+    scaled_loadings: Floats  # p × k; for promax and oblimin, the pattern matrix
+    structure: Floats  # p × k; the variables' covariances with the scores
+    correlations: Floats  # k × k, between the rotated components
+    variance: Floats  # k; sums to the variance of the components that were rotated
+    proportion: Floats
+    matrix: Floats  # k × k; the unrotated scaled loadings times this are `scaled_loadings`
+    score_weights: Floats  # p × k; prepared rows times this are `scores`
+    _model: Model = field(repr=False)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """n_used × k, each of variance 1."""
+        return np.concatenate([piece.z @ self.score_weights for piece in rows_of(self._model, "Scores need").blocks()])
+
+
+def rotate(model: Model, method: str = "varimax", n_components: int | None = None) -> Rotation:
+    if method not in METHODS:
+        raise InputError(f"There is no rotation named {method!r}. Choose from: {', '.join(METHODS)}.")
+    k = kept(model, n_components)
+    if n_components is None:
+        k = min(max(k, 2), len(model.eigenvalues), model.rank)  # one component has nowhere to turn
+    if k > MOST_COMPONENTS:
+        raise InputError(f"At most {MOST_COMPONENTS} components can be rotated, not {k:,}. Set n_components (-k).")
+    unrotated = model.scaled_loadings[:, :k]
+    matrix = METHODS[method](unrotated / np.sqrt(model.eigenvalues[0])) if k > 1 else np.eye(1)
+
+    inverse = np.linalg.inv(matrix)
+    variance = np.diag(inverse * model.eigenvalues[:k] @ matrix)
+    order = np.argsort(-(variance / variance.max()).round(9), kind="stable")
+    pattern = unrotated @ matrix[:, order]
+    largest = np.argmax(np.abs(pattern) >= np.abs(pattern).max(axis=0) * (1 - 1e-9), axis=0)
+    signs = np.sign(pattern[largest, np.arange(k)])
+    matrix, inverse = matrix[:, order] * signs, inverse[order] * signs[:, None]
+    return Rotation(
+        method=method,
+        variables=model.variables,
+        components=tuple(f"RC{j + 1}" for j in range(k)),
+        scaled_loadings=pattern * signs,
+        structure=unrotated @ inverse.T,
+        correlations=inverse @ inverse.T,
+        variance=variance[order],
+        proportion=variance[order] / model.total_variance,
+        matrix=matrix,
+        score_weights=model.loadings[:, :k] / np.sqrt(model.eigenvalues[:k]) @ inverse.T,
+        _model=model,
+    )
+
+
+def varimax(loadings: Floats) -> Floats:
+    """The orthogonal matrix that maximizes the variance of the squared loadings, with rows scaled to length 1.
+
+    Each pair of columns is turned by its best angle (Kaiser, 1958). Unlike a gradient step, that also leaves a
+    symmetric start, such as the components of two variables.
+    """
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    present = lengths[:, 0] > 1e-14 * lengths.max()
+    p, k = int(present.sum()), loadings.shape[1]
+    columns = np.hstack([(loadings[present] / lengths[present]).T, np.eye(k)])  # the matrix turns with the loadings
+    for _ in range(MOST_SWEEPS):
+        settled = True
+        for i, j in combinations(range(k), 2):
+            pair = columns[i] + 1j * columns[j]
+            squares = pair[:p] ** 2
+            moment = squares @ squares - squares.sum() ** 2 / p
+            if abs(moment.imag) > 1e-12 * p or moment.real < -1e-12 * p:
+                pair *= np.exp(-1j * np.angle(moment) / 4)
+                columns[i], columns[j], settled = pair.real, pair.imag, False
+        if settled:
+            return columns[:, p:].T
+    raise _unconverged("varimax")
+
+
+def promax(loadings: Floats) -> Floats:
+    """The oblique matrix that comes nearest to the varimax loadings raised to the fourth power, signs kept."""
+    start = varimax(loadings)
+    rotated = loadings @ start
+    relative = ratio(rotated, np.abs(rotated).max(axis=0))
+    fitted = np.linalg.lstsq(rotated, relative * np.abs(relative) ** (PROMAX_POWER - 1))[0]
+    return np.asarray(start @ fitted * np.linalg.norm(np.linalg.inv(fitted), axis=1))
+
+
+def oblimin(loadings: Floats) -> Floats:
+    """Direct oblimin with δ = 0 (quartimin), without normalization: it minimizes Σ squared loadings' cross-products."""
+    from scipy.optimize import minimize
+
+    k = loadings.shape[1]
+    loadings = loadings / np.sum(np.sum(loadings**2, axis=1) ** 2) ** 0.25
+
+    def criterion(flat: Floats) -> tuple[float, Floats]:
+        lengths = np.linalg.norm(flat.reshape(k, k), axis=0)
+        axes = flat.reshape(k, k) / lengths
+        inverse = np.linalg.inv(axes)
+        pattern = loadings @ inverse.T
+        others = pattern**2 @ (1 - np.eye(k))
+        gradient = -(pattern.T @ (pattern * others) @ inverse).T
+        gradient -= axes * (axes * gradient).sum(axis=0)
+        return float(np.vdot(pattern**2, others) / 4), (gradient / lengths).ravel()
+
+    options = {"ftol": 0.0, "gtol": 1e-12, "maxiter": 20_000, "maxfun": 50_000, "maxcor": 30}
+    found = minimize(criterion, varimax(loadings).ravel(), jac=True, method="L-BFGS-B", options=options)
+    if np.abs(found.jac).max() > 1e-6:
+        raise _unconverged("oblimin")
+    axes = found.x.reshape(k, k)
+    return np.asarray(np.linalg.inv(axes / np.linalg.norm(axes, axis=0)).T)
+
+
+def _unconverged(method: str) -> InputError:
+    return InputError(f"The {method} rotation did not converge: these components have no simple structure. Try fewer.")
+
+
+METHODS: dict[str, Callable[[Floats], Floats]] = {"varimax": varimax, "promax": promax, "oblimin": oblimin}
