@@ -20,6 +20,7 @@ Mark = Literal[
     "in-rows",  # written with components in rows, and already turned; comes with "oriented"
     "flat",  # given as one list, so its orientation is a guess: loadings p × 1, any other piece 1 × m
     "whole",  # only whole numbers and exact expressions: as the source of a problem, it is exact
+    "single",  # computed in float32, so its arithmetic erred by about 1e-7 of the largest entry
     "triangle",  # a matrix given as one triangle, and already mirrored
 ]
 
@@ -44,7 +45,8 @@ class Piece:
 
     def tolerance_of(self, rows: slice | NDArray[np.intp]) -> Floats:
         """How far each entry of these rows may be from the number it stands for. Use this for a large piece."""
-        return self.precision.of(self.values[rows]) if isinstance(self.precision, Rounding) else self.precision[rows]
+        precision = self.precision[rows, :]
+        return precision.of(self.values[rows]) if isinstance(precision, Rounding) else precision
 
     @cached_property
     def tolerance(self) -> Floats:
