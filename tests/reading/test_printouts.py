@@ -34,7 +34,7 @@ def test_it_says_what_was_read_and_what_was_not():
         lambda text: "## " + text.replace("\n", "\n## "),
         lambda text: "    " + text.replace("\n", "\n    "),
         lambda text: "\n".join(line.rstrip() for line in text.splitlines()),
-        lambda text: text.replace(" ", "\u00a0").replace("-0", "−0"),
+        lambda text: text.replace(" ", "\u00a0").replace("-0.", "−0."),
     ],
 )
 def test_pasting_changes_nothing(tool, paste):

@@ -93,7 +93,7 @@ def _spectrum(table: NumberTable, name: str, origin: str) -> Piece:
         raise InputError("It holds percentages. Give those as the proportion.")
     if name == "proportion" and words.quantity(label) == "cumulative":
         piece = replace(piece, name="cumulative")
-    if "rsquare" in label and piece.values[0, 0] == 0:  # statsmodels starts with no component
+    if "rsquare" in label and piece.values.size > 1 and piece.values[0, 0] == 0:  # statsmodels starts with no component
         piece = replace(_columns(piece, range(1, piece.values.shape[1])), columns=None)
     return _labeled(replace(piece, rows=None), label, True in signs)
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from truepca.base import InputError
 from truepca.tables.numerals import MISSING, Votes, parse
-from truepca.tables.printed.numbers import NumberTable
+from truepca.tables.printed.numbers import NumberTable, padded
 from truepca.tables.printed.precision import Cell
 from truepca.tables.typed import parse_number
 from truepca.tables.typed.number import decimal
@@ -26,7 +26,7 @@ _STARS = "*†"
 
 def read_cell(text: str) -> Cell:
     """The number in a cell, less any stars of significance."""
-    return parse_number(text.rstrip(_STARS))
+    return None if text in BLANKS else parse_number(text.rstrip(_STARS))
 
 
 def is_counting(labels: Sequence[str]) -> bool:
@@ -56,7 +56,7 @@ def from_grid(grid: Grid, decimal_mark: str | None = None) -> NumberTable:
     if headings and len(headings[-1]) == len(body[0]) - 1 and headings[-1][0]:  # R's write.table omits the corner
         headings[-1] = ["", *headings[-1]]
     width = max(len(line) for line in lines + headings)
-    table = from_columns([[*line, *[""] * (width - len(line))] for line in body], _joined(headings, width))
+    table = from_columns(padded(body, "", width), _joined(headings, width))
     return replace(table, title=titles[-1][0] if titles else "")
 
 

@@ -1,8 +1,10 @@
 """Find the tables in a console's output, by where the numbers stand and not by who printed them."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from truepca.base import InputError
@@ -15,8 +17,8 @@ from truepca.tables.printed.cells import (
     read_cell,
     with_points,
 )
-from truepca.tables.printed.numbers import NumberTable, padded
-from truepca.tables.typed import parse_rows
+from truepca.tables.printed.numbers import NumberTable, padded, rectangle
+from truepca.tables.typed.grammar import SIGNS, parse_rows
 
 LIMIT = 2_000_000  # characters
 _WIDEST = 2_000  # columns in one block
@@ -27,7 +29,8 @@ _STATEMENT = re.compile(r".*[:=<]\s+\S+\s*")
 _COMMENT = re.compile(r"^(##|#>) ?", re.MULTILINE)  # knitr and reprex put these before output
 _R_INDEX = re.compile(r"\[,?\d+,?\]")
 _FACTOR = re.compile(r"\s*1\.0e([-+]\d+) \*\s*")  # MATLAB prints a common factor above a table
-_ARRAY = re.compile(r"\[(?!\d+\] )[-+\d\s.,eE\[\]]*\]")
+_LIST = r"\[(?![\d,]+\])[-+\d\s.,eE]++\]"
+_ARRAY = re.compile(rf"{_LIST}|\[\s*+(?:{_LIST}[\s.,]*+)++\]")
 _BARS = str.maketrans("│┃┆", "|||")
 
 
@@ -56,7 +59,8 @@ def read_printout(text: str, decimal_mark: str | None = None) -> Printout:
         raise InputError(f"A printout may have {LIMIT:,} characters, and this has {len(text):,}. Export it as CSV.")
     found = Printout()
     parts: list[list[NumberTable]] = []
-    for title, table in _tables(_COMMENT.sub("", "\n".join(text.splitlines())), decimal_mark):
+    plain = _COMMENT.sub("", "\n".join(text.translate(SIGNS).translate(_BARS).splitlines()))
+    for title, table in _tables(plain if "\t" in plain else textwrap.dedent(plain), decimal_mark):
         if isinstance(table, InputError):
             found.unread.append(f"{title or 'an untitled table'}: {str(table).splitlines()[0]}")
         elif parts and not title and _continues(parts[-1][-1], table):
@@ -89,15 +93,14 @@ def _array_table(text: str) -> NumberTable | InputError:
     if "..." in text:
         return InputError("NumPy left out some entries; print it with threshold=sys.maxsize.")
     try:
-        rows = parse_rows(" ".join(text.split()))
+        return NumberTable(rectangle(parse_rows(" ".join(text.split()))), flat=text.count("[") == 1)
     except InputError as error:
         return error
-    return NumberTable(padded(rows), flat=text.count("[") == 1)
 
 
 def _line(text: str) -> _Line | None:
     """A line cut into words that know their columns; None for a ruled line."""
-    text = text.translate(_BARS).rstrip("\\ ")
+    text = text.rstrip("\\ ")
     if text.strip() and _RULE.fullmatch(text):
         return None
     celled = "\t" in text or (text.lstrip().startswith("|") and text.endswith("|"))
@@ -183,8 +186,7 @@ def _block_table(prose: list[_Line], body: list[_Line], mark: str | None) -> tup
         if all(line.celled for line in body):
             return title, from_grid(_celled_grid(headings, body), mark)
         names, rows = _grid(headings[-1].words if headings else [], body)
-        width = max(map(len, rows))
-        cells = with_points([[*row[1:], *[""] * (width - len(row))] for row in rows], mark)
+        cells = with_points(padded([row[1:] for row in rows], ""), mark)
         return title, _without_indexes(from_columns(cells, names or None, [row[0] for row in rows]))
     except InputError as error:
         return title, error
@@ -211,8 +213,8 @@ def _grid(names: Sequence[_Word], body: Sequence[_Line]) -> tuple[list[str], lis
     counts = [row.numbers for row in body]
     if _R_INDEX.fullmatch(body[0].words[0].text) and "," not in body[0].words[0].text:
         return [], [["", *(word.text for row in body for word in row.words[1:])]]
-    if names and len(names) <= min(counts):
-        width = len(names) - (len(names) > 1 and is_index_name(names[0].text))
+    width = len(names) - (len(names) > 1 and is_index_name(names[0].text))
+    if names and width <= min(counts) and not any(_is_label(row.words[-width], names[-width]) for row in body):
         return [name.text for name in names[-width:]], [_split(row, width) for row in body]
     if not names and len(set(counts)) == 1:
         numbered = len(body) > 1 and counts[0] > 1 and is_counting([row.words[-counts[0]].text for row in body])
@@ -220,6 +222,11 @@ def _grid(names: Sequence[_Word], body: Sequence[_Line]) -> tuple[list[str], lis
     if len(body) > 1 and counts == list(range(1, len(body) + 1)):  # a lower triangle
         return [], [_split(row, row.numbers) for row in body]
     return _aligned_grid(names, body)
+
+
+def _is_label(word: _Word, first_name: _Word) -> bool:
+    """A whole number to the left of the headings, as in 'Item 2'."""
+    return word.text.isdigit() and word.end <= first_name.start
 
 
 def _split(row: _Line, numbers: int) -> list[str]:
@@ -242,23 +249,29 @@ def _celled_grid(headings: Sequence[_Line], body: Sequence[_Line]) -> list[list[
 def _aligned_grid(names: Sequence[_Word], body: Sequence[_Line]) -> tuple[list[str], list[list[str]]]:
     """Numbers that overlap form a column, and a word of the heading belongs to the first column not left of it."""
     margin = max((row.words[-row.numbers - 1].end for row in body if len(row.words) > row.numbers), default=0)
-    if all(row.words[0].text.isdigit() for row in body) and not margin:
-        margin = max(row.words[0].end for row in body)
+    if names:
+        first = names[len(names) > 1 and is_index_name(names[0].text)]
+        margin = max([margin, *(word.end for row in body for word in row.words[:8] if _is_label(word, first))])
     entries = [[word for word in row.words if word.start >= margin] for row in body]
     columns: list[_Word] = []
-    for word in sorted((word for row in entries for word in row), key=lambda word: word.start):
+    numbered = [name for name in names if name.text[-1:].isdigit()]  # PC3 marks a column even if it is all blank
+    for word in sorted(chain(numbered, *entries), key=lambda word: word.start):
         if columns and _overlap(columns[-1], word):
             columns[-1] = columns[-1]._replace(end=max(columns[-1].end, word.end))
         else:
             columns.append(word)
+    if not columns:
+        raise InputError("It has no numbers under its headings.")
     owner = {x: j for j, column in enumerate(columns) for x in range(column.start, column.end)}
-    grid = []
-    for row, words in zip(body, entries, strict=True):
+    grid = padded([[] for _ in body], "", 1 + len(columns))
+    for line, row, words in zip(grid, body, entries, strict=True):
         cells = {owner[word.start]: word.text for word in words}
         label = [word.text for word in row.words[: len(row.words) - len(words)]]
         if len(cells) < len(words) or any("." in text and read_cell(text) and text[-1] != "." for text in label):
             raise InputError("Its rows differ in length and its columns are not aligned.")
-        grid.append([" ".join(label), *(cells.get(j, "") for j in range(len(columns)))])
+        line[0] = " ".join(label)
+        for j, text in cells.items():
+            line[1 + j] = text
     return _aligned_heading(names, columns, margin) if names else [], grid
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Floats
+from truepca.base import Floats, InputError, count
 from truepca.tables.printed.precision import Cell, Rounding, stored_epsilon
+
+MOST_CELLS = 1_000_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,21 @@ class NumberTable:
         return not any(cell.error for row in self.cells for cell in row if cell is not None)
 
 
-def padded(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
-    """Ragged rows filled with blanks: on the left if they shrink as an upper triangle does, else on the right."""
-    width = max(len(row) for row in rows)
-    upper = [len(row) for row in rows] == list(range(width, 0, -1))
-    return [[*[None] * (gap := width - len(row)) * upper, *row, *[None] * gap * (not upper)] for row in rows]
+def padded(rows: Sequence[Sequence[T]], blank: T, width: int = 0) -> list[list[T]]:
+    """The rows, filled out on the right to one length."""
+    width = max(width, *map(len, rows))
+    if width * len(rows) > MOST_CELLS:
+        raise InputError(f"It has {len(rows):,} rows of up to {width:,} cells, and the limit is {MOST_CELLS:,} cells.")
+    return [[*row, *[blank] * (width - len(row))] for row in rows]
+
+
+def rectangle(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
+    """Rows of one length as they are, or a triangle with blanks for its other half."""
+    lengths = [len(row) for row in rows]
+    steps = list(range(1, len(rows) + 1))
+    if lengths == steps[::-1]:
+        return [row[::-1] for row in padded([row[::-1] for row in rows], None)]
+    if lengths != steps and len(set(lengths)) > 1:
+        i = next(i for i, length in enumerate(lengths) if length != lengths[0])
+        raise InputError(f"Row {i + 1} has {count(lengths[i], 'number')}, but row 1 has {lengths[0]}.")
+    return padded(rows, None)

@@ -39,7 +39,7 @@ class Rounding:
         rounded = [most for most in shown if most is not None]
         if not rounded or (plain != listed and all(decimals <= 0 for decimals, _ in rounded)):
             return cls(np.full((1, 1), np.inf), np.full((1, 1), np.inf), epsilon)
-        finest = (max(decimals for decimals, _ in rounded), max(digits for _, digits in rounded))
+        finest = (max(decimals for decimals, _ in rounded), np.inf)
         decimals, digits = np.array([most or finest for most in shown], dtype=np.float64).T
         return cls(decimals[None], digits[None], epsilon)
 

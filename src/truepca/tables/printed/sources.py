@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import InputError, count
+from truepca.base import InputError
 from truepca.tables.opening import open_table
 from truepca.tables.printed.cells import BLANKS, from_columns, from_grid, is_index_name, read_cell
 from truepca.tables.printed.layout import read_printout
-from truepca.tables.printed.numbers import NumberTable, padded
+from truepca.tables.printed.numbers import NumberTable, rectangle
 from truepca.tables.printed.precision import Cell
 from truepca.tables.request import ReadOptions
 from truepca.tables.table import Table
@@ -54,7 +54,7 @@ def _from_text(text: str, decimal_mark: str | None) -> list[NumberTable]:
     lines = text.strip().splitlines()
     if len(lines) < 2 or not (_WORD.search(re.sub(r"dtype=\w+", "", text)) or lines[0][0] in ',"'):
         rows = parse_rows(text, decimal_mark=decimal_mark)
-        return [NumberTable(_rectangle(rows), flat=len(rows) == 1)]
+        return [NumberTable(rectangle(rows), flat=len(rows) == 1)]
     if "[" not in text and (sep := next((sep for sep in ";," if all(sep in line for line in lines[1:])), None)):
         try:
             return [from_grid(list(csv.reader(lines, delimiter=sep)), decimal_mark)]
@@ -129,7 +129,7 @@ def _from_numbers(source: Any) -> NumberTable:
         array = np.ma.filled(source.astype(float), np.nan) if np.ma.isMaskedArray(source) else np.asarray(source)
     except ValueError:  # ragged
         rows = [[_cell(entry) for entry in _listed(row)] for row in source]
-        return NumberTable(_rectangle(rows))
+        return NumberTable(rectangle(rows))
     if array.dtype.kind == "c" and not array.imag.any():  # as numpy.linalg.eig may return
         array = array.real
     if array.ndim > 2 or array.size == 0 or array.dtype.kind not in "fiuOU":
@@ -164,12 +164,3 @@ def _cell(value: Any) -> Cell:
     if number is None and text not in BLANKS:
         raise InputError(f"{text[:40]!r} is not a number.")
     return number
-
-
-def _rectangle(rows: Sequence[Sequence[Cell]]) -> list[list[Cell]]:
-    """Rows of one length, or a triangle."""
-    lengths = [len(row) for row in rows]
-    if len(set(lengths)) > 1 and list(range(1, len(rows) + 1)) not in (lengths, lengths[::-1]):
-        i = next(i for i, length in enumerate(lengths) if length != lengths[0])
-        raise InputError(f"Row {i + 1} has {count(lengths[i], 'number')}, but row 1 has {lengths[0]}.")
-    return padded(rows)

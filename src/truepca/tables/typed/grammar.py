@@ -26,7 +26,7 @@ _TOKEN = re.compile(
     r"|(?P<open>(?:(?:np\.)?array|c)?\(|[\[{])|(?P<close>(?:,\s*dtype=\w+)?\)|[\]}])|(?P<other>\S|\n)|$)"
 )
 _NAME = re.compile(r"\s*[^\W\d]\w{0,20} ?(?:=|<-)")
-_FILE_NAME = re.compile(r"[^\d\n]+|[^\n]*\.[A-Za-z][A-Za-z0-9]{1,7}")
+_FILE_NAME = re.compile(r"[^\d\n]+|[^\n]*\.(?![eE]\d)[A-Za-z][A-Za-z0-9]{1,7}")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 Value: TypeAlias = "Number | list[Value]"
@@ -198,9 +198,9 @@ class _Parser:
     def operate(self, operator: str, a: Value, b: Value, token: _Token) -> Value:
         if isinstance(b, Number) and (isinstance(a, Number) or operator in "*/"):
             return self.each(lambda entry: combine(operator, entry, b), a, token)
-        if isinstance(a, Number) and operator == "*":
-            return self.each(lambda entry: combine(operator, a, entry), b, token)
-        self.refuse("a list can only be multiplied or divided by one number", token)
+        if not isinstance(a, Number) or operator != "*":
+            self.refuse("a list can only be multiplied or divided by one number", token)
+        return self.each(lambda entry: combine(operator, a, entry), b, token)
 
     def each(self, function: Callable[[Number], Number], value: Value, token: _Token) -> Value:
         if isinstance(value, list):
