@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,28 @@ import numpy as np
 from truepca.base import Floats, Mask, Notice
 
 if TYPE_CHECKING:
+    from truepca.linalg.filling import Imputer
     from truepca.model.rows import Rows
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How large Hotelling's T² and the residual Q of an ordinary row can be."""
+
+    n_components: int
+    t2: float
+    q: float | None  # None when the components leave no variance over
+
+
+@dataclass(frozen=True, eq=False)
+class Imputation:
+    """How the gaps were filled."""
+
+    cells: int
+    rank: int  # components used for filling, whatever the number kept; 0 fills with the means
+    iterations: int
+    converged: bool
+    imputer: Imputer = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +57,9 @@ class Model:
     spectrum: Floats | None = None  # every eigenvalue, when the route found them all
     matrix: Floats | None = None  # R or S (p × p), when the route formed it
     rows: Rows | None = None  # None for a matrix or a loaded model
+    n_effective: float | None = None  # (Σw)² / Σw², the rows of equal weight that the table is worth; None unweighted
+    imputation: Imputation | None = None  # None when incomplete rows are dropped
+    limits: Limits | None = None  # for new rows; only a loaded model carries them, as it cannot work them out
 
     def __post_init__(self) -> None:
         for array in (self.eigenvalues, self.loadings, self.varying, self.mean, self.sd, self.spectrum, self.matrix):

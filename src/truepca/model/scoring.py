@@ -1,5 +1,8 @@
 """Scores of the fitted rows and of new ones, and the way back."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,7 +14,7 @@ from truepca.linalg.gaps import InfinityError, find_gaps
 from truepca.linalg.prepared import Centering
 from truepca.linalg.sparse import as_cells
 from truepca.model.result import Model
-from truepca.model.rows import Rows, prepared
+from truepca.model.rows import Rows, prepared, usable
 from truepca.tables import Block, Table, open_like
 
 _scores: WeakKeyDictionary[Model, Floats] = WeakKeyDictionary()
@@ -35,6 +38,25 @@ def scores(model: Model) -> Floats:
     return _scores[model]
 
 
+def native_scores(model: Model) -> Any:
+    """The scores in the form that suits the data: a lazy Dask array for a table on a cluster."""
+    table = fitted_rows(model).table
+    if not getattr(table, "remote", False):
+        return scores(model)
+    return _lazily(table, _score_used, model, whole=model.n_used == table.n_rows)
+
+
+def _score_used(model: Model, block: Block) -> Floats:
+    out = score_block(model, block)
+    out[:, model.eigenvalues == 0] = 0
+    return out[usable(block).placed(0)]
+
+
+def _lazily(table: Any, score: Callable[[Model, Block], Floats], model: Model, whole: bool = True) -> Any:
+    traveling = replace(model, rows=None, matrix=None)
+    return table.map_blocks(partial(score, traveling), len(model.eigenvalues), whole=whole)
+
+
 def _mean(model: Model) -> Floats:
     if model.mean is None or model.sd is None:
         needed = "mean= and sd=" if model.sd is None else "mean="
@@ -48,9 +70,14 @@ def prepare(model: Model, raw: NDArray[Any]) -> Floats:
     return z
 
 
+def filled(model: Model, block: Block) -> Block:
+    """The block with its gaps filled, if the model imputes."""
+    return replace(block, cells=model.imputation.imputer.fill(block.cells)) if model.imputation else block
+
+
 def score_block(model: Model, block: Block) -> Floats:
-    """One row of scores per row; NaN for an incomplete one."""
-    cells, mean = as_cells(block.cells), _mean(model)
+    """One row of scores per row; NaN for one that stays incomplete."""
+    cells, mean = as_cells(filled(model, block).cells), _mean(model)
     if not cells.shape[0]:
         return np.empty((0, len(model.eigenvalues)))
     sd = np.sqrt(model.variances) * model.unit
@@ -68,13 +95,20 @@ def score_block(model: Model, block: Block) -> Floats:
 
 
 def transform(model: Model, table: Table) -> Floats:
-    """The scores of a table that has the model's variables, in its order."""
+    """The scores of a table that has the model's variables, in its order. Those of a Dask collection are lazy."""
+    if getattr(table, "remote", False):
+        _mean(model)
+        return _lazily(table, score_block, model)  # type: ignore[no-any-return]
     parts = table.fold(lambda block: [score_block(model, block)], list.__add__)
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def inverse_transform(model: Model, given: Any) -> Floats:
     """Rows in the variables' own units, from their scores on the leading components."""
+    if hasattr(given, "numblocks") and given.ndim == 2:  # a Dask array stays lazy
+        rebuild, given = partial(inverse_transform, replace(model, rows=None, matrix=None)), given.rechunk({1: -1})
+        empty = rebuild(np.empty((0, given.shape[1])))
+        return given.map_blocks(rebuild, chunks=(given.chunks[0], empty.shape[1:]), meta=empty)  # type: ignore[no-any-return]
     headings = list(getattr(given, "column_names", getattr(given, "columns", ())))
     named = [name for name in model.components if name in headings]
     if named:

@@ -1,0 +1,87 @@
+"""Filling the gaps of rows from a regularized low-rank model (Josse and Husson).
+
+With W the leading loadings, each shrunk by √(1 − noise/λ), a standardized row z is rebuilt as WWᵀz. A row is filled
+when its gaps equal their own reconstruction: z_g = W_g·Wᵀz. That is solved outright here, not by repetition.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Cells, Floats, Ints
+from truepca.linalg.sparse import as_cells
+from truepca.linalg.threads import share
+from truepca.linalg.tiles import ALL, TILE, cuts
+
+STRIP = 4 * TILE  # cells
+
+
+@dataclass(frozen=True, eq=False)
+class Imputer:
+    mean: Floats  # p
+    unit: Floats  # p
+    loadings: Floats  # p × rank: W
+
+    def rebuilt(self, rows: Floats) -> Floats:
+        return self.mean + (rows - self.mean) / self.unit @ self.loadings @ self.loadings.T * self.unit
+
+    def guesses(self, rows: NDArray[Any]) -> tuple[Ints, Floats]:
+        """The gaps' positions, counted along the rows, and their values: NaN in a row that has nothing else."""
+        at = np.flatnonzero(np.isnan(rows))
+        row, column = np.divmod(at, rows.shape[1])
+        firsts = np.flatnonzero(np.diff(row, prepend=-1))
+        counts = np.diff(firsts, append=len(at))
+        guess = np.full(len(at), np.nan)
+        with np.errstate(invalid="ignore", over="ignore"):  # an infinity is refused by whoever uses the rows
+            z = np.subtract(rows, self.mean, order="C")
+            z.reshape(-1)[at] = 0
+            seen = z @ (self.loadings / self.unit[:, None])
+            for gaps in np.unique(counts[counts < rows.shape[1]]):
+                alike = firsts[counts == gaps]
+                for part in cuts(len(alike), 1 + STRIP // (gaps * (1 + seen.shape[1]))):
+                    own = alike[part, None] + np.arange(gaps)
+                    guess[own] = _settled(self.loadings[column[own]], seen[row[alike[part]], :, None])[:, :, 0]
+            return at, guess * self.unit[column] + self.mean[column]
+
+    def fill(self, cells: Cells) -> Cells:
+        """The table with its gaps filled. Only the filled values are stored; the rest is read where it is."""
+        source, p = as_cells(cells), cells.shape[1]
+
+        def work(spans: Iterator[slice]) -> list[tuple[Ints, Floats]]:
+            found = ((span.start, self.guesses(source[span, ALL])) for span in spans)
+            return [(at + start * p, values) for start, (at, values) in found]
+
+        parts = share(work, cuts(cells.shape[0], 1 + STRIP // p), cells.shape[0] * p)
+        patches = [patch for part in parts for patch in part if len(patch[0])]
+        return _Patched(source, *map(np.concatenate, zip(*patches, strict=True))) if patches else cells
+
+
+def _settled(w: Floats, seen: Floats) -> Floats:
+    """For a stack of rows: (I − W_g·W_gᵀ)⁻¹·W_g·s, or its equal W_g·(I − W_gᵀ·W_g)⁻¹·s where that is smaller."""
+    gaps, rank = w.shape[1:]
+    if gaps <= rank:
+        return np.linalg.solve(np.eye(gaps) - w @ w.mT, w @ seen)
+    return w @ np.linalg.solve(np.eye(rank) - w.mT @ w, seen)
+
+
+@dataclass(frozen=True)
+class _Patched:
+    cells: Cells
+    at: Ints  # increasing
+    values: Floats
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.cells.shape
+
+    def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
+        tile = np.array(self.cells[key], dtype=float, order="C")
+        (top, _, down), (left, _, across) = (part.indices(size) for part, size in zip(key, self.shape, strict=True))
+        gaps = np.flatnonzero(np.isnan(tile))
+        i, j = np.divmod(gaps, tile.shape[1])
+        wanted = (top + i * down) * self.shape[1] + left + j * across
+        tile.reshape(-1)[gaps] = self.values.take(np.searchsorted(self.at, wanted), mode="clip")
+        return tile
