@@ -1,0 +1,50 @@
+"""PCA of a table with gaps, by regularized iterative PCA (Josse and Husson).
+
+The filling does not depend on how many components the caller keeps, so a few are always the first of many.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from truepca.base import Notice, count
+from truepca.model.fitting import fit_table
+from truepca.model.imputing.census import Census, census
+from truepca.model.imputing.iteration import FilledTable, iterate
+from truepca.model.imputing.rank import choose_rank
+from truepca.model.result import Imputation, Model
+from truepca.model.settling import read_request
+from truepca.model.survey import gap_listing
+from truepca.tables import Table
+
+
+def fit_imputed(table: Table, *, scale: bool = True, n_components: float | None = None) -> Model:
+    """PCA of the table with its gaps filled. Only a row with no value at all is dropped."""
+    read_request(n_components)  # a bad one is refused before the long part
+    known = census(table)
+    imputation = replace(iterate(table, known.means(), choose_rank(table), known.share), cells=int(known.gaps.sum()))
+    model = fit_table(FilledTable(table, imputation.imputer), scale=scale, n_components=n_components)
+    return replace(model, imputation=imputation, notices=(*_notices(table, known, imputation), *model.notices))
+
+
+def _notices(table: Table, known: Census, imputation: Imputation) -> Iterator[Notice]:
+    if not imputation.cells:
+        return
+    outcome = "converged in" if imputation.converged else "stopped after"
+    how = (
+        f"by regularized iterative PCA with {count(imputation.rank, 'component')}, which {outcome} "
+        f"{count(imputation.iterations, 'iteration')}"
+        if imputation.rank
+        else "with the means, since the other variables predict them no better"
+    )
+    share = f"{known.share:.1%}" if known.share >= 0.001 else "under 0.1%"
+    yield Notice(
+        "imputed",
+        f"Filled {count(imputation.cells, 'cell')} ({share}) in {gap_listing(table, known.gaps)} {how}. "
+        "Filled values count as measured, so intervals and tests look surer than they are.",
+    )
+    if not imputation.converged:
+        yield Notice(
+            "not-converged",
+            f"The filled values were still changing after {count(imputation.iterations, 'iteration')}, so the data "
+            "says little about them. Leave out the emptiest rows or columns, and compare.",
+        )

@@ -1,0 +1,68 @@
+"""The first pass over a table with gaps: where they are, and each column's mean over the values it has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from truepca.base import Floats, InputError, Ints
+from truepca.linalg.filling import STRIP, Imputer
+from truepca.linalg.gaps import InfinityError
+from truepca.linalg.sparse import as_cells
+from truepca.linalg.tiles import ALL, cuts
+from truepca.model.rows import refuse_infinity
+from truepca.tables import Block, Table
+from truepca.tables.names import quoted
+
+
+@dataclass(frozen=True)
+class Census:
+    """Of the rows that have a positive weight and at least one value. The arrays are per column."""
+
+    rows: int
+    gaps: Ints
+    weight: Floats
+    sums: Floats
+    low: Floats
+    high: Floats
+
+    @property
+    def share(self) -> float:
+        return float(self.gaps.mean() / self.rows)
+
+    def merge(self, other: "Census") -> "Census":
+        sums = self.rows + other.rows, self.gaps + other.gaps, self.weight + other.weight, self.sums + other.sums
+        return Census(*sums, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
+
+    def means(self) -> Imputer:
+        # Rounding can put a constant column's mean beside its value, which would make it vary.
+        mean = np.clip(self.sums / self.weight, self.low, self.high)
+        return Imputer(mean, np.ones(len(mean)), np.zeros((len(mean), 0)))
+
+
+def census(table: Table) -> Census:
+    try:
+        known = table.fold(_count, Census.merge)
+    except InfinityError as error:
+        raise refuse_infinity(table, error) from None
+    if empty := [table.variables[j] for j in np.flatnonzero(known.weight == 0)]:
+        raise InputError(f"{table.name} has no value to fill from in {quoted(empty)}. Leave out the empty columns.")
+    return known
+
+
+def _count(block: Block) -> Census:
+    cells, (n, p) = as_cells(block.cells), block.cells.shape
+    known = Census(0, np.zeros(p, dtype=np.intp), np.zeros(p), np.zeros(p), np.full(p, np.inf), np.full(p, -np.inf))
+    for span in cuts(n, 1 + STRIP // p):
+        x = np.asarray(cells[span, ALL], dtype=float)
+        if np.isinf(x).any():
+            row, column = np.argwhere(np.isinf(x))[0].tolist()
+            raise InfinityError(block.start + span.start + row, column)
+        weights = np.ones(len(x)) if block.weights is None else block.weights[span]
+        used = (weights > 0) & ~np.isnan(x).all(axis=1)
+        if used.any():
+            x, weights = x[used], weights[used]
+            gaps = np.isnan(x)
+            with np.errstate(over="ignore"):  # the fit refuses such values, and names the column
+                sums = weights @ ~gaps, weights @ np.where(gaps, 0, x)
+                known = known.merge(Census(len(x), gaps.sum(axis=0), *sums, np.fmin.reduce(x), np.fmax.reduce(x)))
+    return known
