@@ -18,17 +18,23 @@ COMMANDS = {"run": "run", "transform": "transform", "audit": "audit", "steps": "
 
 
 def main() -> NoReturn:
-    """Run a command, and end every foreseeable failure with one message and no traceback."""
+    """Run a command, and end every failure with one message and no traceback."""
     prepare_streams()
     # A request to terminate unwinds like Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.exit(invoke(sys.argv[1:]))
+    try:
+        sys.exit(invoke(sys.argv[1:]))
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        complain(f"truepca itself failed ({type(error).__name__}: {error}). Set PYTHONDEVMODE=1 to see where.")
+        sys.exit(3)  # Python's own status, 1, would say that an audited result is wrong
 
 
 def invoke(arguments: Sequence[str]) -> int:
-    """Run a command in this process and return its exit status."""
+    """Run a command in this process and return its exit status. Its context's `obj` holds the arguments."""
     try:
-        _application(arguments)(list(arguments), prog_name="truepca")
+        _application(arguments)(list(arguments), prog_name="truepca", obj=arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:

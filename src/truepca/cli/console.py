@@ -4,16 +4,18 @@ import codecs
 import io
 import os
 import sys
-import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
+from threading import Event, Thread
 
 from truepca.base import InputError
-from truepca.present.terminal import harmless, screen_width, shorten, wrap
+from truepca.present.terminal import cells, harmless, screen_width, shorten, wrap
 
 CLOSED_PIPE = 141  # what a shell reports for a program ended by SIGPIPE
 PATIENCE = 0.5  # seconds of work before a progress bar appears
+BAR = 20
 
 _SPELLINGS = {"█": "#", "▌": "", "…": "~", "–": "-", "−": "-", "×": "x", "·": "*", "√": "sqrt", "²": "^2", "ᵀ": "'"}
 _SPELLINGS |= {"λ": "lambda", "χ": "chi", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-", "→": "->", "‖": "|"}
@@ -57,22 +59,53 @@ def complain(message: str) -> None:
     tell(f"Error: {message}")
 
 
+class Status:
+    """A bar on standard error. Call it with the fraction done, where that is known."""
+
+    def __init__(self, task: str) -> None:
+        self._done = Event()
+        self._painter = Thread(target=self._paint, daemon=True)
+        self.begin(task)
+
+    def __call__(self, fraction: float) -> None:
+        self.fraction = fraction
+
+    def begin(self, task: str) -> None:
+        self.task, self.fraction = task, 0.0
+
+    def start(self) -> None:
+        self._painter.start()
+
+    def stop(self) -> None:
+        self._done.set()
+        if self._painter.is_alive():
+            self._painter.join()
+
+    def _paint(self) -> None:
+        if self._done.wait(PATIENCE):
+            return
+        width = screen_width() - 1
+        for tick in count():
+            line = f"{self._bar(tick)} {shorten(harmless(self.task), width - BAR - 8)}"
+            print(f"\r{line}{' ' * (width - cells(line))}", end="", file=sys.stderr, flush=True)
+            if self._done.wait(0.1):
+                break
+        print(f"\r{' ' * width}", end="\r", file=sys.stderr, flush=True)
+
+    def _bar(self, tick: int) -> str:
+        """Outside a pass over a file no fraction is known, and a short bar travels to show that the work goes on."""
+        if 0 < self.fraction < 1:
+            return f"[{'█' * round(BAR * self.fraction):<{BAR}}] {self.fraction:4.0%}"
+        return f"[{' ' * (tick % (BAR - 2)) + '███':<{BAR}}]"
+
+
 @contextmanager
-def progress(task: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function to call with the fraction done. A bar appears only for long work, on a terminal."""
-    start = time.monotonic()
-    drawn = ""
-
-    def update(fraction: float) -> None:
-        nonlocal drawn
-        if time.monotonic() - start > PATIENCE and sys.stderr.isatty():
-            line = f"{shorten(harmless(task), screen_width() - 30)} [{'█' * round(20 * fraction):<20}] {fraction:4.0%}"
-            if line != drawn:
-                print(f"\r{line}", end="", file=sys.stderr, flush=True)
-            drawn = line
-
+def progress(task: str) -> Iterator[Status]:
+    """Show a bar during long work, if standard error is a terminal, and erase it afterwards."""
+    status = Status(task)
     try:
-        yield update
+        if sys.stderr.isatty():
+            status.start()
+        yield status
     finally:
-        if drawn:
-            print("\r" + " " * (screen_width() - 1), end="\r", file=sys.stderr, flush=True)
+        status.stop()

@@ -1,10 +1,13 @@
 """Options that several commands share. Declare one as `sep: Sep = None`."""
 
+import csv
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from truepca.base import InputError
 from truepca.tables import ReadOptions
 
 _READING = "Reading the file (rarely needed)"
@@ -25,7 +28,7 @@ Encoding = Annotated[
 ]
 Header = Annotated[
     str | None,
-    Option("--header", metavar="LINE", help="The line of the column names, or 'none'.", rich_help_panel=_READING),
+    Option("--header", metavar="LINE", help="The line of the column names, 'yes' or 'no'.", rich_help_panel=_READING),
 ]
 Na = Annotated[
     list[str] | None,
@@ -46,15 +49,28 @@ def read_options(
     na: Sequence[str] | None,
     sheet: str | None,
 ) -> ReadOptions:
-    return ReadOptions(sep=sep, decimal=decimal, encoding=encoding, header=header, na=tuple(na or ()), sheet=sheet)
+    return ReadOptions(sep, decimal, encoding, _header_line(header), na or (), sheet)
+
+
+def _header_line(text: str | None) -> bool | int | None:
+    answers = {None: None, "yes": True, "true": True, "no": False, "false": False, "none": False}
+    if text and text.isdecimal():
+        return int(text)
+    try:
+        return answers[text and text.lower()]
+    except KeyError:
+        raise InputError(f"--header is {text!r}. Give the line of the column names, or 'yes' or 'no'.") from None
 
 
 def names(text: str | None) -> list[str] | None:
     """'a, b' as a list. A name that holds a comma goes in double quotes."""
-    import csv
-
     if text is None:
         return None
     return [
         name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row if name.strip()
     ]
+
+
+def source(files: Sequence[str]) -> str | list[Path]:
+    """One name or pattern as it is, or the several files to which the shell expanded a pattern."""
+    return files[0] if len(files) == 1 else [Path(file) for file in files]

@@ -84,7 +84,7 @@ class Printable(ABC):
 
 def matrix(
     values: NDArray[Any],
-    rows: Sequence[str],
+    rows: Sequence[object],
     columns: Sequence[str],
     *,
     corner: str = "",

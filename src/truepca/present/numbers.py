@@ -1,5 +1,6 @@
 """Numbers as people read them. A gap is a dash, and zero has no sign."""
 
+from collections.abc import Sequence
 from math import floor, isfinite, log10
 
 GAP = "–"
@@ -20,6 +21,15 @@ def significant(value: float, digits: int = 4) -> str:
         return f"{value:.{digits - 1}e}"
     magnitude = floor(log10(abs(float(f"{value:.{digits}g}"))))
     return f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
+
+
+def aligned(values: Sequence[float]) -> list[str]:
+    """A column with the same decimals throughout, enough for three digits of its smallest entry."""
+    sizes = [abs(value) for value in values if value and isfinite(value)]
+    if not sizes or min(sizes) < 1e-4 or max(sizes) >= 1e9:
+        return list(map(significant, values))
+    decimals = max(3 if max(sizes) < 100 else 1, 2 - floor(log10(min(sizes))))
+    return [f"{value:z,.{decimals}f}" if isfinite(value) else GAP for value in values]
 
 
 def percent(fraction: float, decimals: int = 1) -> str:

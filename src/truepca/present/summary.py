@@ -11,7 +11,7 @@ from truepca.base import Floats, Ints, Notice, count
 from truepca.model.result import Model
 from truepca.present import terminal
 from truepca.present.document import Bar, Facts, Grid, Heading, Part, matrix, notices
-from truepca.present.numbers import fixed, percent, significant
+from truepca.present.numbers import aligned, fixed, percent, significant
 
 MOST_COMPONENTS = 8
 MOST_LOADING_COLUMNS = 6
@@ -33,6 +33,7 @@ def html(model: Model) -> str:
 def document(
     model: Model,
     *,
+    more_facts: Sequence[tuple[str, str]] = (),
     reading: Sequence[Part] = (),
     more_notices: Sequence[Notice] = (),
     whole: bool = False,
@@ -40,7 +41,7 @@ def document(
 ) -> list[Part]:
     """The screen, cut to size unless `whole`. `rest` begins the sentence that says where the cut parts are."""
     return [
-        *_setting(model),
+        *_setting(model, more_facts),
         Heading("Variance"),
         _variance(model, len(model.components) if whole else MOST_COMPONENTS),
         Heading("Loadings (unit eigenvectors; the largest entry of each is positive)"),
@@ -51,22 +52,32 @@ def document(
 
 
 def fields(model: Model) -> dict[str, Any]:
-    """The attributes that go into JSON. The scores never do, and `rows_used` is null for a very long table."""
+    """The attributes that go into JSON. The scores never do."""
     names = ["scale", "variables", "components", "n_used", "n_dropped", "rank", "total_variance", "eigenvalues"]
     names += ["proportion", "cumulative", "loadings", "scaled_loadings", "mean", "sd", "route", "residual", "notices"]
-    listed = model.rows.used if model.rows and (model.n_used or 0) <= MOST_LISTED_ROWS else None
-    return {name: getattr(model, name) for name in names} | {"rows_used": listed}
+    names += ["n_effective", "imputation"]
+    return {name: getattr(model, name) for name in names} | per_row(model, model.rows, rows_used="used")
 
 
-def _setting(model: Model) -> list[Part]:
+def per_row(model: Model, result: object, **attributes: str) -> dict[str, Any]:
+    """A result's values for each row, or null for a table so long that they would swamp the JSON."""
+    listed = model.rows and (model.n_used or 0) <= MOST_LISTED_ROWS
+    return {key: getattr(result, name) if listed else None for key, name in attributes.items()}
+
+
+def _setting(model: Model, more: Sequence[tuple[str, str]]) -> list[Part]:
     kind = "Correlation" if model.scale else "Covariance"
     source = f" of {model.rows.table.name}" if model.rows else ""
     preparation = "centered and scaled to unit variance" if model.scale else "centered, in their own units"
     facts = [
         ("Rows", _rows(model)),
-        ("Variables", f"{len(model.variables):,}, {preparation}" + (" (divisor n − 1)" if model.rows else "")),
+        (
+            "Variables",
+            f"{len(model.variables):,}, {preparation}"
+            + (" (divisor n − 1)" if model.rows and not model.n_effective else ""),
+        ),
     ]
-    return [Heading(f"{kind} PCA{source}"), Facts(facts)]
+    return [Heading(f"{kind} PCA{source}"), Facts([*facts, *more])]
 
 
 def _rows(model: Model) -> str:
@@ -76,17 +87,24 @@ def _rows(model: Model) -> str:
         return f"{model.n_used:,}, as stated with the matrix"
     dropped = f"{model.n_dropped:,} dropped as incomplete" if model.n_dropped else "none dropped"
     label = model.rows.table.label_name if model.rows else None
-    return f"{model.n_used:,} used, {dropped}" + (f"; labeled by {label}" if label else "")
+    clauses = [f"{model.n_used:,} used, {dropped}"]
+    if model.imputation:
+        clauses.append(f"{count(model.imputation.cells, 'cell')} imputed")
+    if model.n_effective:
+        clauses.append(f"weighted, worth {model.n_effective:,.1f} equal rows")
+    if label:
+        clauses.append(f"labeled by {label}")
+    return "; ".join(clauses)
 
 
 def _variance(model: Model, most: int) -> Grid:
     """The variance table, with a bar for each component as its scree plot."""
     total = len(model.components)
     shown = total if total <= most + 1 else most
-    columns = zip(model.components[:shown], model.eigenvalues, model.proportion, model.cumulative, strict=False)
+    sizes = aligned(model.eigenvalues[:shown].tolist())
     rows: list[list[str | Bar]] = [
-        [name, significant(eigenvalue), percent(share), percent(so_far), Bar(eigenvalue / model.eigenvalues[0])]
-        for name, eigenvalue, share, so_far in columns
+        [name, size, percent(share), percent(so_far), Bar(share / model.proportion[0])]
+        for name, size, share, so_far in zip(model.components, sizes, model.proportion, model.cumulative, strict=False)
     ]
     left = model.proportion[shown:].sum() + 1 - model.cumulative[-1]
     note = f"Total variance {significant(model.total_variance)}"

@@ -64,5 +64,5 @@ def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
 
 def _files(source: Place) -> Iterator[str]:
     """The file of this name, and those that it matches as a pattern."""
-    name = str(Path(source).expanduser())
+    name = "/dev/stdin" if source == "-" else str(Path(source).expanduser())  # which may be a redirected file
     return filter(os.path.exists, [name, *iglob(name, recursive=True)])  # noqa: PTH207

@@ -1,0 +1,68 @@
+"""The files that `truepca run` writes. Each is checked before the work starts."""
+
+import os
+
+from truepca.base import InputError
+from truepca.cli.console import Status
+from truepca.cli.run.request import Request
+from truepca.cli.run.results import Results
+from truepca.cli.tables import check_destination, deliver
+from truepca.model.result import Limits
+from truepca.present import batches
+from truepca.tables.writing import check_writable
+
+
+def check_outputs(request: Request) -> None:
+    for path in filter(None, [request.scores, request.predictions]):
+        check_destination(path, request.inputs)
+    for kind, path in request.plots:
+        from truepca.present.plots import check_plot
+
+        check_plot(kind, path)
+    for path in filter(None, [request.save, request.report, *(path for _, path in request.plots)]):
+        if path == "-":
+            raise InputError("Only a table can go to standard output. Give a file's name in place of -.")
+        check_writable(path, inputs=request.inputs)
+    places = [os.path.realpath(path) for path in request.outputs]
+    for path, place in zip(request.outputs, places, strict=True):
+        if places.count(place) > 1:
+            raise InputError(f"Two results would both be written to {path}. Give each its own name.")
+
+
+def write_outputs(results: Results, status: Status) -> None:
+    """The pictures come first, since an option such as --axes may still be refused there."""
+    request, model = results.request, results.fit.model
+    for kind, path in request.plots:
+        from truepca.present.plots import write_plot
+
+        status.begin(f"Drawing {path}")
+        write_plot(model, kind, path, color=request.color, components=request.pair, inputs=request.inputs)
+    if request.report:
+        from truepca.present.report import write_report
+
+        status.begin(f"Writing {request.report}")
+        extra, inputs = results.topic_parts(), request.inputs
+        write_report(model, request.report, color=request.color, command=request.command, extra=extra, inputs=inputs)
+    if request.save:
+        from truepca.api.storage import save
+
+        status.begin(f"Writing {request.save}")
+        save(model, request.save, inputs=request.inputs)
+    _write_tables(results, status)
+
+
+def _write_tables(results: Results, status: Status) -> None:
+    request, topics = results.request, results.topics
+    if request.predictions:
+        found = topics["predictions"]
+        batch = batches.labeled({found.target: found.values}, found.labels, None)
+        deliver([batch], request.predictions, request.inputs, status)
+    if request.scores:
+        found = topics.get("outliers")
+        limits = found and Limits(found.n_components, found.t2_limit, found.q_limit)
+        deliver(
+            batches.fitted_scores(results.fit.model, topics.get("rotation"), limits),
+            request.scores,
+            request.inputs,
+            status,
+        )
