@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from truepca.base import Cells
 from truepca.tables.arrays import unmasked
+from truepca.tables.arrow import arrow_type
 from truepca.tables.memory import Computed
 from truepca.tables.names import as_text
 
@@ -216,15 +217,3 @@ class ArrowColumns(Columns):
 
     def objects(self, j: int, rows: slice = ALL) -> list[Any]:
         return list(self._arrays[j][rows].to_pylist())
-
-
-def arrow_type(dtype: Any) -> Type:
-    from pyarrow import types
-
-    if types.is_floating(dtype):
-        return np.dtype(f"f{dtype.bit_width // 8}")
-    if types.is_integer(dtype) or types.is_boolean(dtype):
-        return np.dtype(str(dtype))
-    if "string" in str(dtype).partition("<")[0] or types.is_decimal(dtype) or types.is_null(dtype):
-        return "text"
-    return "category" if types.is_dictionary(dtype) else "date" if types.is_temporal(dtype) else "other"

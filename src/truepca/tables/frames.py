@@ -13,7 +13,7 @@ from truepca.tables.columns import FLOAT, Columns
 from truepca.tables.identifiers import numbering
 from truepca.tables.memory import MemoryTable, side_by_side
 from truepca.tables.names import find, unique
-from truepca.tables.numerals import Numerals, Votes, too_large
+from truepca.tables.numerals import Convention, Numerals, too_large
 from truepca.tables.request import Request
 from truepca.tables.roles import HEAD_ROWS, Facts, assign, confirm
 from truepca.tables.weights import checked
@@ -57,10 +57,8 @@ class FrameTable(MemoryTable):
 
     def _read_text(self, j: int) -> None:
         texts = ["" if cell is None else str(cell) for cell in self._columns.objects(j)]
-        votes = Votes()
-        votes.add(texts)
-        numerals = Numerals(votes.mark or ".")
-        self._parsed[j] = values = numerals.read(texts, [j])[:, 0]
+        numerals = Numerals(Convention(None))
+        self._parsed[j] = values = numerals.read(texts, [j], range(len(texts)))[:, 0]
         numbers = int(np.count_nonzero(~np.isnan(values)))
         del self._facts.kinds[j]
         if kind := numerals.tallies[j].kind(numbers):

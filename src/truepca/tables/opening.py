@@ -57,8 +57,8 @@ def _open(data: Any, request: Request) -> Table:
         return open_array(data, request)
     if isinstance(data, Table):
         return data
-    if isinstance(data, str | os.PathLike) or (hasattr(type(data), "read") and not hasattr(type(data), "schema")):
-        from truepca.tables.formats import open_file
+    if _names_files(data):
+        from truepca.tables.files.formats import open_file
 
         return open_file(data, request)
     if hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:
@@ -76,16 +76,22 @@ def _open(data: Any, request: Request) -> Table:
     return _open_frame(data, request)
 
 
+def _names_files(data: Any) -> bool:
+    if isinstance(data, list | tuple):
+        return bool(data) and all(isinstance(one, os.PathLike) for one in data)
+    return isinstance(data, str | os.PathLike) or (hasattr(data.__class__, "read") and not hasattr(data, "schema"))
+
+
 def open_array(array: NDArray[Any], request: Request, name: str = "the data") -> Table:
     if array.ndim == 2 and array.dtype.kind in "fiub":
         plain = type(array) is np.ndarray or np.ma.is_masked(array)
         return ArrayTable(array if plain else np.asarray(array), request, name)
     if array.dtype.names:
-        return _open_columns({field: np.atleast_1d(array[field]) for field in array.dtype.names}, request, name)
+        return open_columns({field: np.atleast_1d(array[field]) for field in array.dtype.names}, request, name)
     if array.ndim == 1 and request.like:
         return open_array(array[:, None] if len(request.columns or ()) == 1 else array[None], request, name)
     check_array(array, name)
-    return _open_columns(dict(zip(made_up(array.shape[1]), array.T, strict=True)), request, name, named=False)
+    return open_columns(dict(zip(made_up(array.shape[1]), array.T, strict=True)), request, name, named=False)
 
 
 def _open_rows(rows: Sequence[Any], request: Request) -> Table:
@@ -93,9 +99,9 @@ def _open_rows(rows: Sequence[Any], request: Request) -> Table:
         raise InputError("The data is empty. Give one list of numbers for each row.")
     if all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
-        return _open_columns({name: [row.get(name) for row in rows] for name in names}, request)
+        return open_columns({name: [row.get(name) for row in rows] for name in names}, request)
     if hasattr(rows[0], "_fields") and all(type(row) is type(rows[0]) for row in rows):
-        return _open_columns(dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)), request)
+        return open_columns(dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)), request)
     widths = [len(row) if _is_several(row) else 1 for row in rows]
     if len(set(widths)) > 1:
         row = next(i for i, width in enumerate(widths) if width != widths[0])
@@ -122,7 +128,7 @@ def _as_array(values: Any) -> NDArray[Any]:
     return np.array(values, dtype=object) if large or array.dtype.kind in "US" else array
 
 
-def _open_columns(data: Mapping[Any, Any], request: Request, name: str = "the data", *, named: bool = True) -> Table:
+def open_columns(data: Mapping[Any, Any], request: Request, name: str = "the data", *, named: bool = True) -> Table:
     from truepca.tables.columns import ArrayColumns
     from truepca.tables.frames import FrameTable
 
@@ -144,7 +150,7 @@ def _open_frame(data: Any, request: Request) -> Table:
     from truepca.tables.frames import FrameTable
 
     if isinstance(data, Mapping):
-        return _open_columns(data, request)
+        return open_columns(data, request)
     several = request.like and len(request.columns or ()) > 1
     if _is(data, "pandas", "Series"):
         return _open_frame(data.to_frame().T.infer_objects() if several else data.to_frame(), request)

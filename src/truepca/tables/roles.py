@@ -23,6 +23,7 @@ class Facts:
     faults: dict[int, str] = field(default_factory=dict)  # why a column cannot be a variable
     level: Callable[[int], int] | None = None  # see `identifiers`; None where no column may be guessed away
     head: Callable[[int], Sequence[Any]] | None = None  # a column's first cells; None where no label is needed
+    index: Sequence[int] = ()  # the columns that the source itself calls row names
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Roles:
     label: int | None
     weight: int | None
     notices: tuple[Notice, ...]
+
+    def named(self, names: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...], str | None]:
+        """A table's `variables`, `others` and `label_name`."""
+        others = tuple(names[j] for j in sorted(set(range(len(names))).difference(self.variables)))
+        return tuple([names[j] for j in self.variables]), others, None if self.label is None else names[self.label]
 
 
 def assign(facts: Facts, request: Request) -> Roles:
@@ -41,6 +47,7 @@ def assign(facts: Facts, request: Request) -> Roles:
     aside = {*find(request.reserved, names, source), *([] if weight is None else [weight])}
     free = [j for j in range(len(names)) if j not in aside] if aside else range(len(names))
     left_out = {j: kind for j, kind in sorted(facts.kinds.items()) if j not in aside and kind != "complex"}
+    left_out = dict.fromkeys(facts.index, "row names") | left_out
     if facts.level:
         from truepca.tables.identifiers import identifiers
 

@@ -21,10 +21,13 @@ def as_weights(given: Any) -> Floats:
     return np.asarray(weights).ravel()
 
 
+def are_usable(weights: Floats) -> bool:
+    return bool(weights.min(initial=0) >= 0 and weights.max(initial=0) < np.inf)
+
+
 def check_each(weights: Floats, place: Callable[[int], str], start: int = 0) -> None:
-    bad = ~((weights >= 0) & (weights < np.inf))
-    if bad.any():
-        row = int(bad.argmax())
+    if not are_usable(weights):
+        row = int(np.argmin((weights >= 0) & (weights < np.inf)))
         value = weights[row]
         fault = "missing" if np.isnan(value) else f"negative ({value:g})" if value < 0 else "infinite"
         raise InputError(f"The weight in {place(start + row)} is {fault}. Each row needs a finite weight of 0 or more.")

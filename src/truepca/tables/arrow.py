@@ -1,0 +1,50 @@
+"""Arrow's columns as NumPy arrays. They are read from the buffers, since Arrow's own conversion imports pandas."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Mask
+
+
+@lru_cache(maxsize=256)
+def arrow_type(dtype: Any) -> np.dtype[Any] | str:
+    """How numbers are stored, or what the column holds instead."""
+    from pyarrow import types
+
+    if types.is_floating(dtype):
+        return np.dtype(f"f{dtype.bit_width // 8}")
+    if types.is_integer(dtype) or types.is_boolean(dtype):
+        return np.dtype(str(dtype))
+    if str(dtype) in ("string", "large_string", "string_view", "null") or types.is_decimal(dtype):
+        return "text"
+    return "category" if types.is_dictionary(dtype) else "date" if types.is_temporal(dtype) else "other"
+
+
+def parts(column: Any) -> Iterator[tuple[slice, Any]]:
+    """The contiguous arrays of a column, each with the rows that it holds."""
+    start = 0
+    for part in getattr(column, "chunks", [column]):
+        if len(part):
+            yield slice(start, start + len(part)), part
+            start += len(part)
+
+
+def stored(part: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The values, with anything at all in the gaps. A view, except for booleans."""
+    if dtype.kind == "b":
+        return _bits(part, 1)
+    return np.frombuffer(part.buffers()[1], dtype, len(part), part.offset * dtype.itemsize)
+
+
+def validity(part: Any) -> Mask:
+    return _bits(part, 0) if part.null_count else np.ones(len(part), bool)
+
+
+def _bits(part: Any, buffer: int) -> Mask:
+    first, skip = divmod(part.offset, 8)
+    packed = np.frombuffer(part.buffers()[buffer] or b"", np.uint8)[first:]
+    return np.unpackbits(packed, count=skip + len(part), bitorder="little")[skip:].view(bool)

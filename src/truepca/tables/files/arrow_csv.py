@@ -1,0 +1,119 @@
+"""The fast route through a piece of CSV. It gives up on anything irregular, and Python then reads that piece."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from truepca.tables.files.batches import Decoded, arrow_chunk, decode
+from truepca.tables.files.source import Chunk, Scan
+from truepca.tables.files.text import occurrences
+from truepca.tables.numerals import EXACT
+
+Piece = tuple[bytes, int, float]
+
+
+class Plan(NamedTuple):
+    mark: str | None  # None while unknown: only whole numbers can then be read safely
+    texts: frozenset[int]  # the columns that hold more than plain numbers
+
+
+class Parser:
+    def __init__(self, sep: str, width: int, scan: Scan) -> None:
+        self._sep, self._names, self._scan = sep, [str(j) for j in range(width)], scan
+        self._texts = frozenset(scan.written)
+
+    @property
+    def _plan(self) -> Plan:
+        convention = self._scan.numerals.convention
+        return Plan(convention.mark if convention.known else None, self._texts)
+
+    def learn(self, rows: Iterable[list[str]]) -> None:
+        """Note the columns in which these rows have something that Arrow cannot read as a number."""
+        numerals = self._scan.numerals
+        plain = re.compile(rf" *[-+]?\d*\{numerals.convention.mark}?\d*(?:[eE][-+]?\d+)? *", re.ASCII).fullmatch
+        self._texts |= {
+            j for row in rows for j, cell in enumerate(row) if not (plain(cell) or cell in numerals.missing)
+        }
+
+    def ahead(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, tuple[Plan, Decoded | None]]]:
+        """Each piece with its parse, which other threads have worked on meanwhile."""
+        workers = min(pa.cpu_count(), os.cpu_count() or 1, 8)
+        waiting: deque[tuple[Piece, Plan, Future[Decoded | None]]] = deque()
+        with ThreadPoolExecutor(workers) as pool:
+            for piece in pieces:
+                waiting.append((piece, self._plan, pool.submit(self._parse, piece[0], self._plan)))
+                if len(waiting) > workers:
+                    first, plan, future = waiting.popleft()
+                    yield first, (plan, future.result())
+            for piece, plan, future in waiting:
+                yield piece, (plan, future.result())
+
+    def chunk(self, piece: bytes, parsed: tuple[Plan, Decoded | None], seen: int, done: float) -> Chunk | None:
+        plan, decoded = parsed
+        if decoded is None and plan != self._plan:
+            decoded = self._parse(piece, self._plan)
+        return None if decoded is None else arrow_chunk(decoded, self._scan, seen, done)
+
+    def _parse(self, piece: bytes, plan: Plan) -> Decoded | None:
+        if self._sep == " " and (b"  " in piece or b"\t" in piece or b"\n " in piece or b" \n" in piece):
+            if b'"' in piece:
+                return None
+            piece = b"\n".join([b" ".join(line.split()) for line in piece.split(b"\n")])
+        try:
+            table = self._read(piece, plan)
+        except pa.ArrowInvalid:
+            return None
+        # A quote left open swallows lines without complaint, and a quote after a space is not seen as one.
+        if b'"' in piece and (
+            table.num_rows != occurrences(piece, b"\n") + (piece[-1:] != b"\n") or self._spaced(piece)
+        ):
+            return None
+        decoded = decode(table, self._scan.numerals)
+        with np.errstate(invalid="ignore"):
+            large = any(
+                extreme.reduce(decoded.numbers, axis=None, initial=0) * sign >= EXACT
+                for extreme, sign in ((np.fmax, 1), (np.fmin, -1))
+            )
+        if large and re.search(rb"(?<![.\d])\d{16,}(?![.\deE])", piece):
+            return None
+        return None if self._has_aside(piece, decoded) else decoded
+
+    def _spaced(self, piece: bytes) -> bool:
+        return self._sep != " " and b' "' in piece and f'{self._sep} "'.encode() in piece
+
+    def _has_aside(self, piece: bytes, decoded: Decoded) -> bool:
+        """Whether there may be an empty row, a rule or a note, which have no number after their first cell."""
+        bare = np.arange(len(decoded.numbers))
+        for i, j in enumerate(self._scan.columns):
+            if j and i not in decoded.strings and len(bare):
+                bare = bare[
+                    np.isnan(decoded.numbers[:, i][bare] if len(bare) < len(decoded.numbers) else decoded.numbers[:, i])
+                ]
+        sep = re.escape(self._sep).encode()
+        aside = rb'(?m)^(?:"[^"\n]*"|[^%b\n]*)(?:[%b \t"\r]|[-=:+_]{3})*$' % (sep, sep)
+        return bool(len(bare) and re.search(aside, piece.rstrip(b"\r\n"))) or (
+            b"#" in piece and b"\n#" in b"\n" + piece and 0 not in self._texts
+        )
+
+    def _read(self, piece: bytes, plan: Plan) -> Any:
+        number = pa.int64() if plan.mark is None else pa.float64()
+        types = {self._names[j]: pa.string() if j in plan.texts else number for j in self._scan.columns}
+        return csv.read_csv(
+            pa.BufferReader(piece),
+            csv.ReadOptions(use_threads=False, block_size=len(piece) + 1, column_names=self._names),
+            csv.ParseOptions(delimiter=self._sep),
+            csv.ConvertOptions(
+                check_utf8=False,
+                column_types=types,
+                include_columns=list(types),
+                null_values=list(self._scan.numerals.missing),
+                decimal_point=plan.mark or ".",
+            ),
+        )

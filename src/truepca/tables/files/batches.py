@@ -1,0 +1,98 @@
+"""Arrow's batches of typed columns as chunks, whether they came from CSV, Parquet or an Arrow file."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Floats, Mask
+from truepca.tables.arrays import first_inexact, may_be_inexact
+from truepca.tables.arrow import arrow_type, parts, stored, validity
+from truepca.tables.files.source import Chunk, Scan
+from truepca.tables.numerals import EXPONENT, Numerals, Tally, decorated
+
+
+class Strings(NamedTuple):
+    """A column of text, sorted into the cells that are surely words and those that Python must look at."""
+
+    array: Any
+    words: Mask
+    unsure: Mask
+
+
+class Decoded(NamedTuple):
+    table: Any
+    numbers: Floats  # NaN in the columns of text
+    strings: dict[int, Strings]
+    inexact: dict[int, tuple[int, int]]  # per column, the row and value of an integer that float64 alters
+
+
+def decode(table: Any, numerals: Numerals) -> Decoded:
+    """The part of the work that changes no state, so that any thread can do it."""
+    numbers = np.empty((table.num_rows, table.num_columns), order="F")
+    decoded = Decoded(table, numbers, {}, {})
+    for i, column in enumerate(table.columns):
+        dtype = arrow_type(column.type)
+        if isinstance(dtype, str):
+            numbers[:, i] = np.nan
+            if dtype == "text":
+                decoded.strings[i] = _sort_strings(column, numerals)
+            continue
+        for rows, part in parts(column):
+            values: NDArray[Any] = stored(part, dtype)
+            numbers[rows, i] = values
+            if part.null_count:
+                valid = validity(part)
+                numbers[rows, i][~valid] = np.nan
+                values = values * valid if may_be_inexact(dtype) else values
+            if may_be_inexact(dtype) and (found := first_inexact(values[:, None])):
+                decoded.inexact.setdefault(i, (rows.start + found[0], found[2]))
+    return decoded
+
+
+def _sort_strings(column: Any, numerals: Numerals) -> Strings:
+    import pyarrow as pa
+    from pyarrow import compute
+
+    array = column.cast(pa.large_string())
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    marks = "|".join(re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", mark) for mark in numerals.missing)
+    number = decorated(rf"[.,]?\pN[\pN.,'’\pZ]*{EXPONENT}")
+    pattern = rf"^[\s\pZ]*(?:{number}|{marks}|(?i:[-+]?(?:nan|inf|infinity)))[\s\pZ]*$"
+    unsure, valid = stored(compute.match_substring_regex(array, pattern), np.dtype(bool)), validity(array)
+    return Strings(array, valid & ~unsure, valid & unsure)
+
+
+def arrow_chunk(decoded: Decoded, scan: Scan, seen: int, done: float) -> Chunk:
+    """Finish a decoded batch, which comes after `seen` rows of its source."""
+    numbers = decoded.numbers[: None if scan.limit is None else scan.limit - seen]
+    n, start, tallies = len(numbers), scan.start + seen, scan.numerals.tallies
+    for i, strings in decoded.strings.items():
+        array, unsure = strings.array[:n], np.flatnonzero(strings.unsure[:n])
+        _tally_words(array, strings.words[:n], tallies[scan.keys[i]], start)
+        if len(unsure):
+            cells = _where(array, strings.unsure[:n]).to_pylist()
+            numbers[unsure, i] = scan.numerals.read(cells, [scan.keys[i]], (unsure + start).tolist())[:, 0]
+    for i, (row, value) in decoded.inexact.items():
+        if row < n and not tallies[scan.keys[i]].inexact:
+            tallies[scan.keys[i]].inexact = (start + row, str(value))
+
+    def cells_of(i: int, rows: slice) -> list[Any]:
+        found = decoded.table.column(i)[:n][rows].to_pylist()
+        return [cell.strip() if type(cell) is str else cell for cell in found]
+
+    return Chunk(scan.numerals.without_codes(numbers), cells_of, done)
+
+
+def _tally_words(array: Any, words: Mask, tally: Tally, start: int) -> None:
+    if how_many := int(np.count_nonzero(words)):
+        examples = [] if len(tally.examples) == tally.MOST else _where(array, words).unique()[: tally.MOST].to_pylist()
+        tally.add_words([word.strip() or repr(word) for word in examples], how_many, start + int(words.argmax()))
+
+
+def _where(array: Any, mask: Mask) -> Any:
+    import pyarrow as pa
+
+    bits = pa.py_buffer(np.packbits(mask, bitorder="little"))
+    return array if mask.all() else array.filter(pa.Array.from_buffers(pa.bool_(), len(mask), [None, bits]))

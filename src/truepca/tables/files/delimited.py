@@ -1,0 +1,106 @@
+"""CSV and its relatives. Arrow reads the regular pieces of a large file, and Python whatever is left."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from truepca.base import InputError
+from truepca.tables.files.dialect import SEPARATORS, Record, declared_separator, lines_of, sniff
+from truepca.tables.files.layout import find_layout
+from truepca.tables.files.origin import File
+from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
+from truepca.tables.files.text import Text, occurrences
+from truepca.tables.numerals import Convention
+from truepca.tables.request import ReadOptions, Request
+
+PIECE = 2**21  # bytes: small enough to stay in the cache from the read to the product
+SMALL = 2**18  # up to here, Python has finished before Arrow is imported
+_HEAD_LINES = 120
+
+
+class Delimited(Source):
+    def __init__(self, file: File, request: Request) -> None:
+        options = request.options
+        self.file, self._text = file, Text(file, options.encoding)
+        lines = self._head(_HEAD_LINES + (options.header or 0))
+        self._dialect = sniff(lines, options.sep)
+        records: list[Record] = []
+        with suppress(InputError):  # the head may end inside a quoted cell; a real fault is met again later
+            records += self._dialect.records(lines, 1, file.name)
+        records = records or list(self._dialect.records(lines, 1, file.name))
+        self._layout = find_layout(records[bool(declared_separator(lines)) :], file.name, options.header, options.na)
+        self.names, self.named = self._layout.names, self._layout.named
+        self._sample = [cell for line, cells in records if line >= self._layout.first_line for cell in cells[:100]]
+        # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
+        self._keep_empty = request.like and len(self._layout.numeric) >= min(len(self.names), 80)
+
+    def _head(self, wanted: int) -> list[str]:
+        lines: list[str] = []
+        size = filled = 0
+        for piece, _ in self._text.pieces(2**15):
+            more = lines_of(piece)
+            lines += more
+            size, filled = size + len(piece), filled + sum(map(bool, more))
+            if filled >= wanted or (size > PIECE and filled >= wanted - _HEAD_LINES + 8) or size > 2**28:
+                break
+        return lines[: wanted + len(lines) - filled]
+
+    def convention(self, decimal: str | None) -> Convention:
+        convention = Convention(decimal, point_is_usual=self._dialect.sep != ";")
+        convention.learn(self._sample)
+        return convention
+
+    def _pieces(self) -> Iterator[tuple[bytes, int, float]]:
+        """The text from the first line of data on, each piece with its first line's number."""
+        line = 1
+        for piece, done in self._text.pieces(max(PIECE, min(2**11 * len(self.names), 2**24))):
+            if line < self._layout.first_line:
+                skipped = piece.splitlines(keepends=True)[: self._layout.first_line - line]
+                piece, line = piece[sum(map(len, skipped)) :], line + len(skipped)
+            if piece:
+                yield piece, line, done
+            line += occurrences(piece, b"\n")
+
+    def _rows(self, piece: bytes, line: int) -> Iterator[Record]:
+        records = self._dialect.records(lines_of(piece), line, self.file.name)
+        return self._layout.rows(records, keep_empty=self._keep_empty)
+
+    def chunks(self, scan: Scan) -> Iterator[Chunk]:
+        seen = 0
+        if self._dialect.edges or self.file.size * (4 if self.file.compression else 1) <= SMALL:
+            for piece, line, done in self._pieces():
+                yield (chunk := rows_chunk((cells for _, cells in self._rows(piece, line)), scan, seen, done))
+                seen += len(chunk.numbers)
+            return
+        from truepca.tables.files.arrow_csv import Parser
+
+        parser = Parser(self._dialect.sep, len(self.names), scan)
+        parser.learn(cells for _, cells in islice(self._rows(*self._first_lines()), 50))
+        for (piece, line, done), parsed in parser.ahead(self._pieces()):
+            if (found := parser.chunk(piece, parsed, seen, done)) is None:
+                rows = [cells for _, cells in self._rows(piece, line)]
+                parser.learn(rows)
+                found = rows_chunk(rows, scan, seen, done)
+            yield found
+            seen += len(found.numbers)
+
+    def _first_lines(self) -> tuple[bytes, int]:
+        piece, line, _ = next(self._pieces(), (b"", 1, 1.0))
+        return piece, line
+
+    def place(self, row: int) -> str:
+        lines = (number for piece, line, _ in self._pieces() for number, _ in self._rows(piece, line))
+        return f"row {row + 1:,} (line {next(islice(lines, row, None), row + 1):,})"
+
+    def describe(self) -> list[str]:
+        sep, encoding = self._dialect.sep, self._text.encoding
+        phrases = [f"{SEPARATORS.get(sep, repr(sep))} between cells"] if sep not in ",\t" else []
+        if encoding and encoding.lower().replace("-", "_") not in ("utf_8", "ascii"):
+            phrases.append(f"the encoding {({'cp1252': 'Windows-1252', 'utf_16': 'UTF-16'}).get(encoding, encoding)}")
+        return phrases + self._layout.describe()
+
+
+def text_grid(file: File, options: ReadOptions, most: int) -> list[list[str]]:
+    lines = Text(file, options.encoding).whole(most).removesuffix("\n").split("\n")
+    records = sniff(lines, options.sep).records(lines, 1, file.name)
+    return [cells for _, cells in records][bool(declared_separator(lines)) :]

@@ -1,0 +1,78 @@
+"""Passes over one file, or over several that hold the same columns."""
+
+from collections.abc import Iterator, Sequence
+
+from truepca.base import InputError, Notice, count
+from truepca.tables.files.source import Chunk, Scan, Source
+from truepca.tables.files.survey import Survey
+from truepca.tables.names import quoted, unique
+from truepca.tables.numerals import Numerals
+from truepca.tables.request import Request
+from truepca.tables.totals import summary_notice
+
+
+class Reader:
+    def __init__(self, sources: Sequence[Source], request: Request) -> None:
+        self.sources, self._request = sources, request
+        first = sources[0]
+        self.name = (
+            first.file.name if len(sources) == 1 else f"{first.file.name} and {count(len(sources) - 1, 'more file')}"
+        )
+        self.names, self.renamed = unique(first.names)
+        self.convention = first.convention(request.options.decimal)
+        self._orders = [self._order(source) for source in sources]
+        self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen
+        self.limits: dict[int, int] = {}  # the rows to read of each file that ends in totals
+        self.summaries: list[Notice] = []
+
+    def _order(self, source: Source) -> list[int] | None:
+        """Where a file keeps each of the table's columns, if not in the same place."""
+        names = unique(source.names)[0]
+        if names == self.names:
+            return None
+        if differing := sorted(set(names) ^ set(self.names)):
+            raise InputError(
+                f"{source.file.name} and {self.sources[0].file.name} differ in the columns {quoted(differing)}. "
+                "Files that are read together must have the same columns."
+            )
+        return [names.index(name) for name in self.names]
+
+    def numerals(self) -> Numerals:
+        return Numerals(self.convention, self._request.options.na)
+
+    def chunks(
+        self, columns: Sequence[int], *, written: Sequence[int] = (), survey: Survey | None = None
+    ) -> Iterator[tuple[int, Chunk, float]]:
+        """Each chunk, with the position of its first row and the fraction of all files that has been read."""
+        numerals = survey.numerals if survey else self.numerals()
+        size, read, start = sum(source.file.size for source in self.sources), 0, 0
+        for k, (source, order) in enumerate(zip(self.sources, self._orders, strict=True)):
+            self._starts[k] = start
+            own, as_written = ([order[j] for j in some] if order else some for some in (columns, written))
+            source.file.check_unchanged()
+            for chunk in source.chunks(Scan(own, columns, numerals, start, self.limits.get(k), as_written)):
+                done = (read + min(chunk.done, 1.0) * source.file.size) / size
+                if self._request.progress:
+                    self._request.progress(done)
+                if len(chunk.numbers):
+                    if survey:
+                        survey.add(chunk)
+                    yield start, chunk, done
+                    start += len(chunk.numbers)
+            source.file.check_unchanged()
+            read += source.file.size
+            if survey and (summaries := survey.end_file()) and k not in self.limits and not self._request.like:
+                self.summaries += [
+                    summary_notice(self._place(k, start - back), label) for back, label in summaries[::-1]
+                ]
+                self.limits[k] = start - self._starts[k] - len(summaries)
+
+    def place(self, row: int) -> str:
+        return self._place(max(k for k, start in enumerate(self._starts) if start <= row and (start or not k)), row)
+
+    def _place(self, k: int, row: int) -> str:
+        within = self.sources[k].place(row - self._starts[k])
+        return within if len(self.sources) == 1 else f"{within} of {self.sources[k].file.name}"
+
+    def describe(self) -> list[str]:
+        return list(dict.fromkeys(phrase for source in self.sources for phrase in source.describe()))[:12]

@@ -1,0 +1,64 @@
+"""What every streamed format provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from truepca.base import Floats
+from truepca.tables.files.origin import File
+from truepca.tables.numerals import Convention, Numerals
+
+
+class Scan(NamedTuple):
+    """One pass over a source."""
+
+    columns: Sequence[int]  # the ones to read
+    keys: Sequence[int]  # what the table calls them: the files of a pattern may order their columns differently
+    numerals: Numerals
+    start: int  # the position in the table of the source's first row
+    limit: int | None  # how many rows to read
+    written: Sequence[int] = ()  # the columns whose cells are wanted exactly as written
+
+
+@dataclass(frozen=True)
+class Chunk:
+    numbers: Floats  # rows × the columns of the scan, with NaN for a gap or a word
+    cells: Callable[[int, slice], list[Any]]  # some rows of the scan's i-th column, as written
+    done: float  # the fraction of the source that has been read
+
+
+class Source(ABC):
+    file: File
+    names: Sequence[str]
+    named: bool = True
+    kinds: Mapping[int, str] = {}  # of the columns whose stored type is neither number nor text
+    epsilons: Mapping[int, float] = {}  # of the columns stored with less precision than float64
+    index: Sequence[int] = ()  # the columns that the file itself calls row names
+
+    def convention(self, decimal: str | None) -> Convention:
+        return Convention(decimal)
+
+    @abstractmethod
+    def chunks(self, scan: Scan) -> Iterator[Chunk]: ...
+
+    def place(self, row: int) -> str:
+        return f"row {row + 1:,}"
+
+    def describe(self) -> list[str]:
+        """What was unusual about the file, as phrases that follow 'was read with'."""
+        return []
+
+
+def rows_chunk(rows: Iterable[list[str]], scan: Scan, seen: int, done: float) -> Chunk:
+    """Rows of text, which come after `seen` others in their source."""
+    kept = list(rows)[: None if scan.limit is None else scan.limit - seen]
+    width = len(scan.columns)
+    if kept and scan.columns == range(len(kept[0])):
+        flat: list[str] = []
+        for row in kept:
+            flat += row
+    else:
+        flat = [row[j] for row in kept for j in scan.columns]
+    numbers = scan.numerals.read(flat, scan.keys, range(scan.start + seen, scan.start + seen + len(kept)))
+    return Chunk(numbers, lambda i, some: [cell.strip() for cell in flat[i::width][some]], done)

@@ -1,0 +1,249 @@
+"""A table in files. Its columns' roles are guessed from the first chunk, and stand only once all rows agree."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Floats, InputError, Notice
+from truepca.tables import weights as weighting
+from truepca.tables.files.reader import Reader
+from truepca.tables.files.source import Chunk, Source
+from truepca.tables.files.survey import Survey
+from truepca.tables.identifiers import WHOLE
+from truepca.tables.memory import label_texts
+from truepca.tables.names import find, shortened
+from truepca.tables.numerals import EXACT, MISSING
+from truepca.tables.request import Request
+from truepca.tables.roles import Facts, Roles, assign, confirm
+from truepca.tables.table import Block, Table
+
+T = TypeVar("T")
+
+SMALL = 2**21  # cells: a table up to this size is kept in memory
+ALL = slice(None)
+
+
+class FileTable(Table):
+    def __init__(self, sources: Sequence[Source], request: Request) -> None:
+        self._reader, self._request = Reader(sources, request), request
+        self.name, self.named = self._reader.name, sources[0].named
+        given = request.weights
+        self._given_weights = None if given is None or isinstance(given, str) else weighting.as_weights(given)
+        self._settled = False
+        self._all: Floats | None = None  # every column, when the table is kept in memory
+        self._kept: dict[int, list[Any]] = {}  # the cells of its label column
+        while not (self._settled or self._start()):
+            pass
+
+    # Opening
+
+    def _start(self) -> bool:
+        """Read the first chunk, and the rest too if the table is small or wide. True if it is left to stream."""
+        width = len(self._reader.names)
+        self._head = survey = Survey(range(width), self._reader.numerals())
+        before, loaded = self._state(), []
+        for start, chunk, done in self._reader.chunks(survey.columns, survey=survey):
+            if not start:
+                self._adopt(assign(self._facts(survey), self._request), survey)
+                self.n_rows = round(len(chunk.numbers) / max(done, 1e-9))
+                if done < 1 and self.n_rows * width > SMALL and self.n_rows > 2 * len(self.variables):
+                    return True
+                self._kept = {j: [] for j in [self._roles.label] if j is not None}
+            loaded.append(chunk.numbers)
+            for j, cells in self._kept.items():
+                cells += chunk.cells(j, ALL)
+        if not loaded:
+            raise InputError(f"{self.name} has a header but no rows of data.")
+        if self._state() == before:
+            self._settle(survey)
+            self._all = _stacked(loaded)
+            block = self._block(0, self._all, survey.position)
+            self.cells, self.weights = block.cells, block.weights
+            self._check_weights(self.weights is not None and bool(self.weights.any()))
+        return False
+
+    def _state(self) -> tuple[object, ...]:
+        """What a pass takes for granted. If it learns otherwise, it must be made again."""
+        return self._reader.convention.mark, len(self._reader.limits)
+
+    def _facts(self, survey: Survey) -> Facts:
+        head, first = self._head, self._reader.sources[0]
+        facts = Facts(self.name, self._reader.names, self.named, survey.n_rows, head=head.head, index=first.index)
+        facts.level = lambda j: (survey if j in survey.position else head).level(j)
+        head.fill(facts)
+        facts.kinds = {j: kind for j, kind in facts.kinds.items() if j not in survey.position}
+        survey.fill(facts)
+        facts.kinds |= first.kinds
+        return facts
+
+    def _adopt(self, roles: Roles, survey: Survey) -> None:
+        names, sources = self._reader.names, self._reader.sources
+        self._roles = roles
+        self.variables, self.others, self.label_name = roles.named(names)
+        self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *self._reader.summaries)
+        self.epsilon = np.full(len(roles.variables), 2.0**-52)
+        for i, j in enumerate(roles.variables):
+            stored = max(source.epsilons.get(j, -1.0) for source in sources)
+            if stored >= 0:
+                self.epsilon[i] = stored
+            elif j in survey.position and survey.level(j) >= WHOLE and survey.first is not None:
+                self.epsilon[i] *= not abs(survey.first.numbers[0, survey.position[j]]) < EXACT
+
+    def _how_read(self, survey: Survey) -> list[Notice]:
+        phrases = self._reader.describe() + survey.numerals.describe(self._roles.variables)
+        return [Notice("read-as", f"{self.name} was read with {'; '.join(phrases)}.")] if phrases else []
+
+    def _settle(self, survey: Survey) -> None:
+        """After a whole pass: take the roles that all rows agree on, or refuse."""
+        facts = self._facts(survey)
+        self._adopt(assign(facts, self._request), survey)
+        for j in self._used():
+            tally = survey.numerals.tallies.get(j)
+            if tally and (
+                fault := tally.fault(int(survey.counts[survey.position[j]]), self.place) or self._doubt(tally.doubtful)
+            ):
+                facts.faults[j] = fault
+                break
+        confirm(facts, self._roles, self._request)
+        self.n_rows, self._text_columns, self._settled = survey.n_rows, set(facts.kinds), True
+
+    def _doubt(self, doubtful: tuple[int, str] | None) -> str | None:
+        if doubtful is None or self._reader.convention.known:
+            return None
+        row, text = doubtful
+        return (
+            f"has {shortened(text)!r} in {self.place(row)}, which is ambiguous: its mark could be a decimal mark or a "
+            "thousands separator, and no other number tells. Give the decimal mark with --decimal . or --decimal ,"
+        )
+
+    def _used(self) -> list[int]:
+        roles = self._roles
+        return roles.variables if roles.weight is None else [*roles.variables, roles.weight]
+
+    # Passes
+
+    def _block(self, start: int, numbers: Floats, position: dict[int, int], labels: list[str] | None = None) -> Block:
+        chosen, weight = [position[j] for j in self._roles.variables], self._roles.weight
+        weights = None if weight is None else numbers[:, position[weight]].copy()
+        if self._given_weights is not None:
+            weights = np.zeros(len(numbers))  # too few weights are refused once the rows have been counted
+            given = self._given_weights[start : start + len(numbers)]
+            weights[: len(given)] = given
+        together = chosen == list(range(chosen[0], chosen[-1] + 1))
+        return Block(start, numbers[:, chosen[0] : chosen[-1] + 1] if together else numbers[:, chosen], weights, labels)
+
+    def _check_weights(self, any_positive: bool) -> None:
+        if self._request.weights is not None:
+            n_weights = self.n_rows if self._given_weights is None else len(self._given_weights)
+            weighting.check_all(n_weights, any_positive, self.n_rows)
+        if self.weights is not None:
+            weighting.check_each(self.weights, self.place)
+
+    def _surveyed(self, labels: bool = False) -> Iterator[Block]:
+        """A pass under the guessed roles. It settles the table if they hold, and otherwise corrects them."""
+        roles, before = self._roles, self._state()
+        guessing = self._request.columns is None or not self.named or not self._request.named
+        survey = Survey(range(len(self._reader.names)) if guessing else self._with_label(), self._reader.numerals())
+        positive, bad_weights = False, None
+        for block in self._blocks(survey.columns, labels, survey):
+            if block.weights is not None:
+                positive = positive or bool(block.weights.any())
+                bad_weights = bad_weights or (None if weighting.are_usable(block.weights) else block)
+            if bad_weights is None:
+                yield block
+        if self._state() != before:
+            return
+        self._settle(survey)
+        if bad_weights is not None and bad_weights.weights is not None:
+            self._settled = False
+            weighting.check_each(bad_weights.weights, self.place, bad_weights.start)
+        self._settled = False
+        self._check_weights(positive or not roles.variables)
+        self._settled = self._roles.variables == roles.variables
+
+    def _with_label(self) -> list[int]:
+        return list(dict.fromkeys(self._used() + [j for j in [self._roles.label] if j is not None]))
+
+    def _blocks(self, columns: Sequence[int], labels: bool, survey: Survey | None = None) -> Iterator[Block]:
+        position, label = {j: i for i, j in enumerate(columns)}, self._roles.label if labels else None
+        for start, chunk, _ in self._reader.chunks(columns, written=[] if label is None else [label], survey=survey):
+            texts = None if label is None else label_texts(chunk.cells(position[label], ALL))
+            if self._roles.variables:
+                yield self._block(start, chunk.numbers, position, texts)
+
+    def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        while not self._settled:
+            summaries: list[T] = []
+            for block in self._surveyed():
+                summary = summarize(block)
+                summaries = [merge(summaries[0], summary) if summaries else summary]
+            if self._settled:
+                return summaries[0]
+        return super().fold(summarize, merge)
+
+    def _finish(self) -> None:
+        while not self._settled:
+            for _ in self._surveyed():
+                pass
+
+    def blocks(self, *, labels: bool = False) -> Iterator[Block]:
+        if self.cells is not None:
+            found = self.labels() if labels else None
+            yield Block(0, self.cells, self.weights, None if found is None else label_texts(found))
+        elif (
+            not self._settled
+            and self._request.like
+            and self._request.named
+            and self.named
+            and self._reader.convention.known
+        ):
+            yield from self._surveyed(labels)  # nothing is a guess, so the rows need not wait for a first pass
+        else:
+            self._finish()
+            yield from self._blocks(self._with_label() if labels else self._used(), labels)
+
+    # Whole columns
+
+    def labels(self) -> Sequence[Any] | None:
+        self._finish()
+        return None if self._roles.label is None else self._as_written(self._roles.label)
+
+    def _as_written(self, j: int) -> list[Any]:
+        if j not in self._kept or self.cells is None:
+            self._kept = {j: [cell for chunk in self._chunks_of(j, written=[j]) for cell in chunk.cells(0, ALL)]}
+        return self._kept[j]
+
+    def _chunks_of(self, j: int, written: Sequence[int] = ()) -> Iterable[Chunk]:
+        return (chunk for _, chunk, _ in self._reader.chunks([j], written=written))
+
+    def column(self, name: str) -> NDArray[Any]:
+        self._finish()
+        (j,) = find([name], self._reader.names, self.name)
+        survey = Survey([j], self._reader.numerals())
+        if self._all is not None:
+            values, survey = self._all[:, j].copy(), self._head
+        else:
+            values = np.concatenate([chunk.numbers[:, 0] for _, chunk, _ in self._reader.chunks([j], survey=survey)])
+        tally = survey.numerals.tallies.get(j)
+        if j in self._reader.sources[0].kinds or (tally and (tally.words or tally.inexact)):
+            gaps = MISSING.union(self._request.options.na) - {"None"}
+            return np.fromiter((None if isinstance(c, str) and c in gaps else c for c in self._as_written(j)), object)
+        return values
+
+    def place(self, row: int) -> str:
+        return self._reader.place(row)
+
+
+def _stacked(chunks: list[Floats]) -> Floats:
+    """One array, letting each chunk go as soon as it is copied."""
+    if len(chunks) == 1:
+        return chunks.pop()
+    stop = sum(map(len, chunks))
+    whole = np.empty((stop, chunks[0].shape[1]))
+    while chunks:
+        chunk = chunks.pop()
+        whole[stop - len(chunk) : stop] = chunk
+        stop -= len(chunk)
+    return whole

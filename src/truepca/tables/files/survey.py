@@ -1,0 +1,79 @@
+"""What one pass over a file learns about its columns, in memory that does not grow with its length."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from truepca.base import Floats
+from truepca.tables.files.source import Chunk
+from truepca.tables.identifiers import Numbering
+from truepca.tables.numerals import Numerals
+from truepca.tables.roles import HEAD_ROWS, Facts
+from truepca.tables.totals import is_summary, summary_label
+
+
+class Survey:
+    def __init__(self, columns: Sequence[int], numerals: Numerals) -> None:
+        self.columns, self.numerals = columns, numerals
+        self.position = {j: i for i, j in enumerate(columns)}
+        self.n_rows = 0
+        self.counts = np.zeros(len(columns))  # of numbers
+        self.numbering = Numbering(len(columns))
+        self.first: Chunk | None = None
+        self._last: Chunk | None = None
+        self._file = np.zeros((2, len(columns)))  # the sums and counts of the file being read
+
+    def add(self, chunk: Chunk) -> None:
+        self.first, self._last = self.first or chunk, chunk
+        self.n_rows += len(chunk.numbers)
+        totals = _totals(chunk.numbers)
+        self.counts += totals[1]
+        with np.errstate(invalid="ignore", over="ignore"):
+            self._file += totals
+        self.numbering.add(chunk.numbers)
+
+    def end_file(self) -> list[tuple[int, str | None]]:
+        """The rows at the end of a file that only summarize it: how far from the end each is, and its label."""
+        last, self._last = self._last, None
+        totals, self._file = self._file, np.zeros_like(self._file)
+        texts = [i for i, j in enumerate(self.columns) if j in self.numerals.tallies or not self.counts[i]][:8]
+        labels: list[str | None] = []
+        found = 0
+        for back in range(1, min(len(last.numbers), 4) + 1) if last else ():
+            assert last is not None
+            at = len(last.numbers) - back
+            with np.errstate(invalid="ignore", over="ignore"):
+                totals = totals - _totals(last.numbers[at : at + 1])
+                labels.append(summary_label([last.cells(i, slice(at, at + 1))[0] for i in texts]))
+                found = back if is_summary(last.numbers[at], totals[0], totals[1], labels[-1]) else found
+            if labels[-1] is None:
+                break
+        return list(enumerate(labels[:found], 1))
+
+    def head(self, j: int) -> list[Any]:
+        return self.first.cells(self.position[j], slice(HEAD_ROWS)) if self.first else []
+
+    def level(self, j: int) -> int:
+        return int(self.numbering.levels[self.position[j]])
+
+    def fill(self, facts: Facts) -> None:
+        """Enter the kinds of the columns that are not numeric."""
+        for i in np.flatnonzero(self.counts == 0).tolist():
+            facts.kinds.setdefault(self.columns[i], "empty")
+        for j, tally in self.numerals.tallies.items():
+            if tally.words:
+                facts.kinds.pop(j, None)
+                if kind := tally.kind(int(self.counts[self.position[j]])):
+                    facts.kinds[j] = kind
+
+
+def _totals(numbers: Floats) -> Floats:
+    """Each column's sum and count, over the values that are present."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        totals = np.array([numbers.sum(axis=0), np.full(numbers.shape[1], len(numbers))])
+        if (gaps := np.isnan(totals[0])).any():
+            some = numbers[:, gaps]
+            present = ~np.isnan(some)
+            totals[:, gaps] = np.where(present, some, 0).sum(axis=0), np.count_nonzero(present, axis=0)
+    return totals

@@ -1,0 +1,59 @@
+"""The formats that a library opens in one call: NumPy's, SciPy's, and those of the statistical packages."""
+
+from typing import Any
+
+import numpy as np
+
+from truepca.base import InputError, optional
+from truepca.tables.arrays import open_sparse
+from truepca.tables.files.origin import File
+from truepca.tables.names import quoted
+from truepca.tables.opening import open_array, open_columns
+from truepca.tables.request import Request
+from truepca.tables.table import Table
+
+MAPPED = 2**26  # bytes: a larger .npy file stays on disk
+
+
+def open_npy(file: File, request: Request) -> Table:
+    with file.reading("NumPy file"), file.open() as (stream, _):
+        if b"'|O'" in file.head.partition(b"\n")[0]:
+            raise InputError(f"{file.name} holds pickled objects, which are unsafe to load. Save an array of numbers.")
+        mapped = file.size > MAPPED and not file.compression
+        array = np.load(file.path, mmap_mode="r") if mapped else np.load(stream)
+    table = open_array(array, request, file.name)
+    table.origin = file  # type: ignore[attr-defined]  # a spooled copy must outlive the map
+    return table
+
+
+def open_npz(file: File, request: Request) -> Table:
+    with file.reading("NumPy archive"), np.load(file.path) as archive:
+        if "format" in archive and "shape" in archive:
+            from scipy.sparse import load_npz
+
+            matrix: Any = load_npz(file.path)
+            if matrix.format in ("csr", "csc", "bsr"):
+                matrix.check_format()  # SciPy's kernels trust the indices
+            return open_sparse(matrix, request, file.name)
+        arrays = {name: np.asarray(archive[name]) for name in archive}
+    tables = [name for name, array in arrays.items() if array.ndim > 1 or array.dtype.names]
+    if len(tables) > 1:
+        raise InputError(f"{file.name} holds several tables, {quoted(tables)}. Save the one to analyze with np.save.")
+    return open_array(arrays[tables[0]], request, file.name) if tables else open_columns(arrays, request, file.name)
+
+
+def open_matrix_market(file: File, request: Request) -> Table:
+    from scipy.io import mmread
+
+    with file.reading("Matrix Market file"), file.open() as (stream, _):
+        matrix: Any = mmread(stream)
+        return (open_array if isinstance(matrix, np.ndarray) else open_sparse)(matrix, request, file.name)
+
+
+def open_statistical(reader: str, file: File, request: Request) -> Table:
+    """SPSS, Stata or SAS. Values that the file declares missing arrive as gaps, and labeled codes as their numbers."""
+    read = getattr(optional("pyreadstat", "stat"), reader)
+    encoding = {"encoding": request.options.encoding} if request.options.encoding else {}
+    with file.reading("SPSS, Stata or SAS file"):
+        columns, _ = read(str(file.path), output_format="dict", **encoding)
+    return open_columns(columns, request, file.name)

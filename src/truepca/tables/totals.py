@@ -1,0 +1,43 @@
+"""Recognizing a last row that sums or averages the others."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from truepca.base import Floats, Notice
+
+_LABEL = (
+    r"(?i)\W*((grand|sub|overall|column)[ -]?)?(tota(l|ls|le|les|ux|al)|sum|summ[ae]|s[ou]ma|somme|gesamt\w*|insgesamt"
+    r"|razem|итого|合計|合计|总计|σ|all|overall|mean|average|avg|moyenne|mittelwert|promedio)\b"
+)
+
+
+def summary_label(cells: Sequence[Any]) -> str | None:
+    return next((cell for cell in cells if isinstance(cell, str) and re.match(_LABEL, cell)), None)
+
+
+def is_summary(row: Floats, sums: Floats, counts: Floats, label: str | None) -> bool:
+    """Whether `row` totals the rows above it, which have these sums and counts of values.
+
+    A label alone is not enough, since Total is also a company. Without one, chance must be ruled out:
+    in a textbook's (1, 2), (2, 4), (3, 6) the last row is an observation.
+    """
+    present = np.isfinite(row) & np.isfinite(sums) & (counts > 1)
+    row, sums, counts = row[present], sums[present], counts[present]
+    totals = np.isclose(row, sums, rtol=1e-6, atol=0)
+    if label is None:
+        telling = (
+            totals & (counts >= 4) & (np.abs(row) > 1e-6) & (np.abs(row) * (1 + (row % 1 != 0) * 1e6) > 2 * counts)
+        )
+        return bool(totals.all() and telling.sum() >= 2)
+    rounding = np.array([0.5 * 10.0 ** -len(f"{value:f}".rstrip("0").partition(".")[2]) for value in row])
+    totals |= np.abs(row - sums) <= np.minimum(rounding * np.sqrt(counts) * 2, 0.02 * np.abs(sums))
+    means = np.abs(row - sums / counts) <= np.minimum(rounding, 0.02 * np.abs(row)) + 1e-6 * np.abs(row)
+    return bool(2 * (totals | means).sum() >= max(len(row), 1) or (totals & (row != 0)).any())
+
+
+def summary_notice(place: str, label: str | None) -> Notice:
+    called = f", {label!r}," if label else ""
+    return Notice("total-row", f"Left out: {place}{called} which totals or averages the rows above it.")
