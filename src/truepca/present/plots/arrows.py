@@ -1,0 +1,74 @@
+"""The variables as arrows: the correlation circle, and the same arrows for the biplot."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Circle
+
+from truepca.analysis.geometry.variables import is_ordered, longest
+from truepca.analysis.quality import correlations
+from truepca.base import Floats, Ints, listing
+from truepca.model.result import Model
+from truepca.present.plots import style
+from truepca.present.plots.cloud import MOST_VECTOR_POINTS
+from truepca.present.plots.labels import Labels
+from truepca.present.plots.style import BLUE, FAINT, GRAY, INK, MUTED, Components, Drawn
+
+ALL_NAMED, USUALLY_NAMED = 24, 12
+
+
+def circle(ax: Axes, model: Model, *, components: Components = None, top: int | None = None) -> Drawn:
+    pair = style.plane(model, components)
+    tips = correlations(model)[:, pair]
+    named, selection = strongest_arrows(model, tips, top)
+    style.frame(ax, *(style.titled(model, j) for j in pair))
+    style.crosshair(ax)
+    ax.add_patch(Circle((0, 0), 1, fill=False, color=MUTED, linewidth=0.8))
+    ax.add_patch(Circle((0, 0), 0.5**0.5, fill=False, color=FAINT, linewidth=0.8, linestyle="--"))
+    if selection and is_ordered(model):
+        ax.plot(*tips[model.varying].T, color=GRAY, linewidth=0.8)
+    elif selection:
+        size = np.clip(150 / np.sqrt(len(tips)), 2, 12)
+        ax.scatter(*tips[model.varying].T, s=size, color=GRAY, linewidths=0, rasterized=len(tips) > MOST_VECTOR_POINTS)
+    draw_arrows(Labels(ax, np.empty((0, 2))), model, tips, named, BLUE)
+    ticks = np.linspace(-1, 1, 5)
+    ax.set(xticks=ticks, yticks=ticks, xlim=(-1.25, 1.25), ylim=(-1.25, 1.25), aspect="equal")
+    return Drawn(
+        f"Correlation circle of {listing(model.components[j] for j in pair)}. {directions(model, pair, tips, named)}",
+        style.sentences(
+            "Arrows are correlations with the components.",
+            "Beyond the dashed circle, over half of a variable's variance is shown.",
+            selection and f"{selection} The others are gray.",
+        ),
+    )
+
+
+def strongest_arrows(model: Model, tips: Floats, top: int | None) -> tuple[Ints, str]:
+    """The variables that get an arrow, and a sentence if others do not."""
+    p = int(model.varying.sum())
+    most = style.limit(top, len(tips) if p <= ALL_NAMED else USUALLY_NAMED)
+    ordered = is_ordered(model)
+    named = longest(tips, most, ordered)
+    if most >= p:
+        return named, ""
+    if ordered:
+        return named, f"Of {p:,} ordered variables, the strongest in each of {most} stretches has one."
+    return named, f"Only the {len(named)} strongest of {p:,} variables have one."
+
+
+def draw_arrows(labels: Labels, model: Model, tips: Floats, named: Ints, color: str) -> None:
+    ax, ends = labels.ax, tips[named]
+    shape = {"units": "inches", "width": 0.013, "headwidth": 5.5, "headlength": 7, "headaxislength": 6}
+    origin = np.zeros(len(ends))
+    ax.quiver(origin, origin, *ends.T, angles="xy", scale_units="xy", scale=1, color=color, zorder=3, **shape)
+    ax.update_datalim(1.15 * ends)
+    labels.add(ends, [model.variables[i] for i in named], arrows=True, color=INK)
+
+
+def directions(model: Model, pair: tuple[int, ...], tips: Floats, named: Ints) -> str:
+    """Which way the longest arrows point, in words."""
+    ways: dict[str, list[str]] = {}
+    for i in named[:USUALLY_NAMED]:
+        axis = int(np.abs(tips[i]).argmax())
+        way = f"{'high' if tips[i, axis] > 0 else 'low'} {model.components[pair[axis]]}"
+        ways.setdefault(way, []).append(model.variables[i])
+    return " ".join(f"Toward {way}: {listing(names)}." for way, names in ways.items())

@@ -1,0 +1,113 @@
+"""Labels that keep clear of each other, and of points and arrows where they can.
+
+textalloc proposes places and finds the collisions. The choice is made when the figure is drawn, so that it holds
+for whatever size, layout and limits the axes have by then.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import LineCollection
+from matplotlib.text import Text
+from textalloc import overlap_functions as clear
+from textalloc.candidates import generate_candidates
+
+from truepca.base import Floats
+from truepca.present.plots.style import GRAY, SMALL
+from truepca.present.plots.text import literal, short_names
+
+# In points. A place costs its distance from what it names, and more for whatever it covers.
+GAP, REACHES, MARGIN, LEADER = 3.5, (24, 70), 1.5, 7.0
+ON_POINT, ON_LINE, ACROSS_LABEL, INWARD = 26.0, 45.0, 60.0, 5.0
+MOST_OBSTACLES = 1_500
+BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
+
+
+class Labels(LineCollection):
+    """The lines from labels to what they name. It is drawn before the labels, and moves them first."""
+
+    def __init__(self, ax: Axes, points: Floats) -> None:
+        super().__init__([], colors=GRAY, linewidths=0.6, zorder=2.5)
+        ax.add_collection(self, autolim=False)
+        self.ax, self.points = ax, points[:: len(points) // MOST_OBSTACLES + 1]
+        self.texts: list[Text] = []
+        self.anchors = self.tips = np.empty((0, 2))
+        self.arranged_for: object = None
+
+    def add(self, anchors: Floats, names: Sequence[str], *, arrows: bool = False, **style: Any) -> None:
+        """Earlier labels get the better places. One with no free place is hidden."""
+        for (x, y), name in zip(anchors, short_names(names), strict=True):
+            text = self.ax.text(x, y, name, **{"fontsize": SMALL, "va": "center", "zorder": 5, **style})
+            text.set_in_layout(False)
+            self.texts.append(literal(text))
+        self.anchors = np.vstack([self.anchors, anchors])
+        self.tips = np.vstack([self.tips, anchors]) if arrows else self.tips
+
+    def draw(self, renderer: RendererBase) -> None:
+        view = (self.ax.bbox.bounds, self.ax.viewLim.bounds, self.ax.figure.dpi)
+        if view != self.arranged_for and self.texts:
+            self.arranged_for = view
+            self._arrange(renderer)
+        super().draw(renderer)
+
+    def _arrange(self, renderer: RendererBase) -> None:
+        per_point = self.ax.figure.dpi / 72
+
+        def on_paper(xy: Floats) -> Floats:
+            return self.ax.transData.transform(xy) / per_point
+
+        def in_data(xy: Floats) -> Floats:
+            return self.ax.transData.inverted().transform(xy * per_point)
+
+        origin, anchors, tips = on_paper(np.zeros((1, 2))), on_paper(self.anchors), on_paper(self.tips)
+        shafts = np.hstack([np.broadcast_to(origin, tips.shape), tips])
+        board = _Board(self.ax.bbox.extents / per_point, np.vstack([on_paper(self.points), anchors]), shafts)
+        for text, anchor in zip(self.texts, anchors, strict=True):
+            text.set(visible=True, bbox=None)
+            box = board.place(anchor, text.get_window_extent(renderer).size / per_point, anchor - origin[0])
+            if box is None:
+                text.set_visible(False)
+                continue
+            # Held by the side nearest its anchor, a label stays close if a viewer substitutes a narrower font.
+            side = int(anchor[0] > box[0]) + int(anchor[0] > box[2])
+            spot = np.array([np.linspace(box[0], box[2], 3)[side], (box[1] + box[3]) / 2])
+            text.set(position=in_data(spot), ha=("left", "center", "right")[side])
+            text.set_bbox(BACKING if board.cover(box[None])[0] else None)
+        self.set_segments([in_data(leader.reshape(2, 2)) for leader in board.leaders])
+
+
+class _Board:
+    """What is already on the axes. Boxes and lines are rows of x0, y0, x1, y1."""
+
+    def __init__(self, bounds: Floats, points: Floats, shafts: Floats) -> None:
+        self.bounds, self.points, self.shafts = bounds, points, shafts
+        self.boxes = self.leaders = np.empty((0, 4))
+
+    def place(self, anchor: Floats, size: Floats, outward: Floats) -> Floats | None:
+        """Take the cheapest free box."""
+        near = [generate_candidates(*size, *anchor, GAP, GAP, *(size / 2 + far), 150, 0, None) for far in REACHES]
+        boxes: Floats = np.vstack(near)
+        nearest = anchor.clip(boxes[:, :2], boxes[:, 2:])
+        distance = np.hypot(*(nearest - anchor).T)
+        free = clear.inside_plot(*self.bounds, boxes) & clear.non_overlapping_with_boxes(self.boxes, boxes, MARGIN, 0.5)
+        free &= distance > 0.9 * GAP
+        if not free.any() or (anchor.clip(self.bounds[:2], self.bounds[2:]) != anchor).any():
+            return None
+        boxes, nearest, distance = boxes[free], nearest[free], distance[free]
+        leaders = np.hstack([np.broadcast_to(anchor, nearest.shape), nearest])
+        heading = (nearest - anchor) @ outward / (distance * np.hypot(*outward) + 1e-9)
+        crossing = ~clear.non_overlapping_with_lines(leaders, self.boxes, 0, 0, axis=0)
+        best = np.argmin(distance + self.cover(boxes) + ACROSS_LABEL * crossing - INWARD * heading)
+        self.boxes = np.vstack([self.boxes, boxes[best]])
+        if distance[best] > LEADER:
+            self.leaders = np.vstack([self.leaders, leaders[best]])
+        return boxes[best]  # type: ignore[no-any-return]
+
+    def cover(self, boxes: Floats) -> Floats:
+        """The cost of what each box would hide."""
+        on_point = ~clear.non_overlapping_with_points(self.points, boxes, 2 * MARGIN, 1.5 * MARGIN, None)
+        on_line = ~clear.non_overlapping_with_lines(np.vstack([self.shafts, self.leaders]), boxes, 0.5, 0.5)
+        return np.asarray(ON_POINT * on_point + ON_LINE * on_line)

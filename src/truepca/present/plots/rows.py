@@ -1,0 +1,195 @@
+"""Figures of the rows: scores, the biplot, pairs of components, and T² against Q."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from truepca.analysis import outliers as control
+from truepca.analysis.common import labels_of, rows_of
+from truepca.analysis.geometry.coloring import Coloring, Groups, coloring
+from truepca.analysis.geometry.rows import coordinates, row_weights, unusual
+from truepca.analysis.geometry.variables import magnification
+from truepca.base import Floats, InputError, Ints, count, listing
+from truepca.model.result import Model
+from truepca.present.plots import cloud, style
+from truepca.present.plots.arrows import directions, draw_arrows, strongest_arrows
+from truepca.present.plots.labels import Labels
+from truepca.present.plots.style import INK, MUTED, RED, Components, Drawn
+
+ALL_NAMED, MOST_NAMED, OUTLIERS_NAMED = 50, 300, 10
+PAIRED, MOST_PAIRED = 4, 8
+NARROWEST = 0.4  # a panel of the pairs, beside the widest
+
+
+def scores(
+    ax: Axes,
+    model: Model,
+    *,
+    components: Components = None,
+    color: Any = None,
+    ellipses: bool = True,
+    labels: bool | None = None,
+) -> Drawn:
+    shown = style.chosen(model, components, 2)
+    if len(shown) == 1:
+        points = np.column_stack([coordinates(model, shown), _row_numbers(model)])
+        tint = coloring(model, color)
+        style.frame(ax, style.titled(model, shown[0]), "Row")
+        key = cloud.cloud(ax, points, tint, row_weights(model), square=False)
+        key.draw(ax)
+        note = key.note
+    else:
+        points, tint = coordinates(model, style.plane(model, components)), coloring(model, color)
+        note = _plane(ax, model, shown, points, tint, ellipses)
+    ringed = _name_rows(Labels(ax, points), model, points, unusual(model), labels)
+    return Drawn(_summary("Scores", model, shown, tint), style.sentences(note, ringed), points)
+
+
+def biplot(
+    ax: Axes,
+    model: Model,
+    *,
+    components: Components = None,
+    color: Any = None,
+    ellipses: bool = True,
+    labels: bool | None = None,
+    top: int | None = None,
+    scaled: bool = True,
+) -> Drawn:
+    pair = style.plane(model, components)
+    points, tint = coordinates(model, pair), coloring(model, color)
+    tips = (model.scaled_loadings if scaled else model.loadings)[:, pair]
+    named, selection = strongest_arrows(model, tips, top)
+    factor = magnification(tips, points)
+    note = _plane(ax, model, pair, points, tint, ellipses)
+    placed = Labels(ax, points)
+    draw_arrows(placed, model, factor * tips, named, INK)
+    # Beside many arrows, every row's name would be too much.
+    crowded = labels is None and len(points) + 3 * len(named) > ALL_NAMED
+    ringed = _name_rows(placed, model, points, unusual(model), labels, every=not crowded)
+    arrows = "unit loadings" if not scaled else "correlations with the components" if model.scale else "scaled loadings"
+    return Drawn(
+        style.sentences(_summary("Biplot", model, pair, tint), directions(model, pair, tips, named)),
+        style.sentences(f"Points are scores. Arrows are {arrows}, multiplied by {factor:g}.", selection, note, ringed),
+        points,
+    )
+
+
+def outliers(
+    ax: Axes, model: Model, *, n_components: int | None = None, color: Any = None, labels: bool | None = None
+) -> Drawn:
+    found = control.outliers(model, n_components)
+    within = f"Hotelling's T², within {count(found.n_components, 'component')}"
+    points = np.column_stack([found.t2, found.q if found.q_limit else _row_numbers(model)])
+    style.frame(ax, within, "Q, squared distance from them" if found.q_limit else "Row")
+    key = cloud.cloud(ax, points, coloring(model, color), row_weights(model), square=False)
+    key.draw(ax)
+    for line, level in ((ax.axvline, found.t2_limit), (ax.axhline, found.q_limit)):
+        if level:
+            line(level, color=RED, linewidth=0.9, linestyle="--")
+    ax.update_datalim([(0, 0), (found.t2_limit, found.q_limit or 0)])
+    ax.margins(0.06)
+    _name_rows(Labels(ax, points), model, points, unusual(model, n_components), labels, every=False)
+    beyond = f"{count(len(found.flagged), 'row')} of {len(points):,}" if len(found.flagged) else "no row"
+    return Drawn(
+        f"T² against Q, with {beyond} beyond the limits. {listing(row.label for row in found.unusual)}".strip(),
+        style.sentences(
+            f"Dashed limits are passed by {beyond}; in 19 of 20 tables of normal rows, none would pass.",
+            "" if found.q_limit else "The components leave no variance over, so Q is 0.",
+            key.note,
+        ),
+        points,
+    )
+
+
+def paired(model: Model, components: Components) -> tuple[int, ...]:
+    shown = style.chosen(model, components, min(PAIRED, max(model.rank, 2)))
+    if not 2 <= len(shown) <= MOST_PAIRED:
+        raise InputError(f"Pairs are drawn for 2 to {MOST_PAIRED} components, and there is {len(shown)} here.")
+    return shown
+
+
+def pair_panels(ax: Axes, model: Model, components: Components) -> list[Axes]:
+    """Replace the axes by a lower triangle of panels, sized so that all of them share one scale."""
+    lengths = np.ptp(_pair_limits(coordinates(model, paired(model, components))), axis=0)
+    if (room := ax.get_subplotspec()) is None:
+        raise InputError("Pairs need axes that are part of a grid, as those from plt.subplots() are.")
+    m, figure = len(lengths), ax.figure
+    grid = room.subgridspec(m - 1, m - 1, width_ratios=lengths[:-1], height_ratios=lengths[1:])
+    ax.remove()
+    return [figure.add_subplot(grid[j - 1, i]) for i, j in combinations(range(m), 2)]
+
+
+def pairs(
+    panels: Sequence[Axes], model: Model, *, components: Components = None, color: Any = None, ellipses: bool = True
+) -> Drawn:
+    shown = paired(model, components)
+    every, tint, weights = coordinates(model, shown), coloring(model, color), row_weights(model)
+    limits = _pair_limits(every)
+    for ax, (i, j) in zip(panels, combinations(range(len(shown)), 2), strict=True):
+        bottom, left = j == len(shown) - 1, i == 0
+        style.frame(ax, style.titled(model, shown[i]) * bottom, style.titled(model, shown[j]) * left)
+        style.crosshair(ax)
+        key = cloud.cloud(ax, every[:, [i, j]], tint, weights, square=True, panels=len(panels))
+        drawn = cloud.ellipses(ax, every[:, [i, j]], tint, weights) if ellipses else ""
+        ax.set(xlim=limits[:, i], ylim=limits[:, j], aspect="equal")
+        ax.tick_params(labelbottom=bottom, labelleft=left)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.label.set_fontsize(style.SMALL)
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if tint is not None:  # each panel's density has its own scale, so no one key would serve
+        key.draw(panels[0], loc="upper left", bbox_to_anchor=(1.04 if key.scale is None else 1.35, 1))
+        if (box := panels[0].get_legend()) and len(panels) > 1:
+            box.set_in_layout(False)  # it lies in the empty corner
+    return Drawn(_summary("Each pair of scores", model, shown, tint), style.sentences(key.note, drawn))
+
+
+def _pair_limits(points: Floats) -> Floats:
+    low, high = points.min(axis=0), points.max(axis=0)
+    half = 0.58 * np.maximum(high - low, NARROWEST * (high - low).max())
+    return np.array([(low + high) / 2 - half, (low + high) / 2 + half])
+
+
+def _plane(ax: Axes, model: Model, pair: Sequence[int], points: Floats, color: Coloring | None, ellipses: bool) -> str:
+    style.frame(ax, *(style.titled(model, j) for j in pair))
+    style.crosshair(ax)
+    key = cloud.cloud(ax, points, color, row_weights(model), square=True)
+    key.draw(ax)
+    drawn = cloud.ellipses(ax, points, color, row_weights(model)) if ellipses else ""
+    ax.margins(0.07)
+    style.equal_aspect(ax)
+    return style.sentences(key.note, drawn)
+
+
+def _name_rows(placed: Labels, model: Model, points: Floats, odd: Ints, wanted: bool | None, every: bool = True) -> str:
+    """Ring and name the outliers. Name the others too if that is `wanted`, or if they are few and have real names."""
+    if wanted is False:
+        return ""
+    rows = rows_of(model, "This figure needs")
+    if wanted is None and every and len(points) <= ALL_NAMED and rows.table.label_name is not None:
+        wanted = not all(name.isdigit() for name in labels_of(rows.table, rows.used))
+    named = odd = odd[:OUTLIERS_NAMED]
+    if wanted:
+        farthest = np.argsort(-np.hypot(*points.T))[:MOST_NAMED]
+        named = np.concatenate([odd, farthest[~np.isin(farthest, odd)]])
+    if len(named):
+        placed.add(points[named], labels_of(rows.table, rows.used[named]), color=MUTED, fontsize="x-small")
+    if not len(odd):
+        return ""
+    placed.ax.scatter(*points[odd].T, s=55, facecolors="none", edgecolors=INK, linewidths=0.7, zorder=2.2)
+    return f"Rings mark {'the worst ' * (len(odd) == OUTLIERS_NAMED)}outliers by T² or Q."
+
+
+def _row_numbers(model: Model) -> Floats:
+    return rows_of(model, "This figure needs").used + 1.0
+
+
+def _summary(what: str, model: Model, shown: Sequence[int], color: Coloring | None) -> str:
+    text = f"{what} of {count(model.n_used or 0, 'row')} on {listing(style.titled(model, j) for j in shown)}"
+    if color is None:
+        return f"{text}."
+    return f"{text}, colored by {color.name}" + (f": {listing(color.levels)}." if isinstance(color, Groups) else ".")
