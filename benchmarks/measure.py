@@ -14,7 +14,7 @@ def race(*calls: Callable[[], object], seconds: float = 2.0, rounds: int = 3) ->
         for i, call in enumerate(calls):
             if turn and best[i] > 4 * seconds:
                 continue
-            time.sleep(0.15)  # lets the previous contender's BLAS threads stop spinning
+            _let_threads_settle()
             stop = time.perf_counter() + seconds / rounds / len(calls)
             while True:
                 start = time.perf_counter()
@@ -23,6 +23,15 @@ def race(*calls: Callable[[], object], seconds: float = 2.0, rounds: int = 3) ->
                 if time.perf_counter() > stop:
                     break
     return best
+
+
+def _let_threads_settle() -> None:
+    """The previous contender's BLAS threads spin for a while after it ends."""
+    for _ in range(50):
+        before = time.process_time()
+        time.sleep(0.008)
+        if time.process_time() - before < 0.001:
+            return
 
 
 def peak_megabytes(call: Callable[[], object]) -> float:

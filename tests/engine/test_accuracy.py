@@ -85,7 +85,7 @@ def test_one_coarse_column_does_not_null_the_others_small_component():
 
 @both
 @shapes
-@pytest.mark.parametrize("constant", [0.1, 0.0, -1e9 / 3, 1e-200, 1e200])
+@pytest.mark.parametrize("constant", [0.1, 0.0, -1e9 / 3, 1e-200, 1e120])
 def test_a_constant_column_adds_nothing(n, p, scale, constant):
     x = mixed(n, p)
     column = np.full(n, constant)

@@ -38,7 +38,8 @@ def message(fit, code):
 def test_frames_keep_their_names_and_library(convert, kind):
     fit = truepca.pca(convert(ARRESTS))
     assert fit.variables == tuple(ARRESTS.columns)
-    assert isinstance(table := fit.table("loadings"), kind)
+    table = fit.table("loadings")
+    assert isinstance(table, kind)
     assert_allclose(np.asarray(table["PC1"]), np.array(R["loadings"])[:, 0])
     assert_allclose(fit.transform(convert(ARRESTS[ARRESTS.columns[::-1]]))[:10], R["scores"], atol=1e-12)
     assert_allclose(fit.inverse_transform(fit.table("scores")), ARRESTS)

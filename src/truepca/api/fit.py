@@ -10,7 +10,7 @@ from truepca.api.pictures import Picturing
 from truepca.api.storage import Storing
 from truepca.base import Floats, Ints, Notice
 from truepca.model import scoring
-from truepca.model.result import Model
+from truepca.model.result import Imputation, Model
 from truepca.present.document import Part, Printable
 from truepca.tables import ReadOptions, open_like
 
@@ -50,6 +50,7 @@ class Fit(Interpreting, Picturing, Storing, Checking, Printable):
     n_used = _FromModel[int | None]("The number of rows analyzed.")
     n_dropped = _FromModel[int]("The number of incomplete rows left out.")
     rank = _FromModel[int]("The number of non-null components; at most k if the route found only the leading ones.")
+    imputation = _FromModel[Imputation | None]("What was filled, when `missing` was 'impute'.")
     route = _FromModel[str]("How the components were computed.")
     residual = _FromModel[float]("The largest ‖Sv − λv‖ / λ₁.")
 
@@ -61,9 +62,9 @@ class Fit(Interpreting, Picturing, Storing, Checking, Printable):
         return (*self.model.notices, *overview(self.model).notices)
 
     @property
-    def scores(self) -> Floats:
+    def scores(self) -> Any:
         """The used rows' coordinates on the components (n_used × k), computed on first use."""
-        return scoring.scores(self.model)
+        return scoring.native_scores(self.model)
 
     @property
     def rows_used(self) -> Ints:

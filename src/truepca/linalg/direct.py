@@ -1,5 +1,7 @@
 """The direct route: form the smaller of the two square matrices, and take its leading eigenpairs."""
 
+from functools import partial
+
 import numpy as np
 
 from truepca.base import Floats
@@ -28,7 +30,7 @@ def leading(matrix: Floats, wanted: Wanted) -> Pairs:
     """The wanted pairs of a formed matrix: by iteration while that promises to be quicker than finding all."""
     size = len(matrix)
     if patience := costs.matrix_patience(size, wanted):
-        pairs = lanczos(lambda v: (v.T @ matrix).T, random_vectors(size, BLOCK), wanted, patience, every=3)
+        pairs = lanczos(partial(symmetric_product, matrix), random_vectors(size, BLOCK), wanted, patience, every=3)
         if pairs is not None:
             if pairs.vectors.shape[1] < wanted.count(pairs.values):
                 raise UnresolvedError
@@ -36,6 +38,10 @@ def leading(matrix: Floats, wanted: Wanted) -> Pairs:
     values, vectors = descending_eigh(matrix)
     vectors = np.array(vectors[:, : wanted.count(values)], order="F")
     return Pairs(values, vectors, residual(matrix, values, vectors), complete=True)
+
+
+def symmetric_product(matrix: Floats, vectors: Floats) -> Floats:
+    return (vectors.T @ matrix).T  # BLAS is quicker with the thin factor on the left
 
 
 def residual(matrix: Floats, values: Floats, vectors: Floats) -> float:

@@ -30,7 +30,7 @@ def find_gaps(cells: Cells) -> tuple[Mask, Ints]:
         for rows, columns in tiles:
             x = cells[rows, columns]
             with np.errstate(all="ignore"):
-                suspects = np.flatnonzero(~np.isfinite(x @ np.ones(x.shape[1], dtype=x.dtype)))
+                suspects = np.flatnonzero(~np.isfinite(np.dot(x, np.ones(x.shape[1], dtype=x.dtype))))
             i, j = np.nonzero(~np.isfinite(x[suspects]))
             i = suspects[i]
             np.add.at(gaps, mark(i + rows.start, j + columns.start, np.isinf(x[i, j])), 1)

@@ -20,7 +20,7 @@ def iterative(problem: Problem, patience: float) -> Pairs | None:
     if k == problem.wanted.count(pairs.values) and problem.resolves(pairs.values[:k]):
         return to_loadings(problem, pairs)
     if problem.wide:
-        pairs.vectors = small_loadings(problem.side(), pairs.values[:k], pairs.vectors)
+        pairs.vectors = small_loadings(problem.side(exact=True), pairs.values[:k], pairs.vectors)
     values, vectors = drop_nulls(problem, pairs.values[:k], pairs.vectors, standardized=problem.scale)
     found_all = len(values) < problem.wanted.count(values)
     # Products with the table resolve σ to 1e-16·σ₁, which can hide a real column far smaller than the others.
@@ -38,17 +38,21 @@ def _in_stages(problem: Problem, patience: float) -> Pairs | None:
     def outside(v: Floats) -> Floats:
         return v - locked @ (locked.T @ v) if len(values) else v
 
+    def deflated(v: Floats) -> Floats:
+        return outside(side.square(outside(v)))
+
     while True:
         most, variance = problem.wanted.most, problem.wanted.variance
         rest = Wanted(most - len(values), None if variance is None else variance - values.sum())
         start = outside(random_vectors(size, min(BLOCK, size - len(values))))
         floor = null_floor(problem, values[0]) if len(values) else 0.0
-        pairs = lanczos(lambda v: outside(side.square(outside(v))), start, rest, patience, floor)
+        pairs = lanczos(deflated, start, rest, patience, floor)
         if pairs is None:
             return None
         k, residual = pairs.vectors.shape[1], max(residual, pairs.residual)
         if k in (0, rest.count(pairs.values)):
             return Pairs(np.concatenate([values, pairs.values]), np.hstack([locked, pairs.vectors]), residual)
+        side = problem.side(exact=True)
         # One more product shrinks each vector's leak into the smaller components by their ratio.
         locked = np.hstack([locked, orthonormal(outside(side.square(pairs.vectors)), locked)])
         values = np.concatenate([values, pairs.values])

@@ -43,7 +43,7 @@ def lanczos(
         values, ritz = descending_eigh(projected)
         residuals = np.linalg.norm((image.T @ q).T @ ritz[used - image.shape[1] :], axis=0)
         asked = wanted.count(values)
-        k = min(asked, np.count_nonzero(values > max(RANGE * values[0], floor)))
+        k = min(asked, int(np.count_nonzero(values > max(RANGE * values[0], floor))))
         excess = float(np.max(residuals[:k] / values[:k], initial=0)) / TOLERANCE
         if used == size or (excess <= 1 and k < used):
             if used < size and _may_hide_a_tie(values[:k], block):

@@ -1,17 +1,18 @@
 """The mixed-precision route: a matrix from float32 products, made exact in float64 where it matters.
 
 Let S̃ = S + E, and V span S̃'s leading eigenvectors. One float64 pass gives SV, so S̃ can be patched to agree with S on
-V. What is left of E lies outside V, where the patched matrix's eigenvectors have only a length δ of about 1e-7. So their
+V. What is left of E lies outside V, where the patched matrix's eigenvectors have only a tiny length δ. So their
 residuals against S are at most ‖E‖δ, and their eigenvalues are off by about ‖E‖δ².
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg.bases import orthonormal, random_vectors
-from truepca.linalg.direct import leading, to_loadings
+from truepca.linalg.direct import leading, symmetric_product, to_loadings
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import TOLERANCE, Pairs, Problem, UnresolvedError
 
@@ -23,7 +24,8 @@ Apply = Callable[[Floats], Floats]
 def mixed(problem: Problem) -> Pairs | None:
     matrix = problem.side().cross(single=True) if problem.rough is None else problem.rough
     problem.rough = None
-    size, apply = len(matrix), lambda v: (v.T @ matrix).T
+    size = len(matrix)
+    apply: Apply = partial(symmetric_product, matrix)
     pairs: Pairs | None = leading(matrix, problem.wanted)
     for attempt in range(3):
         if pairs is None or (k := pairs.vectors.shape[1]) + PROBES > size:

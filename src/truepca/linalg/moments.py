@@ -56,6 +56,15 @@ class Moments:
         """n − 1, and its unbiased counterpart under weights."""
         return self.weight - self.weight_squares / self.weight
 
+    @property
+    def effective(self) -> float:
+        """How many rows of equal weight would be as informative."""
+        return self.weight**2 / self.weight_squares
+
+    @property
+    def weighted(self) -> bool:
+        return not self.count == self.weight == self.weight_squares
+
     def merge(self, other: "Moments") -> "Moments":
         """The summary of both sets of rows (Chan's update)."""
         weight = self.weight + other.weight
@@ -100,10 +109,11 @@ def moments(
 def _rough_mean(cells: Cells) -> Floats:
     n, p = cells.shape
     if n * p <= TILE:
-        return _PROBES[0, :n] @ cells[ALL, ALL].astype(float, copy=False) / n
+        mean: Floats = np.dot(_PROBES[0, :n], cells[ALL, ALL]) / n
+        return mean.astype(float, copy=False)
     run = max(1, min(16, n // 64))
     starts = [(n - run) * i // 3 for i in range(4)]
-    mean: Floats = sum((cells[i : i + run, ALL].sum(axis=0, dtype=float) for i in starts), np.zeros(p)) / (4 * run)
+    mean = sum((cells[i : i + run, ALL].sum(axis=0, dtype=float) for i in starts), np.zeros(p)) / (4 * run)
     return mean
 
 
@@ -112,7 +122,7 @@ def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) 
     root = None if weights is None else np.sqrt(weights)
 
     def work(tiles: Iterator[tuple[slice, slice]]) -> tuple[Floats, Floats, Floats]:
-        shifted, cross = Shifter(cells, shift), products.CrossSum(0 if form == "none" else p, form == "single")
+        shifted, cross = Shifter(cells, shift), products.CrossSum(0 if form == "none" else p)
         sums, probe_sum = np.zeros((3, p)), np.zeros(1)
         with np.errstate(all="ignore"):  # the setting is per thread
             for rows, columns in tiles:
@@ -120,16 +130,16 @@ def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) 
                 if root is not None:
                     z *= root[rows, None]
                     probe = np.vstack([root[rows], probe[1]])
-                partial = probe @ z
+                partial = np.dot(probe, z)
                 if not math.isfinite(np.add.reduce(partial[0])):
                     raise NotFiniteError
                 sums[:2, columns] += partial
                 if not columns.start:
-                    probe_sum += probe[0] @ probe[1]
+                    probe_sum += np.dot(probe[0], probe[1])
                 if form != "double":
                     sums[2, columns] += np.einsum("ij,ij->j", z, z)
                 if form != "none":
-                    cross.add(z)
+                    cross.add(z.astype(np.float32) if form == "single" else z)
         return sums, probe_sum, cross.result()
 
     if form == "none":

@@ -9,7 +9,7 @@ import numpy as np
 from truepca.base import Cells, Floats
 from truepca.linalg import products
 from truepca.linalg.threads import share
-from truepca.linalg.tiles import ALL, TILE, Shifter, by_columns, cuts
+from truepca.linalg.tiles import ALL, Shifter, by_columns, cuts
 
 T = TypeVar("T")
 Strips = Iterator[tuple[slice, Floats]]
@@ -55,20 +55,23 @@ class Prepared:
     def spans(self) -> list[slice]:
         length, width = self.shape
         # Strips that cut across the direction of memory need long runs to be read at full speed.
-        least = 512 if by_columns(self.cells) != self.transposed else 128
-        return cuts(length, max(TILE // width, min(least, length // 32), 1))
+        least = 1000 if by_columns(self.cells) != self.transposed else 120
+        return cuts(length, max(min(120_000 // width, 15_000), min(least, length // 32), 1))
 
     def _share(self, work: Callable[[Strips], T]) -> list[T]:
         return share(lambda spans: work(self.strips(spans)), self.spans(), self.shape[0] * self.shape[1])
 
+    def _folded(self, vectors: Floats) -> Floats:
+        return np.ascontiguousarray(vectors if self.transposed else vectors * self.factor[:, None])
+
     def times(self, vectors: Floats) -> Floats:
         """A·V."""
-        v = vectors if self.transposed else vectors * self.factor[:, None]
+        v = self._folded(vectors)
         out = np.empty((self.shape[0], v.shape[1]), order="F" if self.transposed else "C")
 
         def work(strips: Strips) -> None:
             for span, z in strips:
-                np.matmul(z, v, out=out[span])
+                products.thin(z, v, out[span])
                 if self.transposed:
                     out[span] *= self.factor[span, None]
 
@@ -78,19 +81,19 @@ class Prepared:
     def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
         """AᵀA·V. With `inner`, (AV)ᵀ(AV) is stacked below it: it keeps the digits that Vᵀ(AᵀAV) loses."""
         width, k = vectors.shape
-        v = np.ascontiguousarray(vectors if self.transposed else vectors * self.factor[:, None])
+        v = self._folded(vectors)
 
         def work(strips: Strips) -> Floats:
             out = np.zeros((width + k * inner, k))
             for span, z in strips:
-                y = z @ v
+                y = products.thin(z, v)
                 if self.transposed:
                     y *= self.factor[span, None]
                 if inner:
                     out[width:] += y.T @ y
                 if self.transposed:
                     y *= self.factor[span, None]
-                out[:width] += z.T @ y
+                out[:width] += products.thin(z.T, y)
             return out
 
         out = products.total(self._share(work))
@@ -101,12 +104,16 @@ class Prepared:
     def cross(self, single: bool = False) -> Floats:
         """AᵀA."""
         length, width = self.shape
+        uniform = self.factor.min() == self.factor.max()
 
         def work(spans: Iterator[slice]) -> Floats:
-            cross = products.CrossSum(width, single)
+            cross = products.CrossSum(width)
             for span, z in self.strips(spans):
-                z *= self.factor[span, None] if self.transposed else self.factor
-                cross.add(z)
+                if not uniform:
+                    z *= self.factor[span, None] if self.transposed else self.factor
+                cross.add(z.astype(np.float32) if single else z)
             return cross.result()
 
-        return products.total(share(work, products.strips(length, width), products.threaded_cells(length, width)))
+        out = products.total(share(work, products.strips(length, width), products.threaded_cells(length, width)))
+        out *= self.factor[0] ** 2 if uniform else 1
+        return out

@@ -1,6 +1,5 @@
 """What a route is given, and what it gives back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,6 +16,11 @@ class Operator(Protocol):
     """As much of `Prepared` as a stream or a given matrix can offer. It is enough once the matrix is formed."""
 
     def square(self, vectors: Floats, *, inner: bool = False) -> Floats: ...
+
+
+class Operators(Protocol):
+    def __call__(self, standardized: bool, transposed: bool, exact: bool = True) -> Operator:
+        """Without `exact`, centering may be off by 1e-9 deviations, which only eigenvalues below RANGE can feel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +58,7 @@ class Problem:
     scale: bool
     wanted: Wanted
     noise: Floats  # per column, in deviations: how far rounding may have moved a stored value
-    operator: Callable[[bool, bool], Operator]  # (standardized, transposed)
+    operator: Operators
     wide: bool = False  # work on the n × n side
     matrix: Floats | None = None  # R or S, whichever is analyzed, once it is formed
     rough: Floats | None = None  # the same from float32 products
@@ -63,9 +67,9 @@ class Problem:
     def size(self) -> int:
         return self.n if self.wide else len(self.sd)
 
-    def side(self, standardized: bool = False) -> Prepared:
+    def side(self, standardized: bool = False, exact: bool = False) -> Prepared:
         """The table, turned so that its square is the smaller matrix. It must have random access."""
-        table = self.operator(self.scale or standardized, self.wide)
+        table = self.operator(self.scale or standardized, self.wide, exact or standardized)
         assert isinstance(table, Prepared)
         return table
 

@@ -1,22 +1,54 @@
-"""Sums of zᵀz over strips of a table: the arithmetic that a direct route spends its time on."""
+"""The products that the routes spend their time on, shaped for BLAS.
 
+Two facts shape them. On AVX-512 processors OpenBLAS multiplies matrices of up to a million terms without first
+repacking them, which doubles the rate of a thin product; so large ones are cut into a stack of small ones. And `@`
+holds the interpreter's lock when its result is small, while `np.dot` never does.
+"""
+
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats
+from truepca.linalg.threads import blas
 from truepca.linalg.tiles import TILE, cuts
 
-PANEL = 512
+SMALL_PRODUCT = 1_000_000
 WIDE = 1500  # from here on a matrix per worker costs too much memory, and BLAS's own threads do as well
+PANEL = 512
+STACK = 120  # rows; no length here is a power of two, since such strides collide in the cache
+
+
+@cache
+def has_small_kernels() -> bool:
+    kinds = {getattr(library, "architecture", None) for library in blas().lib_controllers}
+    return bool(kinds & {"SkylakeX", "Cooperlake", "SapphireRapids"})
+
+
+def thin(a: Floats, b: Floats, out: Floats | None = None) -> Floats:
+    """a·b, for a strip `a` and a few columns `b`."""
+    (m, inner), k = a.shape, b.shape[1]
+    step = SMALL_PRODUCT // (min(m, inner) * k) // 8 * 8
+    if m * inner * k <= SMALL_PRODUCT or k > 64 or step < 32 or not has_small_kernels():
+        return np.matmul(a, b, out=out) if out is not None or m * k > 500 else np.dot(a, b)
+    stacked = max(m, inner) // step * step
+    out = np.empty((m, k)) if out is None else out
+    if m >= inner:
+        out[:stacked] = (a[:stacked].reshape(-1, step, inner) @ b).reshape(stacked, k)
+        out[stacked:] = a[stacked:] @ b
+    else:
+        parts = a[:, :stacked].reshape(m, -1, step).swapaxes(0, 1) @ b[:stacked].reshape(-1, step, k)
+        np.add(np.add.reduce(parts), a[:, stacked:] @ b[stacked:], out=out)
+    return out
 
 
 def strips(length: int, width: int) -> list[slice]:
     """Strips long enough to repay adding up a width × width product, and a small part of the table."""
     if width < 64:
-        return cuts(length, min(TILE // width, TILE // 4))
-    return cuts(length, max(256, min(2048, length // (12 if width >= WIDE else 32))))
+        return cuts(length, min(TILE // width, TILE // 4) // STACK * STACK)
+    return cuts(length, STACK * max(2, min(17, length // (1500 if width >= WIDE else 5500))))
 
 
 def threaded_cells(length: int, width: int) -> int:
@@ -25,32 +57,47 @@ def threaded_cells(length: int, width: int) -> int:
 
 
 class CrossSum:
-    """Accumulates zᵀz in float64. With `single`, each product is formed in float32, at twice the rate."""
+    """Accumulates zᵀz in float64, from products in the strips' own precision."""
 
-    def __init__(self, width: int, single: bool) -> None:
-        self.total, self.single = np.zeros((width, width)), single
-        self.panels = cuts(width, PANEL) if width >= WIDE else []
+    def __init__(self, width: int) -> None:
+        self.total = np.zeros((width, width))
+        self.upper_only = False
 
-    def add(self, strip: Floats) -> None:
-        z: NDArray[Any] = strip.astype(np.float32) if self.single else strip
-        if not self.panels:
-            self.total += z.T @ z
-        # By panels of the upper triangle, so that no second matrix of full size is needed.
-        for panel in self.panels:
-            part = z[:, panel]
-            self.total[panel, panel] += part.T @ part
-            self.total[panel, panel.stop :] += part.T @ z[:, panel.stop :]
+    def add(self, z: NDArray[Any]) -> None:
+        rows, width = z.shape
+        if width >= WIDE:  # by panels, so that no second matrix of full size is needed
+            self.upper_only = True
+            for panel in cuts(width, PANEL):
+                part = z[:, panel]
+                self.total[panel, panel] += part.T @ part
+                self.total[panel, panel.stop :] += part.T @ z[:, panel.stop :]
+        elif (
+            64 <= width <= 320
+            and rows % STACK == 0
+            and z.flags.c_contiguous
+            and z.itemsize == 8
+            and has_small_kernels()
+        ):
+            self.upper_only, stack = True, z.reshape(-1, STACK, width)
+            for panel in cuts(width, 24):
+                parts = stack[:, :, panel].swapaxes(1, 2) @ stack[:, :, panel.start :]
+                self.total[panel, panel.start :] += np.add.reduce(parts)
+        else:
+            self.total += np.dot(z.T, z)
 
     def result(self) -> Floats:
-        for panel in self.panels:
+        for panel in cuts(len(self.total), 128) if self.upper_only else ():
+            corner = self.total[panel, panel]
+            corner[:] = np.triu(corner) + np.triu(corner, 1).T
             self.total[panel.stop :, panel] = self.total[panel, panel.stop :].T
         return self.total
 
 
 def add_outer(matrix: Floats, left: Floats, right: Floats) -> None:
     """matrix += left·rightᵀ, without a temporary of the matrix's size."""
-    for rows in cuts(len(left), max(1, TILE // len(right))):
-        matrix[rows] += left[rows, None] * right
+    step = TILE // len(right) + 1
+    for start in range(0, len(left), step):
+        matrix[start : start + step] += left[start : start + step, None] * right
 
 
 def total(parts: list[Floats]) -> Floats:

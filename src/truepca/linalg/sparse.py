@@ -24,7 +24,7 @@ THIN = 0.02  # below this fill, a sparse product beats dense strips
 
 
 def as_cells(cells: Any) -> Cells:
-    return Sparse(cells) if hasattr(cells, "indptr") else cells  # type: ignore[no-any-return]
+    return Sparse(cells) if hasattr(cells, "indptr") else cells
 
 
 class Sparse:

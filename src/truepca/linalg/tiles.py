@@ -45,8 +45,12 @@ class Selection:
     def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
         wanted = self.positions[key[0]]
         span = self.cells[wanted[0] : wanted[-1] + 1, key[1]]
-        # Indexing along the last axis of the transpose keeps a column-major tile column-major.
-        return span.T.take(wanted - wanted[0], axis=1).T if span.flags.f_contiguous else span[wanted - wanted[0]]
+        at = wanted - wanted[0]
+        if at[-1] == len(at) - 1:
+            return span
+        # `take` keeps each layout's runs together, where indexing would gather a column-major tile by rows.
+        tile: NDArray[Any] = span.T.take(at, axis=1).T if by_columns(span) else span.take(at, axis=0)
+        return tile
 
 
 class Shifter:
@@ -70,4 +74,5 @@ class Shifter:
         if x.dtype != np.float64:
             np.copyto(z, x)  # quicker than a subtraction that casts
             x = z
-        return np.subtract(x, shift, out=z)
+        np.subtract(x, shift, out=z)
+        return z

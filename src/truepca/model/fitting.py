@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Notice, count
+from truepca.base import Floats, InputError, Mask, Notice, count
 from truepca.linalg import routes
 from truepca.linalg.costs import GUESS, Costs
 from truepca.linalg.moments import Products
@@ -56,8 +56,8 @@ def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: d
             matrix, summary.divisor, varying / sd if scale else varying, varying if scale else variance * varying
         )
     single = form == "single" and found.whole is not None
-    # Half an ulp of the offset, and a few roundings of the spread. A wide table's noise has more directions to fill.
-    noise = table.epsilon * (np.abs(mean) / sd + 4) * (varying * (0.5 + 0.5 * (p / n) ** 0.5))
+    # Half an ulp of the offset, and a few roundings of the spread. Few rows, or many columns, let noise line up.
+    noise = table.epsilon * (np.abs(mean) / sd + 4) * (varying * (0.5 + (1 + 0.5 * p**0.5) / n**0.5))
     problem = Problem(n, varying, sd, scale, wanted(request, n, p, total), noise, rows.operator)
     problem.wide, problem.matrix = matrix is None and n < len(sd), None if single else matrix
     if "mixed" in plan and not 1e-25 < variance.min() <= variance.max() < 1e25:  # beyond float32's range
@@ -88,10 +88,11 @@ def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: d
         spectrum=solved.spectrum,
         matrix=problem.matrix,
         rows=rows,
+        n_effective=summary.effective if summary.weighted else None,
     )
 
 
-def _normalize(cross: Floats, divisor: float, factor: Floats, diagonal: Floats) -> None:
+def _normalize(cross: Floats, divisor: float, factor: Floats | Mask, diagonal: Floats | Mask) -> None:
     """In place, from cross-products to R or S."""
     with np.errstate(invalid="ignore"):  # float32 products may have overflowed, and then go unused
         cross *= factor / divisor

@@ -49,7 +49,9 @@ def fit_matrix(
     analyzed = correlations if scale else matrix
     noise = np.full(len(matrix), np.sqrt(4 * EPSILON * p))  # an entry's rounding moves λ, not σ
     operator = _Given(matrix, varying / deviations)
-    problem = Problem(n or p + 1, varying, deviations, scale, wanted(request, n, p, total), noise, lambda *_: operator)
+    problem = Problem(
+        n or p + 1, varying, deviations, scale, wanted(request, n, p, total), noise, lambda *_, **__: operator
+    )
     problem.matrix = analyzed
     if remarks:
         route, pairs = "direct", _positive_part(analyzed, problem.wanted, rank)
@@ -122,7 +124,7 @@ def _definite(correlations: Floats, slack: Floats, names: Sequence[str]) -> tupl
     for value, vector in zip(values[values < -rounding], np.abs(vectors.T), strict=False):
         # vᵀRv < 0 for every matrix within the slack: none of them is valid.
         if value < -vector @ slack @ vector - rounding:
-            culprits = listing(names[j] for j in np.flatnonzero(vector > vector.max() / 2))
+            culprits = listing(names[j] for j in np.flatnonzero(vector > vector.max() / 2).tolist())
             raise InputError(
                 f"No data has this matrix: standardized, it has the eigenvalue {value:.3g}, further below 0 than its "
                 f"rounding explains. Check the entries for {culprits}; pairwise deletion can also cause this."

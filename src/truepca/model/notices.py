@@ -52,7 +52,7 @@ def _about_columns(names: Sequence[str], varying: Mask, variances: Floats | None
     """`variances` is given for covariance PCA."""
     p = int(np.count_nonzero(varying))
     if p < len(varying):
-        constant = listing(names[j] for j in np.flatnonzero(~varying))
+        constant = listing(names[j] for j in np.flatnonzero(~varying).tolist())
         yield Notice("constant-columns", f"Constant, so with zero loadings and no share of the variance: {constant}.")
     if variances is not None and p > 1:
         top = int(variances.argmax())
@@ -67,7 +67,7 @@ def _about_columns(names: Sequence[str], varying: Mask, variances: Floats | None
 
 
 def about_duplicates(names: Sequence[str], summary: Moments, problem: Problem, solved: Solved) -> Iterator[Notice]:
-    """Columns that are equal once standardized, up to sign: found by their fingerprints, confirmed by their loadings."""
+    """Columns equal once standardized, up to sign: found by their fingerprints, confirmed by their loadings."""
     size = np.where(problem.varying, np.abs(summary.fingerprint) / problem.sd / summary.divisor**0.5, np.nan)
     if not np.any(np.diff(np.sort(size)) < 1e-10):
         return

@@ -90,18 +90,19 @@ class Rows:
     scale: bool
     drawn: Sample | None = None  # gathered during the fit, if the table streams
 
-    @cached_property
-    def centering(self) -> Centering:
+    def centering(self, slack: float = 1e-14) -> Centering:
+        """To within `slack` deviations."""
         mean = self.moments.mean
         remainder = (self.moments.shift - mean) + self.moments.offset
-        return Centering(mean, remainder if np.any(np.abs(remainder) > 1e-14 * self.sd) else None)
+        return Centering(mean, remainder if np.any(np.abs(remainder) > slack * self.sd) else None)
 
     def _factor(self, standardized: bool) -> Floats:
         return self.varying / self.sd if standardized else self.varying.astype(float)
 
-    def operator(self, standardized: bool, transposed: bool) -> Operator:
+    def operator(self, standardized: bool, transposed: bool, exact: bool = True) -> Operator:
         """The table A for which AᵀA is R (`standardized`) or S."""
-        factor, centering, sd = self._factor(standardized) / np.sqrt(self.moments.divisor), self.centering, self.sd
+        factor, sd = self._factor(standardized) / np.sqrt(self.moments.divisor), self.sd
+        centering = self.centering() if exact else self.centering(1e-9)
 
         def prepare(rows: Usable) -> Prepared:
             return prepared(rows.cells, centering, sd, factor, rows.weights, transposed)
@@ -112,7 +113,7 @@ class Rows:
         """Each block's used positions, its prepared rows without their weights, and the weights."""
         factor = self._factor(self.scale)
         for start, rows in self._usable():
-            yield rows.placed(start), prepared(rows.cells, self.centering, self.sd, factor), rows.weights
+            yield rows.placed(start), prepared(rows.cells, self.centering(), self.sd, factor), rows.weights
 
     def _usable(self) -> Iterator[tuple[int, Usable]]:
         if self.whole is not None:
@@ -156,7 +157,7 @@ class Rows:
         """Z·V for the used rows."""
         with np.errstate(all="ignore"):  # changed data may hold anything
             if self.whole is not None:
-                out = prepared(self.whole.cells, self.centering, self.sd, self._factor(self.scale)).times(vectors)
+                out = prepared(self.whole.cells, self.centering(), self.sd, self._factor(self.scale)).times(vectors)
                 self._verify(_fingerprint(0, out, self.whole.weights), vectors)
                 return out
         out, done = np.empty((self.moments.count, vectors.shape[1])), 0
