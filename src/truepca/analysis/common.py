@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError, count
+from truepca.linalg.threads import share
 from truepca.model.result import Model
 from truepca.model.rows import Piece, Rows
 from truepca.tables.table import Table
@@ -17,6 +18,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MOST_SAMPLED_VARIABLES = 20_000
+BATCH_CELLS = 400_000
 
 
 def remembered(compute: Callable[Concatenate[Model, P], T]) -> Callable[Concatenate[Model, P], T]:
@@ -47,10 +49,16 @@ def rows_of(model: Model, purpose: str) -> Rows:
     return model.rows
 
 
+def is_remote(model: Model) -> bool:
+    return model.rows is not None and getattr(model.rows.table, "remote", False)
+
+
 @remembered
 def sample_of(model: Model) -> Piece | None:
-    """Every row of a small table, or a random sample of a long one. None without rows, or if they are very wide."""
-    return model.rows.sample() if model.rows and len(model.variables) <= MOST_SAMPLED_VARIABLES else None
+    """Every row of a small table, or a random sample of a long one. None if rows are absent, remote or very wide."""
+    if model.rows is None or is_remote(model) or len(model.variables) > MOST_SAMPLED_VARIABLES:
+        return None
+    return model.rows.sample()
 
 
 def labels_of(table: Table, positions: Iterable[Any]) -> tuple[str, ...]:
@@ -101,9 +109,7 @@ def effective_rows(model: Model) -> float:
     """Kish's (Σw)² / Σw²: how many rows of equal weight the table is worth."""
     if model.n_used is None:
         raise InputError("The number of rows behind this matrix is not known. Give it as n (--n on the command line).")
-    if model.rows is None:
-        return model.n_used
-    return model.rows.moments.weight / model.rows.moments.weight_squares * model.rows.moments.weight
+    return model.n_effective or model.n_used
 
 
 def component_count(model: Model, n_components: Any) -> int:
@@ -115,6 +121,13 @@ def component_count(model: Model, n_components: Any) -> int:
             "the number of components in this result that have any variance."
         )
     return int(n_components)
+
+
+def in_batches(work: Callable[[Iterator[slice]], T], n: int, cells: int) -> list[T]:
+    """Share n small matrices, of so many cells each, among the cores in batches. One result for each worker."""
+    step = int(np.clip(BATCH_CELLS // cells, 2, -(-n // 4)))
+    spans = [slice(start, min(start + step, n)) for start in range(0, n, step)]
+    return share(work, spans, 20 * n * cells)  # a cell of an eigenproblem costs as much as reading twenty
 
 
 def ratio(top: Floats, bottom: Floats | float) -> Floats:

@@ -3,7 +3,6 @@
 The limits are for normal rows. Each is passed by one row in 40·n, so that 19 in 20 clean tables flag nothing.
 """
 
-from dataclasses import dataclass
 from math import erfc, log, sqrt
 
 import numpy as np
@@ -12,18 +11,11 @@ from truepca.analysis.common import effective_rows, sample_of
 from truepca.analysis.retention import kept
 from truepca.analysis.spectrum import size, spectrum
 from truepca.base import Floats, InputError
-from truepca.model.result import Model
+from truepca.model.result import Limits, Model
 
 FALSE_ALARMS = 0.05  # per table, shared between T² and Q
 MANY = 1e7  # degrees of freedom that leave no uncertainty
 ROUNDING = 1 + 1e-8
-
-
-@dataclass(frozen=True)
-class Limits:
-    n_components: int
-    t2: float
-    q: float | None  # None when the components leave no variance over
 
 
 def distances(model: Model, z: Floats, n_components: int) -> tuple[Floats, Floats]:

@@ -1,54 +1,46 @@
 """Whether a few rows turn a component: the PCA is solved again without the worst outliers."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from truepca.analysis.common import effective_rows, rows_of, weights_of
+from truepca.analysis.common import effective_rows, labels_of, ratio, rows_of, sample_of, weights_of
 from truepca.analysis.outliers import outliers
-from truepca.analysis.resampling import gather
+from truepca.analysis.resampling import Groups, gather
 from truepca.analysis.stability import too_close
 from truepca.base import Notice, count, listing
 from truepca.model.result import Model
 from truepca.model.rows import Piece
 
 FEW = 5
-FEWEST_ROWS = 10
+FEWEST_ROWS = 10  # for each row set aside
+FAR = 6  # standard deviations of the other rows' scores
 TURN = 20  # degrees
-LOST = 0.5  # of a component's variance
+OF_COMPONENT, OF_VARIABLE = 0.5, 0.9  # parts of a variance that so few rows should not hold
 
 
 def influence(model: Model, k: int) -> list[Notice]:
-    """A notice for the first of k components that a few outlying rows turn or create."""
-    n = model.n_used or 0
-    if min(n, effective_rows(model)) < max(FEWEST_ROWS, k + 3):
+    """A notice if a few outlying rows turn or create one of the first k components, or swamp a variable."""
+    rows, n = rows_of(model, "Finding outliers needs"), model.n_used or 0
+    if effective_rows(model) < max(FEWEST_ROWS, k + 3):
         return []
-    suspects = outliers(model, k).unusual[: min(FEW, n // FEWEST_ROWS)]
+    few = min(FEW, n // FEWEST_ROWS)
+    flagged = outliers(model, k).unusual
+    suspects = list(dict.fromkeys([*(row.position for row in flagged), *_masked(model, k, few)]))[:few]
     if not suspects:
         return []
-    positions = [row.position for row in suspects]
-    pieces = rows_of(model, "Finding outliers needs").blocks()
-    groups = gather(model, k, pieces, 2, lambda piece: np.isin(piece.positions, positions).astype(np.intp))
-    clean = groups.solve(*groups.moments(np.array([[1.0, 0.0]])))
-    eigenvalues, overlap = clean.eigenvalues[0], (model.loadings[:, :k].T @ clean.vectors[0]) ** 2
-
-    # Components of nearly equal variance turn into each other for no reason, so only a turn out of them counts.
-    own = too_close(eigenvalues, np.full(overlap.shape, 2 / np.sqrt(n))) | np.eye(*overlap.shape, dtype=bool)
-    turns = np.degrees(np.arccos(np.sqrt((overlap * own).sum(axis=1).clip(0, 1))))
-    remaining = overlap @ eigenvalues / model.eigenvalues[:k]
-    for j, name in enumerate(model.components[:k]):
-        if turns[j] >= TURN or remaining[j] <= LOST:
-            change = (
-                f"turns by {turns[j]:.0f}°" if turns[j] >= TURN else f"loses {1 - remaining[j]:.0%} of its variance"
-            )
-            rows = listing(f"{row.label} (unusual in {row.variables[0]})" for row in suspects)
-            message = f"{name} {change} without {count(len(suspects), 'row')}: {rows}. Check those values."
-            return [Notice("influential-rows", message)]
-    return []
+    groups = gather(model, k, rows.blocks(), 2, lambda piece: np.isin(piece.positions, suspects).astype(np.intp))
+    if (change := next(_changes(model, k, groups), None)) is None:
+        return []
+    where = f" Check {listing(flagged[0].variables)} in {flagged[0].label} first." if flagged else ""
+    names = listing(labels_of(rows.table, suspects))
+    return [Notice("influential-rows", f"Without {count(len(suspects), 'row')} ({names}), {change}.{where}")]
 
 
 def unseen_influence(model: Model, k: int, sample: Piece) -> list[Notice]:
     """What a random sample can tell: a component with little variance in it is made by the few rows that it missed."""
     seen = np.average((sample.z @ model.loadings[:, :k]) ** 2, axis=0, weights=weights_of(sample))
-    faint = np.flatnonzero(seen < LOST**2 * model.eigenvalues[:k])
+    faint = np.flatnonzero(seen < OF_COMPONENT**2 * model.eigenvalues[:k])
     if not faint.size:
         return []
     message = (
@@ -56,3 +48,35 @@ def unseen_influence(model: Model, k: int, sample: Piece) -> list[Notice]:
         f"{len(sample.z):,} shows little of it. Look at the outliers."
     )
     return [Notice("influential-rows", message)]
+
+
+def _masked(model: Model, k: int, few: int) -> list[int]:
+    """In a small table, outliers that resemble each other share a component and keep each other's T² low."""
+    sample = sample_of(model)
+    if sample is None or len(sample.z) != model.n_used:
+        return []
+    scores = sample.z @ model.loadings[:, :k]
+    distances = np.abs(scores - np.median(scores, axis=0))
+    spread = np.sqrt(np.mean(np.sort(distances, axis=0)[:-few] ** 2, axis=0))
+    return [int(i) for i in sample.positions[(distances > FAR * spread).any(axis=1)]]
+
+
+def _changes(model: Model, k: int, groups: Groups) -> Iterator[str]:
+    """What is notably different in the first group alone."""
+    variances, cross = groups.moments(np.array([[1.0, 0.0]]))
+    clean = groups.solve(variances, cross)
+    eigenvalues, overlap = clean.eigenvalues[0], (model.loadings[:, :k].T @ clean.vectors[0]) ** 2
+    # Components of nearly equal variance turn into each other for no reason, so only a turn out of them counts.
+    error = np.full(overlap.shape, 2 / np.sqrt(effective_rows(model)))
+    own = too_close(eigenvalues, error) | np.eye(*overlap.shape, dtype=bool)
+    turns = np.degrees(np.arccos(np.sqrt((overlap * own).sum(axis=1).clip(0, 1))))
+    lost = 1 - overlap @ eigenvalues / model.eigenvalues[:k]
+    for name, turn, part in zip(model.components, turns, lost, strict=False):
+        if turn >= TURN:
+            yield f"{name} turns by {turn:.0f}°"
+        if part >= OF_COMPONENT:
+            yield f"{name} loses {part:.0%} of its variance"
+    # A rare 0/1 column is left with no variance at all, and is no cause for alarm.
+    lost = (1 - ratio(variances[0], model.variances)) * (variances[0] > 0)
+    if lost.max() >= OF_VARIABLE:
+        yield f"{model.variables[lost.argmax()]} loses {lost.max():.0%} of its variance"

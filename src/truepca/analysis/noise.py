@@ -7,12 +7,13 @@ With many variables the eigenvalues hardly vary from draw to draw, and random ma
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator, default_rng
 
-from truepca.analysis.common import effective_rows, ratio, remembered, sample_of, weights_of
+from truepca.analysis.common import effective_rows, in_batches, ratio, remembered, sample_of
 from truepca.analysis.spectrum import size
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
@@ -23,7 +24,6 @@ FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
 FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM = 2.02, 0.98  # the same quantiles of the largest eigenvalue's limiting law
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000
 AIM_SECONDS, MOST_SECONDS = 0.012, 0.05  # by the estimate in `_draws`, never by a clock: results must repeat
-BATCH_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -38,17 +38,24 @@ class Noise:
 def noise(model: Model, seed: int) -> Noise:
     n, m = effective_rows(model), size(model)
     variances = model.variances[model.varying] / model.total_variance
-    p, rng = len(variances), default_rng(seed)
-    sample = sample_of(model)
+    p, sample = len(variances), sample_of(model)
     if sample is not None and len(sample.z) == model.n_used and (draws := _draws(m, sample.z.size)):
-        method, batches = "permutation", _permuted(sample, model, draws, rng)
+        method, cells, draw = (
+            "permutation",
+            sample.z.size,
+            partial(_permuted, sample.z.T[model.varying], sample.weights),
+        )
     elif draws := _draws(m, 2 * m * p):
-        method, batches = "simulation", _simulated(n - 1, p, draws, rng)
+        method, cells, draw = "simulation", m * p, partial(_simulated, p, n - 1)
     else:
         levels = _asymptotic(variances, n - 1, m, _kurtosis(sample, model)) * model.total_variance
         return Noise("asymptotic", 0, levels, levels)
 
-    found = np.concatenate([_eigenvalues(batch, variances) for batch in batches])
+    def work(spans: Iterator[slice]) -> Floats:
+        batches = (draw(span.stop - span.start, default_rng([seed, span.start])) for span in spans)
+        return np.concatenate([_eigenvalues(batch, variances) for batch in batches])
+
+    found = np.concatenate(in_batches(work, draws, cells))
     found = np.pad(found, ((0, 0), (0, max(m - found.shape[1], 0))))[:, :m]
     levels = np.quantile(found, LATER_LEVEL, axis=0, method="weibull")
     levels[0] = np.quantile(found[:, 0], FIRST_LEVEL, method="weibull")
@@ -66,46 +73,38 @@ def _draws(m: int, cells: int) -> int:
     return int(np.clip(AIM_SECONDS / seconds, FEWEST_DRAWS, MOST_DRAWS))
 
 
-def _batches(draws: int, cells: int) -> Iterator[int]:
-    step = min(max(BATCH_CELLS // cells, 10), 50)
-    return (min(step, draws - start) for start in range(0, draws, step))
-
-
-def _permuted(sample: Piece, model: Model, draws: int, rng: Generator) -> Iterator[Floats]:
+def _permuted(columns: Floats, weights: Floats | None, draws: int, rng: Generator) -> Floats:
     """Centered tables (draws × p × n), with each variable's values in an order of their own.
 
     A shuffled column rotated by a random amount is again a shuffled column, and rotating is only a copy.
     """
-    weights = weights_of(sample)
-    columns, weights = sample.z.T[model.varying], weights / weights.sum()
     p, n = columns.shape
-    columns = columns / np.abs(columns).max(axis=1, keepdims=True)
-    for batch in _batches(draws, columns.size):
-        rotations = sliding_window_view(np.tile(rng.permuted(columns, axis=1), 2), n, axis=1)
-        tables = rotations[np.arange(p), rng.integers(n, size=(batch, p))]
-        if sample.weights is not None:
-            tables = (tables - (tables @ weights)[..., None]) * np.sqrt(weights)
-        yield tables
+    shuffles = -(-draws // min(n, 50))  # a short column has few rotations
+    shuffled = rng.permuted(np.broadcast_to(columns, (shuffles, p, n)), axis=2)
+    rotations = sliding_window_view(np.tile(shuffled, 2), n, axis=2)
+    tables: Floats = rotations[np.arange(draws)[:, None] % shuffles, np.arange(p), rng.integers(n, size=(draws, p))]
+    if weights is None:
+        return tables
+    weights = weights / weights.sum()
+    return (tables - (tables @ weights)[..., None]) * np.sqrt(weights)
 
 
-def _simulated(dof: float, p: int, draws: int, rng: Generator) -> Iterator[Floats]:
+def _simulated(p: int, dof: float, draws: int, rng: Generator) -> Floats:
     """Bartlett's triangular factors (draws × p × m), which have the cross-products of whole normal tables."""
-    m = min(int(np.ceil(dof)), p)
-    diagonal = np.arange(m)
-    for batch in _batches(draws, p * m):
-        factors = np.tril(rng.standard_normal((batch, p, m)))
-        factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(np.maximum(dof - diagonal, 0.5), (batch, m)))
-        yield factors
+    diagonal = np.arange(min(int(np.ceil(dof)), p))
+    factors = np.tril(rng.standard_normal((draws, p, len(diagonal))))
+    factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(np.maximum(dof - diagonal, 0.5), (draws, len(diagonal))))
+    return factors
 
 
 def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
     """Of each table (variables in rows), after giving its variables these variances. Largest first."""
     if tables.shape[1] <= tables.shape[2]:
         products = tables @ tables.mT
-        factors = np.sqrt(ratio(variances, np.einsum("bii->bi", products)))
+        factors = ratio(np.sqrt(variances), np.sqrt(np.einsum("bii->bi", products)))
         products *= factors[:, :, None] * factors[:, None, :]
     else:
-        tables *= np.sqrt(ratio(variances, np.einsum("bij,bij->bi", tables, tables)))[..., None]
+        tables *= ratio(np.sqrt(variances), np.linalg.norm(tables, axis=2))[..., None]
         products = tables.mT @ tables
     return np.linalg.eigvalsh(products)[:, ::-1]
 

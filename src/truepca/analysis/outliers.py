@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from truepca.analysis.common import labels_of, remembered, rows_of, spanned
-from truepca.analysis.control import Limits, distances, own_limits
+from truepca.analysis.control import distances, own_limits
 from truepca.analysis.retention import kept
 from truepca.base import Floats, Ints, Notice
-from truepca.model.result import Model
+from truepca.model.result import Limits, Model
 
 MOST_EXPLAINED = 20
 MOST_VARIABLES = 3

@@ -17,7 +17,7 @@ from truepca.model.result import Model
 from truepca.model.rows import Piece
 
 MOST_WHOLE_VARIABLES = 50
-SPARE_COMPONENTS = 10  # the last component asked for mixes with those just after it
+SPARE_COMPONENTS, FEWEST_SPARE = 10, 4  # the last component asked for mixes with those just after it
 CONSTANT = 1e-12  # of its mean square: a variable with less variance than this is constant in a resample
 JOINED_CELLS = 2_000_000
 
@@ -74,6 +74,8 @@ class Groups:
 def width(model: Model, k: int) -> int:
     """How many components of each resample are found, for the sake of the first k: p when that is cheaper."""
     p, m = len(model.variables), min(k + SPARE_COMPONENTS, size(model))
+    if k + FEWEST_SPARE <= len(model.eigenvalues) < m:
+        m = len(model.eigenvalues)  # a few more are not worth a second fit
     return p if p <= max(MOST_WHOLE_VARIABLES, 2 * m) else m
 
 

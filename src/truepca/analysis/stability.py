@@ -1,19 +1,19 @@
 """95% intervals for loadings, eigenvalues and proportions, by resampling rows or random groups of rows.
 
 Each interval is the estimate, give or take Student's t times the resamples' root-mean-square distance from it.
-That distance includes their bias, and unlike their percentiles it does not shrink a loading near ±1 toward 0.
+Their percentiles would repeat the estimate's bias instead of allowing for it, and miss a loading near ±1.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-from numpy.random import Generator, default_rng
+from numpy.random import default_rng
 
 from truepca.analysis.common import component_count, ratio, remembered, rows_of
-from truepca.analysis.resampling import Groups, Solutions, gather, width
-from truepca.analysis.spectrum import analyzed_matrix
+from truepca.analysis.errors import errors
+from truepca.analysis.resampling import Groups, gather, width
 from truepca.base import Floats, InputError, Ints, Mask
 from truepca.model.result import Model
 from truepca.model.rows import Piece
@@ -22,7 +22,6 @@ RESAMPLES = 200
 FEWEST_ROWS = 4
 FEWEST_GROUPS, MOST_GROUPS = 30, 200
 USUAL_CELLS, MOST_CELLS = 10_000_000, 120_000_000  # of the groups' sums
-BATCH_CELLS = 200_000
 APART = 2.45  # standard errors that the gap between two equal eigenvalues exceeds 5% of the time (Rayleigh's law)
 ROUNDING = 1e-9
 
@@ -69,34 +68,33 @@ def intervals(
         return np.fromiter(dealt, np.intp, len(piece.z)) if g == n else rng.integers(g, size=len(piece.z))
 
     groups = gather(model, k, pieces, g, assign)
-    solutions = _solutions(model, groups, n, resamples, rng)
-    center = next(solutions)
-    axes = center.vectors[0].copy()
-    axes[:, :k] = model.loadings[:, :k]
-    sums = (0.0, 0.0, 0.0, 0.0)
-    for batch in solutions:
-        sums = tuple(map(np.add, sums, _squared_errors(batch, center, axes, k)))
-    loading, eigenvalue, proportion, gap = (np.sqrt(total / resamples * g / (g - 1)) for total in sums)
-
-    shares = center.eigenvalues[0] / center.total[0]
-    shares[:k] = model.proportion[:k]
-    close = too_close(shares, gap)
-    t = student(_dof(groups, axes[:, :k]))
-    values = _positive_interval(shares[:k], t * eigenvalue / center.total[0], shares, close)
-    lower, upper = _loading_interval(axes, student(np.array(g - 1.0)) * loading, close) * model.varying[:, None]
+    found = errors(model, k, groups, n, resamples, rng)
+    close = too_close(found.shares, found.gap)
+    shares, tied = found.shares[:k], _tied_shares(model, found.shares, close)[:k]
+    t = student(_dof(groups, found.axes[:, :k]))
+    # Symmetric in the logarithm and the log odds, so that the ends stay positive, and a proportion below 1.
+    down, up = _factors(found.eigenvalue, t, shares)
+    eigenvalues = _holding(shares / down, shares * up, tied) * model.total_variance
+    rest = (1 - shares).clip(0)
+    down, up = _factors(found.proportion, t, shares * rest)
+    proportions = _holding(shares / (shares + rest * down), shares / (shares + rest / up), tied)
+    loadings = _loading_interval(found.axes, student(np.array(g - 1.0)) * found.loading, close[:k])
+    loadings *= model.varying[:, None]
     return Stability(
-        model.variables,
-        model.components[:k],
-        model.loadings[:, :k],
-        lower,
-        upper,
-        model.eigenvalues[:k],
-        *(values * model.total_variance),
-        model.proportion[:k],
-        *_share_interval(shares[:k], t * proportion, shares, close),
-        close_names(close),
-        resamples,
-        g,
+        variables=model.variables,
+        components=model.components[:k],
+        loadings=model.loadings[:, :k],
+        lower=loadings[0],
+        upper=loadings[1],
+        eigenvalues=model.eigenvalues[:k],
+        eigenvalue_lower=eigenvalues[0],
+        eigenvalue_upper=eigenvalues[1],
+        proportion=model.proportion[:k],
+        proportion_lower=proportions[0],
+        proportion_upper=proportions[1],
+        close_to=close_names(close[:k]),
+        resamples=resamples,
+        groups=g,
     )
 
 
@@ -132,51 +130,6 @@ def student(dof: Floats) -> Floats:
     return point
 
 
-def _solutions(model: Model, groups: Groups, n: int, resamples: int, rng: Generator) -> Iterator[Solutions]:
-    """The table itself, and then its resamples in batches."""
-    g, step = len(groups.weight), max(BATCH_CELLS // groups.cross[0].size, 4)
-    own = center = groups.moments(np.ones((1, g)))
-    shrink = np.sqrt(n / (model.n_used or n))
-    if shrink < 1:
-        # A sample shows how moments vary. The whole table's vary less, and around values that the fit knows.
-        cross = analyzed_matrix(model) if groups.basis is None else groups.basis / (groups.basis**2).sum(axis=0)
-        center = model.variances[None], np.asarray(cross)[None]
-    yield groups.solve(*center)
-    copies = rng.multinomial(g, np.full(g, 1 / g), resamples).astype(float)
-    for start in range(0, resamples, step):
-        found = groups.moments(copies[start : start + step])
-        if shrink < 1:
-            found = center[0] + shrink * (found[0] - own[0]), center[1] + shrink * (found[1] - own[1])
-        yield groups.solve(*found)
-
-
-def _squared_errors(batch: Solutions, center: Solutions, axes: Floats, k: int) -> tuple[Floats, ...]:
-    """Summed over the batch: of loadings (p × k), eigenvalues, proportions, and log ratios of eigenvalues (k × m)."""
-    eigenvalues = center.eigenvalues[0]
-    overlap = axes.T @ batch.vectors
-    loading = ((batch.vectors @ _alignment(overlap[:, :k]) - axes[:, :k]) ** 2).sum(axis=0)
-    eigenvalue = ((batch.eigenvalues - eigenvalues) ** 2).sum(axis=0)
-    proportion = ((ratio(batch.eigenvalues, batch.total[:, None]) - eigenvalues / center.total) ** 2).sum(axis=0)
-
-    # Two equal eigenvalues part through the difference of their scores' variances, and through their covariance.
-    scaled = ratio(overlap * np.sqrt(batch.eigenvalues)[:, None, :], np.sqrt(eigenvalues.clip(0))[:, None])
-    variance = np.einsum("bij,bij->bi", scaled, scaled)
-    difference = ((variance[:, :k, None] - variance[:, None, :]) ** 2).sum(axis=0)
-    covariance = ((scaled[:, :k] @ scaled.mT) ** 2).sum(axis=0)
-    return loading, eigenvalue[:k], proportion[:k], (difference + 4 * covariance) / 2
-
-
-def _alignment(overlap: Floats) -> Floats:
-    """Signed permutations (b × m × k) that give each component in turn its nearest unclaimed one in each resample."""
-    b, k, m = overlap.shape
-    each, free, signs = np.arange(b), np.ones((b, m)), np.zeros((b, m, k))
-    for j in range(k):
-        nearest = np.argmax((np.abs(overlap[:, j]) + 1) * free, axis=1)
-        signs[each, nearest, j] = np.copysign(1, overlap[each, j, nearest])
-        free[each, nearest] = 0
-    return signs
-
-
 def _dof(groups: Groups, loadings: Floats) -> Floats:
     """Satterthwaite's degrees of freedom for each eigenvalue: few when heavy tails let a few groups decide it."""
     squares = groups.along(loadings)
@@ -195,24 +148,22 @@ def _loading_interval(axes: Floats, reach: Floats, close: Mask) -> Floats:
     return ends.clip(-1, 1)
 
 
-def _factor(error: Floats) -> Floats:
-    """About exp(error), which makes an interval symmetric in logarithms, without exploding when the error is huge."""
-    return 1 + ROUNDING + error + error**2 / 2
+def _factors(error: Floats, t: Floats, unit: Floats) -> Floats:
+    """How far to go down and up, as factors: t standard errors, and on the side away from the bias that bias too."""
+    bias, spread = error
+    reach = ratio(t * spread + np.maximum([bias, -bias], 0), unit)
+    return 1 + ROUNDING + reach + reach**2 / 2  # about exp(reach), without exploding when that is huge
 
 
-def _positive_interval(value: Floats, reach: Floats, everyone: Floats, close: Mask) -> Floats:
-    factor = _factor(ratio(reach, value))
-    return _holding_ties(value / factor, value * factor, everyone, close)
+def _tied_shares(model: Model, shares: Floats, close: Mask) -> Floats:
+    """The average over each run of components that are too close. Sampling pushes equal eigenvalues apart."""
+    runs = np.append(0, np.cumsum(~np.diagonal(close, 1)))
+    totals, lengths = np.bincount(runs, shares), np.bincount(runs)
+    if lengths[-1] > 1 and totals[-1] > 0:  # the last run goes on through those that were not solved
+        totals[-1] += max(1 - shares.sum(), 0)
+        lengths[-1] += max(model.varying.sum() - len(shares), 0)
+    return np.asarray((totals / lengths)[runs])
 
 
-def _share_interval(share: Floats, reach: Floats, everyone: Floats, close: Mask) -> Floats:
-    """Symmetric in the log odds, so that it stays between 0 and 1."""
-    rest = (1 - share).clip(0)
-    factor = _factor(ratio(reach, share * rest))
-    return _holding_ties(share / (share + rest * factor), share / (share + rest / factor), everyone, close)
-
-
-def _holding_ties(lower: Floats, upper: Floats, everyone: Floats, close: Mask) -> Floats:
-    """Sampling pushes equal eigenvalues apart, so an interval must reach the average of those that may be equal."""
-    average = (everyone[: len(close)] + close @ everyone) / (1 + close.sum(axis=1))
-    return np.array([np.minimum(lower, average), np.maximum(upper, average)])
+def _holding(lower: Floats, upper: Floats, values: Floats) -> Floats:
+    return np.array([np.minimum(lower, values), np.maximum(upper, values)])
