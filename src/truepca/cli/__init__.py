@@ -5,16 +5,23 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, NoReturn
-
-import typer
+from typing import NoReturn
 
 from truepca import __version__
-from truepca.base import InputError
-from truepca.cli.console import complain, prepare_streams, show
+from truepca.base import InputError, listing
+from truepca.cli.console import complain, prepare_streams, show, tell
+from truepca.cli.parsing import nearest, parse
+from truepca.present.document import Facts, Heading, Paragraph
+from truepca.present.terminal import render
 
-# Each command is the function of its name in a module of this package.
-COMMANDS = {"run": "run", "transform": "transform", "audit": "audit", "steps": "steps", "explain": "audit"}
+# Each command is the function of its name in a module of this package, which is loaded only when it is asked for.
+COMMANDS = {
+    "run": ("run", "Analyze a table or a matrix, and explain the result."),
+    "transform": ("transform", "Score new rows with a saved model."),
+    "audit": ("audit", "Check a PCA that was made elsewhere."),
+    "steps": ("steps", "Show the working of a small PCA."),
+    "explain": ("audit", "Describe a mistake that an audit named."),
+}
 
 
 def main() -> NoReturn:
@@ -31,10 +38,10 @@ def main() -> NoReturn:
         sys.exit(3)  # Python's own status, 1, would say that an audited result is wrong
 
 
-def invoke(arguments: Sequence[str]) -> int:
-    """Run a command in this process and return its exit status. Its context's `obj` holds the arguments."""
+def invoke(words: Sequence[str]) -> int:
+    """Run a command in this process and return its exit status."""
     try:
-        _application(arguments)(list(arguments), prog_name="truepca", obj=arguments)
+        return _dispatch(words) or 0
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:
@@ -48,24 +55,31 @@ def invoke(arguments: Sequence[str]) -> int:
     return 2
 
 
-def _application(arguments: Sequence[str]) -> typer.Typer:
-    """Only the command that was asked for is loaded, which shortens every start."""
-    application = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    application.callback(context_settings={"help_option_names": ["-h", "--help"]})(_truepca)
-    for name in [word for word in arguments[:1] if word in COMMANDS] or COMMANDS:
-        application.command(name)(getattr(import_module(f"truepca.cli.{COMMANDS[name]}"), name))
-    return application
+def _dispatch(words: Sequence[str]) -> int | None:
+    match words:
+        case []:
+            tell(_help())
+            return 2
+        case ["-h" | "--help" | "help", *_]:
+            show(_help())
+        case ["--version", *_]:
+            show(f"truepca {__version__}")
+        case [name, *rest] if name in COMMANDS:
+            command = getattr(import_module(f"truepca.cli.{COMMANDS[name][0]}"), name)
+            status: int | None = command(**parse(name, command, rest))
+            return status
+        case [name, *_]:
+            hint = f" Did you mean: truepca run {name}?" if "." in name else nearest(name, list(COMMANDS))
+            raise InputError(f"There is no command {name!r}; the commands are {listing(COMMANDS)}.{hint}")
+    return 0
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        show(f"truepca {__version__}")
-        raise typer.Exit
-
-
-def _truepca(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Run and explain a principal component analysis, audit one made elsewhere, or show the working."""
+def _help() -> str:
+    return render(
+        [
+            Paragraph("usage: truepca COMMAND ..., truepca COMMAND --help, or truepca --version"),
+            Heading("Commands:"),
+            Facts([(name, summary) for name, (_, summary) in COMMANDS.items()]),
+            Paragraph("To begin: truepca run data.csv"),
+        ]
+    )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from threading import Event, Thread
+from typing import TextIO
 
 from truepca.base import InputError
 from truepca.present.terminal import cells, harmless, screen_width, shorten, wrap
@@ -36,23 +37,40 @@ def _spell(error: UnicodeError) -> tuple[bytes, int]:
     return spelled.encode("ascii", "backslashreplace"), error.start + 1
 
 
-def show(text: str, end: str = "\n") -> None:
-    """Print a result. If its reader has gone, as `head` does, end quietly."""
-    try:
-        print(text, end=end, flush=True)
-    except OSError as error:
-        # Python flushes once more on its way out, and would report the same failure.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            raise SystemExit(CLOSED_PIPE) from None
-        raise InputError(f"Cannot write to standard output: {error.strerror}.") from error
+def show(text: str) -> None:
+    """Print a result."""
+    with _writing(sys.stdout):
+        print(text)
+
+
+def send(data: bytes) -> None:
+    """Print part of a table as it would be in a file, whatever the terminal's encoding."""
+    with _writing(sys.stdout):
+        while data:  # an unbuffered stream may take only a part
+            data = data[sys.stdout.buffer.write(data) :]
 
 
 def tell(message: str) -> None:
-    """Print a remark that is no part of the result. In a log it stays on one line, to be searched for."""
-    for line in message.split("\n"):
-        lines = wrap(line, screen_width()) if sys.stderr.isatty() else [harmless(line)]
-        print(*lines, sep="\n", file=sys.stderr)
+    """Print a remark that is no part of the result. In a log it is not wrapped, so that it can be searched for."""
+    with _writing(sys.stderr):
+        for line in map(harmless, message.split("\n")):
+            long = sys.stderr.isatty() and cells(line) > screen_width()
+            print("\n".join(wrap(line, screen_width())) if long else line, file=sys.stderr)
+
+
+@contextmanager
+def _writing(stream: TextIO) -> Iterator[None]:
+    """If the stream's reader has gone, as `head` does, end quietly."""
+    try:
+        yield
+        stream.flush()
+    except OSError as error:
+        # Python flushes once more on its way out, and would report the same failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise SystemExit(CLOSED_PIPE) from None
+        if stream is sys.stdout:
+            raise InputError(f"Cannot write to standard output: {error.strerror}.") from error
 
 
 def complain(message: str) -> None:

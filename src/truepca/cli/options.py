@@ -5,40 +5,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
 from truepca.base import InputError
+from truepca.cli.parsing import Option
 from truepca.tables import ReadOptions
 
 _READING = "Reading the file (rarely needed)"
 
-Json = Annotated[bool, Option("--json", help="Print JSON at full precision instead of text.")]
-Columns = Annotated[str | None, Option("--columns", metavar="A,B", help="Use only these columns.")]
-Exclude = Annotated[str | None, Option("--exclude", metavar="A,B", help="Leave these columns out.")]
+Json = Annotated[bool, Option("Print JSON at full precision instead of text.")]
+Columns = Annotated[str | None, Option("Use only these columns.", "A,B")]
+Exclude = Annotated[str | None, Option("Leave these columns out.", "A,B")]
 
-Sep = Annotated[
-    str | None,
-    Option("--sep", metavar="CHAR", help="What separates cells, such as ';' or 'tab'.", rich_help_panel=_READING),
-]
-Decimal = Annotated[
-    str | None, Option("--decimal", metavar="CHAR", help="The decimal mark: '.' or ','.", rich_help_panel=_READING)
-]
-Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="Such as cp1250 or shift_jis.", rich_help_panel=_READING)
-]
-Header = Annotated[
-    str | None,
-    Option("--header", metavar="LINE", help="The line of the column names, 'yes' or 'no'.", rich_help_panel=_READING),
-]
-Na = Annotated[
-    list[str] | None,
-    Option(
-        "--na", metavar="MARK", help="A further mark of a missing value. May be repeated.", rich_help_panel=_READING
-    ),
-]
-Sheet = Annotated[
-    str | None, Option("--sheet", metavar="NAME", help="The sheet of a workbook.", rich_help_panel=_READING)
-]
+Sep = Annotated[str | None, Option("What separates cells, such as ';' or 'tab'.", "CHAR", _READING)]
+Decimal = Annotated[str | None, Option("The decimal mark: '.' or ','.", "CHAR", _READING)]
+Encoding = Annotated[str | None, Option("Such as cp1250 or shift_jis.", "NAME", _READING)]
+Header = Annotated[str | None, Option("The line of the column names, or 'yes' or 'no'.", "LINE", _READING)]
+Na = Annotated[list[str] | None, Option("A further mark of a missing value. May be repeated.", "MARK", _READING)]
+Sheet = Annotated[str | None, Option("The sheet of a workbook, by name or number.", "NAME", _READING)]
 
 
 def read_options(

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import numpy as np
-from typer import Argument, Option
 
 from truepca.api.storage import load
 from truepca.base import InputError, count
 from truepca.cli import options
 from truepca.cli.console import progress, tell
+from truepca.cli.parsing import Argument, Option
 from truepca.cli.tables import check_destination, deliver
 from truepca.model.result import Limits
 from truepca.present.batches import new_scores
@@ -20,16 +20,10 @@ from truepca.tables.writing.formats import Batch
 
 
 def transform(
-    model: Annotated[str, Argument(metavar="MODEL", help="A model from truepca run --save.")],
-    files: Annotated[
-        list[str], Argument(metavar="FILE", help="The new rows: one or more tables, or - for standard input.")
-    ],
-    output: Annotated[
-        str, Option("-o", "--output", metavar="OUT", help="A .csv, .tsv, .parquet or .xlsx file, or - to print.")
-    ] = "-",
-    outliers: Annotated[
-        bool, Option("--outliers", help="Add T2 and Q, and flag rows beyond the saved limits.")
-    ] = False,
+    model: Annotated[str, Argument("MODEL", "A model from truepca run --save.")],
+    files: Annotated[list[str], Argument("FILE", "The new rows: a table, several alike, or - for standard input.")],
+    output: Annotated[str, Option("A .csv, .tsv, .parquet or .xlsx file.", "OUT", flags=("-o", "--output"))] = "-",
+    outliers: Annotated[bool, Option("Add T2 and Q, and flag rows beyond the saved limits.")] = False,
     sep: options.Sep = None,
     decimal: options.Decimal = None,
     encoding: options.Encoding = None,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from truepca.analysis.rotation import Rotation
 
 BATCH_CELLS = 500_000
+ROUNDING = 1e-26  # of a squared distance
 
 
 def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits | None = None) -> Iterator[Batch]:
@@ -60,9 +61,8 @@ def _distances(model: Model, block: Block, limits: Limits | None) -> dict[str, N
     if limits is None:
         return {}
     t2, q = distances(model, scoring.prepare(model, scoring.filled(model, block).cells[:, :]), limits.n_components)
-    if limits.q is None:
-        q *= 0
-    return {"T2": t2, "Q": q, "flagged": np.ma.array((t2 > limits.t2) | (q > (limits.q or 0)), mask=np.isnan(t2))}
+    q[q < ROUNDING * model.total_variance * (1 + t2)] = 0
+    return {"T2": t2, "Q": q, "flagged": np.ma.array((t2 > limits.t2) | (q > (limits.q or np.inf)), mask=np.isnan(t2))}
 
 
 def _blocks(table: Table) -> Iterator[Block]:

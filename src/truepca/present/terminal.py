@@ -11,6 +11,8 @@ GUTTER = "  "
 
 # Control characters, line separators, marks that reorder text, and undecoded bytes of a file's name.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Anything but Latin and Greek letters and mathematical signs, all of which take up one column.
+_UNEVEN = re.compile("[^ -¬®-˿Ͱ-Ͽᵀ‐-‧⁰-₎←-⋿─-▟]")
 
 
 def harmless(text: str) -> str:
@@ -20,7 +22,7 @@ def harmless(text: str) -> str:
 
 def cells(text: str) -> int:
     """The columns that the text takes up: two for an East Asian character, none for a combining one."""
-    if text.isascii():
+    if not _UNEVEN.search(text):
         return len(text)
     from rich.cells import cell_len
 

@@ -3,6 +3,7 @@
 from functools import wraps
 from typing import Any
 
+from truepca.base import listing
 from truepca.cli.console import progress, show, tell
 from truepca.cli.run.fitting import fitted
 from truepca.cli.run.request import Request
@@ -10,7 +11,7 @@ from truepca.cli.run.results import Results
 from truepca.present.terminal import render
 
 
-@wraps(Request, updated=())  # Typer finds the options and the help in the class
+@wraps(Request, updated=())  # the options and the help are those of the class
 def run(**arguments: Any) -> None:
     request = Request(**arguments)
     if request.outputs:
@@ -20,13 +21,12 @@ def run(**arguments: Any) -> None:
     with progress("Working") as status, fitted(request, status) as fit:
         results = Results(fit, request, status)
         screen = results.json() if request.json else render(results.document())
-        if request.outputs:
-            write_outputs(results, status)
+        remarks = write_outputs(results, status) if request.outputs else []
     if "-" in request.outputs:
-        for notice in results.notices:
-            tell(notice.message)
+        remarks += results.notices  # the table has taken the place of the screen
     else:
         show(screen)
-    for path in request.outputs:
-        if path != "-":
-            tell(f"Wrote {path}.")
+    for message in dict.fromkeys(notice.message for notice in remarks):
+        tell(message)
+    if files := [path for path in request.outputs if path != "-"]:
+        tell(f"Wrote {listing(files)}.")

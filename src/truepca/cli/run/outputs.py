@@ -2,7 +2,7 @@
 
 import os
 
-from truepca.base import InputError
+from truepca.base import InputError, Notice
 from truepca.cli.console import Status
 from truepca.cli.run.request import Request
 from truepca.cli.run.results import Results
@@ -29,14 +29,15 @@ def check_outputs(request: Request) -> None:
             raise InputError(f"Two results would both be written to {path}. Give each its own name.")
 
 
-def write_outputs(results: Results, status: Status) -> None:
-    """The pictures come first, since an option such as --axes may still be refused there."""
+def write_outputs(results: Results, status: Status) -> list[Notice]:
+    """Returns the pictures' notices. They are drawn first, since --axes or --color may still be refused there."""
+    notices: list[Notice] = []
     request, model = results.request, results.fit.model
     for kind, path in request.plots:
         from truepca.present.plots import write_plot
 
         status.begin(f"Drawing {path}")
-        write_plot(model, kind, path, color=request.color, components=request.pair, inputs=request.inputs)
+        notices += write_plot(model, kind, path, color=request.color, components=request.pair, inputs=request.inputs)
     if request.report:
         from truepca.present.report import write_report
 
@@ -49,6 +50,7 @@ def write_outputs(results: Results, status: Status) -> None:
         status.begin(f"Writing {request.save}")
         save(model, request.save, inputs=request.inputs)
     _write_tables(results, status)
+    return notices
 
 
 def _write_tables(results: Results, status: Status) -> None:

@@ -1,15 +1,21 @@
 """The arguments of `truepca run`, each declared once, and the combinations that make no sense."""
 
-import shlex
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
-
-from typer import Argument, Context, Option
+from typing import Annotated, Literal
 
 from truepca.base import InputError, listing
 from truepca.cli import options
+from truepca.cli.parsing import Argument, Option, flag
 
 PCA, MATRIX, MEANING, FILES = "The analysis", "From a matrix", "What it means", "Files to write"
+_PLOT = (
+    "A .png, .svg or .pdf of scree, scores, biplot, circle, loadings, heatmap, contributions, outliers or pairs. "
+    "May be repeated."
+)
+
+Text = str | None
+Gaps = Literal["drop", "impute"]
+Method = Literal["varimax", "promax", "oblimin"]
 
 # An option on the left means nothing without one of those on the right.
 _NEEDS = {
@@ -23,90 +29,51 @@ _NEEDS = {
 _NEED_ROWS = ("columns", "exclude", "weights", "missing", "observations", "scheduler", "scores", "color")
 
 
-def _option(panel: str, metavar: str | None, text: str, *flags: str) -> Any:
-    return Option(*flags, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
-
-
 @dataclass(kw_only=True)
 class Request:
     """Analyze a table, or a covariance or correlation matrix, and explain the result."""
 
-    context: Context
-    files: Annotated[
-        list[str] | None,
-        Argument(metavar="FILE", help="A table, several with the same columns, or - for standard input."),
-    ] = None
+    command: str
+    files: Annotated[list[str] | None, Argument("FILE", "A table, several alike, or - for standard input.")] = None
     json: options.Json = False
-    all: Annotated[bool, Option("--all", help="Show every component and variable.")] = False
+    all: Annotated[bool, Option("Show every component and variable.")] = False
 
-    covariance: Annotated[bool, _option(PCA, None, "Leave the variables in their own units.", "--covariance")] = False
-    correlation: Annotated[
-        bool, _option(PCA, None, "Scale them to unit variance: the default for a table.", "--correlation")
-    ] = False
-    k: Annotated[
-        str | None, _option(PCA, "N", "Keep N components, or enough for a share such as 90%.", "-k", "--components")
-    ] = None
-    columns: Annotated[str | None, _option(PCA, "A,B", "Use only these columns.")] = None
-    exclude: Annotated[str | None, _option(PCA, "A,B", "Leave these columns out.")] = None
-    weights: Annotated[str | None, _option(PCA, "COLUMN", "Weight the rows by this column.")] = None
-    missing: Annotated[
-        Literal["drop", "impute"] | None, _option(PCA, "HOW", "'drop' incomplete rows (the default) or 'impute'.")
-    ] = None
-    observations: Annotated[
-        bool, _option(PCA, None, "A symmetric square table is data, not a matrix.", "--observations")
-    ] = False
-    scheduler: Annotated[str | None, _option(PCA, "ADDRESS", "Read the files on this Dask cluster.")] = None
+    covariance: Annotated[bool, Option("Leave the variables in their own units.", group=PCA)] = False
+    correlation: Annotated[bool, Option("Scale them to unit variance: the default for a table.", group=PCA)] = False
+    k: Annotated[Text, Option("Keep N components, or a share such as 90%.", "N", PCA, ("-k", "--components"))] = None
+    columns: options.Columns = None
+    exclude: options.Exclude = None
+    weights: Annotated[Text, Option("Weight the rows by this column.", "COLUMN", PCA)] = None
+    missing: Annotated[Gaps | None, Option("Drop incomplete rows (the default), or fill them.", group=PCA)] = None
+    observations: Annotated[bool, Option("A symmetric square table is data, not a matrix.", group=PCA)] = False
+    scheduler: Annotated[Text, Option("Read the files on this Dask cluster.", "ADDRESS", PCA)] = None
 
-    matrix: Annotated[
-        str | None, _option(MATRIX, "FILE|TEXT", 'A covariance or correlation matrix, such as "9 3; 3 4".')
-    ] = None
-    n: Annotated[int | None, _option(MATRIX, "N", "The number of rows behind it.", "--n")] = None
-    mean: Annotated[str | None, _option(MATRIX, "TEXT", "The means, so that a saved model can score rows.")] = None
-    sd: Annotated[str | None, _option(MATRIX, "TEXT", "The standard deviations, to go with correlations.")] = None
+    matrix: Annotated[Text, Option('Covariances or correlations: a file, or "9 3; 3 4".', "X", MATRIX)] = None
+    n: Annotated[int | None, Option("The number of rows behind the matrix.", "N", MATRIX)] = None
+    mean: Annotated[Text, Option("The means, so that a saved model can score rows.", "M1,M2", MATRIX)] = None
+    sd: Annotated[Text, Option("The standard deviations, to go with correlations.", "S1,S2", MATRIX)] = None
 
-    interpret: Annotated[
-        bool, _option(MEANING, None, "Read the components in full, however long it takes.", "--interpret")
-    ] = False
-    retention: Annotated[bool, _option(MEANING, None, "How many components to keep, by five rules.", "--retention")] = (
-        False
-    )
-    stability: Annotated[bool, _option(MEANING, None, "95% intervals for loadings and eigenvalues.", "--stability")] = (
-        False
-    )
-    adequacy: Annotated[bool, _option(MEANING, None, "KMO and Bartlett's test.", "--adequacy")] = False
-    outliers: Annotated[bool, _option(MEANING, None, "Unusual rows, by Hotelling's T² and Q.", "--outliers")] = False
-    scaling: Annotated[bool, _option(MEANING, None, "With --covariance: what scaling would change.", "--scaling")] = (
-        False
-    )
-    tables: Annotated[bool, _option(MEANING, None, "Correlations, contributions and cos².", "--tables")] = False
-    supplementary: Annotated[
-        str | None, _option(MEANING, "A,B", "Place these columns on the components, outside the fit.")
-    ] = None
-    categories: Annotated[str | None, _option(MEANING, "A,B", "The same, for categories coded as numbers.")] = None
-    supplementary_rows: Annotated[str | None, _option(MEANING, "FILE", "Place these rows on the components.")] = None
-    rotate: Annotated[
-        Literal["varimax", "promax", "oblimin"] | None, _option(MEANING, "METHOD", "varimax, promax or oblimin.")
-    ] = None
-    target: Annotated[str | None, _option(MEANING, "COLUMN", "Regress this column on the components.")] = None
-    predict: Annotated[str | None, _option(MEANING, "FILE", "Predict the target for these rows.")] = None
+    interpret: Annotated[bool, Option("Read the components fully, however long it takes.", group=MEANING)] = False
+    retention: Annotated[bool, Option("How many components to keep, by five rules.", group=MEANING)] = False
+    stability: Annotated[bool, Option("95% intervals for loadings and eigenvalues.", group=MEANING)] = False
+    adequacy: Annotated[bool, Option("KMO and Bartlett's test.", group=MEANING)] = False
+    outliers: Annotated[bool, Option("Unusual rows, by Hotelling's T² and Q.", group=MEANING)] = False
+    scaling: Annotated[bool, Option("With --covariance: what scaling would change.", group=MEANING)] = False
+    tables: Annotated[bool, Option("Correlations, contributions and cos².", group=MEANING)] = False
+    supplementary: Annotated[Text, Option("Leave these out, and place them on the components.", "A,B", MEANING)] = None
+    categories: Annotated[Text, Option("The same, for categories coded as numbers.", "A,B", MEANING)] = None
+    supplementary_rows: Annotated[Text, Option("Place these rows on the components.", "FILE", MEANING)] = None
+    rotate: Annotated[Method | None, Option("Rotate the leading components.", group=MEANING)] = None
+    target: Annotated[Text, Option("Regress this column on the components.", "COLUMN", MEANING)] = None
+    predict: Annotated[Text, Option("Predict the target for these rows.", "FILE", MEANING)] = None
 
-    scores: Annotated[str | None, _option(FILES, "OUT", "The scores: .csv, .tsv, .parquet, .xlsx, or - to print.")] = (
-        None
-    )
-    predictions: Annotated[str | None, _option(FILES, "OUT", "The results of --predict, as a table.")] = None
-    save: Annotated[str | None, _option(FILES, "MODEL", "The model, for truepca transform.")] = None
-    report: Annotated[str | None, _option(FILES, "OUT.html", "One page with findings, figures and methods.")] = None
-    plot: Annotated[
-        list[str] | None,
-        _option(
-            FILES,
-            "KIND:FILE",
-            "A .png, .svg or .pdf of scree, scores, biplot, circle, loadings, heatmap, contributions, outliers or "
-            "pairs. May be repeated.",
-        ),
-    ] = None
-    color: Annotated[str | None, _option(FILES, "COLUMN", "Color the rows of plots and the report by this.")] = None
-    axes: Annotated[str | None, _option(FILES, "I,J", "The components to plot; 1,2 by default.")] = None
+    scores: Annotated[Text, Option("The scores: .csv, .tsv, .parquet, .xlsx, or - to print.", "OUT", FILES)] = None
+    predictions: Annotated[Text, Option("The results of --predict, likewise.", "OUT", FILES)] = None
+    save: Annotated[Text, Option("The model, for truepca transform.", "MODEL", FILES)] = None
+    report: Annotated[Text, Option("One page with the findings, figures and methods.", "OUT.html", FILES)] = None
+    plot: Annotated[list[str] | None, Option(_PLOT, "KIND:FILE", FILES)] = None
+    color: Annotated[Text, Option("Color the rows in plots and the report by this.", "COLUMN", FILES)] = None
+    axes: Annotated[Text, Option("The components to plot, such as 1,3.", "I,J", FILES)] = None
 
     sep: options.Sep = None
     decimal: options.Decimal = None
@@ -118,7 +85,7 @@ class Request:
     def __post_init__(self) -> None:
         self.n_components = _components(self.k)
         self.plots = [_plot(text) for text in self.plot or []]
-        self.pair = _pair(self.axes or "1,2")
+        self.pair = _pair(self.axes) if self.axes else None
         self.read_options = options.read_options(
             self.sep, self.decimal, self.encoding, self.header, self.na, self.sheet
         )
@@ -140,18 +107,13 @@ class Request:
             raise InputError(f"{listing(given)} can be used only with a table of rows, not with --matrix.")
         for dependents, needed in _NEEDS.items():
             if (given := self._given(dependents)) and not self._given(needed):
-                raise InputError(f"{given[0]} needs {' or '.join(map(_flag, needed))}.")
+                raise InputError(f"{given[0]} needs {' or '.join(map(flag, needed))}.")
 
     def _given(self, names: tuple[str, ...]) -> list[str]:
         values = [getattr(self, name) for name in names]
         return [
-            _flag(name) for name, value in zip(names, values, strict=True) if value is not None and value is not False
+            flag(name) for name, value in zip(names, values, strict=True) if value is not None and value is not False
         ]
-
-    @property
-    def command(self) -> str:
-        """The command line that gives this result again."""
-        return shlex.join(["truepca", *self.context.obj])
 
     @property
     def inputs(self) -> list[str]:
@@ -197,7 +159,3 @@ def _pair(text: str) -> tuple[int, int]:
     except ValueError:
         raise InputError(f"--axes is {text!r}. Give two components, as in --axes 1,3.") from None
     return first, second
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,17 +53,18 @@ def write_table(
             _write_parquet(file, map(_frame, batches))
         else:
             with gzip.open(file, "wb", compresslevel=1) if suffix.endswith(".gz") else file.open("wb") as stream:
-                stream.writelines(text.encode() for text in delimited(batches, "\t" if "tsv" in suffix else ","))
+                stream.writelines(delimited(batches, "\t" if "tsv" in suffix else ","))
 
 
-def delimited(batches: Iterable[Batch], separator: str = ",") -> Iterator[str]:
-    """The table as pieces of text. Numbers keep every digit, and a gap is an empty cell."""
+def delimited(batches: Iterable[Batch], separator: str = ",") -> Iterator[bytes]:
+    """The table as pieces of UTF-8. Numbers keep every digit, and a gap is an empty cell."""
     import polars as pl
 
     for i, frame in enumerate(map(_frame, batches)):
         frame.columns = pl.select(_inert(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
         frame = frame.with_columns(_inert(pl.col(pl.String)).name.keep())
-        yield frame.write_csv(include_header=i == 0, separator=separator)
+        frame.write_csv(piece := BytesIO(), include_header=i == 0, separator=separator)
+        yield piece.getvalue()
 
 
 def _inert(text: pl.Expr) -> pl.Expr:
