@@ -1,13 +1,13 @@
 """NumPy arrays, memory maps and SciPy sparse matrices as tables. No column of these is ever guessed away."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Floats, InputError
+from truepca.base import Cells, Floats, InputError
 from truepca.tables.memory import Computed, MemoryTable, picked
 from truepca.tables.names import find, made_up
 from truepca.tables.request import Request
@@ -26,8 +26,10 @@ class ArrayTable(MemoryTable):
         whole = request.columns is None or (request.like and len(request.columns) == width)
         if not (whole and width) or request.exclude or request.reserved or request.weights is not None:
             self._choose(request)
-        elif type(array) is not np.ndarray or array.dtype.kind != "f":
-            self._take(range(width))
+        if may_be_inexact(array.dtype):
+            self._check_integers()
+        if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
+            self.cells = Computed(self.cells.shape, partial(_unmasked_block, self.cells))
         self.epsilon = _epsilons(array.dtype, len(self.variables))
 
     def _choose(self, request: Request) -> None:
@@ -37,25 +39,16 @@ class ArrayTable(MemoryTable):
         facts = Facts(self.name, self._names, False, self.n_rows)
         roles = assign(facts, request)
         confirm(facts, roles, request)
-        self.variables = tuple(self._names[j] for j in roles.variables)
-        self.others = tuple(self._names[j] for j in sorted(set(range(len(self._names))).difference(roles.variables)))
-        self._take(roles.variables)
+        self.variables, self.others, _ = roles.named(self._names)
+        if roles.variables != list(range(len(self._names))):
+            dense = isinstance(self._array, np.ndarray)
+            self.cells = picked(self._array, roles.variables) if dense else self._array[:, roles.variables]
         if request.weights is not None:
             given = request.weights if roles.weight is None else self.column(request.weights)
             self.weights = checked(given, self.n_rows, self.place)
 
-    def _take(self, columns: Sequence[int]) -> None:
-        array = self._array
-        if not isinstance(array, np.ndarray):
-            self.cells = array if list(columns) == list(range(array.shape[1])) else array[:, list(columns)]
-        elif columns != range(array.shape[1]):
-            self.cells = picked(array, columns)
-        if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
-            masked = self.cells
-            self.cells = Computed(masked.shape, lambda rows, columns: unmasked(masked[rows, columns]))
-        if may_be_inexact(array.dtype) and (
-            found := first_inexact(picked(array, columns) if isinstance(array, np.ndarray) else self.cells)
-        ):
+    def _check_integers(self) -> None:
+        if found := first_inexact(self.cells):
             from truepca.tables.numerals import too_large
 
             row, j, value = found
@@ -67,6 +60,10 @@ class ArrayTable(MemoryTable):
     def column(self, name: str) -> NDArray[Any]:
         values = self._array[:, find([name], self._names, self.name)]
         return unmasked(values if isinstance(values, np.ndarray) else values.toarray()).ravel()
+
+
+def _unmasked_block(cells: Cells, rows: slice, columns: slice) -> Floats:
+    return unmasked(cells[rows, columns])
 
 
 def unmasked(values: NDArray[Any]) -> Floats:
@@ -102,7 +99,8 @@ def first_inexact(cells: Any) -> tuple[int, int, int] | None:
     height, width = (2**17, max(1, 2**17 // max(n, 1))) if tall else (max(1, 2**17 // p), p)
     for left in range(0, p, width):
         for top in range(0, n, height):
-            part = np.ma.filled(cells[top : top + height, left : left + width], 0)
+            part = cells[top : top + height, left : left + width]
+            part = part if type(part) is np.ndarray else part.filled(0)
             if part.dtype.kind in "iu" and (part.max() > 2**53 or part.min() < -(2**53)):
                 with np.errstate(invalid="ignore"):
                     floats = part.astype(np.float64)
@@ -113,17 +111,21 @@ def first_inexact(cells: Any) -> tuple[int, int, int] | None:
 
 
 def open_sparse(matrix: Any, request: Request, name: str = "the data") -> ArrayTable:
-    """CSR and CSC are used as they are; the other formats become CSR."""
-    from scipy import sparse
-
     if matrix.ndim == 1 and request.like:
         matrix = matrix.reshape(1, -1)
     check_array(matrix, name)
+    return ArrayTable(as_compressed(matrix), request, name)
+
+
+def as_compressed(matrix: Any) -> Any:
+    """CSR and CSC keep their arrays; the other formats become CSR."""
+    from scipy import sparse
+
     array = sparse.csc_array(matrix) if matrix.format == "csc" else sparse.csr_array(matrix)
     if not array.has_canonical_format:  # repeated entries add up, and SciPy would merge them in the caller's arrays
         array = array.copy()
         array.sum_duplicates()
-    return ArrayTable(array, request, name)
+    return array
 
 
 def check_array(array: Any, name: str) -> None:

@@ -24,6 +24,12 @@ def arrow_type(dtype: Any) -> np.dtype[Any] | str:
     return "category" if types.is_dictionary(dtype) else "date" if types.is_temporal(dtype) else "other"
 
 
+def saved_index(schema: Any) -> list[int]:
+    """The columns in which pandas stored its index."""
+    names = (schema.pandas_metadata or {}).get("index_columns", [])
+    return [j for j, name in enumerate(schema.names) if name in names]
+
+
 def parts(column: Any) -> Iterator[tuple[slice, Any]]:
     """The contiguous arrays of a column, each with the rows that it holds."""
     start = 0

@@ -1,7 +1,8 @@
 """One view of typed columns, whether pandas, Polars, Arrow or plain Python holds them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -9,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Cells
-from truepca.tables.arrays import unmasked
-from truepca.tables.arrow import arrow_type
-from truepca.tables.memory import Computed
+from truepca.tables.arrays import as_compressed, unmasked
+from truepca.tables.arrow import arrow_type, parts, saved_index, stored, validity
+from truepca.tables.memory import ALL, SMALL, Computed
 from truepca.tables.names import as_text
 
-ALL = slice(None)
 FLOAT = np.dtype(np.float64)
 # How numbers are stored, or else "text" (which may turn out to spell numbers), "category", "date", "complex", "other".
 Type = np.dtype[Any] | str
@@ -27,6 +27,7 @@ class Columns(ABC):
     n_rows: int
     index: Sequence[Any] | None = None  # row labels kept apart from the columns
     index_name = ""
+    saved_index: Sequence[int] = ()  # columns that were a pandas index before they were converted
 
     @abstractmethod
     def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
@@ -41,21 +42,30 @@ class Columns(ABC):
         return [self.strip(j) for j in columns]
 
     def strip(self, j: int) -> Cells:
-        if self.is_flat(j):
-            return self.numbers(j)[:, None]
-        return Computed((self.n_rows, 1), lambda rows, _: self.numbers(j, rows)[:, None])
+        return self.numbers(j)[:, None] if self.is_flat(j) else self._on_demand(self.numbers, j)
+
+    def _on_demand(self, read: Callable[[int, slice], NDArray[Any]], j: int) -> Cells:
+        return Computed((self.n_rows, 1), partial(_one_column, read, j))
 
     def is_flat(self, j: int) -> bool:
         """Whether `numbers` is a view."""
         return False
 
     def integers(self, j: int) -> Cells:
-        """An integer column with 0 in its gaps, where `numbers` would already have rounded it."""
-        return self.strip(j)
+        """An integer column as it is stored, where `numbers` would round it to make room for gaps."""
+        return self.strip(j) if self.is_flat(j) else self._on_demand(self._filled, j)
+
+    @abstractmethod
+    def _filled(self, j: int, rows: slice) -> NDArray[Any]:
+        """An integer column with 0 in its gaps."""
 
     def sparse(self, columns: Sequence[int]) -> Any:
         """These columns as a SciPy matrix, if that is how they are stored."""
         return None
+
+
+def _one_column(read: Callable[[int, slice], NDArray[Any]], j: int, rows: slice, _: slice) -> NDArray[Any]:
+    return read(j, rows)[:, None]
 
 
 def numpy_type(dtype: np.dtype[Any]) -> Type:
@@ -78,8 +88,8 @@ class ArrayColumns(Columns):
     def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
         return self._arrays[j][rows] if self.is_flat(j) else unmasked(self._arrays[j][rows])
 
-    def integers(self, j: int) -> Cells:
-        return self._arrays[j][:, None]
+    def _filled(self, j: int, rows: slice) -> NDArray[Any]:
+        return np.ma.filled(self._arrays[j][rows], 0)
 
     def objects(self, j: int, rows: slice = ALL) -> list[Any]:
         values = self._arrays[j][rows]
@@ -91,6 +101,8 @@ class PandasColumns(Columns):
     library = "pandas"
 
     def __init__(self, frame: Any) -> None:
+        import pandas as pd
+
         self._frame = frame.copy(deep=False)  # keeps today's columns, whatever the caller adds or drops later
         self._arrays: dict[int, Any] = {}
         self.names = [as_text(label) for label in frame.columns.tolist()]
@@ -99,7 +111,7 @@ class PandasColumns(Columns):
         self.types = [known[dtype] for dtype in self._dtypes]
         self.n_rows = len(frame)
         index = frame.index
-        default = index.name is None and index.dtype.kind == "i" and index.equals(_pandas().RangeIndex(len(frame)))
+        default = index.name is None and index.dtype.kind == "i" and index.equals(pd.RangeIndex(len(frame)))
         if not default:
             self.index, self.index_name = index, " ".join(str(name) for name in index.names if name is not None)
 
@@ -111,8 +123,8 @@ class PandasColumns(Columns):
             return "category"
         if dtype.kind == "M" or dtype.name.startswith("period"):
             return "date"
-        stored = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype) if dtype.kind != "O" else dtype)
-        return numpy_type(stored) if isinstance(stored, np.dtype) else "text"
+        inner = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype) if dtype.kind != "O" else dtype)
+        return numpy_type(inner) if isinstance(inner, np.dtype) else "text"
 
     def _array(self, j: int) -> Any:
         if j not in self._arrays:
@@ -127,9 +139,8 @@ class PandasColumns(Columns):
             return np.asarray(self._array(j))[rows]
         return np.asarray(self._array(j)[rows].to_numpy(dtype=np.float64, na_value=np.nan))
 
-    def integers(self, j: int) -> Cells:
-        array, dtype = self._array(j), self.types[j]
-        return Computed((self.n_rows, 1), lambda rows, _: array[rows].to_numpy(dtype=dtype, na_value=0)[:, None])
+    def _filled(self, j: int, rows: slice) -> NDArray[Any]:
+        return np.asarray(self._array(j)[rows].to_numpy(dtype=self.types[j], na_value=0))
 
     def objects(self, j: int, rows: slice = ALL) -> list[Any]:
         values = self._array(j)[rows]
@@ -143,20 +154,14 @@ class PandasColumns(Columns):
         """Neighbors of one dtype, as one view if pandas keeps them in one array."""
         if len(run) > 1 and self.is_flat(run[0]):
             part = self._frame if len(run) == len(self.names) else self._frame.iloc[:, run[0] : run[-1] + 1]
-            if part.size <= 2**15 or np.may_share_memory((top := part.iloc[:1]).to_numpy(), top.to_numpy()):
+            if part.size <= SMALL or np.may_share_memory((top := part.iloc[:1]).to_numpy(), top.to_numpy()):
                 return [part.to_numpy()]
         return [self.strip(j) for j in run]
 
     def sparse(self, columns: Sequence[int]) -> Any:
         if all(getattr(self._dtypes[j], "fill_value", None) == 0 for j in columns):
-            return self._frame.iloc[:, columns].sparse.to_coo().tocsc()
+            return as_compressed(self._frame.iloc[:, list(columns)].sparse.to_coo().tocsc())
         return None
-
-
-def _pandas() -> Any:
-    import pandas
-
-    return pandas
 
 
 class PolarsColumns(Columns):
@@ -184,8 +189,8 @@ class PolarsColumns(Columns):
         series = self._series[j] if rows == ALL else self._series[j][rows]
         return np.asarray((series.cast(float) if series.null_count() else series).to_numpy())
 
-    def integers(self, j: int) -> Cells:
-        return Computed((self.n_rows, 1), lambda rows, _: self._series[j][rows].fill_null(0).to_numpy()[:, None])
+    def _filled(self, j: int, rows: slice) -> NDArray[Any]:
+        return np.asarray(self._series[j][rows].fill_null(0).to_numpy())
 
     def objects(self, j: int, rows: slice = ALL) -> list[Any]:
         return list(self._series[j][rows].to_list())
@@ -197,23 +202,28 @@ class ArrowColumns(Columns):
     def __init__(self, table: Any) -> None:
         self._arrays = table.columns
         self.names, self.n_rows = table.schema.names, table.num_rows
-        stored = table.schema.types
-        known = {dtype: arrow_type(dtype) for dtype in set(stored)}
-        self.types = [known[dtype] for dtype in stored]
+        self.types = [arrow_type(dtype) for dtype in table.schema.types]
+        self.saved_index = saved_index(table.schema)
 
     def is_flat(self, j: int) -> bool:
         array = self._arrays[j]
         return getattr(array, "num_chunks", 1) == 1 and not array.null_count and self.types[j] != np.bool_
 
     def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
-        array = self._arrays[j] if rows == ALL else self._arrays[j][rows]
-        values: NDArray[Any] = array.to_numpy(zero_copy_only=False)
-        return values.astype(np.float64) if values.dtype == object else values
+        return self._values(j, rows, np.nan)
 
-    def integers(self, j: int) -> Cells:
-        if not self._arrays[j].null_count:
-            return self.strip(j)
-        return Computed((self.n_rows, 1), lambda rows, _: np.asarray(self._arrays[j][rows].fill_null(0))[:, None])
+    def _filled(self, j: int, rows: slice) -> NDArray[Any]:
+        return self._values(j, rows, 0)
+
+    def _values(self, j: int, rows: slice, gap: float) -> NDArray[Any]:
+        some, dtype = range(self.n_rows)[rows], np.dtype(self.types[j])
+        if some.step != 1:
+            return self._values(j, ALL, gap)[rows]
+        pieces = [
+            np.where(validity(part), stored(part, dtype), gap) if part.null_count else stored(part, dtype)
+            for _, part in parts(self._arrays[j].slice(some.start, len(some)))
+        ]
+        return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty(0, dtype), *pieces])
 
     def objects(self, j: int, rows: slice = ALL) -> list[Any]:
         return list(self._arrays[j][rows].to_pylist())

@@ -1,22 +1,26 @@
 """Dataframes and other typed columns as tables, and results as dataframes."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats, InputError
-from truepca.tables.arrays import epsilon_of, first_inexact, may_be_inexact, open_sparse
+from truepca.base import Cells, Floats, Notice
+from truepca.tables.arrays import epsilon_of, first_inexact, may_be_inexact
 from truepca.tables.columns import FLOAT, Columns
 from truepca.tables.identifiers import numbering
-from truepca.tables.memory import MemoryTable, side_by_side
+from truepca.tables.memory import ALL, MemoryTable, label_texts, side_by_side
 from truepca.tables.names import find, unique
-from truepca.tables.numerals import Convention, Numerals, too_large
+from truepca.tables.numerals import Convention, Numerals, is_word, too_large
 from truepca.tables.request import Request
-from truepca.tables.roles import HEAD_ROWS, Facts, assign, confirm
+from truepca.tables.roles import HEAD_ROWS, Facts, Roles, assign, confirm
+from truepca.tables.totals import column_totals, is_summary, summary_label, summary_notice
 from truepca.tables.weights import checked
+
+_SAMPLE = 500  # cells, spread over a column of text, that tell whether it is worth reading as numbers
 
 
 class FrameTable(MemoryTable):
@@ -24,62 +28,108 @@ class FrameTable(MemoryTable):
 
     def __init__(self, columns: Columns, request: Request, name: str = "the data", *, named: bool = True) -> None:
         self.name, self.named, self.library, self.n_rows = name, named, columns.library, columns.n_rows
-        self._columns, self._options = columns, request.options
-        self._parsed: dict[int, Floats] = {}
-        names, renamed = unique(columns.names)
-        facts = self._facts = Facts(name, names, named, columns.n_rows)
-        facts.level = (lambda j: numbering(self._numbers(j)[: self.n_rows])) if named else None
-        facts.head = (lambda j: columns.objects(j, slice(HEAD_ROWS))) if columns.index is None else None
-        self._examine()
-        roles = assign(facts, request)
-        self._check_integers(roles.variables)
-        confirm(facts, roles, request)
-        self._label = roles.label
-        self.label_name = (
-            columns.index_name if columns.index is not None else None if roles.label is None else names[roles.label]
-        )
-        self.variables = tuple([names[j] for j in roles.variables])
-        self.others = tuple(names[j] for j in sorted(set(range(len(names))).difference(roles.variables)))
-        self.notices = renamed + roles.notices
-        self.cells = self._cells(roles.variables, request)
+        self._columns = columns
+        self._names, renamed = unique(columns.names)
+        roles = self._read(request)
+        if summary := self._summary(roles, request):
+            self.n_rows -= 1
+            roles = self._read(request)
+        confirm(self._facts, roles, request)
+        self.variables, self.others, self.label_name = roles.named(self._names)
+        self.label_name = self.label_name if columns.index is None else columns.index_name
+        self._label, self.notices = roles.label, renamed + roles.notices + summary
         spacing = {dtype: epsilon_of(FLOAT if isinstance(dtype, str) else dtype) for dtype in set(columns.types)}
         self.epsilon = np.array([spacing[columns.types[j]] for j in roles.variables])
         if request.weights is not None:
             given = request.weights if roles.weight is None else self._numbers(roles.weight)
             self.weights = checked(given, self.n_rows, self.place)
 
-    def _examine(self) -> None:
-        for j, kind in enumerate(self._columns.types):
-            if isinstance(kind, str):
-                self._facts.kinds[j] = kind
-                if kind == "text":
-                    self._read_text(j)
+    def _read(self, request: Request) -> Roles:
+        """Learn what the first `n_rows` rows hold, and set `cells` for the roles that follow."""
+        columns = self._columns
+        self._parsed: dict[int, Floats] = {}
+        self._facts = facts = Facts(self.name, self._names, self.named, self.n_rows, index=columns.saved_index)
+        facts.level = self._level if self.named else None
+        facts.head = self._head if columns.index is None else None
+        facts.kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, str)}
+        for j in [j for j, kind in facts.kinds.items() if kind == "text"]:
+            self._read_text(j, request)
+        roles = assign(facts, request)
+        self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
+        if self.named and request.columns is None and (empty := self._empty(roles.variables)):
+            facts.kinds |= dict.fromkeys(empty, "empty")
+            roles = assign(facts, request)
+            self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
+        self._check_integers(roles.variables)
+        return roles
 
-    def _read_text(self, j: int) -> None:
-        texts = ["" if cell is None else str(cell) for cell in self._columns.objects(j)]
-        numerals = Numerals(Convention(None))
-        self._parsed[j] = values = numerals.read(texts, [j], range(len(texts)))[:, 0]
-        numbers = int(np.count_nonzero(~np.isnan(values)))
-        del self._facts.kinds[j]
-        if kind := numerals.tallies[j].kind(numbers):
+    def _level(self, j: int) -> int:
+        return numbering(self._numbers(j))
+
+    def _head(self, j: int) -> list[Any]:
+        return self._columns.objects(j, slice(min(HEAD_ROWS, self.n_rows)))
+
+    def _read_text(self, j: int, request: Request) -> None:
+        sample = self._columns.objects(j, slice(0, self.n_rows, 1 + self.n_rows // _SAMPLE))
+        if any(isinstance(cell, complex) for cell in sample):
+            self._facts.kinds[j] = "complex"
+            return
+        different = set(map(_spelled, sample)) - {""}
+        if len(different) > 2 and all(map(is_word, different)) and request.columns is None:
+            self._facts.kinds[j] = "date" if any(hasattr(cell, "isoformat") for cell in sample[:9]) else "text"
+            return
+        numerals = Numerals(Convention(request.options.decimal), request.options.na)
+        texts = list(map(_spelled, self._columns.objects(j, slice(self.n_rows))))
+        self._parsed[j] = numerals.read(texts, [j], range(len(texts)))[:, 0]
+        numbers = int(np.count_nonzero(~np.isnan(self._parsed[j])))
+        # An array's column is left out only if there is not one number in it.
+        if not (kind := numerals.tallies[j].kind(numbers)) or (numbers and not self.named):
+            del self._facts.kinds[j]
+        else:
             self._facts.kinds[j] = kind
-        if fault := numerals.tallies[j].fault(numbers, self.place):
+        if fault := numerals.fault(j, numbers, self.place):
             self._facts.faults[j] = fault
 
+    def _empty(self, variables: list[int]) -> list[int]:
+        if not (variables and self.n_rows) or hasattr(self.cells, "nnz"):
+            return []
+        suspects = (
+            np.flatnonzero(np.isnan(self.cells[:1, :][0])).tolist() if len(variables) == self.cells.shape[1] else []
+        )
+        pieces = [slice(0, 64), ALL]  # the first usually settles it
+        return [variables[i] for i in suspects if all(np.isnan(self.cells[rows, i : i + 1]).all() for rows in pieces)]
+
     def _check_integers(self, variables: Sequence[int]) -> None:
-        for j in variables:
-            dtype = self._columns.types[j]
-            if (
-                not isinstance(dtype, str)
-                and may_be_inexact(dtype)
-                and (found := first_inexact(self._columns.integers(j)))
-            ):
+        types = self._columns.types
+        risky = {dtype for dtype in set(types) if not isinstance(dtype, str) and may_be_inexact(dtype)}
+        suspects = [j for j in variables if types[j] in risky] if risky else []
+        # Gaps or mixed types have rounded `cells` already, but where it is small enough, nothing was lost.
+        if isinstance(self.cells, np.ndarray) and suspects:
+            extremes = [extreme.reduce(self.cells, axis=None, initial=0) for extreme in (np.fmin, np.fmax)]
+            suspects = suspects if max(-float(extremes[0]), extremes[1]) >= 2**53 else []
+        for j in suspects:
+            if found := first_inexact(self._columns.integers(j)):
                 self._facts.faults[j] = too_large(found[2], self.place(found[0]))
 
-    def _numbers(self, j: int) -> NDArray[Any]:
-        return self._parsed[j] if j in self._parsed else self._columns.numbers(j)
+    def _summary(self, roles: Roles, request: Request) -> tuple[Notice, ...]:
+        """A last row is looked at only if it calls itself a total, since the check is a pass over the frame."""
+        if request.like or not self.named or self.n_rows < 3 or hasattr(self.cells, "nnz"):
+            return ()
+        last, index = self.n_rows - 1, self._columns.index
+        texts = [j for j, kind in enumerate(self._columns.types[:100]) if isinstance(kind, str)][:3]
+        cells = [self._columns.objects(j, slice(last, None))[0] for j in texts]
+        if not (label := summary_label(cells if index is None else [*label_texts(index[last:]), *cells])):
+            return ()
+        sums, counts = sum(column_totals(self.cells[top : min(top + 4096, last), :]) for top in range(0, last, 4096))
+        found = is_summary(self.cells[last:, :][0].astype(float), sums, counts, label)
+        return (summary_notice(self.place(last), label),) if found else ()
 
-    def _cells(self, variables: list[int], request: Request) -> Cells:
+    def _numbers(self, j: int) -> NDArray[Any]:
+        return self._parsed[j] if j in self._parsed else self._columns.numbers(j)[: self.n_rows]
+
+    def _cells(self, variables: list[int]) -> Cells:
+        if variables and (matrix := self._columns.sparse(variables)) is not None:
+            return cast("Cells", matrix)
         strips: list[Cells] = []
         for parsed, run in groupby(variables, self._parsed.__contains__):
             strips += [self._parsed[j][:, None] for j in run] if parsed else self._columns.strips(list(run))
@@ -91,10 +141,21 @@ class FrameTable(MemoryTable):
         return None if self._columns.index is None else self._columns.index[: self.n_rows]
 
     def column(self, name: str) -> NDArray[Any]:
-        (j,) = find([name], self._facts.names, self.name)
-        if j in self._facts.kinds or j in self._facts.faults:
+        (j,) = find([name], self._names, self.name)
+        if self._facts.kinds.get(j, "empty") != "empty" or j in self._facts.faults:
             return np.fromiter(self._columns.objects(j, slice(self.n_rows)), object)
-        return self._numbers(j)[: self.n_rows].astype(np.float64)
+        return self._numbers(j).astype(np.float64)
+
+
+def _spelled(cell: Any) -> str:
+    """A Python value as text that reads back as the same number."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if cell is None or cell is np.ma.masked:
+        return ""
+    if isinstance(cell, bool | np.bool_):
+        return str(int(cell))
+    return repr(float(cell)) if isinstance(cell, np.floating | Fraction) else str(cell)
 
 
 def make_frame(

@@ -3,15 +3,19 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Cells
+from truepca.base import Cells, Floats, Ints
 from truepca.tables.names import as_text
 from truepca.tables.table import Block, Table
+
+ALL = slice(None)
+SMALL = 2**15  # cells: copying this many once is cheaper than assembling them for every pass
 
 
 class MemoryTable(Table):
@@ -45,8 +49,13 @@ def picked(cells: Any, columns: Sequence[int]) -> Cells:
     if step > 0 and list(columns) == list(range(columns[0], columns[-1] + 1, step)):
         view: Cells = cells[:, columns[0] : columns[-1] + 1 : step]
         return view
-    index = np.array(columns)
-    return Computed((cells.shape[0], len(index)), lambda rows, some: cells[rows][:, index[some]])
+    return Computed((cells.shape[0], len(columns)), partial(_pick, cells, np.array(columns)))
+
+
+def _pick(cells: Any, index: Ints, rows: slice, columns: slice) -> NDArray[Any]:
+    part = cells[rows]
+    # `take` is the faster where rows are contiguous, and would otherwise copy every column first.
+    return np.asanyarray(part.take(index[columns], axis=1) if part.flags.c_contiguous else part[:, index[columns]])
 
 
 def side_by_side(strips: Sequence[Cells], n_rows: int) -> Cells:
@@ -54,16 +63,20 @@ def side_by_side(strips: Sequence[Cells], n_rows: int) -> Cells:
     if len(strips) == 1 and isinstance(strips[0], np.ndarray):
         return strips[0][:n_rows]
     edges = [0, *accumulate(strip.shape[1] for strip in strips)]
+    cells = Computed((n_rows, edges[-1]), partial(_assemble, strips, edges, n_rows))
+    return cells[:, :] if n_rows * edges[-1] <= SMALL else cells
 
-    def read(rows: slice, columns: slice) -> NDArray[Any]:
-        some, wanted = range(n_rows)[rows], range(edges[-1])[columns]
-        if wanted.step != 1:
-            return read(rows, slice(None))[:, columns]
-        rows = slice(some.start, None if some.stop < 0 else some.stop, some.step)
-        block = np.empty((len(some), len(wanted)), order="F")
-        for i in range(bisect_right(edges, wanted.start) - 1, bisect_right(edges, wanted.stop - 1)):
-            low, high = max(edges[i], wanted.start), min(edges[i + 1], wanted.stop)
-            block[:, low - wanted.start : high - wanted.start] = strips[i][rows, low - edges[i] : high - edges[i]]
-        return block
 
-    return Computed((n_rows, edges[-1]), read)
+def _assemble(strips: Sequence[Cells], edges: list[int], n_rows: int, rows: slice, columns: slice) -> Floats:
+    some, wanted = range(n_rows)[rows], range(edges[-1])[columns]
+    if wanted.step != 1:
+        return _assemble(strips, edges, n_rows, rows, slice(None))[:, columns]
+    rows = slice(some.start, None if some.stop < 0 else some.stop, some.step)
+    block = np.empty((len(some), len(wanted)), order="F")
+    first, last = bisect_right(edges, wanted.start) - 1, bisect_right(edges, wanted.stop - 1)
+    if block.size:
+        pieces = [strip[rows, ALL] for strip in strips[first + 1 : last - 1]]
+        left = strips[first][rows, wanted.start - edges[first] : wanted.stop - edges[first]]
+        right = [strips[last - 1][rows, : wanted.stop - edges[last - 1]]] if last - 1 > first else []
+        np.concatenate([left, *pieces, *right], axis=1, out=block, casting="unsafe")
+    return block

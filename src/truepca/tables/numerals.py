@@ -67,8 +67,10 @@ def _parse(text: str, mark: str) -> tuple[float, Spelling] | None:
     return spelling.sign * float(digits.translate(_PLAIN)), spelling
 
 
-def parse(text: str) -> float | None:
-    """The number in a stripped cell under whichever decimal mark suits it, or None. 12% keeps its face value, 12."""
+def parse(text: str, mark: str | None = None) -> float | None:
+    """The number in a stripped cell, or None. Without a decimal mark, either will do. 12% keeps its face value, 12."""
+    if mark:
+        return found[0] if (found := _parse(text, mark)) else None
     if text[:1].isalpha() and not any(map(str.isdigit, text)):  # most words need no pattern, which takes time to build
         return np.inf if text.lower() in ("inf", "infinity") else None
     try:
@@ -231,6 +233,17 @@ class Numerals:
         digits = re.sub(r"\D", "", text).lstrip("0")
         # A round figure such as 5972000000000000000000000 never claimed its last digits.
         return len(digits.rstrip("0")) > 15 and int(digits) != abs(int(value))
+
+    def fault(self, column: int, numbers: int, place: Callable[[int], str]) -> str | None:
+        """Why a column with this many numbers cannot be a variable, if there is a reason."""
+        tally = self.tallies.get(column)
+        if tally and tally.doubtful and not tally.words and not self.convention.known:
+            row, text = tally.doubtful
+            return (
+                f"has {text!r} in {place(row)}, which is ambiguous: the mark in it could separate decimals or "
+                "thousands, and no other number tells. Give the decimal mark, as --decimal . or --decimal ,"
+            )
+        return tally.fault(numbers, place) if tally else None
 
     def describe(self, variables: Iterable[int]) -> list[str]:
         """What was unusual about the numbers of these columns."""

@@ -64,11 +64,7 @@ def _open(data: Any, request: Request) -> Table:
     if hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:
         from truepca.tables.distributed import open_distributed
 
-        by_position = request.like and not (request.named and hasattr(data, "columns"))
-        columns = None if by_position else request.columns
-        return open_distributed(
-            data, columns=columns, exclude=request.exclude, weights=request.weights, reserved=request.reserved
-        )
+        return open_distributed(data, request)
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(data):
         return open_sparse(data, request)
     if isinstance(data, list | tuple | range):
@@ -159,7 +155,7 @@ def _open_frame(data: Any, request: Request) -> Table:
     if _is(data, "polars", "Series"):
         return _open(data.to_numpy() if several else data.to_frame(), request)
     if _is(data, "polars", "LazyFrame"):
-        return _open_frame(data.collect(), request)
+        return _open_frame(_collected(data), request)
     if _is(data, "polars", "DataFrame"):
         return FrameTable(PolarsColumns(data), request)
     if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
@@ -172,6 +168,15 @@ def _open_frame(data: Any, request: Request) -> Table:
         return open_array(np.asarray(data), request)
     advice = "Collect its rows in a list first." if isinstance(data, Iterable) else "Give an array, a frame or a path."
     raise InputError(f"The data is of type {type(data).__name__}, which is not a table. {advice}")
+
+
+def _collected(query: Any) -> Any:
+    from polars.exceptions import PolarsError
+
+    try:
+        return query.collect()
+    except (PolarsError, OSError) as error:
+        raise InputError(f"The LazyFrame could not be collected: {str(error).splitlines()[0]}") from error
 
 
 def _is(data: Any, library: str, kind: str) -> bool:

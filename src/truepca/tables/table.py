@@ -37,6 +37,7 @@ class Table(ABC):
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
     cells: Cells | None = None  # the whole table when it has random access; None when it streams
     weights: Floats | None = None  # beside `cells`
+    remote: bool = False  # True when the blocks live on other machines
 
     @abstractmethod
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from truepca.base import Floats, Notice
 
@@ -12,6 +13,17 @@ _LABEL = (
     r"(?i)\W*((grand|sub|overall|column)[ -]?)?(tota(l|ls|le|les|ux|al)|sum|summ[ae]|s[ou]ma|somme|gesamt\w*|insgesamt"
     r"|razem|итого|合計|合计|总计|σ|all|overall|mean|average|avg|moyenne|mittelwert|promedio)\b"
 )
+
+
+def column_totals(numbers: NDArray[Any]) -> Floats:
+    """Each column's sum and, in a second row, its count, over the values that are present."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        totals = np.array([numbers.sum(axis=0, dtype=float), np.full(numbers.shape[1], len(numbers))])
+        if (gaps := np.isnan(totals[0])).any():
+            some = numbers[:, gaps]
+            present = ~np.isnan(some)
+            totals[:, gaps] = np.where(present, some, 0).sum(axis=0), np.count_nonzero(present, axis=0)
+    return totals
 
 
 def summary_label(cells: Sequence[Any]) -> str | None:

@@ -1,6 +1,7 @@
 """Arrow's batches of typed columns as chunks, whether they came from CSV, Parquet or an Arrow file."""
 
 import re
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,11 +79,11 @@ def arrow_chunk(decoded: Decoded, scan: Scan, seen: int, done: float) -> Chunk:
         if row < n and not tallies[scan.keys[i]].inexact:
             tallies[scan.keys[i]].inexact = (start + row, str(value))
 
-    def cells_of(i: int, rows: slice) -> list[Any]:
-        found = decoded.table.column(i)[:n][rows].to_pylist()
-        return [cell.strip() if type(cell) is str else cell for cell in found]
+    return Chunk(scan.numerals.without_codes(numbers), partial(_written, decoded.table[:n]), done)
 
-    return Chunk(scan.numerals.without_codes(numbers), cells_of, done)
+
+def _written(table: Any, i: int, rows: slice) -> list[Any]:
+    return [cell.strip() if type(cell) is str else cell for cell in table.column(i)[rows].to_pylist()]
 
 
 def _tally_words(array: Any, words: Mask, tally: Tally, start: int) -> None:

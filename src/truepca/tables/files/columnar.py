@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from truepca.tables.arrays import epsilon_of
-from truepca.tables.arrow import arrow_type
+from truepca.tables.arrow import arrow_type, saved_index
 from truepca.tables.files.batches import arrow_chunk, decode
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source
@@ -23,12 +23,11 @@ class _Columnar(Source):
         self.file = file
         with file.reading(self.kind):
             schema = self._schema()
-            saved_index = (schema.pandas_metadata or {}).get("index_columns", [])
+            self.index = saved_index(schema)
         self.names = schema.names
         types = dict(enumerate(map(arrow_type, schema.types)))
         self.kinds = {j: kind for j, kind in types.items() if isinstance(kind, str) and kind != "text"}
         self.epsilons = {j: epsilon_of(dtype) for j, dtype in types.items() if not isinstance(dtype, str)}
-        self.index = [j for j, name in enumerate(self.names) if name in saved_index]
 
     @abstractmethod
     def _schema(self) -> Any: ...

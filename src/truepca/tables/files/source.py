@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from truepca.base import Floats
@@ -61,4 +62,8 @@ def rows_chunk(rows: Iterable[list[str]], scan: Scan, seen: int, done: float) ->
     else:
         flat = [row[j] for row in kept for j in scan.columns]
     numbers = scan.numerals.read(flat, scan.keys, range(scan.start + seen, scan.start + seen + len(kept)))
-    return Chunk(numbers, lambda i, some: [cell.strip() for cell in flat[i::width][some]], done)
+    return Chunk(numbers, partial(_written, flat, width), done)
+
+
+def _written(flat: list[str], width: int, i: int, rows: slice) -> list[str]:
+    return [cell.strip() for cell in flat[i::width][rows]]

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from truepca.base import Floats
 from truepca.tables.files.source import Chunk
 from truepca.tables.identifiers import Numbering
 from truepca.tables.numerals import Numerals
 from truepca.tables.roles import HEAD_ROWS, Facts
-from truepca.tables.totals import is_summary, summary_label
+from truepca.tables.totals import column_totals, is_summary, summary_label
 
 
 class Survey:
@@ -27,7 +26,7 @@ class Survey:
     def add(self, chunk: Chunk) -> None:
         self.first, self._last = self.first or chunk, chunk
         self.n_rows += len(chunk.numbers)
-        totals = _totals(chunk.numbers)
+        totals = column_totals(chunk.numbers)
         self.counts += totals[1]
         with np.errstate(invalid="ignore", over="ignore"):
             self._file += totals
@@ -37,19 +36,20 @@ class Survey:
         """The rows at the end of a file that only summarize it: how far from the end each is, and its label."""
         last, self._last = self._last, None
         totals, self._file = self._file, np.zeros_like(self._file)
+        if last is None:
+            return []
         texts = [i for i, j in enumerate(self.columns) if j in self.numerals.tallies or not self.counts[i]][:8]
-        labels: list[str | None] = []
+        rows: list[tuple[int, str | None]] = []
         found = 0
-        for back in range(1, min(len(last.numbers), 4) + 1) if last else ():
-            assert last is not None
-            at = len(last.numbers) - back
+        for at in range(len(last.numbers))[:-5:-1]:
+            label = summary_label([last.cells(i, slice(at, at + 1))[0] for i in texts])
+            rows.append((len(rows) + 1, label))
             with np.errstate(invalid="ignore", over="ignore"):
-                totals = totals - _totals(last.numbers[at : at + 1])
-                labels.append(summary_label([last.cells(i, slice(at, at + 1))[0] for i in texts]))
-                found = back if is_summary(last.numbers[at], totals[0], totals[1], labels[-1]) else found
-            if labels[-1] is None:
+                totals = totals - column_totals(last.numbers[at : at + 1])
+                found = len(rows) if is_summary(last.numbers[at], totals[0], totals[1], label) else found
+            if label is None:
                 break
-        return list(enumerate(labels[:found], 1))
+        return rows[:found]
 
     def head(self, j: int) -> list[Any]:
         return self.first.cells(self.position[j], slice(HEAD_ROWS)) if self.first else []
@@ -66,14 +66,3 @@ class Survey:
                 facts.kinds.pop(j, None)
                 if kind := tally.kind(int(self.counts[self.position[j]])):
                     facts.kinds[j] = kind
-
-
-def _totals(numbers: Floats) -> Floats:
-    """Each column's sum and count, over the values that are present."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        totals = np.array([numbers.sum(axis=0), np.full(numbers.shape[1], len(numbers))])
-        if (gaps := np.isnan(totals[0])).any():
-            some = numbers[:, gaps]
-            present = ~np.isnan(some)
-            totals[:, gaps] = np.where(present, some, 0).sum(axis=0), np.count_nonzero(present, axis=0)
-    return totals
