@@ -30,6 +30,7 @@ class Imputation:
 
     cells: int
     rank: int  # components used for filling, whatever the number kept; 0 fills with the means
+    ridge: float  # the multiple of the noise that was taken off each of their eigenvalues
     iterations: int
     converged: bool
     imputer: Imputer = field(repr=False)

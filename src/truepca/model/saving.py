@@ -41,6 +41,7 @@ FIELDS: dict[str, Any] = {
     "imputation?": {
         "cells": int,
         "rank": int,
+        "ridge": float,
         "iterations": int,
         "converged": bool,
         "imputer": {"mean": ("p",), "unit": ("p",), "loadings": ("p", "r")},

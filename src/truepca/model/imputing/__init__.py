@@ -10,7 +10,7 @@ from truepca.base import Notice, count
 from truepca.model.fitting import fit_table
 from truepca.model.imputing.census import Census, census
 from truepca.model.imputing.iteration import FilledTable, iterate
-from truepca.model.imputing.rank import choose_rank
+from truepca.model.imputing.tuning import choose_setting
 from truepca.model.result import Imputation, Model
 from truepca.model.settling import read_request
 from truepca.model.survey import gap_listing
@@ -21,8 +21,10 @@ def fit_imputed(table: Table, *, scale: bool = True, n_components: float | None 
     """PCA of the table with its gaps filled. Only a row with no value at all is dropped."""
     read_request(n_components)  # a bad one is refused before the long part
     known = census(table)
-    imputation = replace(iterate(table, known.means(), choose_rank(table), known.share), cells=int(known.gaps.sum()))
-    model = fit_table(FilledTable(table, imputation.imputer), scale=scale, n_components=n_components)
+    setting = choose_setting(table)
+    imputer, iterations, converged = iterate(table, known.means(), setting, known.share)
+    model = fit_table(FilledTable(table, imputer), scale=scale, n_components=n_components)
+    imputation = Imputation(int(known.gaps.sum()), setting.rank, setting.ridge, iterations, converged, imputer)
     return replace(model, imputation=imputation, notices=(*_notices(table, known, imputation), *model.notices))
 
 

@@ -1,16 +1,16 @@
-"""How many components to fill with: hide known cells of a sample, and see which number brings them back best."""
+"""How to fill: hide known cells of a sample, and see which rank and ridge bring them back best."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg.filling import Imputer
 from truepca.linalg.tiles import ALL
-from truepca.model.imputing.iteration import iterate
+from truepca.model.imputing.iteration import Setting, iterate
 from truepca.model.rows import usable
 from truepca.model.sampling import Sample
 from truepca.tables import Block, Table, open_table
@@ -20,25 +20,45 @@ RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
 FOLDS = 10  # each hides a tenth of the known cells
 ENOUGH_HIDDEN = 5_000  # cells; further folds would hardly change the choice
 MOST_SAMPLED_COLUMNS = 600
-PATIENCE = 2  # ranks tried beyond the best so far
+RIDGE = 2.0  # on most real tables this restored hidden cells better than 1, and settled sooner
+PATIENCE = 3  # ranks tried beyond the best so far
 TRIAL_TOLERANCE, MOST_TRIAL_ITERATIONS = 0.1, 10
 
 
-def choose_rank(table: Table) -> int:
-    """The rank that best restores hidden cells. 0 when nothing does better than the means."""
-    sample = _sample(table)
-    # In an order of their own, so that shuffling a small table does not change which cells are hidden.
-    order = np.lexsort(sample.values.T[:8])
-    x, weights = sample.values[order], None if sample.weights is None else sample.weights[order]
-    trials = list(_trials(x, weights))
-    errors = {0: sum(trial.error(0) for trial in trials)}
-    best = 0
+def choose_setting(table: Table) -> Setting:
+    """The rank, and then the ridge, that best restore hidden cells. Rank 0 when nothing does better than the means."""
+    trials = list(_trials(_sample(table)))
+    if not trials:
+        return Setting(0, RIDGE)
+    search = _Search(trials)
+    failures = 0
     for rank in RANKS:
-        if rank > min((trial.most for trial in trials), default=0) or sum(r > best for r in errors) == PATIENCE:
+        if rank > min(trial.most for trial in trials) or failures == PATIENCE:
             break
-        errors[rank] = sum(trial.error(rank) for trial in trials)
-        best = rank if errors[rank] < 0.998 * errors[best] and errors[best] > 1e-8 * errors[0] else best
-    return best
+        failures = 0 if search.attempt(Setting(rank, RIDGE)) else failures + 1
+    for ridge in (RIDGE / 2, RIDGE * 2):
+        search.attempt(Setting(max(search.best.rank, 1), ridge))
+    return search.best
+
+
+class _Search:
+    """The best setting so far. Another must beat it by a standard error: needless components are slow to settle."""
+
+    def __init__(self, trials: list["_Trial"]) -> None:
+        self.trials, self.best = trials, Setting(0, RIDGE)
+        self.least = self._errors(self.best)
+        self.negligible = 1e-7 * self.least.mean()
+
+    def _errors(self, setting: Setting) -> Floats:
+        return np.concatenate([trial.errors(setting) for trial in self.trials])
+
+    def attempt(self, setting: Setting) -> bool:
+        errors = self._errors(setting)
+        gain = self.least - errors
+        better = bool(gain.mean() > self.negligible + gain.std() / sqrt(len(gain)))
+        if better:
+            self.best, self.least = setting, errors
+        return better
 
 
 @dataclass
@@ -53,23 +73,29 @@ class _Trial:
     @property
     def most(self) -> int:
         n, p = self.shown.shape
-        return min(p - 1, (n - 1) // 2)
+        return int(min(p - 1, (n - 1) // 2))
 
-    def error(self, rank: int) -> float:
+    def errors(self, setting: Setting) -> Floats:
+        """Each row's weighted sum of squared errors."""
         share = float(np.isnan(self.shown).mean())
-        self.imputer = iterate(self.table, self.imputer, rank, share, TRIAL_TOLERANCE, MOST_TRIAL_ITERATIONS).imputer
-        squares = np.nansum((self.imputer.fill(self.shown)[ALL, ALL] - self.hidden) ** 2, axis=1)
-        return float(np.average(squares, weights=self.table.weights))
+        self.imputer = iterate(self.table, self.imputer, setting, share, TRIAL_TOLERANCE, MOST_TRIAL_ITERATIONS).imputer
+        squares: Floats = np.nansum((self.imputer.fill(self.shown)[ALL, ALL] - self.hidden) ** 2, axis=1)
+        return squares if self.table.weights is None else squares * (self.table.weights / self.table.weights.max())
 
 
-def _trials(x: Floats, weights: Floats | None) -> Iterator[_Trial]:
+def _trials(sample: Sample) -> Iterator[_Trial]:
+    if len(sample.values) < 3:
+        return
+    # In an order of their own, so that shuffling a small table does not change which cells are hidden.
+    order = np.lexsort(sample.values.T[:8])
+    x, weights = sample.values[order], None if sample.weights is None else sample.weights[order]
     folds = np.random.default_rng(0).permutation(x.size).reshape(x.shape) % FOLDS
     for fold in range(min(FOLDS, ceil(ENOUGH_HIDDEN * FOLDS / max(np.count_nonzero(~np.isnan(x)), 1)))):
         shown = np.where(folds == fold, np.nan, x)
         low, high = np.fmin.reduce(shown), np.fmax.reduce(shown)
         columns = high - low > 1e-13 * np.abs(high)
         rows = ~np.isnan(shown[:, columns]).all(axis=1)
-        if np.count_nonzero(columns) > 1:
+        if np.count_nonzero(columns) > 1 and np.count_nonzero(rows) > 2:
             # The range goes first, so that no square overflows.
             z = ((x - low) / np.where(columns, high - low, 1))[np.ix_(rows, columns)]
             hide = (folds == fold)[np.ix_(rows, columns)]

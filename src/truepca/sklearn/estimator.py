@@ -1,0 +1,176 @@
+"""The estimator. It inherits its parameters, feature names and output containers, and replaces the arithmetic."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import decomposition
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from truepca.base import Floats, InputError
+from truepca.linalg.prepared import Centering
+from truepca.linalg.sparse import as_cells
+from truepca.model.rows import prepared
+from truepca.sklearn import solving
+from truepca.tables.arrays import epsilon_of
+
+# Read as they are, without a copy. Any other type is converted to the first.
+DTYPES = [np.float64, np.float32, np.int32, np.int16, np.uint16, np.int8, np.uint8]
+
+
+class PCA(decomposition.PCA):  # type: ignore[misc]
+    """Principal component analysis, with the parameters, attributes and methods of `sklearn.decomposition.PCA`.
+
+    Parameters
+    ----------
+    n_components : int, float, "mle" or None
+        How many components to keep, the fraction of the variance to pass, or Minka's choice. None keeps min(n, p).
+    scale : bool
+        Also divide each centered feature by its standard deviation (divisor n − 1), kept as `scale_`.
+    whiten : bool
+        Give the transformed features unit variance.
+    copy, svd_solver, tol, iterated_power, n_oversamples, power_iteration_normalizer, random_state
+        Accepted and ignored. The input is never changed, and the route is chosen to be exact and repeatable.
+    """
+
+    _parameter_constraints: ClassVar = decomposition.PCA._parameter_constraints | {"scale": ["boolean"]}
+
+    def __init__(
+        self,
+        n_components: solving.Request = None,
+        *,
+        scale: bool = False,
+        copy: bool = True,
+        whiten: bool = False,
+        svd_solver: str = "auto",
+        tol: float = 0.0,
+        iterated_power: int | str = "auto",
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            n_components,
+            copy=copy,
+            whiten=whiten,
+            svd_solver=svd_solver,
+            tol=tol,
+            iterated_power=iterated_power,
+            n_oversamples=n_oversamples,
+            power_iteration_normalizer=power_iteration_normalizer,
+            random_state=random_state,
+        )
+        self.scale = scale
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the components of X, an array, a frame or a sparse matrix. `y` is ignored."""
+        self._learn(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
+        """Fit, and give the scores of X."""
+        return self._scores(self._learn(X))
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Add a batch of any size. The result is that of one `fit` on all the rows so far."""
+        self._validate_params()
+        first = not hasattr(self, "_past")
+        x = self._read(X, reset=first)
+        self._check_count(x.shape[1], "n_features")
+        summary, epsilon = solving.summarize(x), epsilon_of(x.dtype)
+        dtype = _output_type(x) if first else np.result_type(_output_type(x), self.mean_)
+        if not first:
+            past = solving.resumed(self._past) if isinstance(self._past, solving.Solution) else self._past
+            summary, epsilon = past.merge(summary), max(epsilon, self._epsilon)
+        self._publish(solving.solve_factor(summary, epsilon, self.n_components, self.scale), dtype)
+        self._past: Any = summary
+        self._epsilon: float = epsilon
+        return self
+
+    def transform(self, X: Any) -> NDArray[Any]:
+        """The scores of X: one column per component."""
+        check_is_fitted(self)
+        return self._scores(self._read(X, reset=False))
+
+    def inverse_transform(self, X: Any) -> NDArray[Any]:
+        """Rows in the features' own units, rebuilt from their scores."""
+        check_is_fitted(self)
+        scores = check_array(X, input_name="X", dtype=DTYPES[:2], ensure_min_features=0)
+        stretch = np.sqrt(self.explained_variance_)[:, None] if self.whiten else 1
+        rows: NDArray[Any] = scores @ (self.components_ * stretch * self._unit)
+        rows += self.mean_
+        return rows
+
+    def get_covariance(self) -> NDArray[Any]:
+        """The covariance of the probabilistic model, in the features' own units."""
+        covariance: NDArray[Any] = super().get_covariance() * self._unit * self._unit[:, None]
+        return covariance
+
+    def get_precision(self) -> NDArray[Any]:
+        """The inverse of `get_covariance`."""
+        precision: NDArray[Any] = super().get_precision()
+        # Without noise, scikit-learn inverts `get_covariance`, which is in these units already.
+        return precision / self._unit / self._unit[:, None] if self.noise_variance_ else precision
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.array_api_support, tags.input_tags.sparse = False, True
+        return tags
+
+    @property
+    def _unit(self) -> NDArray[Any]:
+        return np.ones_like(self.mean_) if self.scale_ is None else self.scale_
+
+    def _read(self, X: Any, *, reset: bool) -> Any:
+        # A gap shows in the engine's own sums, which saves scikit-learn's pass over X.
+        return validate_data(self, X, reset=reset, dtype=DTYPES, accept_sparse=("csr", "csc"), ensure_all_finite=False)
+
+    def _check_count(self, most: int, bound: str) -> None:
+        if isinstance(self.n_components, Integral) and int(self.n_components) > most:
+            raise InputError(f"n_components={self.n_components} must be between 0 and {bound}={most}.")
+
+    def _learn(self, X: Any) -> Any:
+        self._validate_params()
+        x = self._read(X, reset=True)
+        self._check_count(min(x.shape), "min(n_samples, n_features)")
+        if self.n_components == "mle" and x.shape[0] < x.shape[1]:
+            raise InputError("n_components='mle' is only supported if n_samples >= n_features.")
+        solution = solving.solve_table(x, self.n_components, self.scale)
+        self._publish(solution, _output_type(x))
+        self._past, self._epsilon = replace(solution, components=self.components_), epsilon_of(x.dtype)
+        return x
+
+    def _publish(self, solution: solving.Solution, dtype: Any) -> None:
+        moments, variances = solution.moments, solution.variances
+        self.n_samples_ = self.n_samples_seen_ = moments.count
+        self.n_components_ = len(variances)
+        self.components_ = solution.components.astype(dtype, order="C")
+        self.explained_variance_ = variances.astype(dtype)
+        self.explained_variance_ratio_ = (variances / (solution.total or 1)).astype(dtype)
+        self.singular_values_ = np.sqrt(variances * (moments.count - 1)).astype(dtype)
+        self.noise_variance_ = np.dtype(dtype).type(solution.noise)
+        self.mean_: NDArray[Any] = moments.mean.astype(dtype)
+        self.scale_: NDArray[Any] | None = solution.unit.astype(dtype) if self.scale else None
+        # What `mean_` misses: near 10,000 a float32 resolves only 0.001.
+        self._mean_rest = (moments.shift - self.mean_) + moments.offset
+        self._sd = np.sqrt(np.abs(moments.squares) / moments.count)
+
+    def _scores(self, x: Any) -> NDArray[Any]:
+        vectors: Floats = self.components_.T.astype(float, copy=False)
+        if self.whiten:
+            spread = np.sqrt(self.explained_variance_, dtype=float)
+            vectors = vectors / np.where(spread > 0, spread, np.inf)
+        table = prepared(as_cells(x), Centering(self.mean_.astype(float)), self._sd, 1 / self._unit.astype(float))
+        with np.errstate(invalid="ignore"):
+            scores = table.times(vectors)
+            if not np.isfinite(scores[:, :1].sum()):
+                solving.refuse_gaps(x)
+        if np.any(np.abs(self._mean_rest) > 1e-12 * self._sd):
+            scores -= (self._mean_rest / self._unit) @ vectors
+        return scores.astype(np.result_type(_output_type(x), self.mean_), copy=False)
+
+
+def _output_type(x: Any) -> Any:
+    return np.float32 if x.dtype == np.float32 else np.float64
