@@ -49,7 +49,7 @@ class _Parser(ArgumentParser):
         super().__init__(f"truepca {name}", "%(prog)s", description, add_help=False, allow_abbrev=False)
         self.groups = {title: self.add_argument_group(title) for title in ("Arguments", "Options")}
         self.groups["Options"].add_argument("-h", "--help", action="help", help="Show this help.")
-        self.takes_value: dict[str, bool] = {"--help": False}
+        self.kinds: dict[str, Any] = {"--help": bool}
         self.places: list[str] = []
 
     def declare(self, parameter: inspect.Parameter) -> None:
@@ -73,7 +73,7 @@ class _Parser(ArgumentParser):
             self.groups[spec.group] = self.add_argument_group(spec.group)
         flags = spec.flags or (flag(parameter.name),)
         self.groups[spec.group].add_argument(*flags, dest=parameter.name, **settings)
-        self.takes_value |= dict.fromkeys(flags, kind is not bool)
+        self.kinds |= dict.fromkeys(flags, list if several else kind)
 
     def read(self, words: Sequence[str]) -> dict[str, Any]:
         self.usage = " ".join(["%(prog)s", *self.places, "[OPTIONS]"])
@@ -81,10 +81,16 @@ class _Parser(ArgumentParser):
 
     def _joined(self, words: Iterator[str]) -> Iterator[str]:
         """An option and its value as one word, or argparse would take a value such as -0.6,0.8 for an option."""
+        seen = set()
         for word in words:
-            if word.startswith("--") and (name := word.partition("=")[0]) not in self.takes_value:
-                self.error(f"There is no option {name}.{nearest(name, list(self.takes_value))}")
-            if self.takes_value.get(word):
+            name = word.partition("=")[0]
+            kind = self.kinds.get(name)
+            if kind is None and name.startswith("--"):
+                self.error(f"There is no option {name}.{nearest(name, list(self.kinds))}")
+            if name in seen and kind not in (None, bool, list):
+                self.error(f"{name} is given twice. Give it once, with commas between several names.")
+            seen.add(name)
+            if word == name and kind not in (None, bool):
                 value = next(words, "--")
                 if value.startswith("--"):
                     self.error(f"{word} needs a value.")
