@@ -41,7 +41,7 @@ def scores(model: Model) -> Floats:
 def native_scores(model: Model) -> Any:
     """The scores in the form that suits the data: a lazy Dask array for a table on a cluster."""
     table = fitted_rows(model).table
-    if not getattr(table, "remote", False):
+    if not table.remote:
         return scores(model)
     return _lazily(table, _score_used, model, whole=model.n_used == table.n_rows)
 
@@ -96,7 +96,7 @@ def score_block(model: Model, block: Block) -> Floats:
 
 def transform(model: Model, table: Table) -> Floats:
     """The scores of a table that has the model's variables, in its order. Those of a Dask collection are lazy."""
-    if getattr(table, "remote", False):
+    if table.remote:
         _mean(model)
         return _lazily(table, score_block, model)  # type: ignore[no-any-return]
     parts = table.fold(lambda block: [score_block(model, block)], list.__add__)
