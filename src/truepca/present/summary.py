@@ -1,5 +1,6 @@
 """One screen about a fitted PCA: what was analyzed, the variance, the loadings and the notices."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from math import floor, log10
@@ -7,27 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from truepca.base import Floats, Ints, Notice, count
+from truepca.analysis.geometry.variables import strongest
+from truepca.base import Notice, count
 from truepca.model.result import Model
 from truepca.present import terminal
-from truepca.present.document import Bar, Facts, Grid, Heading, Part, matrix, notices
+from truepca.present.document import Bar, Facts, Grid, Heading, Items, Part, matrix, notices
 from truepca.present.numbers import aligned, fixed, percent, significant
 
 MOST_COMPONENTS = 8
 MOST_LOADING_COLUMNS = 6
 MOST_VARIABLES = 15
 STRONGEST = 12  # variables shown when there are more than the most
+LONGEST_NAME = 36
 MOST_LISTED_ROWS = 100_000
-
-
-def text(model: Model) -> str:
-    return terminal.render(document(model))
-
-
-def html(model: Model) -> str:
-    from truepca.present import notebook
-
-    return notebook.render(document(model))
 
 
 def document(
@@ -37,17 +30,17 @@ def document(
     reading: Sequence[Part] = (),
     more_notices: Sequence[Notice] = (),
     whole: bool = False,
-    rest: str = "table('loadings') has",
+    rest: str = "table('loadings')",
 ) -> list[Part]:
-    """The screen, cut to size unless `whole`. `rest` begins the sentence that says where the cut parts are."""
+    """The screen, cut to size unless `whole`. `rest` says where to see what was cut."""
+    sentences = [*reading, *notices([*model.notices, *more_notices])]
     return [
         *_setting(model, more_facts),
         Heading("Variance"),
         _variance(model, len(model.components) if whole else MOST_COMPONENTS),
         Heading("Loadings (unit eigenvectors; the largest entry of each is positive)"),
         _loadings(model, whole, rest),
-        *reading,
-        *notices([*model.notices, *more_notices]),
+        *(sentences if whole else _with_short_names(sentences, model.variables)),
     ]
 
 
@@ -63,6 +56,18 @@ def per_row(model: Model, result: object, **attributes: str) -> dict[str, Any]:
     """A result's values for each row, or null for a table so long that they would swamp the JSON."""
     listed = model.rows and (model.n_used or 0) <= MOST_LISTED_ROWS
     return {key: getattr(result, name) if listed else None for key, name in attributes.items()}
+
+
+def _with_short_names(parts: list[Part], variables: Sequence[str]) -> list[Part]:
+    """A sentence that lists several very long names would fill the screen."""
+    lists = [part for part in parts if isinstance(part, Items)]
+    said = "\n".join(text for part in lists for text in part.texts)
+    long = sorted((name for name in variables if terminal.cells(name) > LONGEST_NAME and name in said), key=len)[::-1]
+    short = dict(zip(long, terminal.abbreviate(long, LONGEST_NAME), strict=True))
+    if not short:
+        return parts
+    cut = partial(re.compile("|".join(map(re.escape, short))).sub, lambda found: short[found[0]])
+    return [Items(list(map(cut, part.texts))) if isinstance(part, Items) else part for part in parts]
 
 
 def _setting(model: Model, more: Sequence[tuple[str, str]]) -> list[Part]:
@@ -83,11 +88,9 @@ def _setting(model: Model, more: Sequence[tuple[str, str]]) -> list[Part]:
 def _rows(model: Model) -> str:
     if model.n_used is None:
         return "not known: the matrix was given without their number"
-    if model.mean is None:
-        return f"{model.n_used:,}, as stated with the matrix"
     dropped = f"{model.n_dropped:,} dropped as incomplete" if model.n_dropped else "none dropped"
     label = model.rows.table.label_name if model.rows else None
-    clauses = [f"{model.n_used:,} used, {dropped}"]
+    clauses = [f"{model.n_used:,} used, {dropped}" if model.rows or model.n_dropped else f"{model.n_used:,}"]
     if model.imputation:
         clauses.append(f"{count(model.imputation.cells, 'cell')} imputed")
     if model.n_effective:
@@ -106,31 +109,26 @@ def _variance(model: Model, most: int) -> Grid:
         [name, size, percent(share), percent(so_far), Bar(share / model.proportion[0])]
         for name, size, share, so_far in zip(model.components, sizes, model.proportion, model.cumulative, strict=False)
     ]
-    left = model.proportion[shown:].sum() + 1 - model.cumulative[-1]
     note = f"Total variance {significant(model.total_variance)}"
     if shown < total:
-        note += f"; {count(total - shown, 'more component')} in this result, not shown"
-    if left > 1e-12:
-        note += f"; {percent(left)} of it lies beyond {model.components[shown - 1]}"
+        note += f". Not shown: PC{shown + 1} to PC{total}, with {percent(model.proportion[shown:].sum())}"
+    if (left := 1 - model.cumulative[-1]) > 1e-12:
+        note += f". Not kept: {percent(left)}"
     return Grid(["", "Eigenvalue", "Proportion", "Cumulative", "Scree"], rows, note + ".")
 
 
 def _loadings(model: Model, whole: bool, rest: str) -> Grid:
     p, k = model.loadings.shape
-    shown = model.loadings if whole else model.loadings[:, :MOST_LOADING_COLUMNS]
-    chosen = np.arange(p) if whole or p <= MOST_VARIABLES else _strongest(shown)
+    many = p > MOST_VARIABLES and not whole
+    # Each further component leaves fewer places for the strongest variables of the leading ones.
+    shown = model.loadings[:, : k if whole or k <= MOST_LOADING_COLUMNS else 4 if many else MOST_LOADING_COLUMNS]
+    chosen = np.sort(strongest(shown, STRONGEST)) if many else np.arange(p)
     # The loadings of very many variables are all small, and need more decimals.
     decimals = max(3, 1 - floor(log10(np.abs(shown).max())))
     names = [model.variables[i] for i in chosen]
     grid = matrix(
         shown[chosen], names, model.components[: shown.shape[1]], style=partial(fixed, decimals=decimals), most=p
     )
-    cuts = [f"the {len(chosen)} strongest of {p:,} variables"] * (len(chosen) < p)
+    cuts = [f"the strongest {len(chosen)} of {p:,} variables"] * (len(chosen) < p)
     cuts += [f"{shown.shape[1]} of {k:,} components"] * (shown.shape[1] < k)
-    return Grid(grid.header, grid.rows, f"Showing {', '.join(cuts)}; {rest} all." if cuts else "")
-
-
-def _strongest(loadings: Floats) -> Ints:
-    """Variables taken in turns from each component's largest loadings, and left in the table's order."""
-    turns = np.argsort(-np.abs(loadings), axis=0, kind="stable")[:STRONGEST].ravel()
-    return np.sort(list(dict.fromkeys(turns))[:STRONGEST])
+    return Grid(grid.header, grid.rows, f"Only {' and '.join(cuts)}: see {rest}." if cuts else "")

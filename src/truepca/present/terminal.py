@@ -1,7 +1,9 @@
 """A document as plain text that fits a terminal."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from shutil import get_terminal_size
 
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Paragraph, Part, Verbatim
@@ -35,6 +37,23 @@ def shorten(text: str, width: int) -> str:
         return text
     tail = _prefix(text[::-1], (width - 1) // 2)[::-1]
     return f"{_prefix(text, width - 1 - cells(tail))}…{tail}"
+
+
+def abbreviate(names: Sequence[str], width: int) -> list[str]:
+    """Shorten each name. Those that then look alike, as a survey's questions do, are shown from where they differ."""
+    short = [shorten(name, width) for name in names]
+    families = defaultdict(list)
+    for i, text in enumerate(short):
+        families[text].append(i)
+    for family in families.values():
+        if len({names[i] for i in family}) > 1:
+            letters = zip(*(names[i] for i in family), strict=False)
+            shared = len(list(takewhile(lambda column: len(set(column)) == 1, letters)))
+            start = max(names[family[0]].rfind(" ", 0, shared) + 1, shared - width // 4)
+            for i in family:
+                rest = f"…{names[i][start:]}"
+                short[i] = rest if cells(rest) <= width else f"{_prefix(rest, width - 1)}…"
+    return short
 
 
 def wrap(text: str, width: int, first: str = "") -> list[str]:
@@ -109,7 +128,7 @@ def _grid(grid: Grid, width: int) -> Iterator[str]:
 def _column(entries: Sequence[str | Bar], most: int, *, left: bool) -> list[str]:
     """The entries as texts of one width."""
     left = left or any(isinstance(entry, Bar) for entry in entries)
-    texts = [_bar(e, min(most, BAR_WIDTH)) if isinstance(e, Bar) else shorten(harmless(e), most) for e in entries]
+    texts = abbreviate([_bar(e, min(most, BAR_WIDTH)) if isinstance(e, Bar) else harmless(e) for e in entries], most)
     width = max(map(cells, texts), default=0)
     pads = [" " * (width - cells(text)) for text in texts]
     return [text + pad if left else pad + text for text, pad in zip(texts, pads, strict=True)]

@@ -86,7 +86,7 @@ class Results:
             reading=interpretation.document(self.overview),
             more_notices=self.overview.notices,
             whole=self.request.all,
-            rest="--all shows",
+            rest="--all",
         )
         return screen + self.topic_parts()
 

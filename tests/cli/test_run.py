@@ -1,0 +1,199 @@
+"""What `truepca run` prints, and what it refuses."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from references import REFERENCE, TABLES, data_path, expected
+from rich.cells import cell_len
+
+import truepca
+
+ARRESTS, IRIS = data_path("usarrests"), data_path("iris")
+
+
+@pytest.mark.parametrize("kind", ["correlation", "covariance"])
+@pytest.mark.parametrize("name", TABLES)
+def test_json_matches_r(cli, name, kind):
+    known = expected(name)
+    found = cli("run", data_path(name), f"--{kind}", "--columns", ",".join(known["columns"]), "--json").json
+    assert [found[key] for key in ("variables", "n_used", "n_dropped")] == [
+        known[key] for key in ("columns", "n_used", "n_dropped")
+    ]
+    for key in ("eigenvalues", "proportion", "loadings", "mean", "sd"):
+        assert_allclose(found[key], known[kind][key], rtol=1e-8, atol=1e-10)
+    assert "scores" not in found
+
+
+def test_json_has_the_attributes_to_the_last_digit(cli):
+    fit, found = truepca.pca(data_path("airquality")), cli("run", data_path("airquality"), "--json").json
+    for key in ("eigenvalues", "cumulative", "scaled_loadings", "rows_used", "rank", "total_variance", "cos2"):
+        assert np.array_equal(found[key], getattr(fit, key)), key
+    assert found["notices"] == [vars(notice) for notice in fit.notices]
+
+
+def test_the_screen_shows_the_textbook_result(cli):
+    lines = [" ".join(line.split()) for line in cli("run", ARRESTS).out.splitlines()]
+    assert lines[:2] == ["Correlation PCA of data.csv", "Rows 50 used, none dropped"]
+    assert "PC1 2.480 62.0% 62.0% " + "█" * 24 in lines
+    assert "Murder 0.536 -0.418 -0.341 -0.649" in lines
+    assert "- Parallel analysis recommends keeping 1 component." in lines
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["v{}", "How satisfied are you with part {} of the product that you bought last?", "平均気温と降水量" * 6 + "{}"],
+)
+@pytest.mark.parametrize("p", [2, 13, 500])
+def test_the_screen_stays_one_screen(cli, p, pattern):
+    random = np.random.default_rng(p)
+    values = random.normal(size=(60, 1)) + random.normal(size=(60, p))
+    pd.DataFrame(values, columns=map(pattern.format, range(p))).to_csv("t.csv", index=False)
+    lines = cli("run", "t.csv").out.splitlines()
+    assert 15 < len(lines) <= 50
+    assert max(map(cell_len, lines)) <= 80
+
+
+def test_all_shows_every_variable_and_component(cli):
+    path = REFERENCE / "harman74" / "matrix.csv"
+    short, whole = cli("run", "--matrix", path).out, cli("run", "--matrix", path, "--all").out
+    assert "12 of 24 variables" in short
+    assert all(name in whole for name in [*expected("harman74")["columns"], "PC23"])
+
+
+@pytest.mark.parametrize(("k", "kept"), [("2", 2), ("1", 1), ("0.9", 3), ("80%", 2), ("100%", 4)])
+def test_components_by_count_or_share(cli, k, kept):
+    assert_allclose(
+        cli("run", ARRESTS, "-k", k, "--json").json["proportion"],
+        expected("usarrests")["correlation"]["proportion"][:kept],
+    )
+
+
+def test_a_typed_matrix(cli):
+    assert_allclose(cli("run", "--matrix", "9 3; 3 4", "--json").json["eigenvalues"][0], (13 + 61**0.5) / 2)
+    assert_allclose(cli("run", "--matrix", "9 3; 3 4", "--correlation", "--json").json["eigenvalues"], [1.5, 0.5])
+
+
+def test_a_value_may_start_with_a_dash(cli):
+    Path("t.csv").write_text("a,b\n1,2\n-9e9,5\n3,1\n4,8\n")
+    assert cli("run", "--na", "-9e9", "t.csv", "--json").json["rows_used"] == [0, 2, 3]
+
+
+def test_a_name_with_a_comma_goes_in_quotes(cli):
+    Path("t.csv").write_text('"x, cm",b,c\n1,2,3\n2,5,1\n7,1,1\n')
+    assert cli("run", "t.csv", "--columns", '"x, cm", c', "--json").json["variables"] == ["x, cm", "c"]
+
+
+@pytest.mark.parametrize("files", [["part*.csv"], ["part0.csv", "part1.csv"]])
+def test_several_files_are_one_table(cli, files):
+    frame = pd.read_csv(ARRESTS)
+    for i, part in enumerate([frame[:20], frame[20:]]):
+        part.to_csv(f"part{i}.csv", index=False)
+    assert_allclose(
+        cli("run", *files, "--json").json["eigenvalues"], expected("usarrests")["correlation"]["eigenvalues"]
+    )
+
+
+def test_weights_match_factominer(cli):
+    known = expected("usarrests")["correlation"]["weighted"]
+    pd.read_csv(ARRESTS).assign(w=known["weights"]).to_csv("t.csv", index=False)
+    assert_allclose(cli("run", "t.csv", "--weights", "w", "--json").json["eigenvalues"], known["eigenvalues"])
+    assert "weighted" in cli("run", "t.csv", "--weights", "w").out
+
+
+def test_imputing_uses_every_row(cli):
+    found = cli("run", data_path("airquality"), "--missing", "impute", "--scores", "s.csv", "--json").json
+    assert (found["n_used"], found["imputation"]["cells"]) == (153, 44)
+    assert_allclose(pd.read_csv("s.csv", index_col=0).var(), found["eigenvalues"], rtol=1e-3)
+
+
+def test_every_topic_is_on_the_screen_and_in_json(cli):
+    known = expected("decathlon")["correlation"]
+    words = ["run", data_path("decathlon"), "-k", "3", "--supplementary", "Rank,Competition", "--target", "Points"]
+    words += [
+        "--interpret",
+        "--retention",
+        "--stability",
+        "--adequacy",
+        "--outliers",
+        "--tables",
+        "--rotate",
+        "varimax",
+    ]
+    found = cli(*words, "--json").json
+    assert found["variables"] == expected("decathlon")["columns"]
+    assert_allclose(found["adequacy"]["kmo"], known["kmo"])
+    assert_allclose(found["row_cos2"][:10], np.array(known["ind_cos2"])[:, :3])
+    assert_allclose(
+        np.sort(np.abs(found["rotation"]["scaled_loadings"])), np.sort(np.abs(known["varimax3"])), atol=1e-4
+    )
+    assert found["retention"]["kaiser"] == 4
+    assert np.shape(found["stability"]["lower"]) == (10, 3)
+    assert len(found["outliers"]["t2"]) == 41
+    assert found["regression"]["n_components"] == 3
+    assert found["supplementary"]["variables"] == ["Rank"]
+    screen = cli(*words).out
+    for word in (
+        "Set aside  Rank (supplementary)",
+        "Kaiser",
+        "95%",
+        "KMO",
+        "T²",
+        "cos²",
+        "v-tests",
+        "varimax",
+        "Coefficient",
+    ):
+        assert word in screen
+    assert max(map(cell_len, screen.splitlines())) <= 80
+
+
+def test_predictions_with_every_component_are_least_squares(cli):
+    frame = pd.read_csv(ARRESTS, index_col=0)
+    design = frame.drop(columns="Murder").assign(one=1).to_numpy()
+    fitted = design @ np.linalg.lstsq(design, frame["Murder"])[0]
+    ran = cli("run", ARRESTS, "--target", "Murder", "-k", "3", "--predict", ARRESTS, "--predictions", "p.csv", "--json")
+    assert_allclose(ran.json["predictions"]["values"], fitted)
+    assert_allclose(pd.read_csv("p.csv", index_col=0).loc[frame.index, "Murder"], fitted)
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ([], "truepca run"),
+        (["rnu"], "Did you mean run?"),
+        (["run"], "Give a table"),
+        (["run", "absent.csv"], "absent.csv"),
+        (["run", IRIS, "--cov"], "Did you mean --covariance?"),
+        (["run", IRIS, "--scores", "--json"], "--scores needs a value"),
+        (["run", IRIS, "--exclude", "Species", "--exclude", "Sepal.Width"], "given twice"),
+        (["run", IRIS, "--covariance", "--correlation"], "not both"),
+        (["run", IRIS, "--matrix", "1 0; 0 1"], "not both"),
+        (["run", IRIS, "-k", "two"], "'two'"),
+        (["run", IRIS, "-k", "150%"], "'150%'"),
+        (["run", IRIS, "-k", "5"], "at most 4"),
+        (["run", IRIS, "--n", "9"], "--n needs --matrix"),
+        (["run", IRIS, "--color", "Species"], "--color needs --plot or --report"),
+        (["run", IRIS, "--header", "maybe"], "'maybe'"),
+        (["run", IRIS, "--columns", "sepal.lenght"], "Sepal.Length"),
+        (["run", IRIS, "--plot", "biplot.png"], "biplot:biplot.png"),
+        (["run", IRIS, "--scores", "-", "--json"], "standard output"),
+        (["run", "--matrix", "9 3; 3 4", "--scores", "s.csv"], "--scores"),
+        (["run", "--matrix", "9 3; 2 4"], "symmetric"),
+    ],
+)
+def test_bad_input_is_a_message_and_status_2(cli, words, says):
+    ran = cli(*words)
+    assert (ran.status, ran.out) == (2, "")
+    assert says in ran.err
+
+
+@pytest.mark.parametrize("command", ["run", "transform", "audit", "steps", "explain"])
+def test_help_fits_the_terminal(cli, command):
+    assert command in cli("--help").out
+    ran = cli(command, "--help")
+    assert ran.status == 0
+    assert ran.out.startswith(f"usage: truepca {command}")
+    assert max(map(len, ran.out.splitlines())) <= 80

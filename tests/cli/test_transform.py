@@ -1,0 +1,61 @@
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from references import data_path, expected
+
+
+@pytest.fixture
+def rows(cli):
+    """The table that model.json was fitted to."""
+    assert cli("run", data_path("usarrests"), "-k", "2", "--save", "model.json").status == 0
+    return pd.read_csv(data_path("usarrests"), index_col=0).rename_axis("State").astype(float)
+
+
+def test_columns_are_matched_by_name_and_rows_keep_their_place(cli, rows):
+    rows.loc["Alaska", "Rape"] = np.nan
+    rows[:10].iloc[:, ::-1].assign(extra=1.5).to_csv("new.csv")
+    ran = cli("transform", "model.json", "new.csv", "-o", "out.csv")
+    assert (ran.status, ran.out) == (0, "")
+    assert "1 incomplete row" in ran.err
+    known = np.array(expected("usarrests")["correlation"]["scores"])[:, :2]
+    known[1] = np.nan
+    scores = pd.read_csv("out.csv", index_col="State")
+    assert list(scores.index) == list(rows.index[:10])
+    assert_allclose(scores, known)
+
+
+def test_outliers_are_flagged_against_the_saved_limits(cli, rows):
+    rows.loc["Alaska", "Rape"], rows.loc["Ohio", "Murder"] = np.nan, 60
+    rows.to_csv("new.csv")
+    ran = cli("transform", "model.json", "new.csv", "--outliers")
+    scores = pd.read_csv(io.StringIO(ran.out), index_col="State")
+    assert list(scores.query("flagged == True").index) == ["Ohio"]
+    assert scores.loc["Alaska"].isna().all()
+    eigenvalues = expected("usarrests")["correlation"]["eigenvalues"][:2]
+    assert_allclose(scores["T2"], (scores[["PC1", "PC2"]] ** 2 / eigenvalues).sum(axis=1, skipna=False))
+    assert "Flagged 1," in ran.err
+
+
+def test_a_matrix_with_means_scores_rows(cli):
+    cli("run", "--matrix", "1 2; 2 4", "--mean", "12, 3", "--save", "model.json")
+    Path("new.csv").write_text("11,1\n12,3\n13,5\n")
+    scores = pd.read_csv(io.StringIO(cli("transform", "model.json", "new.csv").out))
+    assert_allclose(scores["PC1"], [-(5**0.5), 0, 5**0.5], atol=1e-14)
+    assert "--n" in cli("transform", "model.json", "new.csv", "--outliers").err
+
+
+def test_a_refusal_leaves_the_old_output(cli, rows):
+    Path("out.csv").write_text("old")
+    rows.drop(columns="Rape").to_csv("new.csv")
+    ran = cli("transform", "model.json", "new.csv", "-o", "out.csv")
+    assert (ran.status, "Rape" in ran.err, Path("out.csv").read_text()) == (2, True, "old")
+
+
+@pytest.mark.parametrize("output", ["model.json", "new.csv"])
+def test_neither_input_is_overwritten(cli, rows, output):
+    rows.to_csv("new.csv")
+    assert "is an input" in cli("transform", "model.json", "new.csv", "-o", output).err
