@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats, Mask
-from truepca.tables.printed.precision import Rounding
+from truepca.tables.printed.precision import Cell, Rounding
 
 Mark = Literal[
     "percent",  # written with % or headed so; the values are as written: 94.3, not 0.943
@@ -42,6 +42,7 @@ class Piece:
     components: tuple[int, ...] | None = None  # the component that each column's label names, counted from 0
     marks: frozenset[Mark] = frozenset()
     origin: str = ""  # for messages: a file's name, a printed table's title, a model's attribute
+    cells: Sequence[Sequence[Cell]] | None = None  # each entry as it was spelled, where it was read from text
 
     def tolerance_of(self, rows: slice | NDArray[np.intp]) -> Floats:
         """How far each entry of these rows may be from the number it stands for. Use this for a large piece."""

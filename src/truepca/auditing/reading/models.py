@@ -41,7 +41,8 @@ def _scikit_learn(model: Any, names: Sequence[str] | None) -> Claim:
         _piece("proportion", model.explained_variance_ratio_, "explained_variance_ratio_"),
     ]
     n = getattr(model, "n_samples_", None) or getattr(model, "n_samples_seen_", None)
-    return Claim(repeats=tuple(pieces), program="scikit-learn", n=None if n is None else int(n))
+    scale = getattr(model, "scale", None) or None  # truepca's own estimator can standardize
+    return Claim(repeats=tuple(pieces), program="scikit-learn", scale=scale, n=None if n is None else int(n))
 
 
 def _pipeline(pipeline: Any) -> Claim:
@@ -51,7 +52,7 @@ def _pipeline(pipeline: Any) -> Claim:
     for label, step in pipeline.steps:
         if hasattr(step, "components_") or hasattr(step, "n_components"):
             claim = _scikit_learn(step, names)
-            return replace(claim, repeats=(*pieces, *claim.repeats), scale=scale)
+            return replace(claim, repeats=(*pieces, *claim.repeats), scale=scale or bool(claim.scale))
         if hasattr(step, "with_std"):
             scale = scale or step.with_std
             if not pieces and getattr(step, "scale_", None) is not None:

@@ -11,7 +11,7 @@ from truepca.auditing.reading import words
 from truepca.base import InputError, count, listing
 from truepca.tables.printed.matrix import as_matrix
 from truepca.tables.printed.numbers import NumberTable
-from truepca.tables.printed.precision import SINGLE
+from truepca.tables.printed.precision import SINGLE, Cell
 
 # R's summary rounds proportions to 5 decimals before it prints them, and rounding twice can add this much.
 _ROUNDED_TWICE = 5e-6
@@ -33,8 +33,10 @@ def cut(table: NumberTable, name: str, origin: str) -> Reading:
         raise InputError("It holds percentages. Write each as a plain number: 0.5 for 50%.")
     if name == "matrix":
         matrix = as_matrix(table)
-        marks = _marks(table, triangle=matrix.triangle)
-        return Reading([Piece(name, matrix.values, matrix.tolerance, matrix.names, matrix.names, None, marks, origin)])
+        marks, cells = _marks(table, triangle=matrix.triangle), _cells(matrix.table)
+        return Reading(
+            [Piece(name, matrix.values, matrix.tolerance, matrix.names, matrix.names, None, marks, origin, cells)]
+        )
     if name in ("mean", "sd"):
         return Reading([_vector(table, name, origin)])
     piece = _whole(table, name, origin)
@@ -53,11 +55,11 @@ def summary(table: NumberTable, origin: str, wanted: str | None = None) -> Readi
         names = [words.quantity(label) for label in labels]
         over_components = words.is_anonymous(lines.columns) or words.named_components(lines.columns)
         if len(labels) > (1 if wanted else 0) and 2 * names.count(None) <= len(names) and (over_components or wanted):
-            return _quantities(table, _loosened(table, lines) if in_rows else lines, names, in_rows)
+            return _quantities(_loosened(table, lines) if in_rows else lines, names)
     return None
 
 
-def _quantities(table: NumberTable, lines: Piece, names: list[str | None], in_rows: bool) -> Reading:
+def _quantities(lines: Piece, names: list[str | None]) -> Reading:
     labels = list(lines.rows or ())
     if "Proportion Var" in labels:  # psych goes on with shares of the kept components, which are not proportions
         names = [
@@ -68,8 +70,10 @@ def _quantities(table: NumberTable, lines: Piece, names: list[str | None], in_ro
         if name is None or lines.blanks[i].all():
             reading.unread.append(label)
             continue
-        line = replace(lines, name=name, values=lines.values[[i]], precision=lines.tolerance[[i]], rows=None)
-        cells = table.cells[i] if in_rows else [row[i] for row in table.cells]
+        cells = (lines.cells or ())[i]
+        line = replace(
+            lines, name=name, values=lines.values[[i]], precision=lines.tolerance[[i]], rows=None, cells=[cells]
+        )
         reading.pieces.append(_labeled(line, label, any(cell and cell.percent for cell in cells)))
     return reading
 
@@ -155,11 +159,18 @@ def _numbered(piece: Piece) -> Piece:
 
 def _whole(table: NumberTable, name: str, origin: str) -> Piece:
     precision = table.tolerance if table.large is None else table.rounding
-    return Piece(name, table.values, precision, table.rows, table.columns, None, _marks(table), origin)
+    return Piece(name, table.values, precision, table.rows, table.columns, None, _marks(table), origin, _cells(table))
+
+
+def _cells(table: NumberTable) -> Sequence[Sequence[Cell]] | None:
+    return table.cells if table.large is None else None
 
 
 def turned(piece: Piece) -> Piece:
-    return replace(piece, values=piece.values.T, precision=piece.precision.T, rows=piece.columns, columns=piece.rows)
+    cells = piece.cells and list(zip(*piece.cells, strict=True))
+    return replace(
+        piece, values=piece.values.T, precision=piece.precision.T, rows=piece.columns, columns=piece.rows, cells=cells
+    )
 
 
 def _columns(piece: Piece, chosen: Sequence[int]) -> Piece:
@@ -168,7 +179,8 @@ def _columns(piece: Piece, chosen: Sequence[int]) -> Piece:
     # A run of columns is a view, which matters for a large piece.
     key = slice(chosen[0], chosen[-1] + 1) if chosen and chosen[-1] - chosen[0] < len(chosen) else list(chosen)
     labels = piece.columns and tuple(piece.columns[j] for j in chosen)
-    return replace(piece, values=piece.values[:, key], precision=piece.precision[:, key], columns=labels)
+    cells = piece.cells and [[row[j] for j in chosen] for row in piece.cells]
+    return replace(piece, values=piece.values[:, key], precision=piece.precision[:, key], columns=labels, cells=cells)
 
 
 def _marks(table: NumberTable, *, triangle: bool = False) -> frozenset[Mark]:

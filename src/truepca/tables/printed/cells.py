@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from truepca.base import InputError
-from truepca.tables.numerals import MISSING, Votes, parse
+from truepca.tables.numerals import MISSING, Convention, parse
 from truepca.tables.printed.numbers import NumberTable, padded
 from truepca.tables.printed.precision import Cell
 from truepca.tables.typed import parse_number
@@ -126,11 +126,10 @@ def with_points(lines: list[list[str]], mark: str | None) -> list[list[str]]:
     if mark != "," and not any("," in "".join(line) for line in lines):
         return lines
     if mark is None:
-        votes = Votes()
-        votes.add(cell.rstrip(_STARS) for line in lines for cell in line)
-        if votes.mark is None and "," in votes.doubtful:
-            raise InputError(f"The comma in {votes.doubtful[',']} may mark decimals or thousands. Set --decimal.")
-        mark = votes.mark or "."
+        cells, convention = [cell.rstrip(_STARS) for line in lines for cell in line], Convention(None)
+        if doubtful := [cells[i] for i in convention.learn(cells) if "," in cells[i]]:
+            raise InputError(f"The comma in {doubtful[0]} may mark decimals or thousands. Set --decimal.")
+        mark = convention.mark
     points = str.maketrans({",": ".", ".": None} if mark == "," else {",": None})
     return [
         [cell if parse(cell.rstrip(_STARS), mark) is None else cell.translate(points) for cell in line]

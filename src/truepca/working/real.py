@@ -1,0 +1,173 @@
+"""Real numbers that stay exact for as long as that is cheap.
+
+An exact number is a sum of rational multiples of square roots, which is closed under + − × ÷ and has a decidable
+zero. General symbolic simplification can take minutes on such sums; here every operation is bounded, and a result
+that outgrows the bounds goes on as a decimal of 150 digits.
+"""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import gcd, isqrt
+from typing import Any
+
+import mpmath
+import sympy
+
+mp = mpmath.MPContext()  # a context of our own leaves the caller's precision alone
+mp.dps = 150
+NOISE = mp.mpf(10) ** -110  # a relative difference below this is rounding
+
+_MOST_TERMS = 6
+_MOST_BITS = 3000
+_PRIMES = tuple(sympy.primerange(1000))
+
+Terms = dict[int, Fraction]  # {m: q} is the sum of q√m; no q is 0, and no two m differ by a square factor
+
+
+class Real:
+    def __init__(self, terms: Terms | None, decimal: Any = None) -> None:
+        self.terms = terms  # None when only the decimal is known
+        if terms is None:
+            self.decimal = decimal
+
+    @classmethod
+    def of(cls, value: int | Fraction) -> "Real":
+        return cls({1: Fraction(value)} if value else {})
+
+    @classmethod
+    def about(cls, decimal: Any) -> "Real":
+        return cls(None, decimal) if decimal else cls({})
+
+    @cached_property
+    def decimal(self) -> Any:
+        return mp.fsum(mp.mpf(q.numerator) / q.denominator * _root(m) for m, q in (self.terms or {}).items())
+
+    @property
+    def exact(self) -> bool:
+        return self.terms is not None
+
+    @property
+    def rational(self) -> Fraction | None:
+        return None if self.terms is None or self.terms.keys() - {1} else self.terms.get(1, Fraction(0))
+
+    def to_sympy(self) -> Any:
+        """An exact SymPy expression, or a Float."""
+        if self.terms is None:
+            return sympy.Float(self.decimal, 30)
+        return sympy.Add(*(sympy.Rational(q.numerator, q.denominator) * sympy.sqrt(m) for m, q in self.terms.items()))
+
+    def __repr__(self) -> str:
+        return f"Real({self.to_sympy()})"
+
+    def __float__(self) -> float:
+        return float(self.decimal)
+
+    def __bool__(self) -> bool:
+        return self.terms != {}
+
+    def __lt__(self, other: "Real") -> bool:
+        return bool((self - other).decimal < 0)
+
+    def __neg__(self) -> "Real":
+        return Real.about(-self.decimal) if self.terms is None else Real({m: -q for m, q in self.terms.items()})
+
+    def __abs__(self) -> "Real":
+        return -self if self.decimal < 0 else self
+
+    def __add__(self, other: "Real") -> "Real":
+        if self.terms is not None and other.terms is not None:
+            return _collected([*self.terms.items(), *other.terms.items()])
+        total = self.decimal + other.decimal
+        return Real.about(total if abs(total) > NOISE * abs(self.decimal) else 0)
+
+    def __sub__(self, other: "Real") -> "Real":
+        return self + -other
+
+    def __mul__(self, other: "Real") -> "Real":
+        if self.terms is None or other.terms is None:
+            return Real.about(self.decimal * other.decimal)
+        pairs = ((m, n, gcd(m, n), p * q) for m, p in self.terms.items() for n, q in other.terms.items())
+        return _collected(((m // g) * (n // g), q * g) for m, n, g, q in pairs)
+
+    def __truediv__(self, other: "Real") -> "Real":
+        """Conjugates clear the roots from the denominator, one at a time."""
+        top, bottom = self, other
+        for _ in range(4):
+            if not bottom.terms:
+                break
+            if len(bottom.terms) == 1:
+                ((m, q),) = bottom.terms.items()
+                return top * Real({m: 1 / (q * m)})
+            conjugate = _conjugate(bottom.terms)
+            top, bottom = top * conjugate, bottom * conjugate
+        return Real.about(self.decimal / other.decimal)
+
+    def sqrt(self) -> "Real":
+        """Exact for a rational, and for a + b√m where that is the square of two terms."""
+        if (q := self.rational) is not None:
+            square, rest = _split_square(q.numerator * q.denominator)
+            return _collected([(rest, Fraction(square, q.denominator))])
+        if self.terms is not None and len(self.terms) == 2 and 1 in self.terms:
+            a = Real.of(self.terms[1])
+            b = self - a
+            if abs(b) < a and (d := (a * a - b * b).sqrt()).rational is not None:
+                larger, smaller = ((a + d) / TWO).sqrt(), ((a - d) / TWO).sqrt()
+                return larger - smaller if b < ZERO else larger + smaller
+        return Real.about(mp.sqrt(self.decimal))
+
+
+ZERO, ONE, TWO = Real.of(0), Real.of(1), Real.of(2)
+
+Vector = Sequence[Real]
+Matrix = Sequence[Sequence[Real]]
+
+
+def total(values: Iterable[Real]) -> Real:
+    return sum(values, ZERO)
+
+
+def dot(u: Vector, v: Vector) -> Real:
+    return total(a * b for a, b in zip(u, v, strict=True))
+
+
+def transposed(matrix: Matrix) -> Matrix:
+    return list(zip(*matrix, strict=True))
+
+
+def product(a: Matrix, b: Matrix) -> Matrix:
+    columns = transposed(b)
+    return [[dot(row, column) for column in columns] for row in a]
+
+
+def _collected(terms: Iterable[tuple[int, Fraction]]) -> Real:
+    """Add like terms. √m and √n are alike when mn is a square, which needs no factoring."""
+    sums: Terms = {1: Fraction(0)}
+    for m, q in terms:
+        like = m if m in sums else next((n for n in sums if isqrt(m * n) ** 2 == m * n), m)
+        sums[like] = sums.get(like, 0) + (q if like == m else q * Fraction(isqrt(m * like), like))
+    value = Real({m: q for m, q in sums.items() if q})
+    bits = [max(m, abs(q.numerator), q.denominator).bit_length() for m, q in sums.items() if q]
+    return value if len(bits) <= _MOST_TERMS and sum(bits) <= _MOST_BITS else Real.about(value.decimal)
+
+
+def _conjugate(terms: Terms) -> Real:
+    """The same sum, with the sign of one independent root changed."""
+    factor = max(terms)
+    for m in terms:
+        factor = common if (common := gcd(factor, m)) > 1 else factor
+    return Real({m: -q if m % factor == 0 else q for m, q in terms.items()})
+
+
+def _split_square(n: int) -> tuple[int, int]:
+    """(s, m) with n = s²m, by trial division: a large square factor may stay in m."""
+    square = 1
+    for prime in _PRIMES:
+        while n and n % (prime * prime) == 0:
+            n, square = n // (prime * prime), square * prime
+    return square, n
+
+
+@lru_cache(maxsize=256)
+def _root(m: int) -> Any:
+    return mp.sqrt(m)

@@ -1,0 +1,56 @@
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib.mathtext import MathTextParser
+
+import truepca
+from truepca.cli import invoke
+from truepca.present.steps.formulas import latex, mathml, text
+from truepca.working.notation import Quotient, Root
+
+NAME = "<b>$x$|\x1b[31m"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return truepca.steps({NAME: [1, 2, 4], "b": [2, 1, 7], "c": [1e-7, 0, 0]}, scale=False)
+
+
+def test_one_formula_three_ways():
+    term = ("λ₁ = ", Quotient(("13 + ", Root("61")), ("2", Root("5"))))
+    assert text(term) == "λ₁ = (13 + √61)/(2√5)"
+    assert latex(term) == r"\lambda_{1} = \frac{13 + \sqrt{61}}{2\sqrt{5}}"
+    assert [element.tag for element in ElementTree.fromstring(mathml(term))[0]] == ["msub", "mo", "mfrac"]
+
+
+def test_the_latex_is_valid(result):
+    formulas = re.findall(r"(?<!\\)\$+([^$]+)\$", result.up_to("eigenvalues").markdown().replace(r"\$", ""))
+    assert len(formulas) > 20
+    for formula in formulas:
+        assert formula.isascii()
+        MathTextParser("path").parse(f"${formula}$")
+
+
+def test_names_stay_text(result):
+    assert "\x1b" not in repr(result) + result.markdown()
+    assert r"\<b\>\$x\$\|" in result.markdown()
+    page = ElementTree.fromstring(f"<div>{result._repr_html_()}</div>")
+    assert page.find(".//b") is None
+    assert page.find(".//math") is not None
+
+
+def test_the_text_fits_the_screen(result):
+    assert max(map(len, repr(result).splitlines())) <= 80
+
+
+def test_the_command(capsys, tmp_path):
+    assert invoke(["steps", "--matrix", "9 3; 3 4", "--json", "--report", str(tmp_path / "steps.html")]) == 0
+    found = {step["key"]: step for step in json.loads(capsys.readouterr().out)["steps"]}
+    assert found["eigenvalues"]["exact"] == ["(13 + √61)/2", "(13 − √61)/2"]
+    assert found["polynomial"]["values"] == [1, -13, 27]
+    assert "<mfrac>" in (tmp_path / "steps.html").read_text(encoding="utf-8")
+    assert invoke(["steps", "--loadings", "-0.6, -0.8", "--centered", "2.4, 3.2", "--markdown"]) == 0
+    assert "= -4$" in capsys.readouterr().out
+    assert invoke(["steps", "--matrix", "9 3; 3 4", "--correlation", "--covariance"]) == 2
