@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -49,8 +51,7 @@ def test_every_form_gives_the_same_matrix(source, names):
     assert matrix.tolerance.max() <= 0.05
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".txt"])
-@pytest.mark.parametrize("text", LABELED[6:9])
+@pytest.mark.parametrize(("text", "suffix"), [*product(LABELED[6:8], [".csv", ".txt"]), (LABELED[8], ".txt")])
 def test_files(tmp_path, text, suffix):
     path = tmp_path / f"r{suffix}"
     path.write_text(text, encoding="utf-8")

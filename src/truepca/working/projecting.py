@@ -57,12 +57,7 @@ def proportions(values: Vector, diagonal: Vector | None, notes: Sequence[str] = 
     if not whole > ZERO:
         raise InputError("The total variance is 0, so there are no components to find.")
     shares = [value / whole for value in values]
-    lines = [
-        Line(
-            "Total variance",
-            equation("p" if variables else "Σₖ λₖ", *([] if variables else [summed(values)]), *forms(whole)),
-        )
-    ]
+    lines = [Line("Total variance", equation(summed(diagonal or values), *forms(whole)))]
     for k, (value, share) in enumerate(zip(values, shares, strict=True)):
         lines.append(
             Line(f"PC{k + 1}", equation(Quotient(number(value), number(whole)), *forms(share), percent(share)))
@@ -72,5 +67,5 @@ def proportions(values: Vector, diagonal: Vector | None, notes: Sequence[str] = 
             lines.append(
                 Line(f"Cumulative to PC{k + 1}", equation(summed(shares[: k + 1]), *forms(running), percent(running)))
             )
-    formula = Quotient("λₖ", "p" if variables else "λ₁ + λ₂ + ⋯")
+    formula = Quotient("λₖ", "λ₁ + λ₂ + ⋯")
     return Step("proportions", "Proportions of variance", formula, lines, [shares], notes=notes)

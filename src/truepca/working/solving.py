@@ -149,12 +149,14 @@ class _Solver:
         if "eigenvalues" not in self.steps:
             return
         (values,) = self.steps["eigenvalues"].result
-        if not self.names:
-            self.add(projecting.proportions(values, notes=["This takes the eigenvalues given to be all of them."]))
+        if "polynomial" in self.steps:
+            self.add(projecting.proportions(values, [row[j] for j, row in enumerate(self.steps["matrix"].result)]))
+        elif not self.names:
+            self.add(projecting.proportions(values, None, ["This takes the eigenvalues given to be all of them."]))
         elif len(values) == len(self.names):
-            self.add(projecting.proportions(values))
+            self.add(projecting.proportions(values, None))
         elif self.scale:
-            self.add(projecting.proportions(values, len(self.names)))
+            self.add(projecting.proportions(values, [ONE] * len(self.names), ["Each standardized variable adds 1."]))
         else:
             self.notes.append(f"Proportions need all {len(self.names)} eigenvalues, unless this is correlation PCA.")
 
