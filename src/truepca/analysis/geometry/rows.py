@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import remembered, rows_of, weights_of
-from truepca.analysis.geometry.coloring import Groups
+from truepca.analysis.common import ratio, remembered, rows_of, weights_of
+from truepca.analysis.geometry.coloring import Coloring, Groups
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, InputError, Ints
 from truepca.model.result import Model
@@ -13,6 +13,7 @@ from truepca.model.result import Model
 LEADING = 6  # components scored in one pass, which most figures of a fit then share
 FEWEST_FOR_ELLIPSE = 5
 COVERAGE = 0.95
+NARROWEST = 0.4  # an axis of the pairs, beside the longest
 
 
 def coordinates(model: Model, components: tuple[int, ...]) -> Floats:
@@ -43,22 +44,31 @@ def unusual(model: Model, n_components: int | None = None) -> Ints:
     return np.searchsorted(rows_of(model, "This figure needs").used, positions)
 
 
+def outlying(model: Model, pair: tuple[int, ...], places: Ints) -> Ints:
+    """Those of these rows that lie outside the 95% ellipse of all rows, on two components."""
+    distances = ratio(coordinates(model, pair)[places] ** 2, model.eigenvalues[list(pair)]).sum(axis=1)
+    return places[distances > -2 * np.log(1 - COVERAGE)]
+
+
 @dataclass(frozen=True, eq=False)
 class Ellipsoid:
-    """Its shadow on any two components is the ellipse (x − center)ᵀ (rootᵀ root)⁻¹ (x − center) = 1."""
+    """The points center + u·root, for every unit vector u."""
 
     group: int
     center: Floats  # m
     root: Floats  # at most m × m
 
-    def outline(self) -> Floats:
-        """Points around the ellipse of an ellipsoid in two components."""
+    def outline(self, pair: tuple[int, int]) -> Floats:
+        """Points around its shadow on two of the m components."""
         turn = np.linspace(0, 2 * np.pi, 73)
-        return self.center + np.column_stack([np.cos(turn), np.sin(turn)]) @ self.root
+        flat = np.linalg.qr(self.root[:, pair], mode="r")
+        return np.asarray(self.center[list(pair)] + np.column_stack([np.cos(turn), np.sin(turn)]) @ flat)
 
 
-def ellipsoids(points: Floats, groups: Groups, weights: Floats | None) -> list[Ellipsoid]:
-    """Where 95% of each group's rows would lie if they were normal: the covariance times 2·F(2, n − 1)."""
+def ellipsoids(points: Floats, groups: Coloring | None, weights: Floats | None) -> list[Ellipsoid]:
+    """Each shadow holds 95% of a group's rows if they are normal: it is their covariance times 2·F(2, n − 1)."""
+    if not isinstance(groups, Groups):
+        return []
     found = []
     for group in range(groups.proper):
         inside = groups.codes == group
@@ -73,19 +83,28 @@ def ellipsoids(points: Floats, groups: Groups, weights: Floats | None) -> list[E
     return found
 
 
+def common_scale(points: Floats, shapes: list[Ellipsoid]) -> Floats:
+    """Lower and upper limits (2 × m) that hold everything, none of them too narrow to read beside the others."""
+    edges = [shape.center + side * np.linalg.norm(shape.root, axis=0) for shape in shapes for side in (-1, 1)]
+    extremes = np.vstack([points.min(axis=0), points.max(axis=0), *edges])
+    lengths = np.ptp(extremes, axis=0)
+    half = 0.55 * np.maximum(lengths, NARROWEST * lengths.max())
+    return np.asarray(extremes.min(axis=0) + lengths / 2 + np.outer([-1, 1], half))
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """A grid laid over points, and the cell that each falls in."""
 
-    extent: tuple[float, float, float, float]  # left, right, bottom, top
-    shape: tuple[int, int]  # up, across
+    corners: Floats  # (up + 1) × (across + 1) × 2
     cells: Ints
     weights: Floats | None
 
     def total(self, values: Floats | float = 1.0) -> Floats:
         """The weighted sum of the points' values in each cell."""
         terms = np.broadcast_to(values if self.weights is None else values * self.weights, self.cells.shape)
-        return np.bincount(self.cells, terms, self.shape[0] * self.shape[1]).reshape(self.shape).astype(float)
+        up, across = self.corners[1:, 1:].shape[:2]
+        return np.bincount(self.cells, terms, up * across).reshape(up, across).astype(float)
 
 
 def mesh(points: Floats, weights: Floats | None, side: int, square: bool) -> Mesh:
@@ -95,6 +114,12 @@ def mesh(points: Floats, weights: Floats | None, side: int, square: bool) -> Mes
     step = np.where(square | (lengths == 0), lengths.max() or 1.0, lengths) / (side - 1)
     low -= step / 2
     across, up = ((points - low) / step).astype(np.intp).T
-    shape = int(up.max()) + 1, int(across.max()) + 1
-    right, top = low + step * shape[::-1]
-    return Mesh((low[0], right, low[1], top), shape, up * shape[1] + across, weights)
+    corners = low + step * np.dstack(np.meshgrid(np.arange(across.max() + 2), np.arange(up.max() + 2)))
+    return Mesh(corners, up * (across.max() + 1) + across, weights)
+
+
+def separation(points: Floats, groups: Groups, weights: Floats | None) -> Floats:
+    """η²: the fraction of each component's variance that lies between the groups. Scores have mean 0."""
+    w = np.ones(len(points)) if weights is None else weights
+    sums = np.array([np.bincount(groups.codes, w * column) for column in points.T])
+    return ratio(ratio(sums**2, np.bincount(groups.codes, w)).sum(axis=1), w @ points**2)

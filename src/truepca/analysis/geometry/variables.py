@@ -21,12 +21,13 @@ def strongest(values: Floats, most: int) -> Ints:
 
 
 def longest(tips: Floats, most: int, ordered: bool) -> Ints:
-    """The arrows to name, longest first. Neighbors on a scale say the same, so each stretch of it gets one."""
+    """The arrows to name, longest first. Neighbors on a scale say the same, so a stretch of it gets only one."""
     lengths = np.hypot(*tips.T)
     if len(tips) <= most:
         chosen = np.arange(len(tips))
     elif ordered:
         chosen = np.array([part[lengths[part].argmax()] for part in np.array_split(np.arange(len(tips)), most)])
+        chosen = chosen[lengths[chosen] >= lengths.max() / 3]
     else:
         long = np.flatnonzero(lengths >= min(lengths.max() / 2, np.sort(lengths)[-most]))
         chosen = long[strongest(tips[long], most)]

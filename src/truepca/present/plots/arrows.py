@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Circle
 
 from truepca.analysis.geometry.variables import is_ordered, longest
 from truepca.analysis.quality import correlations
@@ -11,7 +10,7 @@ from truepca.model.result import Model
 from truepca.present.plots import style
 from truepca.present.plots.cloud import MOST_VECTOR_POINTS
 from truepca.present.plots.labels import Labels
-from truepca.present.plots.style import BLUE, FAINT, GRAY, INK, MUTED, Components, Drawn
+from truepca.present.plots.style import BLUE, GRAY, INK, MUTED, Components, Drawn
 
 ALL_NAMED, USUALLY_NAMED = 24, 12
 
@@ -22,22 +21,21 @@ def circle(ax: Axes, model: Model, *, components: Components = None, top: int | 
     named, selection = strongest_arrows(model, tips, top)
     style.frame(ax, *(style.titled(model, j) for j in pair))
     style.crosshair(ax)
-    ax.add_patch(Circle((0, 0), 1, fill=False, color=MUTED, linewidth=0.8))
-    ax.add_patch(Circle((0, 0), 0.5**0.5, fill=False, color=FAINT, linewidth=0.8, linestyle="--"))
-    if selection and is_ordered(model):
-        ax.plot(*tips[model.varying].T, color=GRAY, linewidth=0.8)
-    elif selection:
+    rim = np.exp(2j * np.pi * np.linspace(0, 1, 241)).view(float).reshape(-1, 2)
+    ax.plot(*rim.T, color=MUTED, linewidth=0.8)
+    ax.plot(*(0.5**0.5 * rim.T), color=GRAY, linewidth=0.5, linestyle="--")
+    if selection:
         size = np.clip(150 / np.sqrt(len(tips)), 2, 12)
         ax.scatter(*tips[model.varying].T, s=size, color=GRAY, linewidths=0, rasterized=len(tips) > MOST_VECTOR_POINTS)
-    draw_arrows(Labels(ax, np.empty((0, 2))), model, tips, named, BLUE)
-    ticks = np.linspace(-1, 1, 5)
-    ax.set(xticks=ticks, yticks=ticks, xlim=(-1.25, 1.25), ylim=(-1.25, 1.25), aspect="equal")
+    draw_arrows(Labels(ax, rim, faint=True), model, tips, named, BLUE)
+    ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5), xmargin=0.1, ymargin=0.04)
+    style.equal_aspect(ax)
     return Drawn(
         f"Correlation circle of {listing(model.components[j] for j in pair)}. {directions(model, pair, tips, named)}",
         style.sentences(
             "Arrows are correlations with the components.",
+            selection and f"{selection} Dots are the others.",
             "Beyond the dashed circle, over half of a variable's variance is shown.",
-            selection and f"{selection} The others are gray.",
         ),
     )
 
@@ -46,13 +44,10 @@ def strongest_arrows(model: Model, tips: Floats, top: int | None) -> tuple[Ints,
     """The variables that get an arrow, and a sentence if others do not."""
     p = int(model.varying.sum())
     most = style.limit(top, len(tips) if p <= ALL_NAMED else USUALLY_NAMED)
-    ordered = is_ordered(model)
-    named = longest(tips, most, ordered)
+    named = longest(tips, most, is_ordered(model))
     if most >= p:
         return named, ""
-    if ordered:
-        return named, f"Of {p:,} ordered variables, the strongest in each of {most} stretches has one."
-    return named, f"Only the {len(named)} strongest of {p:,} variables have one."
+    return named, f"They are drawn for {len(named)} of the strongest among {p:,} variables."
 
 
 def draw_arrows(labels: Labels, model: Model, tips: Floats, named: Ints, color: str) -> None:

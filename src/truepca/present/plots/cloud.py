@@ -8,13 +8,13 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgba, to_rgba_array
+from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import LogFormatter
 
 from truepca.analysis.geometry.coloring import Coloring, Gradient, Groups
-from truepca.analysis.geometry.rows import Mesh, ellipsoids, mesh
+from truepca.analysis.geometry.rows import Ellipsoid, Mesh, mesh
 from truepca.analysis.supplementary import GAP
 from truepca.base import Floats
 from truepca.present.plots import style
@@ -59,7 +59,9 @@ def cloud(
         _points(ax, points, color, panels)
         return key
     side = np.clip(np.sqrt(len(points) / panels) / 2, 50, 160)
-    grid = mesh(points, None if weights is None else weights / weights.mean(), int(side), square)
+    grid = mesh(
+        ax.transScale.transform(points), None if weights is None else weights / weights.mean(), int(side), square
+    )
     mass = np.ma.masked_equal(grid.total(), 0)
     depth = LogNorm(mass.min(), max(mass.max(), 10 * mass.min()))
     if color is None:
@@ -71,20 +73,20 @@ def cloud(
         pixels[..., 3] = (0.3 + 0.7 * depth(mass)).filled(0)
         what = "commonest group" if isinstance(color, Groups) else "mean"
         key.note = f"Each cell has the color of its {what}, stronger where more of the {len(points):,} rows lie."
-    image = ax.imshow(pixels, extent=grid.extent, origin="lower", interpolation="none", aspect="auto", zorder=1)
-    image.sticky_edges.x[:] = image.sticky_edges.y[:] = []
-    ax.autoscale()
+    corners = ax.transScale.inverted().transform(grid.corners.reshape(-1, 2)).reshape(grid.corners.shape)
+    ax.use_sticky_edges = False
+    ax.pcolormesh(corners[..., 0], corners[..., 1], pixels, rasterized=True, zorder=1)
     return key
 
 
-def ellipses(ax: Axes, points: Floats, color: Coloring | None, weights: Floats | None) -> str:
-    """Draw those of the groups, and say what they are."""
-    found = ellipsoids(points, color, weights) if isinstance(color, Groups) else []
-    for ellipsoid in found:
-        tint = COLORS[ellipsoid.group]
-        fill = to_rgba(tint, 0.08 if len(found) < 6 and len(points) <= MOST_POINTS else 0)
-        ax.add_patch(Polygon(ellipsoid.outline(), facecolor=fill, edgecolor=tint, linewidth=0.9, zorder=1.5))
-    return "Ellipses would hold 95% of a normal group." if found else ""
+def ellipses(ax: Axes, shapes: list[Ellipsoid], pair: tuple[int, int], n: int) -> str:
+    """Draw those of the groups of n rows, and say what they are."""
+    for shape in shapes:
+        dense = n > MOST_POINTS  # the line must then be darker than the shading under it
+        tint = tuple(np.multiply(to_rgb(COLORS[shape.group]), 0.55 if dense else 1))
+        fill = (*tint, 0 if dense or len(shapes) > 4 else 0.08)
+        ax.add_patch(Polygon(shape.outline(pair), facecolor=fill, edgecolor=tint, linewidth=0.9, zorder=1.5))
+    return "Ellipses hold 95% of each group, assuming normality." if shapes else ""
 
 
 def _key(color: Coloring | None) -> Key:
@@ -100,7 +102,7 @@ def _key(color: Coloring | None) -> Key:
 
 
 def _points(ax: Axes, points: Floats, color: Coloring | None, panels: int) -> None:
-    size = np.clip(300 / np.sqrt(len(points)), 5, 28) / np.sqrt(panels)
+    size = np.clip(330 / np.sqrt(len(points)), 7, 30) / np.sqrt(panels)
     common: dict[str, Any] = {"s": size, "alpha": 0.85 if len(points) < 500 else 0.65, "linewidths": 0, "zorder": 2}
     common["rasterized"] = len(points) * panels > MOST_VECTOR_POINTS
     if isinstance(color, Groups):

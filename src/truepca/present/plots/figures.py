@@ -12,6 +12,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from truepca.base import InputError, Notice, listing
@@ -45,27 +46,24 @@ _settings = RLock()
 def size(model: Model, kind: str, top: int | None = None, ordered: bool | None = None) -> tuple[float, float]:
     """In inches. A figure with a row for each variable grows with them."""
     if kind in HEIGHTS:
-        return HEIGHTS[kind] if kind == "circle" else WIDTH, HEIGHTS[kind]
+        return WIDTH, HEIGHTS[kind]
     if variables.along_scale(model, ordered, top):
         return WIDTH, HEIGHTS["scree"]
     return WIDTH, min(1.7 + ROW_HEIGHTS[kind] * variables.listed(model, top), 60)
 
 
-def draw(model: Model, kind: str, ax: Axes, **options: Any) -> tuple[list[Axes], Drawn]:
-    if kind != "pairs":
-        return [ax], DRAW[kind](ax, model, **options)
-    panels = rows.pair_panels(ax, model, options.get("components"))
-    return panels, DRAW[kind](panels, model, **options)
+def layout() -> ConstrainedLayoutEngine:
+    return ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08)
 
 
-def draw_noted(model: Model, kind: str, ax: Axes, note: bool = True, **options: Any) -> list[Axes]:
+def draw_noted(model: Model, kind: str, ax: Axes, note: bool = True, **options: Any) -> Drawn:
     """With the note underneath, so that the figure explains itself wherever it goes."""
     width = style.inches(ax)[0]
-    panels, drawn = draw(model, kind, ax, **options)
+    drawn = DRAW[kind](ax, model, **options)
     if note and drawn.note:
-        lower_left = min(panels, key=lambda panel: (panel.get_position(original=True).x0, panel.get_position().y0))
-        style.footnote(lower_left, drawn.note, width * (0.7 if kind in ROW_HEIGHTS else 1))
-    return panels
+        lower_left = next((panel for panel, _ in drawn.rows if panel.get_xlabel()), ax)
+        style.footnote(lower_left, drawn.note, width * (0.8 if kind in ROW_HEIGHTS else 1))
+    return drawn
 
 
 def show(model: Model, kind: str, ax: Axes | None, **options: Any) -> Any:
@@ -73,12 +71,12 @@ def show(model: Model, kind: str, ax: Axes | None, **options: Any) -> Any:
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one Matplotlib Axes, as plt.subplots() gives, and is a {type(ax).__name__}.")
     if ax is not None:
-        panels = draw_noted(model, kind, ax, **options)
-        return np.array(panels) if kind == "pairs" else ax
+        drawn = draw_noted(model, kind, ax, **options)
+        return np.array([panel for panel, _ in drawn.rows]) if kind == "pairs" else ax
 
     from matplotlib import pyplot
 
-    figure = pyplot.figure(figsize=size(model, kind, options.get("top"), options.get("ordered")), layout="constrained")
+    figure = pyplot.figure(figsize=size(model, kind, options.get("top"), options.get("ordered")), layout=layout())
     try:
         return show(model, kind, figure.add_subplot(), **options)
     except BaseException:
@@ -101,7 +99,7 @@ def standard_settings() -> Iterator[None]:
 def export(model: Model, kind: str, path: Path, **options: Any) -> tuple[Notice, ...]:
     suffix = path.suffix.lower()
     with standard_settings():
-        figure = Figure(size(model, kind), layout="constrained")
+        figure = Figure(size(model, kind), layout=layout())
         draw_noted(model, kind, figure.add_subplot(), **applicable(kind, **options))
         figure.savefig(path, dpi=DPI, metadata=UNDATED.get(suffix))
         lacking = sorted({letter for text in figure.findobj(Text) for letter in unprintable(text)})

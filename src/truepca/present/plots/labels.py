@@ -16,12 +16,12 @@ from textalloc import overlap_functions as clear
 from textalloc.candidates import generate_candidates
 
 from truepca.base import Floats
-from truepca.present.plots.style import GRAY, SMALL
+from truepca.present.plots.style import MUTED, SMALL
 from truepca.present.plots.text import literal, short_names
 
 # In points. A place costs its distance from what it names, and more for whatever it covers.
-GAP, REACHES, MARGIN, LEADER = 3.5, (24, 70), 1.5, 7.0
-ON_POINT, ON_LINE, ACROSS_LABEL, INWARD = 26.0, 45.0, 60.0, 5.0
+GAP, REACHES, MARGIN, LEADER = 3.5, (12, 30, 75), 1.5, 7.0
+ON_POINT, ON_LINE, ACROSS_LABEL, ACROSS_LINE, AMBIGUOUS, INWARD = 26.0, 45.0, 60.0, 12.0, 12.0, 5.0
 MOST_OBSTACLES = 1_500
 BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
 
@@ -29,10 +29,13 @@ BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
 class Labels(LineCollection):
     """The lines from labels to what they name. It is drawn before the labels, and moves them first."""
 
-    def __init__(self, ax: Axes, points: Floats) -> None:
-        super().__init__([], colors=GRAY, linewidths=0.6, zorder=2.5)
+    def __init__(self, ax: Axes, points: Floats, *, faint: bool = False) -> None:
+        """`points` are to be left uncovered; `faint` ones matter little."""
+        super().__init__([], colors=MUTED, linewidths=0.45, zorder=2.5)
         ax.add_collection(self, autolim=False)
         self.ax, self.points = ax, points[:: len(points) // MOST_OBSTACLES + 1]
+        self.on_point = ON_POINT / 8 if faint else ON_POINT
+        self.crowded = len(points) > MOST_OBSTACLES
         self.texts: list[Text] = []
         self.anchors = self.tips = np.empty((0, 2))
         self.arranged_for: object = None
@@ -64,7 +67,7 @@ class Labels(LineCollection):
 
         origin, anchors, tips = on_paper(np.zeros((1, 2))), on_paper(self.anchors), on_paper(self.tips)
         shafts = np.hstack([np.broadcast_to(origin, tips.shape), tips])
-        board = _Board(self.ax.bbox.extents / per_point, np.vstack([on_paper(self.points), anchors]), shafts)
+        board = _Board(self.ax.bbox.extents / per_point, on_paper(self.points), self.on_point, anchors, shafts)
         for text, anchor in zip(self.texts, anchors, strict=True):
             text.set(visible=True, bbox=None)
             box = board.place(anchor, text.get_window_extent(renderer).size / per_point, anchor - origin[0])
@@ -75,20 +78,20 @@ class Labels(LineCollection):
             side = int(anchor[0] > box[0]) + int(anchor[0] > box[2])
             spot = np.array([np.linspace(box[0], box[2], 3)[side], (box[1] + box[3]) / 2])
             text.set(position=in_data(spot), ha=("left", "center", "right")[side])
-            text.set_bbox(BACKING if board.cover(box[None])[0] else None)
+            text.set_bbox(BACKING if self.crowded or board.cover(box[None])[0] else None)
         self.set_segments([in_data(leader.reshape(2, 2)) for leader in board.leaders])
 
 
 class _Board:
     """What is already on the axes. Boxes and lines are rows of x0, y0, x1, y1."""
 
-    def __init__(self, bounds: Floats, points: Floats, shafts: Floats) -> None:
-        self.bounds, self.points, self.shafts = bounds, points, shafts
+    def __init__(self, bounds: Floats, points: Floats, on_point: float, anchors: Floats, shafts: Floats) -> None:
+        self.bounds, self.points, self.on_point, self.anchors, self.shafts = bounds, points, on_point, anchors, shafts
         self.boxes = self.leaders = np.empty((0, 4))
 
     def place(self, anchor: Floats, size: Floats, outward: Floats) -> Floats | None:
         """Take the cheapest free box."""
-        near = [generate_candidates(*size, *anchor, GAP, GAP, *(size / 2 + far), 150, 0, None) for far in REACHES]
+        near = [generate_candidates(*size, *anchor, GAP, GAP, *(size / 2 + far), 120, 0, None) for far in REACHES]
         boxes: Floats = np.vstack(near)
         nearest = anchor.clip(boxes[:, :2], boxes[:, 2:])
         distance = np.hypot(*(nearest - anchor).T)
@@ -99,15 +102,21 @@ class _Board:
         boxes, nearest, distance = boxes[free], nearest[free], distance[free]
         leaders = np.hstack([np.broadcast_to(anchor, nearest.shape), nearest])
         heading = (nearest - anchor) @ outward / (distance * np.hypot(*outward) + 1e-9)
-        crossing = ~clear.non_overlapping_with_lines(leaders, self.boxes, 0, 0, axis=0)
-        best = np.argmin(distance + self.cover(boxes) + ACROSS_LABEL * crossing - INWARD * heading)
+        cost = distance + self.cover(boxes) - INWARD * heading
+        cost += ACROSS_LABEL * ~clear.non_overlapping_with_lines(leaders, self.boxes, 0, 0, axis=0)
+        others = np.vstack([self.shafts[(self.shafts[:, 2:] != anchor).any(axis=1)], self.leaders])
+        cost += ACROSS_LINE * clear.line_intersect(leaders, others).sum(axis=1)
+        # A label that is as near to something else needs its line, however short.
+        rivals = self.anchors[(self.anchors != anchor).any(axis=1)]
+        doubtful = ~clear.non_overlapping_with_points(rivals, boxes, 1.5 * GAP, 1.5 * GAP, None)
+        best = np.argmin(cost + AMBIGUOUS * doubtful)
         self.boxes = np.vstack([self.boxes, boxes[best]])
-        if distance[best] > LEADER:
+        if distance[best] > LEADER or doubtful[best]:
             self.leaders = np.vstack([self.leaders, leaders[best]])
-        return boxes[best]  # type: ignore[no-any-return]
+        return np.asarray(boxes[best])
 
     def cover(self, boxes: Floats) -> Floats:
         """The cost of what each box would hide."""
         on_point = ~clear.non_overlapping_with_points(self.points, boxes, 2 * MARGIN, 1.5 * MARGIN, None)
         on_line = ~clear.non_overlapping_with_lines(np.vstack([self.shafts, self.leaders]), boxes, 0.5, 0.5)
-        return np.asarray(ON_POINT * on_point + ON_LINE * on_line)
+        return np.asarray(self.on_point * on_point + ON_LINE * on_line)

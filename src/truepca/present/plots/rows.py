@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from truepca.analysis import outliers as control
 from truepca.analysis.common import labels_of, rows_of
 from truepca.analysis.geometry.coloring import Coloring, Groups, coloring
-from truepca.analysis.geometry.rows import coordinates, row_weights, unusual
+from truepca.analysis.geometry.rows import common_scale, coordinates, ellipsoids, outlying, row_weights, unusual
 from truepca.analysis.geometry.variables import magnification
 from truepca.base import Floats, InputError, Ints, count, listing
 from truepca.model.result import Model
@@ -22,7 +22,6 @@ from truepca.present.plots.style import INK, MUTED, RED, Components, Drawn
 
 ALL_NAMED, MOST_NAMED, OUTLIERS_NAMED = 50, 300, 10
 PAIRED, MOST_PAIRED = 4, 8
-NARROWEST = 0.4  # a panel of the pairs, beside the widest
 
 
 def scores(
@@ -46,7 +45,7 @@ def scores(
         points, tint = coordinates(model, style.plane(model, components)), coloring(model, color)
         note = _plane(ax, model, shown, points, tint, ellipses)
     ringed = _name_rows(Labels(ax, points), model, points, unusual(model), labels)
-    return Drawn(_summary("Scores", model, shown, tint), style.sentences(note, ringed), points)
+    return Drawn(_summary("Scores", model, shown, tint), style.sentences(note, ringed), [(ax, points)])
 
 
 def biplot(
@@ -68,14 +67,14 @@ def biplot(
     note = _plane(ax, model, pair, points, tint, ellipses)
     placed = Labels(ax, points)
     draw_arrows(placed, model, factor * tips, named, INK)
-    # Beside many arrows, every row's name would be too much.
-    crowded = labels is None and len(points) + 3 * len(named) > ALL_NAMED
-    ringed = _name_rows(placed, model, points, unusual(model), labels, every=not crowded)
+    # The arrows leave less room for the names of rows.
+    odd = outlying(model, pair, unusual(model))
+    ringed = _name_rows(placed, model, points, odd, labels, every=len(points) + 3 * len(named) <= 1.3 * ALL_NAMED)
     arrows = "unit loadings" if not scaled else "correlations with the components" if model.scale else "scaled loadings"
     return Drawn(
         style.sentences(_summary("Biplot", model, pair, tint), directions(model, pair, tips, named)),
         style.sentences(f"Points are scores. Arrows are {arrows}, multiplied by {factor:g}.", selection, note, ringed),
-        points,
+        [(ax, points)],
     )
 
 
@@ -86,6 +85,7 @@ def outliers(
     within = f"Hotelling's T², within {count(found.n_components, 'component')}"
     points = np.column_stack([found.t2, found.q if found.q_limit else _row_numbers(model)])
     style.frame(ax, within, "Q, squared distance from them" if found.q_limit else "Row")
+    squeezed = [_squeeze(ax, "x", found.t2, found.t2_limit), _squeeze(ax, "y", found.q, found.q_limit)]
     key = cloud.cloud(ax, points, coloring(model, color), row_weights(model), square=False)
     key.draw(ax)
     for line, level in ((ax.axvline, found.t2_limit), (ax.axhline, found.q_limit)):
@@ -98,60 +98,62 @@ def outliers(
     return Drawn(
         f"T² against Q, with {beyond} beyond the limits. {listing(row.label for row in found.unusual)}".strip(),
         style.sentences(
-            f"Dashed limits are passed by {beyond}; in 19 of 20 tables of normal rows, none would pass.",
+            f"Beyond the dashed limits: {beyond}. They are set so that 19 in 20 normal tables have none.",
             "" if found.q_limit else "The components leave no variance over, so Q is 0.",
+            "Large values are on a logarithmic scale." * any(squeezed),
             key.note,
         ),
-        points,
+        [(ax, points)],
     )
 
 
-def paired(model: Model, components: Components) -> tuple[int, ...]:
+def _squeeze(ax: Axes, name: str, values: Floats, limit: float | None) -> bool:
+    """Keep a gross outlier from flattening all the other rows against the axis."""
+    if not limit or values.max() < 5 * limit:
+        return False
+    getattr(ax, f"set_{name}scale")("asinh", linear_width=limit / 3)
+    axis = getattr(ax, f"{name}axis")
+    decades = 10.0 ** np.arange(np.ceil(np.log10(limit / 5)), np.log10(values.max()) + 1)
+    axis.set(major_locator=FixedLocator([0, *decades], 8), minor_locator=NullLocator(), major_formatter="{x:,g}")
+    return True
+
+
+def pairs(ax: Axes, model: Model, *, components: Components = None, color: Any = None, ellipses: bool = True) -> Drawn:
     shown = style.chosen(model, components, min(PAIRED, max(model.rank, 2)))
     if not 2 <= len(shown) <= MOST_PAIRED:
-        raise InputError(f"Pairs are drawn for 2 to {MOST_PAIRED} components, and there is {len(shown)} here.")
-    return shown
+        raise InputError(f"Pairs are drawn for 2 to {MOST_PAIRED} components, not for {len(shown)}.")
+    every, tint, weights = coordinates(model, shown), coloring(model, color), row_weights(model)
+    shapes = ellipsoids(every, tint, weights) if ellipses else []
+    limits = common_scale(every, shapes)
+    panels = _triangle(ax, limits[1] - limits[0])
+    for (i, j), panel in panels.items():
+        bottom, left = j == len(shown) - 1, i == 0
+        style.frame(panel, style.titled(model, shown[i]) * bottom, style.titled(model, shown[j]) * left)
+        style.crosshair(panel)
+        key = cloud.cloud(panel, every[:, [i, j]], tint, weights, square=True, panels=len(panels))
+        drawn = cloud.ellipses(panel, shapes, (i, j), len(every))
+        panel.set(xlim=limits[:, i], ylim=limits[:, j], aspect="equal")
+        panel.tick_params(labelbottom=bottom, labelleft=left)
+        for axis in (panel.xaxis, panel.yaxis):
+            axis.label.set_fontsize(style.SMALL)
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if tint is not None:  # each panel's density has its own scale, so no one key would serve
+        first = panels[0, 1]
+        key.draw(first, loc="upper left", bbox_to_anchor=(1.04 if key.scale is None else 1.45, 1))
+        if (box := first.get_legend()) and len(panels) > 1:
+            box.set_in_layout(False)  # it lies in the empty corner
+    summary = _summary("Each pair of scores", model, shown, tint)
+    return Drawn(summary, style.sentences(key.note, drawn), [(panel, every[:, pair]) for pair, panel in panels.items()])
 
 
-def pair_panels(ax: Axes, model: Model, components: Components) -> list[Axes]:
-    """Replace the axes by a lower triangle of panels, sized so that all of them share one scale."""
-    lengths = np.ptp(_pair_limits(coordinates(model, paired(model, components))), axis=0)
+def _triangle(ax: Axes, lengths: Floats) -> dict[tuple[int, int], Axes]:
+    """Replace the axes by a panel for each pair of components, each as long and high as they are."""
     if (room := ax.get_subplotspec()) is None:
         raise InputError("Pairs need axes that are part of a grid, as those from plt.subplots() are.")
     m, figure = len(lengths), ax.figure
     grid = room.subgridspec(m - 1, m - 1, width_ratios=lengths[:-1], height_ratios=lengths[1:])
     ax.remove()
-    return [figure.add_subplot(grid[j - 1, i]) for i, j in combinations(range(m), 2)]
-
-
-def pairs(
-    panels: Sequence[Axes], model: Model, *, components: Components = None, color: Any = None, ellipses: bool = True
-) -> Drawn:
-    shown = paired(model, components)
-    every, tint, weights = coordinates(model, shown), coloring(model, color), row_weights(model)
-    limits = _pair_limits(every)
-    for ax, (i, j) in zip(panels, combinations(range(len(shown)), 2), strict=True):
-        bottom, left = j == len(shown) - 1, i == 0
-        style.frame(ax, style.titled(model, shown[i]) * bottom, style.titled(model, shown[j]) * left)
-        style.crosshair(ax)
-        key = cloud.cloud(ax, every[:, [i, j]], tint, weights, square=True, panels=len(panels))
-        drawn = cloud.ellipses(ax, every[:, [i, j]], tint, weights) if ellipses else ""
-        ax.set(xlim=limits[:, i], ylim=limits[:, j], aspect="equal")
-        ax.tick_params(labelbottom=bottom, labelleft=left)
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.label.set_fontsize(style.SMALL)
-            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    if tint is not None:  # each panel's density has its own scale, so no one key would serve
-        key.draw(panels[0], loc="upper left", bbox_to_anchor=(1.04 if key.scale is None else 1.35, 1))
-        if (box := panels[0].get_legend()) and len(panels) > 1:
-            box.set_in_layout(False)  # it lies in the empty corner
-    return Drawn(_summary("Each pair of scores", model, shown, tint), style.sentences(key.note, drawn))
-
-
-def _pair_limits(points: Floats) -> Floats:
-    low, high = points.min(axis=0), points.max(axis=0)
-    half = 0.58 * np.maximum(high - low, NARROWEST * (high - low).max())
-    return np.array([(low + high) / 2 - half, (low + high) / 2 + half])
+    return {(i, j): figure.add_subplot(grid[j - 1, i]) for i, j in combinations(range(m), 2)}
 
 
 def _plane(ax: Axes, model: Model, pair: Sequence[int], points: Floats, color: Coloring | None, ellipses: bool) -> str:
@@ -159,7 +161,7 @@ def _plane(ax: Axes, model: Model, pair: Sequence[int], points: Floats, color: C
     style.crosshair(ax)
     key = cloud.cloud(ax, points, color, row_weights(model), square=True)
     key.draw(ax)
-    drawn = cloud.ellipses(ax, points, color, row_weights(model)) if ellipses else ""
+    drawn = cloud.ellipses(ax, ellipsoids(points, color, row_weights(model)) if ellipses else [], (0, 1), len(points))
     ax.margins(0.07)
     style.equal_aspect(ax)
     return style.sentences(key.note, drawn)
@@ -181,7 +183,7 @@ def _name_rows(placed: Labels, model: Model, points: Floats, odd: Ints, wanted: 
     if not len(odd):
         return ""
     placed.ax.scatter(*points[odd].T, s=55, facecolors="none", edgecolors=INK, linewidths=0.7, zorder=2.2)
-    return f"Rings mark {'the worst ' * (len(odd) == OUTLIERS_NAMED)}outliers by T² or Q."
+    return "Rings mark the worst outliers by T² or Q."
 
 
 def _row_numbers(model: Model) -> Floats:

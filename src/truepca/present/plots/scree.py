@@ -7,14 +7,14 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from truepca.analysis.retention import retention
-from truepca.base import count, listing
+from truepca.base import Floats, count, listing
 from truepca.model.result import Model
 from truepca.present.numbers import percent
 from truepca.present.plots import style
 from truepca.present.plots.style import BLUE, FAINT, GRAY, INK, RED, Drawn
 
 ALL_SHOWN, USUALLY_SHOWN, MOST_SHOWN = 15, 10, 60
-BAR_INCHES = 0.34  # the room that a bar's number needs
+BAR_INCHES = 0.26  # the room that a bar's number needs
 
 
 def scree(ax: Axes, model: Model, *, top: int | None = None) -> Drawn:
@@ -36,7 +36,7 @@ def scree(ax: Axes, model: Model, *, top: int | None = None) -> Drawn:
     if keep:
         entries.append((Patch(color=BLUE), f"Recommended: {keep}"))
     style.legend(ax, entries)
-    if style.inches(ax)[0] / len(shares) > BAR_INCHES * 0.75:
+    if style.inches(ax)[0] / len(shares) > BAR_INCHES:
         _number(ax, shares, noise)
     ax.set_xlim(0.4, len(shares) + 0.6)
     ax.set_ylim(0, 1.08 * max(shares.sum(), *noise[:1], 0))
@@ -53,12 +53,12 @@ def scree(ax: Axes, model: Model, *, top: int | None = None) -> Drawn:
     )
 
 
-def _number(ax: Axes, shares: np.ndarray, noise: np.ndarray) -> None:
+def _number(ax: Axes, shares: Floats, noise: Floats) -> None:
     """Each bar's percentage, above the line of chance where that would run through it."""
     heights = shares.copy()
     near = np.flatnonzero(noise < shares[: len(noise)] + 0.07 * shares.sum())
     heights[near] = np.maximum(shares[near], noise[near])
     for place, (share, height) in enumerate(zip(shares, heights, strict=True), 1):
-        number = percent(share).removesuffix("%")
+        number = percent(share).removesuffix("%" * (len(shares) > 6))
         side = "right" if place == 1 and shares[1:2].sum() > 0.1 * shares.sum() else "center"
         ax.annotate(number, (place, height), (0, 4), textcoords="offset points", ha=side, fontsize="x-small")

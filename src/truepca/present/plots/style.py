@@ -34,7 +34,7 @@ class Drawn:
 
     summary: str  # what it shows, for a reader who cannot see it
     note: str = ""  # what is needed to read it rightly
-    points: Floats | None = None  # where each used row is, if it shows the rows
+    rows: Sequence[tuple[Axes, Floats]] = ()  # each panel that shows the rows, and where they are in it
 
 
 def chosen(model: Model, components: Components, usual: int) -> tuple[int, ...]:
@@ -142,11 +142,15 @@ def colorbar(ax: Axes, scale: ScalarMappable, title: str) -> Colorbar:
 
 
 def footnote(ax: Axes, note: str, width: float) -> None:
-    """Under the axis title, in lines of at most `width` inches."""
-    lines = textwrap.fill(note, max(int(16 * width), 30))
-    below = ("axes fraction", ax.xaxis.label)
-    style: dict[str, Any] = {"va": "top", "fontsize": "x-small", "color": MUTED, "linespacing": 1.4}
-    literal(ax.annotate(lines, (0, 0), (0, -7), xycoords=below, textcoords="offset points", **style))
+    """Under the axis title, in lines of at most `width` inches.
+
+    The layout is shown blank lines in its place: it leaves room below, and squeezes no panel to make room beside.
+    """
+    lines = textwrap.wrap(note, max(int(18 * width), 30))
+    place: dict[str, Any] = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points", "va": "top"}
+    place |= {"fontsize": "x-small", "color": MUTED, "linespacing": 1.4}
+    literal(ax.annotate("\n".join(lines), (0, 0), (0, -7), in_layout=False, **place))
+    literal(ax.annotate("\n".join(" " * len(lines)), (0, 0), (0, -7), **place))
 
 
 def sentences(*texts: str) -> str:

@@ -9,6 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from truepca.analysis import quality
 from truepca.analysis.geometry.variables import is_ordered, scale_of, strongest
+from truepca.analysis.retention import kept
 from truepca.analysis.stability import stability
 from truepca.base import Floats, InputError, Ints, listing
 from truepca.model.result import Model
@@ -62,7 +63,9 @@ def loadings(
 def heatmap(
     ax: Axes, model: Model, *, components: Components = None, top: int | None = None, ordered: bool | None = None
 ) -> Drawn:
-    shown = style.chosen(model, components, min(HEAT_COLUMNS, model.rank))
+    # Among many variables, components of noise would have their own strongest ones crowd out the real.
+    worthwhile = model.rank if len(model.variables) <= ALL_LISTED else min(max(kept(model), 2), model.rank)
+    shown = style.chosen(model, components, min(HEAT_COLUMNS, worthwhile))
     values, selection = model.loadings[:, shown], ""
     scale = ScalarMappable(CenteredNorm(halfrange=np.abs(values).max()), "RdBu_r")
     across = np.arange(len(shown))

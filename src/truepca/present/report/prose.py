@@ -1,0 +1,131 @@
+"""The sentences of a fit's report: its findings, its methods, and the code that repeats it."""
+
+from importlib.metadata import version
+
+from truepca.analysis.geometry.coloring import Coloring, Groups
+from truepca.analysis.geometry.rows import LEADING, coordinates, row_weights, separation
+from truepca.analysis.outliers import Outliers
+from truepca.analysis.retention import Retention, kept
+from truepca.analysis.spectrum import is_truncated
+from truepca.analysis.stability import Stability
+from truepca.base import count, listing
+from truepca.model.result import Model
+from truepca.present.numbers import percent, significant
+
+MOST_NAMED = 12
+LEVELS = {"permutation": "permutations of each variable", "simulation": "simulated normal tables"}
+
+
+def headline(model: Model) -> str:
+    k = min(max(kept(model), 2), len(model.eigenvalues), max(len(model.variables) - 1, 1))
+    leading = "The first component holds" if k == 1 else f"The first {k:,} components hold"
+    rows = f" in {count(model.n_used, 'row')}" if model.n_used else ""
+    return f"{leading} {percent(model.cumulative[k - 1])} of the variance of {count(len(model.variables), 'variable')}{rows}."
+
+
+def grouping(model: Model, color: Coloring) -> list[str]:
+    if not isinstance(color, Groups) or len(color.levels) < 2:
+        return []
+    components = tuple(range(min(max(kept(model), 2), LEADING, len(model.eigenvalues))))
+    shares = separation(coordinates(model, components), color, row_weights(model))
+    best = int(shares.argmax())
+    return [
+        f"Of {listing(model.components[j] for j in components)}, the groups of {color.name} differ most on "
+        f"{model.components[best]}: {percent(shares[best], 0)} of its variance lies between them."
+        if len(components) > 1
+        else f"{percent(shares[0], 0)} of the variance of PC1 lies between the groups of {color.name}."
+    ]
+
+
+def unusual_rows(found: Outliers | None) -> list[str]:
+    if found is None:
+        return []
+    if not found.unusual:
+        return ["No row is unusually far from the others, by Hotelling's T² or by Q."]
+    n, names = len(found.flagged), [row.label for row in found.unusual[:3]]
+    which = f", most of all {listing(names)}" if n > len(names) else f": {listing(names)}"
+    return [f"{count(n, 'row')} {'is' if n == 1 else 'are'} unusually far from the others{which}."]
+
+
+def methods(model: Model, retention: Retention, stability: Stability | None, outliers: Outliers | None) -> str:
+    """A paragraph for a paper, saying only what was done to this fit."""
+    p, shown = len(model.variables), min(max(kept(model), 2), 3, len(model.eigenvalues))
+    names = f" ({listing(model.variables, p)})" if model.named and p <= MOST_NAMED else ""
+    rows = f" in {count(model.n_used, 'observation')}" if model.n_used else ""
+    sizes = (
+        f"{percent(model.proportion[j])} (eigenvalue {significant(model.eigenvalues[j], 3)})" for j in range(shown)
+    )
+    texts = [
+        f"Principal component analysis was performed on the {'correlation' if model.scale else 'covariance'} matrix "
+        f"of {count(p, 'variable')}{names}{rows}, using truepca {version('truepca')}.",
+        *_preparation(model),
+        "Loadings are unit eigenvectors, each signed so that its largest entry is positive.",
+        f"{listing(model.components[:shown])} accounted for {listing(sizes)} of the total variance.",
+        *_retention(model, retention),
+    ]
+    if stability:
+        units = (
+            "the observations"
+            if stability.groups == model.n_used
+            else f"{stability.groups} random groups of observations"
+        )
+        texts.append(f"95% intervals are based on {stability.resamples:,} bootstrap resamples of {units}.")
+    if outliers:
+        texts.append(
+            f"Observations were screened with Hotelling's T² and the residual Q on {count(outliers.n_components, 'component')}, "
+            f"at a family-wise level of 5%: {len(outliers.flagged):,} exceeded a limit, and none was removed for it."
+        )
+    return " ".join(texts)
+
+
+def _preparation(model: Model) -> list[str]:
+    texts = []
+    if model.rows:
+        texts.append(f"Variables were centered {'and scaled to unit variance' if model.scale else 'but not scaled'}.")
+    if constant := int((~model.varying).sum()):
+        texts.append(f"{count(constant, 'variable')} did not vary and took no part.")
+    if model.n_dropped:
+        texts.append(f"Incomplete observations ({model.n_dropped:,}) were excluded.")
+    if model.imputation:
+        how = f"regularized iterative PCA with {count(model.imputation.rank, 'component')}"
+        texts.append(
+            f"Missing values ({model.imputation.cells:,}) were imputed by {how if model.imputation.rank else 'the means'}."
+        )
+    if model.n_effective:
+        texts.append(f"Observations were weighted (effective sample size {model.n_effective:,.1f}).")
+    return texts
+
+
+def _retention(model: Model, found: Retention) -> list[str]:
+    texts = [f"The analysis was limited to {count(len(model.eigenvalues), 'component')}."] * is_truncated(model)
+    if found.recommended is not None:
+        source = f"{found.draws:,} {LEVELS[found.method]}" if found.method in LEVELS else "random matrix theory"
+        held = found.eigenvalues[: found.recommended].sum() / model.total_variance
+        share = f", holding {percent(held)} of the variance" if found.recommended else ""
+        texts.append(f"Parallel analysis, based on {source}, supported {count(found.recommended, 'component')}{share}.")
+    return texts
+
+
+def python(model: Model) -> str:
+    """The call that gives this fit, for when there was no command line."""
+    arguments = [f"scale={model.scale}"]
+    if model.rows is None:
+        lead, call, given = "matrix: the matrix that was analyzed", "from_matrix", "matrix"
+        arguments += [f"n={model.n_used}"] * bool(model.n_used)
+    else:
+        table = model.rows.table
+        lead, call, given = (
+            f"data: {table.name!r}, as a path or a table"
+            if table.name != "the data"
+            else "data: the table that was analyzed",
+            "pca",
+            "data",
+        )
+        if table.others:
+            few = len(table.variables) <= max(MOST_NAMED, len(table.others))
+            arguments.append(f"columns={list(table.variables)!r}" if few else f"exclude={list(table.others)!r}")
+        arguments += ["weights=weights"] * bool(model.n_effective) + ['missing="impute"'] * bool(model.imputation)
+    arguments += [f"n_components={len(model.eigenvalues)}"] * is_truncated(model)
+    return (
+        f'import truepca\n\n# {lead}\nfit = truepca.{call}({given}, {", ".join(arguments)})\nfit.report("report.html")'
+    )
