@@ -80,3 +80,5 @@ class Outcome:
     source: str  # what was taken as true
     checked: tuple[str, ...]  # names of pieces
     unchecked: dict[str, str]  # each piece that was given and could not be checked, with the reason
+    read: tuple[str, ...] = ()  # the tables of a printout or model that were read
+    unread: tuple[str, ...] = ()

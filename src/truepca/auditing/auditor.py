@@ -1,0 +1,134 @@
+"""An audit from end to end: choose the source, search for the best account of the claim, and report it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from truepca.auditing import conventions, remarks, verifying
+from truepca.auditing.case import lay_out, without
+from truepca.auditing.chain import PIECES
+from truepca.auditing.checks import TITLES, check_of, five_checks, unchecked
+from truepca.auditing.claim import Claim
+from truepca.auditing.correcting import without_mistakes
+from truepca.auditing.findings import findings
+from truepca.auditing.outcome import Finding, Outcome, Verdict
+from truepca.auditing.request import Request
+from truepca.auditing.search import search
+from truepca.auditing.sources.data import data_sample
+from truepca.auditing.sources.given import Source, given_source
+from truepca.auditing.trial import Trial
+from truepca.base import InputError, count, listing
+from truepca.tables.table import Table
+
+MOST_ROUNDS = 6  # of searching again with the rows that the last account missed
+
+
+def audit_claim(claim: Claim, request: Request) -> Outcome:
+    """Audit the claim, and each further showing of its pieces."""
+    with np.errstate(all="ignore"):  # a mistaken replay may divide by 0; it then simply fails to fit
+        data = None if request.table is None else _data_source(request.table, claim, request)
+        claims = [claim, *claim.restatements()]
+        outcomes = [_audit(one, data or given_source(one, request.scale, request.n or claim.n)) for one in claims]
+    outcome = max(outcomes, key=lambda one: ("unchecked", "correct", "wrong").index(one.verdict))
+    seen = {convention.code: convention for one in outcomes for convention in one.conventions}
+    further = [convention for code, convention in seen.items() if all(code != c.code for c in outcome.conventions)]
+    return replace(outcome, conventions=(*outcome.conventions, *further), read=claim.read, unread=claim.unread)
+
+
+def _data_source(table: Table, claim: Claim, request: Request) -> Source:
+    sample = data_sample(table, claim, claim.scale if request.scale is None else request.scale)
+    if request.n not in (None, sample.n, table.n_rows):
+        raise InputError(f"n is {request.n:,}, but {table.name} has {count(sample.n or 0, 'complete row')}. Leave n out.")
+    return Source(sample, table.name, scale=request.scale, columns_stated=request.columns_stated)
+
+
+def _audit(claim: Claim, source: Source) -> Outcome:
+    given = [name for name in claim.pieces if name in PIECES]
+    claim = without(claim, *source.pieces & {"matrix", "mean", "sd"})
+    reasons = dict(_uncheckable(claim, source))
+    start = Trial(claim=without(claim, *reasons), sample=source.sample, stated=source.scale, columns_stated=source.columns_stated, suspects={})
+    start, accounts = _settled(start)
+    best = accounts[0]
+    right = without_mistakes(start, best) if best.mistakes else best
+    found = tuple(findings(accounts, right))
+    reasons |= _untestable(best)
+    checked = tuple(piece for piece in best.matches if piece not in source.pieces and piece not in reasons)
+    reasons |= {
+        piece: unchecked(check_of(piece)).detail
+        for piece in given
+        if piece not in (*best.matches, *source.pieces, *reasons) and not _gave_rows(piece, best)
+    }
+    verdict: Verdict = "wrong" if found else "correct" if checked else "unchecked"
+    analysis = ("covariance", "correlation")[right.scale] if source.sample.independent and best.matches else None
+    if (rows := right.sample.rows) is not None:
+        source = replace(source, name=f"{source.name} ({count(len(rows), 'row')}, {count(rows.width, 'variable')})")
+    return Outcome(
+        verdict=verdict,
+        summary=_summary(found, checked, source, analysis),
+        analysis=analysis,  # type: ignore[arg-type]
+        findings=found,
+        conventions=tuple(remarks.conventions(best, checked)),
+        checks=tuple(five_checks(best, right, found, checked) if best.matches else map(unchecked, TITLES)),
+        notices=tuple(remarks.notices(best, right)),
+        source=source.name,
+        checked=checked,
+        unchecked=reasons,
+    )
+
+
+def _settled(start: Trial) -> tuple[Trial, list[Trial]]:
+    """Search until the best account holds for the rows that it did not look at."""
+    for _ in range(MOST_ROUNDS):
+        accounts = search(start)
+        if not accounts or any(rule.code == "unexplained" for rule, _ in accounts[0].mistakes):
+            lay_out(start.claim, start.sample, start.suspects)  # pieces that cannot belong together are refused
+        missed = {piece: rows for piece, match in accounts[0].matches.items() if len(rows := verifying.suspects(match))}
+        if not missed:
+            break
+        searched = start
+        start = start.but(suspects={**start.suspects, **{p: np.append(rows, start.suspects.get(p, rows)) for p, rows in missed.items()}})
+    else:
+        start = searched
+    return start, accounts
+
+
+def _uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:
+    """Scores with no rows to hold them to can be checked only if they are all there, beside their variances."""
+    sample, scores = source.sample, claim.scores
+    if scores is None or sample.rows is not None:
+        return
+    case = lay_out(claim, sample, {})[0]
+    spectrum = sample.spectrum(sample.plain[sample.scales[0]])
+    assert spectrum is not None
+    shown = case.shown["scores"]
+    if "scores" in case.subjects:
+        if not sample.independent and claim.loadings is None:
+            yield "scores", "Needs the loadings, or a matrix to find them from."
+    elif claim.new_data is not None:
+        yield "scores", "Needs the means, and for correlation PCA the deviations, to prepare the new rows."
+    elif not (len(shown.values) > shown.k and shown.given.all() and shown.as_source.sum().near(0).all()):
+        yield "scores", "Needs the rows that they belong to: the data, new rows with the means, or centered rows."
+    elif not sample.independent and claim.eigenvalues is None and claim.sdev is None:
+        yield "scores", "Needs their rows, or the eigenvalues."
+
+
+def _untestable(best: Trial) -> dict[str, str]:
+    """One proportion fits any total that it is itself used to find."""
+    alone = [move.piece for move in best.moves if move.rule is conventions.scaling.OPEN_TOTAL]
+    reason = "It is right only if there are more eigenvalues than those shown. Give them all, or the matrix."
+    return {piece: reason for piece in alone if best.case.shown[piece].size == 1}
+
+
+def _gave_rows(piece: str, best: Trial) -> bool:
+    return any(rows.given_as is not None and rows.given_as.name == piece for rows in best.case.subjects.values())
+
+
+def _summary(found: tuple[Finding, ...], checked: tuple[str, ...], source: Source, analysis: str | None) -> str:
+    if found:
+        return f"Wrong: {listing(finding.title[0].lower() + finding.title[1:] for finding in found)}."
+    if not checked:
+        return "Not checked: nothing that was given follows from anything else that was given."
+    if analysis is None:
+        return f"Correct as far as it can be checked without the data or a matrix: the {listing(checked)} and {source.name} agree."
+    return f"Correct to the digits shown, as {analysis} PCA of {source.name}: the {listing(checked)}."

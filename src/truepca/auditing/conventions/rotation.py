@@ -1,0 +1,146 @@
+"""Orthogonal rotations of the leading components."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from truepca.analysis.rotation import varimax
+from truepca.auditing.bounded import Bounded
+from truepca.auditing.chain import Trials
+from truepca.auditing.fitting import FIT, targets, turned
+from truepca.auditing.shown import Shown
+from truepca.auditing.sources.matrices import polar
+from truepca.auditing.trial import LAST_RESORT, RARE_CONVENTION, Basis, Custom, Trial
+from truepca.base import Floats, InputError
+
+_NOT_PRINCIPAL = "They are rotated components, not principal ones: they share the same variance out differently."
+VARIMAX = Custom(
+    code="varimax",
+    cause=f"The leading components are rotated by varimax. {_NOT_PRINCIPAL}",
+    programs=("psych", "SPSS", "PSPP", "Stata"),
+    cost=2 * RARE_CONVENTION,
+)
+ROTATION = Custom(
+    code="rotation", cause=f"The leading components are rotated, by a method other than varimax. {_NOT_PRINCIPAL}", cost=LAST_RESORT + 0.05
+)
+ROTATED_VARIANCES = Custom(code="rotated-variances", cause="The variances of the rotated components.", reported=False)
+
+
+@VARIMAX.at("basis")
+def _varimax(trial: Trial) -> Trials:
+    for basis, is_varimax in _rotations(trial, unit=False):
+        if is_varimax:
+            yield trial.but(basis=basis)
+    for basis, is_varimax in _rotations(trial, unit=True):
+        if is_varimax:
+            yield trial.but(basis=basis, note=f"The unit loadings are rotated by varimax, as in Stata. {_NOT_PRINCIPAL}")
+
+
+@ROTATION.at("basis")
+def _rotation(trial: Trial) -> Trials:
+    shown = trial.case.shown
+    # Any loadings are a rotation of something, so without a source the claim must say so, or say of what.
+    if trial.sample.independent or "eigenvalues" in shown or any("rotated" in piece.marks for piece in shown.values()):
+        yield from (trial.but(basis=basis) for basis, is_varimax in _rotations(trial, unit=False) if not is_varimax)
+
+
+@ROTATED_VARIANCES.at("values")
+def _rotated_variances(trial: Trial) -> Trials:
+    if trial.basis.rotated:
+        variances = trial.basis.variances
+        yield trial.but(whole=variances, total=trial.spectrum.total, guess=variances, measure="variance")
+
+
+@VARIMAX.at("values")
+def _variances_without_loadings(trial: Trial) -> Trials:
+    spectrum, k = trial.spectrum, trial.shown.k
+    if "rotated" in trial.shown.marks and not trial.basis.rotated and 2 <= k <= min(spectrum.vectors.shape[1], 30):
+        scaled = spectrum.vectors[:, :k] * spectrum.values[:k].sqrt().value
+        try:
+            found = np.sort(np.square(scaled @ varimax(scaled)).sum(axis=0))[::-1]
+        except InputError:
+            return
+        # Programs stop varimax early, and without the loadings there is no telling where.
+        variances = Bounded.of(found, 0.01 * found[0] + spectrum.values.slack[:k].sum())
+        yield trial.but(whole=variances, total=spectrum.total, guess=variances, measure="variance")
+
+
+def _rotations(trial: Trial, *, unit: bool) -> Iterator[tuple[Basis, bool]]:
+    """The rotations of the scaled, or `unit`, loadings that come near the claim, and whether each is varimax."""
+    shown = trial.case.shown.get("loadings") or trial.case.shown.get("scores")
+    if shown is None or not 2 <= (k := shown.k) == trial.case.k_vectors or np.any(trial.vector_order != np.arange(k)):
+        return
+    if (pairs := _unrotated(trial, shown, unit)) is None:
+        return
+    vectors, values = pairs
+    root = values[:k].sqrt()
+    loadings, weights = (vectors, vectors) if unit else (vectors * root, vectors / root)
+    z = trial.prepared_rows("scores")
+    if shown.name == "loadings":
+        fits = [_fit(loadings.value, target, shown) for target in targets(trial)]
+    else:
+        fits = [_fit(z.value @ weights.value, shown.bounded, shown)] if z is not None and len(z) > 2 * k else []
+    for turn, doubt in filter(None, fits):
+        rotated = turned(loadings, turn, doubt)
+        variances = turned(Bounded(np.diag(root.value), np.diag(root.slack)), turn, doubt).squares()
+        lengths = Bounded.of(np.ones(k)) if unit else Bounded.of(variances.sqrt().value)
+        basis = Basis(rotated / lengths, turned(weights, turn, doubt) * lengths, variances, values, rotated=True)
+        yield basis, _is_varimax(rotated.value, float(doubt.max()))
+
+
+def _unrotated(trial: Trial, shown: Shown, unit: bool) -> tuple[Bounded, Bounded] | None:
+    spectrum, k = trial.spectrum, shown.k
+    if trial.sample.independent:
+        return (spectrum.directions(np.arange(k)), spectrum.values) if k <= spectrum.vectors.shape[1] else None
+    if unit or shown.name != "loadings" or shown.bounded.squares().near(1).all():
+        return None
+    vectors, lengths, _ = np.linalg.svd(shown.values, full_matrices=False)
+    root = Bounded.of(lengths, min(float(np.linalg.norm(shown.tolerance)), lengths[0]))
+    return Bounded.of(vectors, 1e-9), (root * root).then(spectrum.values)
+
+
+def _keeps_row_lengths(frame: Floats, target: Bounded) -> bool:
+    """A rotation leaves each row's length alone, so all rows but a mistyped one must share one ratio."""
+    lengths, claimed = np.linalg.norm(frame, axis=1), np.linalg.norm(target.value, axis=1)
+    doubt = 5 * np.linalg.norm(target.slack, axis=1) + 0.01 * claimed.max()
+    low, high = np.sort((claimed - doubt) / lengths), np.sort((claimed + doubt) / lengths)
+    return not (len(low) > 2 and low[-2] > high[0] and low[-1] > high[1])
+
+
+def _fit(frame: Floats, target: Bounded, shown: Shown) -> tuple[Floats, Floats] | None:
+    """The rotation that takes `frame` to a multiple of `target`, and each row's doubt. None if it only reorders."""
+    given = shown.given
+    frame, filled, given = frame[rows := given.any(axis=1)], target.value[rows], given[rows]
+    if not _keeps_row_lengths(frame, target[rows]):
+        return None
+    claimed = filled
+    for _ in range(1 if given.all() else 200):
+        turn = polar(frame.T @ filled)
+        fitted = frame @ turn
+        size = float((fitted * filled).sum() / max((fitted * fitted).sum(), 1e-300))
+        filled, before = np.where(given, claimed, size * fitted), filled
+        if np.abs(filled - before).max() <= 1e-3 * target.slack.min():
+            break
+    tolerance = float(target.slack[shown.given].max()) * given.size / shown.size + 1e-9 * float(np.abs(filled).max())
+    if not np.linalg.norm(filled - size * fitted) <= 2 * tolerance * filled.size**0.5 + 0.02 * np.linalg.norm(filled):
+        return None
+    if np.abs(size * frame @ (turn - np.round(turn))).max() <= 5 * tolerance:
+        return None
+    return turn, np.minimum(FIT * tolerance / np.maximum(size * np.linalg.norm(frame, axis=0), 1e-300), 1.0)
+
+
+def _is_varimax(loadings: Floats, doubt: float) -> bool:
+    """Whether no pair of columns gains by a further turn, with or without Kaiser's scaling of the rows."""
+    lengths = np.maximum(np.linalg.norm(loadings, axis=1, keepdims=True), 1e-300)
+    for x in (loadings / lengths, loadings):
+        squares, cross = x * x, x.T @ x
+        fourth, third, spread = squares.T @ squares, (squares * x).T @ x, cross.diagonal()
+        # For columns a and b, with w = (a + ib)², the best angle is a quarter of that of Σw² − (Σw)²/p.
+        moment = fourth.diagonal() + fourth.diagonal()[:, None] - 6 * fourth + 4j * (third - third.T)
+        moment -= (spread[:, None] - spread + 2j * cross) ** 2 / len(x)
+        np.fill_diagonal(moment, 1)
+        gain = (np.abs(moment) - moment.real) / 4
+        criterion = fourth.trace() - spread @ spread / len(x)
+        if np.all((np.abs(np.angle(moment)) / 4 <= min(doubt, 0.05)) | (gain <= 2e-4 * criterion)):
+            return True
+    return False

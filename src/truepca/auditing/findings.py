@@ -1,0 +1,86 @@
+"""From the best accounts of a claim to findings: one for each root cause."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from truepca.auditing.bounded import UNKNOWN
+from truepca.auditing.case import component_names
+from truepca.auditing.chain import PIECES
+from truepca.auditing.outcome import Corrected, Evidence, Finding
+from truepca.auditing.shown import Misfit
+from truepca.auditing.trial import Mistake, Move, Trial
+from truepca.base import listing
+
+_FROM_EIGENVALUES = ("sdev", "loadings", "proportion", "cumulative", "scores")
+_FOLLOWERS = {"eigenvalues": _FROM_EIGENVALUES, "sdev": _FROM_EIGENVALUES, "loadings": ("scores",), "proportion": ("cumulative",)}
+_FOLLOWERS |= {"cumulative": (), "scores": (), "centered": ("scores",)}
+
+
+def findings(accounts: Sequence[Trial], right: Trial) -> Iterator[Finding]:
+    best = accounts[0]
+    causes: dict[tuple[Mistake, str], list[Move]] = {}
+    for move in best.moves:
+        if isinstance(move.rule, Mistake):
+            causes.setdefault((move.rule, move.piece * (move.rule.code == "single-entry")), []).append(move)
+    spoiled = [p for p in best.matches if p not in right.matches or right.matches[p].misfit.n_far or best.matches[p].faulty]
+    owned = {move.piece for moves in causes.values() for move in moves}
+    for (rule, _), moves in causes.items():
+        own = {move.piece for move in moves}
+        reach = set(PIECES) if "" in own else {p for piece in own for p in _FOLLOWERS.get(piece, PIECES)} - owned
+        pieces = tuple(piece for piece in spoiled if piece in own | reach) or tuple(best.matches)
+        yield _finding(rule, moves[0], pieces, accounts, right)
+
+
+def _finding(rule: Mistake, move: Move, pieces: tuple[str, ...], accounts: Sequence[Trial], right: Trial) -> Finding:
+    best = accounts[0]
+    misfits = [right.matches[piece].misfit for piece in pieces if piece in right.matches]
+    message = move.note or rule.cause
+    if rule.code == "unexplained":
+        message = f"The {listing(pieces)} do not follow, and none of the mistakes that the audit can replay gives them."
+    # Without a source, the nearest valid numbers are a yardstick and no more.
+    known = [m for m in misfits if best.sample.independent or m.shown.name not in ("matrix", "loadings") or move.note]
+    known = [m for m in known if best.sample.independent or m.shown.name != "matrix"]
+    return Finding(
+        code=rule.code,
+        title=rule.title,
+        message=message,
+        fix=rule.fix,
+        alternatives=_alternatives(rule, accounts),
+        pieces=pieces,
+        evidence=tuple(entry for misfit in misfits for entry in evidence(misfit, 3 if len(misfits) < 3 else 2)),
+        working=tuple(line for working in rule.working for line in working(best, right)),
+        corrected=(*map(_corrected, known), *_reshaped(pieces, best, right)),
+        snippets=rule.snippets(right.scale, best.claim.program),
+    )
+
+
+def _alternatives(rule: Mistake, accounts: Sequence[Trial]) -> tuple[str, ...]:
+    """The codes that take this one's place in an account that is otherwise the same."""
+    codes = [{mistake.code for mistake, _ in account.mistakes} for account in accounts]
+    rivals = [other - codes[0] for other in codes if codes[0] - other == {rule.code}]
+    return tuple(dict.fromkeys(code for rival in rivals for code in rival if code != "unexplained"))[:2]
+
+
+def evidence(misfit: Misfit, most: int) -> Iterator[Evidence]:
+    shown = misfit.shown
+    for index in sorted(misfit.worst(most)):
+        if misfit.off[index]:
+            claimed = float(shown.values[index]) if shown.given[index] else np.nan
+            yield Evidence(shown.name, shown.place(index), claimed, float(misfit.expected.value[index]), misfit.decimals(index))
+
+
+def _corrected(misfit: Misfit) -> Corrected:
+    shown = misfit.shown
+    values = np.where(misfit.expected.slack < UNKNOWN, misfit.expected.value, np.nan)
+    decimals = misfit.decimals(misfit.worst()[0])
+    if values.ndim == 1:
+        return Corrected(shown.name, ("",), tuple(shown.rows), values[None], decimals)
+    return Corrected(shown.name, tuple(shown.rows), tuple(shown.columns), values, decimals)
+
+
+def _reshaped(pieces: Sequence[str], wrong: Trial, right: Trial) -> Iterator[Corrected]:
+    """Loadings of the wrong shape have no entries to correct, so give the right ones whole."""
+    if "loadings" in pieces and "loadings" not in right.matches:
+        vectors = right.spectrum.vectors[:, : wrong.case.k_vectors]
+        yield Corrected("loadings", right.sample.variables, tuple(component_names(vectors.shape[1])), vectors, 4)

@@ -1,0 +1,113 @@
+"""The cheapest accounts of a claim: a best-first search over the ways to take each stage of the chain."""
+
+from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
+from itertools import count
+
+from truepca.auditing.chain import Stage, stages
+from truepca.auditing.trial import FIXED, UNEXPLAINED, WAYS, Mistake, Move, Trial, Way
+
+MOST_MISTAKES = 3  # with more, a replay that fits is likelier to be a coincidence
+RIVALRY = 0.45  # an account within this of the best one's cost may fit equally well
+SLOW = 0.5  # on large data, a replay that reads it again waits until the quick ones of its rank have failed
+
+
+def search(start: Trial) -> list[Trial]:
+    """The best account, then those with as many mistakes that fit as well."""
+    return _Search(stages(start.claim)).run(start)
+
+
+def _key(way: Way, trial: Trial) -> tuple[Mistake, str] | None:
+    return (way.rule, trial.piece * way.rule.per_piece) if isinstance(way.rule, Mistake) else None
+
+
+def _price(way: Way, trial: Trial) -> float:
+    """A habit is paid for once, however many pieces show it."""
+    if way.cost < 0.1:
+        return way.cost
+    key = _key(way, trial)
+    return 1e-4 if (trial.made(way.rule) if key is None else key in trial.mistakes) else way.cost
+
+
+def apply(way: Way, stage: Stage, trial: Trial) -> Iterator[Trial]:
+    key, cost = _key(way, trial), trial.cost + _price(way, trial)
+    mistakes = trial.mistakes if key is None else trial.mistakes | {key}
+    for made in way.replay(trial):
+        moves = (*made.moves, Move(way, stage.name, stage.piece, made.note))
+        yield made.but(moves=moves, mistakes=mistakes, cost=cost + made.surcharge, note="", surcharge=0.0)
+
+
+class _Search:
+    def __init__(self, chain: list[Stage]) -> None:
+        self.chain = chain
+        self.waiting: list[tuple[float, int, int, Trial, Way | None]] = []
+        self.tickets = count()
+        self.reached: set[object] = set()
+        self.large = False
+
+    def run(self, start: Trial) -> list[Trial]:
+        self.large = start.sample.p > 100 or (start.sample.rows is not None and start.sample.rows.large)
+        found: list[Trial] = []
+        self._wait(0.0, 0, start, None)
+        while self.waiting:
+            priority, _, index, trial, way = heappop(self.waiting)
+            if found and priority > found[0].cost + RIVALRY:
+                break
+            for complete in self._resume(index, trial, way):
+                if not found and not complete.mistakes:
+                    return [complete]
+                found.append(complete)
+        found.sort(key=lambda trial: trial.cost)
+        return [trial for trial in found if len(trial.mistakes) == len(found[0].mistakes)]
+
+    def _wait(self, priority: float, index: int, trial: Trial, way: Way | None) -> None:
+        heappush(self.waiting, (priority, next(self.tickets), index, trial, way))
+
+    def _resume(self, index: int, trial: Trial, way: Way | None) -> Iterator[Trial]:
+        if way is None:
+            yield from self._advance(index, [trial])
+            return
+        paid = trial.cost + _price(way, trial)
+        for made in apply(way, self.chain[index], trial):
+            if made.cost > paid:
+                self._wait(made.cost, index + 1, made, None)
+            else:
+                yield from self._advance(index + 1, [made])
+
+    def _advance(self, index: int, trials: Iterable[Trial]) -> Iterator[Trial]:
+        """Take the right step at every stage from here, and leave each other way waiting at its cost."""
+        for trial in trials:
+            if index == len(self.chain):
+                yield trial
+                continue
+            stage = self.chain[index]
+            if stage.name == "accept" and not self._is_new(index, trial):
+                continue
+            if stage.piece and stage.piece not in trial.case.shown:
+                yield from self._advance(stage.after_piece, [trial])
+                continue
+            for way in WAYS[stage.name]:
+                if _affordable(way, trial):
+                    self._wait(trial.cost + _price(way, trial) + SLOW * (way.slow and self.large), index, trial, way)
+            yield from self._advance(index + 1, stage.step(trial))
+
+    def _is_new(self, index: int, trial: Trial) -> bool:
+        """Of the accounts of a piece that make the same mistakes, only the first and cheapest goes on."""
+        entry = vars(trial.entry)
+        key = (index, trial.case, entry["preparation"], entry.get("basis"), trial.mistakes, trial.scale)
+        size = len(self.reached)
+        self.reached.add(key)
+        return len(self.reached) > size
+
+
+def _affordable(way: Way, trial: Trial) -> bool:
+    """An account that leaves several pieces unexplained is believed only if it assumes nothing else of the source."""
+    key = _key(way, trial)
+    if key is None or key in trial.mistakes:
+        return True
+    unexplained = sum(rule.cost == UNEXPLAINED for rule, _ in trial.mistakes)
+    if way.cost < UNEXPLAINED:
+        return len(trial.mistakes) < (2 if unexplained else MOST_MISTAKES)
+    named = len(trial.mistakes) - unexplained
+    assumed = any(not move.piece and move.way.cost >= FIXED / 50 for move in trial.moves)
+    return (named <= 1 and not unexplained) or (named <= 1 and not assumed)

@@ -1,0 +1,162 @@
+"""The source of an audit without data: the claim's most upstream piece."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truepca.auditing.bounded import UNKNOWN, Bounded
+from truepca.auditing.case import LISTS, Case, lay_out, over_variables, square
+from truepca.auditing.claim import Claim, Piece
+from truepca.auditing.reading.words import is_anonymous
+from truepca.auditing.shown import Shown
+from truepca.auditing.sources.data import claim_epsilon
+from truepca.auditing.sources.matrices import defect, has_unit_diagonal, polar
+from truepca.auditing.sources.sample import Preparation, Sample
+from truepca.auditing.sources.spectrum import Spectrum
+from truepca.base import Floats, InputError, count
+from truepca.tables.names import made_up
+
+
+@dataclass(frozen=True)
+class Source:
+    sample: Sample
+    name: str  # for people
+    pieces: frozenset[str] = frozenset()  # taken as true, so not checked
+    scale: bool | None = None  # the analysis that is meant, where that is stated or implied
+    columns_stated: bool = False
+
+
+def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
+    variables, named = _variables(claim)
+    blank = Sample(variables=variables, named=named, covariance=None, standardized=False, n=n, epsilon=claim_epsilon(claim))
+    mean, sd = (None if piece is None else over_variables(piece, blank).as_source for piece in (claim.mean, claim.sd))
+    blank = replace(blank, mean=mean, sd=sd)
+    if (table := _whole_table(claim, blank)) is not None:
+        blank, matrix = replace(blank, n=len(table)), table.T @ table / (len(table) - 1)
+        unit = any(matrix.near(size).diagonal().all() for size in (1, blank.c))
+        return _from_matrix(blank, "standardized", matrix / matrix.value[0, 0] if unit else matrix, unit, scale)
+    if claim.matrix is not None and defect(shown := square(claim.matrix, blank), scale, alone=True) is None:
+        if not shown.given.all():
+            raise InputError("The matrix has gaps, and there is no data to fill them from. Give every entry.")
+        return _from_matrix(blank, "matrix", (shown.as_source + shown.as_source.T) / 2, has_unit_diagonal(shown), scale)
+    scale = scale if scale is not None or sd is None else True
+    case = lay_out(claim, replace(blank, independent=False), {})[0]
+    spectrum, taken = _own_pairs(case, bool(scale))
+    fields = vars(blank) | {"independent": False, "scales": (bool(scale),)}
+    sample = OwnPairs(pairs=spectrum, **{name: value for name, value in fields.items() if name != "plain"})
+    name = " and ".join(f"the {name}" for name in taken) or "nothing"
+    return Source(sample, name, frozenset([*taken, "mean", "sd"]), scale)
+
+
+def _from_matrix(blank: Sample, piece: str, matrix: Bounded, unit: bool, scale: bool | None) -> Source:
+    name, taken = "the matrix" if piece == "matrix" else "the standardized table", frozenset([piece, "mean"])
+    if unit and (scale is not False or blank.sd is not None):
+        np.fill_diagonal(matrix.slack, 0)
+        scales = (True,) if blank.sd is None else (True, False)
+        sample = replace(blank, covariance=matrix, standardized=True, scales=scales)
+        return Source(sample, name, taken | {"sd"}, scale is not False)
+    sd = Bounded(matrix.value.diagonal(), matrix.slack.diagonal()).sqrt()
+    return Source(replace(blank, covariance=matrix, sd=sd), name, taken, scale)
+
+
+def _variables(claim: Claim) -> tuple[tuple[str, ...], bool]:
+    """Those of the first piece that names them, or else as many as the first piece that counts them has."""
+    axes = [(piece.columns, piece.values.shape[1]) for piece in _over_variables(claim)]
+    if (loadings := claim.loadings) is not None:
+        height, width = loadings.values.shape
+        down = "oriented" in loadings.marks or height >= width
+        axes.insert(len(axes), (loadings.rows, height) if down else (loadings.columns, width))
+    if claim.new_data is not None:
+        axes.append((claim.new_data.columns, claim.new_data.values.shape[1]))
+    p = axes[0][1] if axes else 0
+    for labels, size in axes:
+        if labels and size == p and not is_anonymous(labels):
+            return tuple(labels), True
+    if not p and claim.scores is not None and claim.scores.values.size > 1e7:
+        raise InputError(f"Scores of {count(len(claim.scores.values), 'row')} can be checked only beside their data.")
+    return tuple(made_up(p)), False
+
+
+def _over_variables(claim: Claim) -> list[Piece]:
+    tables = [piece for piece in (claim.standardized, claim.centered) if piece is not None and piece.values.shape[1] > 1]
+    return [piece for piece in (claim.matrix, claim.mean, claim.sd, *tables) if piece is not None]
+
+
+def _whole_table(claim: Claim, blank: Sample) -> Bounded | None:
+    """The standardized table, if its columns sum to 0. Otherwise it may be only the first rows."""
+    piece = claim.standardized
+    if piece is None or len(piece.values) < 2 or piece.values.shape[1] != blank.p or piece.blanks.any():
+        return None
+    table = Bounded.of(piece.values, 1e-12 * np.abs(piece.values) + (0 if "whole" in piece.marks else piece.tolerance))
+    if blank.named and piece.columns and set(piece.columns) == set(blank.variables):
+        table = table[:, [piece.columns.index(name) for name in blank.variables]]
+    return table if table.sum().near(0).all() and blank.n in (None, len(table)) else None
+
+
+@dataclass(eq=False, kw_only=True)
+class OwnPairs(Sample):
+    """The claim's eigenpairs, put in order and made orthonormal where they were not."""
+
+    pairs: Spectrum
+
+    def _decompose(self, preparation: Preparation) -> Spectrum | None:
+        return self.pairs
+
+
+def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
+    """The spectrum, and the pieces that it is taken from."""
+    shown, p = case.shown, case.sample.p
+    loadings = shown.get("loadings")
+    scaled = loadings is not None and not _loosely(loadings).squares().near(1).all()
+    first = next((name for name in (*LISTS[:2], *["loadings"] * scaled, *LISTS[2:]) if name in shown), None)
+    values = Bounded.of([]) if first is None else _variances(shown[first])
+    known = len(values)
+    vectors = Bounded.of(np.zeros((p, 0))) if loadings is None else _orthonormal(loadings, scaled)
+    rotated = first is not None and "rotated" in shown[first].marks
+    order = np.arange(known) if rotated else _descending(values)
+    values = Bounded(np.maximum(values.value, 0), values.slack + 1e-9 * np.abs(values.value))[order]
+    if loadings is not None and scaled:
+        lengths = loadings.as_source.squares()
+        values, vectors = values.then(lengths), vectors[:, np.arange(loadings.k) if rotated else _descending(lengths)]
+    elif known <= vectors.value.shape[1]:
+        vectors = vectors[:, [*order, *range(known, vectors.value.shape[1])]]
+    total = Bounded.of(1.0) if first in LISTS[2:] else Bounded.of(p) if scale and known < p else values.sum()
+    vectors = vectors.padded(case.k)
+    spectrum = Spectrum(values.padded(case.k), vectors.value, total, 0.0, known >= p, vector_slack=vectors.slack)
+    # Scaled loadings say what the eigenvalues are, so beside the eigenvalues they are a claim.
+    taken = [first, "loadings" if loadings is not None and not scaled else None]
+    return spectrum, [name for name in taken if name]
+
+
+def _loosely(shown: Shown) -> Bounded:
+    return Bounded(shown.values, np.where("whole" in shown.marks, 0, shown.leeway) + _arithmetic(shown))
+
+
+def _arithmetic(shown: Shown) -> float:
+    return (1e-5 if "single" in shown.marks else 1e-9) * float(np.abs(shown.values).max())
+
+
+def _descending(values: Bounded) -> Floats:
+    return np.argsort(-np.where(values.slack < UNKNOWN, values.value, np.inf), kind="stable")
+
+
+def _variances(shown: Shown) -> Bounded:
+    values = shown.as_source
+    if shown.name == "loadings":
+        return values.squares()
+    if shown.name == "cumulative":
+        values = values - Bounded.of([0.0]).then(values[np.arange(-1, shown.k - 1)])
+    if shown.name in LISTS[2:] and ("percent" in shown.marks or (values.value - values.slack).sum() > 1):
+        return values / max(100, (values.value - values.slack).sum())
+    return values * values if shown.name == "sdev" else values
+
+
+def _orthonormal(loadings: Shown, scaled: bool) -> Bounded:
+    """The loadings at unit length, with their rounding. If they are not at right angles, the nearest that are."""
+    given = Bounded(loadings.values, loadings.as_source.slack + _arithmetic(loadings))
+    unit = given.normalized() if scaled or not given.squares().near(1).all() else given
+    loose = _loosely(loadings).normalized() if scaled else _loosely(loadings)
+    square = (loose.T @ loose).near(Bounded.of(np.eye(loadings.k))) | np.eye(loadings.k, dtype=bool)
+    return unit if square.all() else Bounded.of(polar(unit.value))

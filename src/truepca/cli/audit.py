@@ -1,0 +1,91 @@
+"""`truepca audit` and `truepca explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from truepca.api import audit as api
+from truepca.auditing.rules import GROUPS, RULES
+from truepca.base import InputError
+from truepca.cli import options
+from truepca.cli.console import show, tell
+from truepca.cli.parsing import Argument, Option, nearest
+from truepca.present.audit import code_list, explanation
+from truepca.present.json import dumps
+from truepca.present.terminal import render
+from truepca.tables.typed import is_typed
+
+STATUS = {"correct": 0, "wrong": 1, "unchecked": 2}
+
+
+def _piece(text: str) -> Option:
+    return Option(text, "X", "The result to check; each X is a file, or typed numbers such as '9 3; 3 4'")
+
+
+def audit(
+    file: Annotated[str | None, Argument("FILE", "The data that was analyzed, if you have it.")] = None,
+    correlation: Annotated[bool, Option("Correlation PCA was meant.")] = False,
+    covariance: Annotated[bool, Option("Covariance PCA was meant. With neither, both are accepted.")] = False,
+    columns: options.Columns = None,
+    exclude: options.Exclude = None,
+    n: Annotated[int | None, Option("The number of rows, when the data is not given.", "N")] = None,
+    mean: Annotated[str | None, _piece("The columns' means.")] = None,
+    sd: Annotated[str | None, _piece("The columns' standard deviations.")] = None,
+    standardized: Annotated[str | None, _piece("The centered, or centered and scaled, table.")] = None,
+    matrix: Annotated[str | None, _piece("The covariance or correlation matrix.")] = None,
+    eigenvalues: Annotated[str | None, _piece("The components' variances.")] = None,
+    sdev: Annotated[str | None, _piece("The components' standard deviations.")] = None,
+    proportion: Annotated[str | None, _piece("The shares of the variance, as fractions or percentages.")] = None,
+    cumulative: Annotated[str | None, _piece("Their running totals.")] = None,
+    loadings: Annotated[str | None, _piece("The eigenvectors, at unit length or scaled.")] = None,
+    scores: Annotated[str | None, _piece("The scores of the data, or of --new-data or --centered.")] = None,
+    new_data: Annotated[str | None, _piece("Raw rows that the scores belong to.")] = None,
+    centered: Annotated[str | None, _piece("Prepared rows that the scores belong to.")] = None,
+    printout: Annotated[str | None, _piece("A program's printed output, with any of the above.")] = None,
+    json: options.Json = False,
+    report: Annotated[str | None, Option("Also write the audit as one HTML file.", "OUT.html")] = None,
+    sep: options.Sep = None,
+    decimal: options.Decimal = None,
+    encoding: options.Encoding = None,
+    header: options.Header = None,
+    na: options.Na = None,
+    sheet: options.Sheet = None,
+    command: str = "",
+) -> int:
+    """Check a PCA that was made elsewhere, and name its mistakes.
+
+    The exit status is 0 for a correct result, 1 for a wrong one, and 2 when nothing could be checked.
+    """
+    if correlation and covariance:
+        raise InputError("Give --correlation or --covariance, not both. With neither, both are accepted.")
+    pieces = {"mean": mean, "sd": sd, "standardized": standardized, "matrix": matrix, "eigenvalues": eigenvalues}
+    pieces |= {"sdev": sdev, "proportion": proportion, "cumulative": cumulative, "loadings": loadings}
+    pieces |= {"scores": scores, "new_data": new_data, "centered": centered, "printout": printout}
+    if not any(pieces.values()):
+        raise InputError("There is no result to check. Give some of it, such as --loadings FILE or --printout FILE.")
+    found = api.audit(
+        file,
+        columns=options.names(columns),
+        exclude=options.names(exclude),
+        scale=correlation if correlation or covariance else None,
+        n=n,
+        options=options.read_options(sep, decimal, encoding, header, na, sheet),
+        **pieces,
+    )
+    if report is not None:
+        from truepca.present.report import write_audit
+
+        inputs = [Path(source) for source in (file, *pieces.values()) if source and not is_typed(source)]
+        tell(f"Wrote {write_audit(found, report, command=command, inputs=inputs)}.")
+    show(dumps(found) if json else repr(found))
+    return STATUS[found.verdict]
+
+
+def explain(code: Annotated[str | None, Argument("CODE", "A code such as not-centered; none lists them all.")] = None) -> None:
+    """Describe a mistake that an audit can name, and how to fix it."""
+    if code is None:
+        show(render(code_list(GROUPS)))
+        return
+    key = code.strip("[]").lower().replace("_", "-")
+    if key not in RULES:
+        raise InputError(f"There is no code {code!r}.{nearest(key, list(RULES))} To list them all, run: truepca explain")
+    show(render(explanation(RULES[key])))
