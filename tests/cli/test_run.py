@@ -77,8 +77,8 @@ def test_a_typed_matrix(cli):
 
 
 def test_a_value_may_start_with_a_dash(cli):
-    Path("t.csv").write_text("a,b\n1,2\n-9e9,5\n3,1\n4,8\n")
-    assert cli("run", "--na", "-9e9", "t.csv", "--json").json["rows_used"] == [0, 2, 3]
+    Path("-t.csv").write_text("a,b\n1,2\n-9e9,5\n3,1\n4,8\n")
+    assert cli("run", "--na", "-9e9", "--json", "--", "-t.csv").json["rows_used"] == [0, 2, 3]
 
 
 def test_a_name_with_a_comma_goes_in_quotes(cli):

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 from threading import Event, Thread
 from typing import TextIO
 
@@ -25,6 +26,8 @@ _SPELLINGS |= {"λ": "lambda", "χ": "chi", "≈": "~", "≤": "<=", "≥": ">="
 def prepare_streams() -> None:
     """Where the terminal's encoding lacks a character, spell it out instead of failing."""
     codecs.register_error("truepca", _spell)
+    # A stream that the shell has closed is None.
+    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="truepca")
@@ -102,13 +105,13 @@ class Status:
     def _paint(self) -> None:
         if self._done.wait(PATIENCE):
             return
-        width = screen_width() - 1
+        width = screen_width() - 4  # leaves room for the terminal's echo of Ctrl-C
         for tick in count():
             line = f"{self._bar(tick)} {shorten(harmless(self.task), width - BAR - 8)}"
             print(f"\r{line}{' ' * (width - cells(line))}", end="", file=sys.stderr, flush=True)
             if self._done.wait(0.1):
                 break
-        print(f"\r{' ' * width}", end="\r", file=sys.stderr, flush=True)
+        print(f"\r{' ' * (width + 3)}", end="\r", file=sys.stderr, flush=True)
 
     def _bar(self, tick: int) -> str:
         """Outside a pass over a file no fraction is known, and a short bar travels to show that the work goes on."""

@@ -83,18 +83,21 @@ class _Parser(ArgumentParser):
         """An option and its value as one word, or argparse would take a value such as -0.6,0.8 for an option."""
         seen = set()
         for word in words:
-            name = word.partition("=")[0]
+            if word == "--":  # what follows are files, whatever they look like
+                yield from (f"./{file}" if file.startswith("-") and file != "-" else file for file in words)
+                return
+            name, equals, value = word.partition("=")
             kind = self.kinds.get(name)
             if kind is None and name.startswith("--"):
                 self.error(f"There is no option {name}.{nearest(name, list(self.kinds))}")
             if name in seen and kind not in (None, bool, list):
                 self.error(f"{name} is given twice. Give it once, with commas between several names.")
             seen.add(name)
-            if word == name and kind not in (None, bool):
-                value = next(words, "--")
-                if value.startswith("--"):
-                    self.error(f"{word} needs a value.")
-                word = f"{word}={value}"
+            if kind not in (None, bool):
+                value = value if equals else next(words, "--")
+                if value.partition("=")[0] in ("--", *self.kinds) or (not value and kind is not list):
+                    self.error(f"{name} needs a value.")
+                word = f"{name}={value}"
             yield word
 
     def error(self, message: str) -> NoReturn:

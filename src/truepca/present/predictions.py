@@ -12,13 +12,14 @@ from truepca.tables import Table
 @dataclass(frozen=True)
 class Predictions:
     target: str
+    label_name: str | None
     labels: list[str] | None
     values: Floats  # NaN for an incomplete row
 
     @classmethod
     def of(cls, rows: Table, target: str, values: Floats) -> Self:
         labels = rows.labels()
-        return cls(target, None if labels is None else list(map(str, labels)), values)
+        return cls(target, rows.label_name, None if labels is None else list(map(str, labels)), values)
 
     def document(self) -> list[Part]:
         rows = self.labels or range(1, len(self.values) + 1)

@@ -49,13 +49,15 @@ def _scratch(path: Place, inputs: Iterable[Place]) -> Iterator[tuple[Path, Path]
 
 
 def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
+    given = Path(path).expanduser()
+    if given.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise InputError(f"Cannot write {path}: that names a folder. Give the name of a file.")
+    if given.exists() and not given.is_file():
+        raise InputError(f"Cannot write {path}: it is a device or a pipe. Give the name of a file.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}. Create it first.")
     if not target.exists():
         return
-    if not target.is_file():
-        kind = "a folder" if target.is_dir() else "a device or a pipe"
-        raise InputError(f"Cannot write {path}: it is {kind}. Give the name of a file.")
     if any(target.samefile(file) for source in inputs for file in _files(source)):
         raise InputError(f"{path} is an input, and writing there would destroy it. Choose another name.")
     if not os.access(target, os.W_OK):
