@@ -1,14 +1,13 @@
 """NumPy arrays, memory maps and SciPy sparse matrices as tables. No column of these is ever guessed away."""
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats, InputError
-from truepca.tables.memory import Computed, MemoryTable, picked
+from truepca.base import Floats, InputError
+from truepca.tables.memory import MemoryTable, mapped, picked
 from truepca.tables.names import find, made_up
 from truepca.tables.request import Request
 
@@ -29,7 +28,7 @@ class ArrayTable(MemoryTable):
         if may_be_inexact(array.dtype):
             self._check_integers()
         if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
-            self.cells = Computed(self.cells.shape, partial(_unmasked_block, self.cells))
+            self.cells = mapped(unmasked, self.cells)
         self.epsilon = _epsilons(array.dtype, len(self.variables))
 
     def _choose(self, request: Request) -> None:
@@ -60,10 +59,6 @@ class ArrayTable(MemoryTable):
     def column(self, name: str) -> NDArray[Any]:
         values = self._array[:, find([name], self._names, self.name)]
         return unmasked(values if isinstance(values, np.ndarray) else values.toarray()).ravel()
-
-
-def _unmasked_block(cells: Cells, rows: slice, columns: slice) -> Floats:
-    return unmasked(cells[rows, columns])
 
 
 def unmasked(values: NDArray[Any]) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import groupby
 from typing import Any, cast
 
@@ -14,13 +15,13 @@ from truepca.tables.columns import FLOAT, Columns
 from truepca.tables.identifiers import numbering
 from truepca.tables.memory import ALL, MemoryTable, label_texts, side_by_side
 from truepca.tables.names import find, unique
-from truepca.tables.numerals import Convention, Numerals, is_word, too_large
+from truepca.tables.numerals import Convention, Numerals, is_date, is_word, too_large
 from truepca.tables.request import Request
 from truepca.tables.roles import HEAD_ROWS, Facts, Roles, assign, confirm
 from truepca.tables.totals import column_totals, is_summary, summary_label, summary_notice
 from truepca.tables.weights import checked
 
-_SAMPLE = 500  # cells, spread over a column of text, that tell whether it is worth reading as numbers
+_SAMPLE = 200  # cells from the top of a column of text, and as many from the rest, tell whether it is worth reading as numbers
 
 
 class FrameTable(MemoryTable):
@@ -53,8 +54,11 @@ class FrameTable(MemoryTable):
         facts.head = self._head if columns.index is None else None
         facts.kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, str)}
         for j in [j for j, kind in facts.kinds.items() if kind == "text"]:
-            self._read_text(j, request)
+            self._sample_text(j, request)
         roles = assign(facts, request)
+        for j in facts.kinds.keys() & {*roles.variables, roles.weight} - self._parsed.keys():
+            if facts.kinds[j] in ("text", "category"):  # asked for by name
+                self._read_text(j, request)
         self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
         if self.named and request.columns is None and (empty := self._empty(roles.variables)):
             facts.kinds |= dict.fromkeys(empty, "empty")
@@ -69,15 +73,20 @@ class FrameTable(MemoryTable):
     def _head(self, j: int) -> list[Any]:
         return self._columns.objects(j, slice(min(HEAD_ROWS, self.n_rows)))
 
-    def _read_text(self, j: int, request: Request) -> None:
-        sample = self._columns.objects(j, slice(0, self.n_rows, 1 + self.n_rows // _SAMPLE))
-        if any(isinstance(cell, complex) for cell in sample):
+    def _sample_text(self, j: int, request: Request) -> None:
+        """Most text is plainly words, and need not be read to its end."""
+        sample = self._columns.objects(j, slice(min(_SAMPLE, self.n_rows)))
+        if self.n_rows > _SAMPLE:
+            sample += self._columns.objects(j, slice(_SAMPLE, self.n_rows, self.n_rows // _SAMPLE))
+        different = set(sample) if set(map(type, sample)) == {str} else set(map(_spelled, sample)) - {""}
+        if any(isinstance(cell, complex) for cell in sample[:_SAMPLE]):
             self._facts.kinds[j] = "complex"
-            return
-        different = set(map(_spelled, sample)) - {""}
-        if len(different) > 2 and all(map(is_word, different)) and request.columns is None:
-            self._facts.kinds[j] = "date" if any(hasattr(cell, "isoformat") for cell in sample[:9]) else "text"
-            return
+        elif self.named and different and all(is_word(cell.strip()) for cell in different):
+            self._facts.kinds[j] = "date" if all(map(is_date, different)) else "text"
+        else:
+            self._read_text(j, request)
+
+    def _read_text(self, j: int, request: Request) -> None:
         numerals = Numerals(Convention(request.options.decimal), request.options.na)
         texts = list(map(_spelled, self._columns.objects(j, slice(self.n_rows))))
         self._parsed[j] = numerals.read(texts, [j], range(len(texts)))[:, 0]
@@ -120,7 +129,8 @@ class FrameTable(MemoryTable):
         cells = [self._columns.objects(j, slice(last, None))[0] for j in texts]
         if not (label := summary_label(cells if index is None else [*label_texts(index[last:]), *cells])):
             return ()
-        sums, counts = sum(column_totals(self.cells[top : min(top + 4096, last), :]) for top in range(0, last, 4096))
+        pieces = (self.cells[top : min(top + 4096, last), :] for top in range(0, last, 4096))
+        sums, counts = reduce(np.add, map(column_totals, pieces))
         found = is_summary(self.cells[last:, :][0].astype(float), sums, counts, label)
         return (summary_notice(self.place(last), label),) if found else ()
 
@@ -132,7 +142,8 @@ class FrameTable(MemoryTable):
             return cast("Cells", matrix)
         strips: list[Cells] = []
         for parsed, run in groupby(variables, self._parsed.__contains__):
-            strips += [self._parsed[j][:, None] for j in run] if parsed else self._columns.strips(list(run))
+            some = list(run)
+            strips += [self._parsed[j][:, None] for j in some] if parsed else self._columns.strips(some)
         return side_by_side(strips, self.n_rows)
 
     def labels(self) -> Sequence[Any] | None:
@@ -172,7 +183,7 @@ def make_frame(
         while heading in columns:
             heading += "_"
         columns = {heading: _one_type(labels), **columns}
-    columns = {name: _one_type(v) if getattr(v, "dtype", None) == object else v for name, v in columns.items()}
+    columns = {name: _one_type(v) if isinstance(v, np.ndarray) else v for name, v in columns.items()}
     if library == "pyarrow":
         import pyarrow as pa
 

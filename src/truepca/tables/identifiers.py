@@ -15,13 +15,27 @@ _THING = (
     "|case|record|observation|obs|row|item|order|invoice|serial|phone|ticket|household|individual|entry|response"
 )
 _ROW_NAMES = r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+"
-_IDENTIFIER = rf"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*|({_THING}) ?(id|no|nr|num|number|code|key|#).?( number)?|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|pid"
+_IDENTIFIER = (
+    rf"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
+    rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
+    "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn"
+)
+_DATE = r"date( ?time)?|datum|fecha|(.* )?time ?stamp"  # but a flowering date is a measurement
 _NUMBERING = r"#|n°|nº|no|nr|num|number|index|idx|key|code|line|level 0|(s|sl|sr) ?no|s n|lfd nr"
+# The less a name says, the more the values must look like a numbering.
+_NAMED = (
+    (_IDENTIFIER, WHOLE, "an identifier"),
+    (_DATE, WHOLE, "date"),
+    (_THING, RISING, "an identifier"),
+    (_NUMBERING, CONSECUTIVE, "a row number"),
+)
 _MEASUREMENT = (
     r"[a-z]|(x|y|v|f|c|var|col|feature)? ?[0-9]+"
     r"|.*\b(time|year|month|week|day|hour|minute|second|age|dose|depth|distance|length|size|count|score|level)s?\b.*"
 )
-_CLUE = re.compile(f"id|no|nr|num|n°|nº|#|key|code|line|level|name|index|zip|fips|ssn|seqn|s.n|{_THING}")
+_CLUE = re.compile(
+    f"id|no|nr|num|n°|nº|#|key|code|line|level|name|index|zip|fips|ssn|seqn|s.n|dat[eu]|stamp|fecha|{_THING}"
+)
 _SURELY_COUNTING = 10  # fewer rows count 1, 2, 3, ... by chance, as textbook examples do
 
 
@@ -73,18 +87,17 @@ def identifiers(
     found = {}
     for j in numeric:
         first = j == numeric[0]
-        if not first and not _CLUE.search(names[j].lower()):
+        blank = named and names[j] == f"x{j + 1}" and names[0] != "x1"  # a heading that was made up
+        if not (first or blank) and not _CLUE.search(names[j].lower()):
             continue
         words = _words(names[j])
         if is_row_names(names[j]):
             found[j] = "row names"
-        elif re.fullmatch(_IDENTIFIER, words) and level(j) >= WHOLE:
-            found[j] = "an identifier"
-        elif re.fullmatch(_THING, words) and level(j) >= RISING:
-            found[j] = "an identifier"
-        elif re.fullmatch(_NUMBERING, words) and level(j) >= CONSECUTIVE:
-            found[j] = "a row number"
-        elif first and n_rows >= _SURELY_COUNTING and not (named and _is_measurement(names[j], names)):
+        elif role := next(
+            (role for pattern, least, role in _NAMED if re.fullmatch(pattern, words) and level(j) >= least), None
+        ):
+            found[j] = role
+        elif n_rows >= _SURELY_COUNTING and (blank or (first and not (named and _is_measurement(names[j], names)))):
             found |= {j: "a row number"} if level(j) == COUNTING else {}
     return found
 

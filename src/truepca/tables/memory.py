@@ -43,6 +43,15 @@ class Computed:
         return self.read(*key)
 
 
+def mapped(function: Callable[[NDArray[Any]], NDArray[Any]], cells: Cells) -> Cells:
+    """`cells` with a function applied to each block that is read."""
+    return Computed(cells.shape, partial(_map, function, cells))
+
+
+def _map(function: Callable[[NDArray[Any]], NDArray[Any]], cells: Cells, rows: slice, columns: slice) -> NDArray[Any]:
+    return function(cells[rows, columns])
+
+
 def picked(cells: Any, columns: Sequence[int]) -> Cells:
     """Some columns of an array: a view where they are evenly spaced."""
     step = columns[1] - columns[0] if len(columns) > 1 else 1
@@ -53,9 +62,9 @@ def picked(cells: Any, columns: Sequence[int]) -> Cells:
 
 
 def _pick(cells: Any, index: Ints, rows: slice, columns: slice) -> NDArray[Any]:
-    part = cells[rows]
+    part: NDArray[Any] = cells[rows]
     # `take` is the faster where rows are contiguous, and would otherwise copy every column first.
-    return np.asanyarray(part.take(index[columns], axis=1) if part.flags.c_contiguous else part[:, index[columns]])
+    return part.take(index[columns], axis=1) if part.flags.c_contiguous else part[:, index[columns]]
 
 
 def side_by_side(strips: Sequence[Cells], n_rows: int) -> Cells:

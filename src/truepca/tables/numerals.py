@@ -84,6 +84,10 @@ def is_number(text: str) -> bool:
     return parse(text) is not None
 
 
+def is_date(text: str) -> bool:
+    return text[:1].isdigit() and bool(re.match(_DATE, text))
+
+
 def is_word(text: str) -> bool:
     return text not in MISSING and parse(text) is None
 
@@ -122,7 +126,7 @@ class Tally:
         )
         if not (names or codes):
             return None
-        return "date" if all(word[0].isdigit() and re.match(_DATE, word) for word in self.examples) else "text"
+        return "date" if all(map(is_date, self.examples)) else "text"
 
     def fault(self, numbers: int, place: Callable[[int], str]) -> str | None:
         """Why the column cannot be a variable, as the end of a sentence that starts with its name."""
@@ -161,9 +165,11 @@ class Convention:
 
     def learn(self, cells: Sequence[str]) -> list[int]:
         """Settle the mark if these cells can. If not, give the positions of those that read both ways."""
+        if self.known:
+            return []
         votes: list[str] = []
         doubtful = []
-        for i, cell in enumerate(() if self.known else cells):
+        for i, cell in enumerate(cells):
             if "." in cell or "," in cell:
                 marks = _possible_marks(cell.strip())
                 if len(marks) == 1:

@@ -86,7 +86,7 @@ def _fault(facts: Facts, j: int, request: Request) -> str | None:
         return "holds complex numbers. Give the real and imaginary parts, or the magnitude, as columns of their own"
     if kind == "empty":
         return None if request.like else "is empty"
-    return f"holds {'dates' if kind == 'date' else kind}, not numbers"
+    return f"holds {'dates' if kind == 'date' else 'values that are not numbers'}"
 
 
 def _each_once(wanted: Sequence[Any], facts: Facts) -> list[int]:

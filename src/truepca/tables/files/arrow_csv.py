@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from truepca.base import Floats
 from truepca.tables.files.batches import Decoded, arrow_chunk, decode
 from truepca.tables.files.source import Chunk, Scan
 from truepca.tables.files.text import occurrences
@@ -28,6 +29,7 @@ class Parser:
     def __init__(self, sep: str, width: int, scan: Scan) -> None:
         self._sep, self._names, self._scan = sep, [str(j) for j in range(width)], scan
         self._texts = frozenset(scan.written)
+        self._gaps = {space + mark for mark in scan.numerals.missing for space in ("", " ")}
 
     @property
     def _plan(self) -> Plan:
@@ -37,10 +39,9 @@ class Parser:
     def learn(self, rows: Iterable[list[str]]) -> None:
         """Note the columns in which these rows have something that Arrow cannot read as a number."""
         numerals = self._scan.numerals
-        plain = re.compile(rf" *[-+]?\d*\{numerals.convention.mark}?\d*(?:[eE][-+]?\d+)? *", re.ASCII).fullmatch
-        self._texts |= {
-            j for row in rows for j, cell in enumerate(row) if not (plain(cell) or cell in numerals.missing)
-        }
+        mark = re.escape(numerals.convention.mark)
+        plain = re.compile(rf" *[-+]?(?:\d{{1,15}}|\d*{mark}\d+|\d+{mark})(?:[eE][-+]?\d+)? *", re.ASCII).fullmatch
+        self._texts |= {j for row in rows for j, cell in enumerate(row) if not (plain(cell) or cell in self._gaps)}
 
     def ahead(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, tuple[Plan, Decoded | None]]]:
         """Each piece with its parse, which other threads have worked on meanwhile."""
@@ -70,37 +71,27 @@ class Parser:
             table = self._read(piece, plan)
         except pa.ArrowInvalid:
             return None
-        # A quote left open swallows lines without complaint, and a quote after a space is not seen as one.
-        if b'"' in piece and (
-            table.num_rows != occurrences(piece, b"\n") + (piece[-1:] != b"\n") or self._spaced(piece)
-        ):
+        if b'"' in piece and self._has_odd_quotes(piece, table.num_rows):
             return None
         decoded = decode(table, self._scan.numerals)
-        with np.errstate(invalid="ignore"):
-            large = any(
-                extreme.reduce(decoded.numbers, axis=None, initial=0) * sign >= EXACT
-                for extreme, sign in ((np.fmax, 1), (np.fmin, -1))
-            )
-        if large and re.search(rb"(?<![.\d])\d{16,}(?![.\deE])", piece):
-            return None
-        return None if self._has_aside(piece, decoded) else decoded
+        return None if _has_long_integers(piece, decoded.numbers) or self._has_aside(piece, decoded) else decoded
 
-    def _spaced(self, piece: bytes) -> bool:
-        return self._sep != " " and b' "' in piece and f'{self._sep} "'.encode() in piece
+    def _has_odd_quotes(self, piece: bytes, rows: int) -> bool:
+        """Arrow lets an open quote swallow lines, and does not see a quote after a space as one."""
+        lines = occurrences(piece, b"\n") + (not piece.endswith(b"\n"))
+        return rows != lines or (self._sep != " " and b" " in piece and f'{self._sep} "'.encode() in piece)
 
     def _has_aside(self, piece: bytes, decoded: Decoded) -> bool:
-        """Whether there may be an empty row, a rule or a note, which have no number after their first cell."""
-        bare = np.arange(len(decoded.numbers))
+        """Whether there may be an empty row, a rule or a note, which hold nothing after their first cell."""
+        bare = np.ones(len(decoded.numbers), bool)
         for i, j in enumerate(self._scan.columns):
-            if j and i not in decoded.strings and len(bare):
-                bare = bare[
-                    np.isnan(decoded.numbers[:, i][bare] if len(bare) < len(decoded.numbers) else decoded.numbers[:, i])
-                ]
+            if j and i not in decoded.strings:
+                bare &= np.isnan(decoded.numbers[:, i])
+                if not bare.any():
+                    return False
         sep = re.escape(self._sep).encode()
-        aside = rb'(?m)^(?:"[^"\n]*"|[^%b\n]*)(?:[%b \t"\r]|[-=:+_]{3})*$' % (sep, sep)
-        return bool(len(bare) and re.search(aside, piece.rstrip(b"\r\n"))) or (
-            b"#" in piece and b"\n#" in b"\n" + piece and 0 not in self._texts
-        )
+        aside = rb'\n(?:"[^"\n]*+"|[^%b\n]*+)(?:[%b \t"\r]|[-=:+_]{3,}+)*+(?=\n)' % (sep, sep)
+        return bool(re.search(aside, b"\n%b\n" % piece.removesuffix(b"\n")))
 
     def _read(self, piece: bytes, plan: Plan) -> Any:
         number = pa.int64() if plan.mark is None else pa.float64()
@@ -113,7 +104,12 @@ class Parser:
                 check_utf8=False,
                 column_types=types,
                 include_columns=list(types),
-                null_values=list(self._scan.numerals.missing),
+                null_values=list(self._gaps),
                 decimal_point=plan.mark or ".",
             ),
         )
+
+
+def _has_long_integers(piece: bytes, numbers: Floats) -> bool:
+    largest = max(np.fmax.reduce(numbers, axis=None, initial=0), -np.fmin.reduce(numbers, axis=None, initial=0))
+    return bool(largest >= EXACT and re.search(rb"(?<![.\d])\d{16,}+(?![.eE])", piece))

@@ -6,7 +6,7 @@ from itertools import islice
 
 from truepca.base import InputError
 from truepca.tables.files.dialect import SEPARATORS, Record, declared_separator, lines_of, sniff
-from truepca.tables.files.layout import find_layout
+from truepca.tables.files.layout import HEAD_LINES, find_layout
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
 from truepca.tables.files.text import Text, occurrences
@@ -15,14 +15,14 @@ from truepca.tables.request import ReadOptions, Request
 
 PIECE = 2**21  # bytes: small enough to stay in the cache from the read to the product
 SMALL = 2**18  # up to here, Python has finished before Arrow is imported
-_HEAD_LINES = 120
+WIDE = 4000  # columns: beyond this, Arrow spends more on each column than Python does on its cells
 
 
 class Delimited(Source):
     def __init__(self, file: File, request: Request) -> None:
         options = request.options
         self.file, self._text = file, Text(file, options.encoding)
-        lines = self._head(_HEAD_LINES + (options.header or 0))
+        lines = self._head(HEAD_LINES + (options.header or 0))
         self._dialect = sniff(lines, options.sep)
         records: list[Record] = []
         with suppress(InputError):  # the head may end inside a quoted cell; a real fault is met again later
@@ -32,7 +32,7 @@ class Delimited(Source):
         self.names, self.named = self._layout.names, self._layout.named
         self._sample = [cell for line, cells in records if line >= self._layout.first_line for cell in cells[:100]]
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
-        self._keep_empty = request.like and len(self._layout.numeric) >= min(len(self.names), 80)
+        self._keep_empty = request.like and self._layout.all_numeric
 
     def _head(self, wanted: int) -> list[str]:
         lines: list[str] = []
@@ -41,7 +41,7 @@ class Delimited(Source):
             more = lines_of(piece)
             lines += more
             size, filled = size + len(piece), filled + sum(map(bool, more))
-            if filled >= wanted or (size > PIECE and filled >= wanted - _HEAD_LINES + 8) or size > 2**28:
+            if filled >= wanted or (size > PIECE and filled >= wanted - HEAD_LINES + 8) or size > 2**28:
                 break
         return lines[: wanted + len(lines) - filled]
 
@@ -53,7 +53,7 @@ class Delimited(Source):
     def _pieces(self) -> Iterator[tuple[bytes, int, float]]:
         """The text from the first line of data on, each piece with its first line's number."""
         line = 1
-        for piece, done in self._text.pieces(max(PIECE, min(2**11 * len(self.names), 2**24))):
+        for piece, done in self._text.pieces(PIECE * min(1 + len(self.names) // 256, 4)):
             if line < self._layout.first_line:
                 skipped = piece.splitlines(keepends=True)[: self._layout.first_line - line]
                 piece, line = piece[sum(map(len, skipped)) :], line + len(skipped)
@@ -67,7 +67,11 @@ class Delimited(Source):
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
         seen = 0
-        if self._dialect.edges or self.file.size * (4 if self.file.compression else 1) <= SMALL:
+        if (
+            self._dialect.edges
+            or len(self.names) > WIDE
+            or self.file.size * (4 if self.file.compression else 1) <= SMALL
+        ):
             for piece, line, done in self._pieces():
                 yield (chunk := rows_chunk((cells for _, cells in self._rows(piece, line)), scan, seen, done))
                 seen += len(chunk.numbers)
@@ -93,10 +97,10 @@ class Delimited(Source):
         return f"row {row + 1:,} (line {next(islice(lines, row, None), row + 1):,})"
 
     def describe(self) -> list[str]:
-        sep, encoding = self._dialect.sep, self._text.encoding
+        sep, encoding = self._dialect.sep, self._text.encoding_name
         phrases = [f"{SEPARATORS.get(sep, repr(sep))} between cells"] if sep not in ",\t" else []
-        if encoding and encoding.lower().replace("-", "_") not in ("utf_8", "ascii"):
-            phrases.append(f"the encoding {({'cp1252': 'Windows-1252', 'utf_16': 'UTF-16'}).get(encoding, encoding)}")
+        if encoding not in (None, "UTF-8"):
+            phrases.append(f"the encoding {encoding}")
         return phrases + self._layout.describe()
 
 

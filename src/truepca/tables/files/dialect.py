@@ -95,14 +95,22 @@ def declared_separator(lines: Sequence[str]) -> str | None:
 
 
 def _best(candidates: list[str], sample: list[str]) -> str:
-    sample = sample[len(sample) // 3 :][-12:]
+    first, sample = sample[0], sample[len(sample) // 3 :][-12:]
     common = [sep for sep in candidates if 2 * sum(sep in line for line in sample) >= len(sample)]
+    if " " in common and any(_is_regular(sep, sample, first) for sep in common if sep != " "):
+        common.remove(" ")
     if len(common) == 1 and common != [" "]:
         return common[0]
     scores = {sep: _score(sep, sample) for sep in common}
     best = max(scores, key=scores.__getitem__, default=",")
     # A single column, of decimal commas or of text with spaces, must not be cut up.
     return best if best != " " or scores[best] > 0 or len(common) > 1 else "," if "," not in candidates else ";"
+
+
+def _is_regular(sep: str, sample: list[str], first: str) -> bool:
+    """Equally often in every line; for commas in the header too, since they could be decimal marks."""
+    counts = {line.count(sep) for line in sample}
+    return len(counts) == 1 and (sep != "," or (first.count(sep) in counts and not re.search(r"\d,\d", first)))
 
 
 def _score(sep: str, sample: list[str]) -> int:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from truepca.base import InputError
 from truepca.tables.files.origin import File, locate
+from truepca.tables.memory import mapped
+from truepca.tables.numerals import Convention, Numerals
 from truepca.tables.request import Request
 from truepca.tables.table import Table
 
@@ -46,6 +48,16 @@ def format_of(file: File) -> Format:
     return next(iter(by_start or [known for known in FORMATS if suffix in known.suffixes]), TEXT)
 
 
+def _without_codes(table: Table, request: Request) -> Table:
+    """Apply numbers given as missing marks, such as -999, to a table that a library has read."""
+    numerals = Numerals(Convention(None), request.options.na)
+    if numerals.codes and table.cells is not None:
+        if hasattr(table.cells, "nnz"):
+            raise InputError(f"{table.name} is sparse, and a sparse table has no missing marks. Leave out --na.")
+        table.cells = mapped(numerals.without_codes, table.cells)
+    return table
+
+
 def open_file(source: Any, request: Request) -> Table:
     """A path, a pattern, a list of paths, '-' or an open stream, as one table."""
     from truepca.tables.files.stream import FileTable
@@ -62,6 +74,6 @@ def open_file(source: Any, request: Request) -> Table:
                 raise InputError(
                     f"{file.name} cannot be read together with others. Only CSV, Parquet and the like can."
                 )
-            return opened
+            return _without_codes(opened, request)
         sources.append(opened)
     return FileTable(sources, request)

@@ -44,9 +44,9 @@ class File:
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The decompressed stream, and the stored one under it."""
-        with self.reading("file"), self.path.open("rb") as raw:
-            with import_module(self.compression).open(raw) if self.compression else nullcontext(raw) as stream:
-                yield stream, raw
+        unpack = import_module(self.compression).open if self.compression else nullcontext
+        with self.reading("file"), self.path.open("rb") as raw, unpack(raw) as stream:
+            yield stream, raw
 
     @contextmanager
     def reading(self, kind: str) -> Iterator[None]:
@@ -126,10 +126,14 @@ def _spooled(stream: IO[Any], name: str) -> File:
     try:
         handle, path = tempfile.mkstemp(prefix="truepca-")
         with os.fdopen(handle, "wb") as copy:
-            owner = os.getpid()  # a forked child must leave its parent's copy alone
-            weakref.finalize(copy, lambda: os.getpid() == owner and Path(path).unlink(missing_ok=True))
+            weakref.finalize(copy, _remove, Path(path), os.getpid())
             while piece := stream.read(2**20):
                 copy.write(piece.encode() if isinstance(piece, str) else piece)
     except (OSError, ValueError) as error:
         raise InputError(f"Could not copy {name} to a temporary file ({error}). Give the path of a file.") from None
     return File(Path(path), name, copy)
+
+
+def _remove(path: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must leave its parent's copy alone
+        path.unlink(missing_ok=True)

@@ -12,8 +12,8 @@ from truepca.tables.files.reader import Reader
 from truepca.tables.files.source import Chunk, Source
 from truepca.tables.files.survey import Survey
 from truepca.tables.identifiers import WHOLE
-from truepca.tables.memory import label_texts
-from truepca.tables.names import find, shortened
+from truepca.tables.memory import ALL, label_texts
+from truepca.tables.names import find
 from truepca.tables.numerals import EXACT, MISSING
 from truepca.tables.request import Request
 from truepca.tables.roles import Facts, Roles, assign, confirm
@@ -22,7 +22,6 @@ from truepca.tables.table import Block, Table
 T = TypeVar("T")
 
 SMALL = 2**21  # cells: a table up to this size is kept in memory
-ALL = slice(None)
 
 
 class FileTable(Table):
@@ -31,6 +30,7 @@ class FileTable(Table):
         self.name, self.named = self._reader.name, sources[0].named
         given = request.weights
         self._given_weights = None if given is None or isinstance(given, str) else weighting.as_weights(given)
+        self._by_name = request.columns is not None and (not request.like or (request.named and self.named))
         self._settled = False
         self._all: Floats | None = None  # every column, when the table is kept in memory
         self._kept: dict[int, list[Any]] = {}  # the cells of its label column
@@ -50,6 +50,7 @@ class FileTable(Table):
                 self.n_rows = round(len(chunk.numbers) / max(done, 1e-9))
                 if done < 1 and self.n_rows * width > SMALL and self.n_rows > 2 * len(self.variables):
                     return True
+                self._check_fits(width)
                 self._kept = {j: [] for j in [self._roles.label] if j is not None}
             loaded.append(chunk.numbers)
             for j, cells in self._kept.items():
@@ -61,8 +62,20 @@ class FileTable(Table):
             self._all = _stacked(loaded)
             block = self._block(0, self._all, survey.position)
             self.cells, self.weights = block.cells, block.weights
-            self._check_weights(self.weights is not None and bool(self.weights.any()))
+            self._check_weights([block])
+            self._settled = True
         return False
+
+    def _check_fits(self, width: int) -> None:
+        if (needed := 8 * self.n_rows * width) > 2**30:
+            from truepca.linalg.routes import memory_limit
+
+            if needed > (limit := 0.8 * memory_limit()):
+                raise InputError(
+                    f"{self.name} is too wide to stream, and holding it takes about {needed / 1e9:,.0f} GB. About "
+                    f"{int(limit / 8 / width):,} of its rows would fit. Choose fewer columns, or save it as .npy, "
+                    "which is read from the disk."
+                )
 
     def _state(self) -> tuple[object, ...]:
         """What a pass takes for granted. If it learns otherwise, it must be made again."""
@@ -100,23 +113,11 @@ class FileTable(Table):
         facts = self._facts(survey)
         self._adopt(assign(facts, self._request), survey)
         for j in self._used():
-            tally = survey.numerals.tallies.get(j)
-            if tally and (
-                fault := tally.fault(int(survey.counts[survey.position[j]]), self.place) or self._doubt(tally.doubtful)
-            ):
+            if j in survey.numerals.tallies and (fault := survey.numerals.fault(j, survey.count(j), self.place)):
                 facts.faults[j] = fault
                 break
         confirm(facts, self._roles, self._request)
-        self.n_rows, self._text_columns, self._settled = survey.n_rows, set(facts.kinds), True
-
-    def _doubt(self, doubtful: tuple[int, str] | None) -> str | None:
-        if doubtful is None or self._reader.convention.known:
-            return None
-        row, text = doubtful
-        return (
-            f"has {shortened(text)!r} in {self.place(row)}, which is ambiguous: its mark could be a decimal mark or a "
-            "thousands separator, and no other number tells. Give the decimal mark with --decimal . or --decimal ,"
-        )
+        self.n_rows = survey.n_rows
 
     def _used(self) -> list[int]:
         roles = self._roles
@@ -134,34 +135,31 @@ class FileTable(Table):
         together = chosen == list(range(chosen[0], chosen[-1] + 1))
         return Block(start, numbers[:, chosen[0] : chosen[-1] + 1] if together else numbers[:, chosen], weights, labels)
 
-    def _check_weights(self, any_positive: bool) -> None:
+    def _check_weights(self, telling: list[Block]) -> None:
+        """Given the blocks that decide it: one with a positive weight, and the first with a bad one."""
+        found = [(block.start, block.weights) for block in telling if block.weights is not None]
         if self._request.weights is not None:
             n_weights = self.n_rows if self._given_weights is None else len(self._given_weights)
-            weighting.check_all(n_weights, any_positive, self.n_rows)
-        if self.weights is not None:
-            weighting.check_each(self.weights, self.place)
+            weighting.check_all(n_weights, any(weights.any() for _, weights in found), self.n_rows)
+        for start, weights in found:
+            weighting.check_each(weights, self.place, start)
 
     def _surveyed(self, labels: bool = False) -> Iterator[Block]:
         """A pass under the guessed roles. It settles the table if they hold, and otherwise corrects them."""
-        roles, before = self._roles, self._state()
-        guessing = self._request.columns is None or not self.named or not self._request.named
-        survey = Survey(range(len(self._reader.names)) if guessing else self._with_label(), self._reader.numerals())
-        positive, bad_weights = False, None
-        for block in self._blocks(survey.columns, labels, survey):
-            if block.weights is not None:
-                positive = positive or bool(block.weights.any())
-                bad_weights = bad_weights or (None if weighting.are_usable(block.weights) else block)
-            if bad_weights is None:
+        variables, before = self._roles.variables, self._state()
+        columns = self._with_label() if self._by_name else range(len(self._reader.names))
+        survey = Survey(columns, self._reader.numerals())
+        telling: dict[bool, Block] = {}
+        for block in self._blocks(columns, labels, survey):
+            if block.weights is not None and block.weights.any():
+                telling.setdefault(weighting.are_usable(block.weights), block)
+            if False not in telling:
                 yield block
-        if self._state() != before:
-            return
-        self._settle(survey)
-        if bad_weights is not None and bad_weights.weights is not None:
-            self._settled = False
-            weighting.check_each(bad_weights.weights, self.place, bad_weights.start)
-        self._settled = False
-        self._check_weights(positive or not roles.variables)
-        self._settled = self._roles.variables == roles.variables
+        if self._state() == before:
+            self._settle(survey)
+            if self._roles.variables == variables:
+                self._check_weights(list(telling.values()))
+                self._settled = True
 
     def _with_label(self) -> list[int]:
         return list(dict.fromkeys(self._used() + [j for j in [self._roles.label] if j is not None]))
@@ -192,13 +190,7 @@ class FileTable(Table):
         if self.cells is not None:
             found = self.labels() if labels else None
             yield Block(0, self.cells, self.weights, None if found is None else label_texts(found))
-        elif (
-            not self._settled
-            and self._request.like
-            and self._request.named
-            and self.named
-            and self._reader.convention.known
-        ):
+        elif not self._settled and self._request.like and self._by_name and self._reader.convention.known:
             yield from self._surveyed(labels)  # nothing is a guess, so the rows need not wait for a first pass
         else:
             self._finish()

@@ -54,6 +54,9 @@ class Survey:
     def head(self, j: int) -> list[Any]:
         return self.first.cells(self.position[j], slice(HEAD_ROWS)) if self.first else []
 
+    def count(self, j: int) -> int:
+        return int(self.counts[self.position[j]])
+
     def level(self, j: int) -> int:
         return int(self.numbering.levels[self.position[j]])
 
@@ -64,5 +67,5 @@ class Survey:
         for j, tally in self.numerals.tallies.items():
             if tally.words:
                 facts.kinds.pop(j, None)
-                if kind := tally.kind(int(self.counts[self.position[j]])):
+                if kind := tally.kind(self.count(j)):
                     facts.kinds[j] = kind

@@ -1,5 +1,6 @@
 """A text file as pieces of UTF-8 that end where a line ends."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from typing import IO, Any
@@ -9,31 +10,39 @@ import numpy as np
 from truepca.base import InputError
 from truepca.tables.files.origin import File
 
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 LONGEST_LINE = 2**28
 
 
 class Text:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.file, self.encoding = file, encoding
-        if encoding is None and (
-            file.head.count(0) > len(file.head) // 8 or file.head[:2] in (b"\xff\xfe", b"\xfe\xff")
-        ):
-            self.encoding = self._detect(file.head)
+        if encoding is None and file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self.encoding = "utf_16"
+        elif encoding is None and file.head.count(0) > len(file.head) // 8:
+            raise self._unreadable()
         # Most files can be cut at the byte for a line feed. These must be decoded first.
         self._wrapped = self.encoding is not None or (b"\r" in file.head[:-1] and b"\n" not in file.head)
+
+    @property
+    def encoding_name(self) -> str | None:
+        return self.encoding and ENCODINGS.get(self.encoding, self.encoding)
 
     def _detect(self, sample: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        best = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if best is None:
+        fitting = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1.0, preemptive_behaviour=False)
+        # Its own ranking prefers accented letters to symbols, and would read the minus sign of UTF-8 as three of them.
+        names = {name for match in fitting for name in match.could_be_from_charset}
+        if not (found := next((name for name in ENCODINGS if name in names), None)):
             raise self._unreadable()
-        return best.encoding
+        return found
 
     def _unreadable(self) -> InputError:
+        tried = self.encoding_name or "UTF-8, UTF-16 with its mark, or Windows-1252"
         return InputError(
-            f"{self.file.name} is not text in {self.encoding or 'UTF-8, UTF-16 or Windows-1252'}, nor in another format "
-            "that truepca reads. If it is text, name its encoding with --encoding."
+            f"{self.file.name} is not text in {tried}, nor in another format that truepca reads. "
+            "If it is text, name its encoding with --encoding."
         )
 
     def pieces(self, size: int) -> Iterator[tuple[bytes, float]]:
@@ -41,7 +50,7 @@ class Text:
         with self.file.open() as (stream, raw):
             # Latin-1 passes bytes through, so that old Mac line ends are translated before the encoding is known.
             lines: IO[Any] = io.TextIOWrapper(stream, self.encoding or "latin-1") if self._wrapped else stream
-            out = "utf-8" if self.encoding else "latin-1"
+            out = "utf-8" if self._wrapped and self.encoding else "latin-1"
             first = True
             try:
                 while piece := self._whole_lines(lines, size):
@@ -69,7 +78,9 @@ class Text:
     def _as_utf8(self, data: bytes) -> bytes:
         if data.isascii():
             return data
-        self.encoding = self.encoding or self._detect(data)
+        self.encoding = self.encoding or self._detect(
+            b"\n".join([line for line in data.splitlines() if not line.isascii()][:1000])
+        )
         return data.decode(self.encoding).encode()
 
     def whole(self, most: int) -> str:

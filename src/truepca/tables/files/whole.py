@@ -21,9 +21,7 @@ def open_npy(file: File, request: Request) -> Table:
             raise InputError(f"{file.name} holds pickled objects, which are unsafe to load. Save an array of numbers.")
         mapped = file.size > MAPPED and not file.compression
         array = np.load(file.path, mmap_mode="r") if mapped else np.load(stream)
-    table = open_array(array, request, file.name)
-    table.origin = file  # type: ignore[attr-defined]  # a spooled copy must outlive the map
-    return table
+    return open_array(array, request, file.name)
 
 
 def open_npz(file: File, request: Request) -> Table:
