@@ -119,6 +119,11 @@ def test_one_list(source):
         assert read_piece(name, source).values.shape == (1, 2)
 
 
+@pytest.mark.parametrize("source", [{"a": 0.6, "b": 0.8}, pd.Series([0.6, 0.8], ["a", "b"]), "  a   b\n0.6 0.8"])
+def test_one_list_keeps_its_names(source):
+    assert tuple(read_piece("loadings", source).rows) == tuple(read_piece("mean", source).columns) == ("a", "b")
+
+
 def test_labels_name_the_components_and_what_is_cumulative():
     claim = read_claim(proportion="component,cumulative %\n1,62.0\n2,86.8", loadings=",PC2\na,0.6\nb,0.8")
     assert claim.proportion is None

@@ -87,6 +87,25 @@ def test_an_abridged_array_is_not_read():
         read_claim(printout=f">>> fit.components_\n{np.ones((50, 50)) / 3!r}")
 
 
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("print(pca.explained_variance_ratio_)", "proportion"),
+        ("np.cumsum(pca.explained_variance_ratio_)", "cumulative"),
+        ("pca.explained_variance_ratio_.cumsum()", "cumulative"),
+        ("fit$sdev^2", "eigenvalues"),
+        ("fit$sdev^2 / sum(fit$sdev^2)", "proportion"),
+        ("np.sqrt(pca.explained_variance_)", None),
+        ("np.cumsum(pca.explained_variance_)", None),
+        ("pca.explained_variance_ratio_.sum()", None),
+        ("pca.components_[1]", None),
+    ],
+)
+def test_a_command_that_does_arithmetic_is_not_taken_at_its_name(command, name):
+    claim = read_claim(printout=f"Standard deviations:\n[1] 2.0 1.0\n>>> {command}\n[0.8 0.2]")
+    assert set(claim.pieces) - {"sdev"} == ({name} if name else set())
+
+
 def test_r_eigen():
     text = "eigen() decomposition\n$values\n[1] 10.405125  2.594875\n\n$vectors\n           [,1]       [,2]\n"
     claim = read_claim(printout=text + "[1,] -0.9055894  0.4241554\n[2,] -0.4241554 -0.9055894\n")

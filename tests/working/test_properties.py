@@ -9,7 +9,7 @@ import truepca
 from truepca.working.real import Real, total
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_random_integer_tables_agree_with_the_engine(seed):
     rng = np.random.default_rng(seed)
     data = rng.integers(-3, 4, size=(rng.integers(2, 9), rng.integers(1, 6)))

@@ -1,5 +1,6 @@
 """Cut a table of numbers into the pieces that its labels name."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -134,7 +135,9 @@ def _oriented(piece: Piece, title: str) -> Reading:
     if piece.name == "loadings" and not (across or down):
         by_rows, by_columns = words.is_anonymous(piece.rows), words.is_anonymous(piece.columns)
         flat = "flat" in piece.marks
-        in_rows = title.endswith("components_") or (by_rows and not by_columns and piece.values.shape[1] > 1)
+        in_rows = bool(re.search(r"components_(?!\.T)", title)) or (
+            by_rows and not by_columns and piece.values.shape[1] > 1
+        )
         down, settled = in_rows and not flat, in_rows or (by_columns and not by_rows)
     else:
         settled = bool(across or down)

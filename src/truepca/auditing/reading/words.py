@@ -10,16 +10,27 @@ SPECTRUM = ("eigenvalues", "sdev", "proportion", "cumulative")
 # In each list the first pattern that matches decides. None is something known that no piece holds.
 _QUANTITIES = [
     (None, r"difference|singular|noise"),
-    ("cumulative", r"cumul|\bcum\b|rsquare"),
+    ("cumulative", r"cumul|cumsum|\bcum\b|rsquare"),
     ("proportion", r"proportion|percent|% ?(of )?var|\(%\)|variance ratio|\bprop\b|^(%|ratio|explained|pve)$"),
-    ("sdev", r"standard dev|\bsdev|std ?dev"),
-    ("eigenvalues", r"eigen ?val|^variances?$|ss loadings|\btotal$|explained variance|\blatent$|\$(values|eig)$"),
+    ("sdev", r"standard dev|\bsdev|std[ .]*dev"),
+    (
+        "eigenvalues",
+        r"eig(en)? ?val|\bevals\b|^variances?$|ss loadings|\btotal$|explained variance|\blatent$|\$(values|eig)$",
+    ),
 ]
 _TITLES = [
+    # A title may be the command that printed the table, and a command may have done arithmetic or taken a part.
+    ("cumulative", r"cumsum\(.*(/ ?sum\(|ratio)|ratio ?\.cumsum"),
+    ("proportion", r"sdev ?\^ ?2 ?/ ?sum\([^)]*sdev ?\^ ?2\)$"),
+    ("eigenvalues", r"^[\w.$]*sdev ?\^ ?2$"),
+    (None, r"[*^/[]|(abs|sqrt|sum|mean|max|min|sort)\("),
     (None, r"supplementary|contrib|cos2|categor|score coef|transformation|^(pattern|structure) matrix|communalit"),
     (None, r"\bweights|residual|reproduced|anti.image|inverse|component (score )?co(rrel|vari)|\.sup\b"),
-    ("loadings", r"loadings|^rotation|\$rotation|component matrix|^variables|^species|\.components( \.t)?$|eigenvec"),
-    ("loadings", r"\$(c1|co|vectors|var\$(coord|cor))\b|column (correlations|coordinates)|^coeff$"),
+    (
+        "loadings",
+        r"loadings|^rotation|\$rotation|component matrix|^variables|^species|\.components\b|^components$|eig(en)? ?vec",
+    ),
+    ("loadings", r"\$(c1|co|vectors|var\$(coord|cor))\b|column (correlations|coordinates)|^coeff$|\bevecs\b"),
     ("scores", r"^individuals|\bscores?\b|\$(x|li|l1|ind\$coord)\b|transform\(|row coordinates|\.factors"),
     ("matrix", r"(correlation|covariance) matrix|\bco(r|rr|v|rrcoef)\("),
 ]

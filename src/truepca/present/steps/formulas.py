@@ -7,11 +7,11 @@ from html import escape
 from truepca.working.notation import Array, Quotient, Root, Rounded, Term
 
 _LOWERED, _RAISED = "₀-₉ᵢⱼₖ", "⁰¹²³⁴-⁹⁻ᵀ"
-_SYMBOL = re.compile(rf"(det|max|[0-9.]+|  |[^ {_LOWERED}{_RAISED}]|)([{_LOWERED}]*)([{_RAISED}]*)")
+_SYMBOL = re.compile(rf"(det|max|[0-9.]+| [+−] |  |[^ {_LOWERED}{_RAISED}]|)([{_LOWERED}]*)([{_RAISED}]*)")
 _COMMANDS = {
     **{"λ": r"\lambda", "Σ": r"\sum", "·": r"\cdot", "×": r"\times", "⋯": r"\cdots", "−": "-", "±": r"\pm"},
-    **{"≈": r"\approx", "≥": r"\ge", "‖": r"\Vert", "|": r"\vert", "%": r"\%", "det": r"\det", "max": r"\max"},
-    **{"(": r"\left(", ")": r"\right)", "  ": r"\quad"},
+    **{"≈": r"\approx", "≥": r"\geq", "‖": r"\Vert", "|": r"\vert", "%": r"\%", "det": r"\det", "max": r"\max"},
+    **{"(": r"\left(", ")": r"\right)", " − ": " - ", "  ": r"\quad"},
 }
 
 
@@ -58,7 +58,9 @@ def latex(term: Term) -> str:
 def _latex_symbol(base: str, below: str, above: str) -> str:
     command = _COMMANDS.get(base, base)
     scripts = (f"_{{{below}}}" if below else "") + (f"^{{{above.replace('−', '-')}}}" if above else "")
-    if base and base in "=≈+−±≥·×":
+    if base == ",":
+        return ", "
+    if base and base in "=≈±≥·×":
         return f" {command} "
     return command + (scripts or " " * (len(command) > 1 and command[-1].isalpha()))
 
@@ -103,7 +105,8 @@ def _element(symbol: str) -> str:
     if symbol.isspace():
         return '<mspace width="1em"></mspace>'
     tag = "mn" if symbol[:1].isdigit() else "mi" if symbol.isalpha() and symbol != "Σ" else "mo"
-    return f"<{tag}>{escape(symbol)}</{tag}>"
+    sign = ' form="prefix"' if symbol == "−" else ""  # a subtraction comes with spaces
+    return f"<{tag}{sign}>{escape(symbol.strip())}</{tag}>"
 
 
 def _symbols(plain: str) -> list[tuple[str, str, str]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError, count
-from truepca.tables.printed.precision import Cell, Rounding, stored_epsilon
+from truepca.tables.printed.precision import SINGLE, Cell, Rounding, stored_epsilon
 
 MOST_CELLS = 1_000_000
 T = TypeVar("T")
@@ -23,6 +23,7 @@ class NumberTable:
     title: str = ""
     flat: bool = False  # given as one list, and not as a row or a column
     ignored: tuple[str, ...] = ()  # the columns of text that were left out
+    single: bool = False  # known to have been stored as float32
     large: NDArray[Any] | None = None  # the whole of a large table, which is never copied
 
     @cached_property
@@ -34,7 +35,7 @@ class NumberTable:
 
     @cached_property
     def rounding(self) -> Rounding:
-        return Rounding.shown(zip(*self.cells, strict=True), stored_epsilon(self.cells))
+        return Rounding.shown(zip(*self.cells, strict=True), SINGLE if self.single else stored_epsilon(self.cells))
 
     @cached_property
     def tolerance(self) -> Floats:

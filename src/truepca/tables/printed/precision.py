@@ -77,6 +77,7 @@ def stored_epsilon(cells: Sequence[Sequence[Cell]]) -> float:
     if digits > 9:  # widened to float64 before it was written
         single = all(float(np.float32(cell.value)) == cell.value for cell in numbers)
     else:
-        ragged = len({cell.decimals for cell in numbers}) > 1
+        lines = zip(*cells, strict=True) if len(cells) > 1 else cells
+        ragged = any(len({cell.decimals for cell in line if cell}) > 1 for line in lines)
         single = ragged and all(float(str(np.float32(cell.value))) == cell.value for cell in numbers)
     return SINGLE if single else DOUBLE

@@ -98,14 +98,15 @@ def _from_frame(frame: Any) -> NumberTable:
     if not isinstance(frame, Mapping):
         frame = {name: frame[name].to_numpy() for name in getattr(frame, "column_names", None) or frame.columns}
     if all(np.ndim(value) == 0 for value in frame.values()):
-        return replace(_from_numbers(list(frame.values())), columns=tuple(map(str, frame)))
+        return replace(_from_numbers(list(frame.values())), rows=tuple(map(str, frame)))
     return _from_columns([_listed(column) for column in frame.values()], tuple(map(str, frame)), None)
 
 
 def _from_columns(columns: Sequence[Any], names: Sequence[str], rows: Sequence[str] | None) -> NumberTable:
     if len({len(column) for column in columns}) > 1:
         raise InputError("Its columns differ in length.")
-    return from_columns(list(zip(*(map(_spelled, column) for column in columns), strict=True)), names, rows)
+    table = from_columns(list(zip(*(map(_spelled, column) for column in columns), strict=True)), names, rows)
+    return replace(table, single=any(getattr(column, "dtype", None) == np.float32 for column in columns))
 
 
 def _from_table(table: Table) -> NumberTable:
@@ -145,7 +146,7 @@ def _from_array(array: NDArray[Any]) -> NumberTable:
     cells = [[_cell(entry) for entry in row] for row in (array[rows] if large else array)]
     if not any(map(any, cells)):
         raise InputError("There are no numbers in it.")
-    return NumberTable(cells, large=array if large else None)
+    return NumberTable(cells, single=array.dtype == np.float32, large=array if large else None)
 
 
 def _listed(values: Any) -> Any:
