@@ -86,6 +86,8 @@ class Fit(Interpreting, Picturing, Storing, Checking, Printable):
         return labeled(self.model, name, lambda attribute: getattr(self, attribute))
 
     def _document(self) -> list[Part]:
-        from truepca.present.summary import document
+        from truepca.analysis.overview import overview
+        from truepca.present import interpretation, summary
 
-        return document(self.model)
+        seen = overview(self.model)
+        return summary.document(self.model, reading=interpretation.document(seen), more_notices=seen.notices)

@@ -39,7 +39,7 @@ class Moments:
 
     count: int
     weight: float  # Σw, which is the count without weights
-    weight_squares: float  # Σw²
+    concentration: float  # Σ(w/Σw)², which is 1/count without weights
     shift: Floats
     offset: Floats  # mean − shift
     squares: Floats  # Σw(x − mean)², always formed in float64
@@ -54,22 +54,23 @@ class Moments:
     @property
     def divisor(self) -> float:
         """n − 1, and its unbiased counterpart under weights."""
-        return self.weight - self.weight_squares / self.weight
+        return self.weight * (1 - self.concentration) if self.weighted else self.count - 1.0
 
     @property
     def effective(self) -> float:
         """How many rows of equal weight would be as informative."""
-        return self.weight**2 / self.weight_squares
+        return 1 / self.concentration
 
     @property
     def weighted(self) -> bool:
-        return not self.count == self.weight == self.weight_squares
+        return self.count != self.weight or abs(self.concentration * self.count - 1) > 1e-12
 
     def merge(self, other: "Moments") -> "Moments":
         """The summary of both sets of rows (Chan's update)."""
         weight = self.weight + other.weight
         step = (other.shift - self.shift) + (other.offset - self.offset)
-        pull = step * (self.weight * other.weight / weight)
+        mine, theirs = self.weight / weight, other.weight / weight
+        pull = step * (self.weight * theirs)
         cross = extremes = None
         if self.cross is not None and other.cross is not None:
             cross = self.cross + other.cross
@@ -79,9 +80,9 @@ class Moments:
         return Moments(
             self.count + other.count,
             weight,
-            self.weight_squares + other.weight_squares,
+            self.concentration * mine**2 + other.concentration * theirs**2,
             self.shift,
-            self.offset + step * (other.weight / weight),
+            self.offset + step * theirs,
             self.squares + other.squares + pull * step,
             cross,
             self.fingerprint + other.fingerprint,
@@ -104,6 +105,14 @@ def moments(
     if np.count_nonzero(still):
         summary.extremes = _extremes(cells, still)
     return summary
+
+
+def weigh(n: int, weights: Floats | None) -> tuple[float, float]:
+    """The total weight and its concentration."""
+    if weights is None:
+        return float(n), 1 / n
+    shares = weights / (weight := float(weights.sum()))
+    return weight, float(shares @ shares)
 
 
 def _rough_mean(cells: Cells) -> Floats:
@@ -149,15 +158,13 @@ def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) 
     sums, probe_sum, cross = (
         parts[0] if len(parts) == 1 else (products.total(list(x)) for x in zip(*parts, strict=True))
     )
-    weight, weight_squares = (
-        (float(n), float(n)) if weights is None else (float(weights.sum()), float(weights @ weights))
-    )
+    weight, concentration = weigh(n, weights)
     offset = sums[0] / weight
     squares = (cross.diagonal() if form == "double" else sums[2]) - sums[0] * offset
     if form != "none":
         products.add_outer(cross, sums[0], -offset)
     fingerprint = sums[1] - probe_sum * offset
-    return Moments(n, weight, weight_squares, shift, offset, squares, cross if cross.size else None, fingerprint, None)
+    return Moments(n, weight, concentration, shift, offset, squares, cross if cross.size else None, fingerprint, None)
 
 
 def _extremes(cells: Cells, chosen: Mask) -> Floats:

@@ -52,17 +52,22 @@ class Prepared:
                 z *= self.root[rows, None]
             yield span, z.T if self.transposed else z
 
-    def spans(self) -> list[slice]:
+    def spans(self, k: int = 1) -> list[slice]:
+        """Strips for a product with k vectors: at least k rows, or reading the vectors would cost more than the strip."""
         length, width = self.shape
         # Strips that cut across the direction of memory need long runs to be read at full speed.
-        least = 1000 if by_columns(self.cells) != self.transposed else 120
-        return cuts(length, max(min(120_000 // width, 15_000), min(least, length // 32), 1))
+        least = 2040 if by_columns(self.cells) != self.transposed else 120
+        return cuts(length, max(min(120_000 // width, 15_000), min(least, length // 32), min(k, 240)))
 
-    def _share(self, work: Callable[[Strips], T]) -> list[T]:
-        return share(lambda spans: work(self.strips(spans)), self.spans(), self.shape[0] * self.shape[1])
+    def _share(self, work: Callable[[Strips], T], k: int) -> list[T]:
+        return share(lambda spans: work(self.strips(spans)), self.spans(max(k, 1)), self.shape[0] * self.shape[1])
 
     def _folded(self, vectors: Floats) -> Floats:
-        return np.ascontiguousarray(vectors if self.transposed else vectors * self.factor[:, None])
+        return (
+            np.ascontiguousarray(vectors)
+            if self.transposed
+            else np.multiply(vectors, self.factor[:, None], order="C" if vectors.shape[1] <= 64 else "K")
+        )
 
     def times(self, vectors: Floats) -> Floats:
         """A·V."""
@@ -75,7 +80,7 @@ class Prepared:
                 if self.transposed:
                     out[span] *= self.factor[span, None]
 
-        self._share(work)
+        self._share(work, v.shape[1])
         return out
 
     def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
@@ -96,7 +101,7 @@ class Prepared:
                 out[:width] += products.thin(z.T, y)
             return out
 
-        out = products.total(self._share(work))
+        out = products.total(self._share(work, k))
         if not self.transposed:
             out[:width] *= self.factor[:, None]
         return out

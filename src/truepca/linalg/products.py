@@ -30,7 +30,7 @@ def has_small_kernels() -> bool:
 def thin(a: Floats, b: Floats, out: Floats | None = None) -> Floats:
     """a·b, for a strip `a` and a few columns `b`."""
     (m, inner), k = a.shape, b.shape[1]
-    step = SMALL_PRODUCT // (min(m, inner) * k) // 8 * 8
+    step = SMALL_PRODUCT // max(1, min(m, inner) * k) // 8 * 8
     if m * inner * k <= SMALL_PRODUCT or k > 64 or step < 32 or not has_small_kernels():
         return np.matmul(a, b, out=out) if out is not None or m * k > 500 else np.dot(a, b)
     stacked = max(m, inner) // step * step

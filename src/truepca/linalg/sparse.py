@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Ints, Mask
 from truepca.linalg import products
-from truepca.linalg.moments import Moments, NotFiniteError, moments, probes
+from truepca.linalg.moments import Moments, NotFiniteError, moments, probes, weigh
 from truepca.linalg.prepared import Prepared
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import TILE, cuts
@@ -100,7 +100,7 @@ def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Mo
     n, p = cells.shape
     w = np.ones(n) if weights is None else weights
     probe = np.concatenate([probes(rows)[1] for rows in cuts(n, TILE)]) * np.sqrt(w)
-    weight, sums = float(w.sum()), cells.dot(np.column_stack([w, probe]), True)
+    (weight, concentration), sums = weigh(n, weights), cells.dot(np.column_stack([w, probe]), True)
     if not np.isfinite(sums).all():
         raise NotFiniteError
     with np.errstate(all="ignore"):
@@ -108,8 +108,8 @@ def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Mo
         squares, fingerprint = raw - sums[:, 0] * mean, sums[:, 1] - probe.sum() * mean
     empty = (raw == 0) & (sums[:, 1] == 0)
     extremes = np.where(empty, 0.0, [[-np.inf], [np.inf]])
-    summary = Moments(n, weight, float(w @ w), mean, np.zeros(p), squares, None, fingerprint, extremes)
-    if len(full := np.flatnonzero(~empty & ~(16 * squares > raw + 1e-290))):
+    summary = Moments(n, weight, concentration, mean, np.zeros(p), squares, None, fingerprint, extremes)
+    if len(full := np.flatnonzero(~empty & ~(16 * squares > raw + 1e-290 * weight))):
         dense = moments(Sparse(cells.matrix[:, full]), weights, epsilon[full], "none")
         for name in ("shift", "offset", "squares", "fingerprint"):
             getattr(summary, name)[full] = getattr(dense, name)

@@ -8,6 +8,8 @@ from functools import cache
 from itertools import takewhile
 from typing import Any, TypeVar
 
+import numpy as np
+
 Item = TypeVar("Item")
 T = TypeVar("T")
 
@@ -59,11 +61,20 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_limit.forget_holders)
 
 
+def _unbuffered(work: Callable[[Iterator[Item]], T], items: Iterator[Item]) -> T:
+    """NumPy copies rows shorter than its buffer before it subtracts from them, which halves the speed."""
+    with np.errstate():  # restores the size
+        np.setbufsize(512)
+        return work(items)
+
+
 def share(work: Callable[[Iterator[Item]], T], items: Sequence[Item], cells: int) -> list[T]:
     """Deal the items out to workers, in fixed runs so that sums repeat to the last bit. One result per worker."""
+    if len(items) == 1:
+        return [work(iter(items))]
     most = min(len(items), cells // WORTH_A_THREAD)
     if most < 2:
-        return [work(iter(items))]
+        return [_unbuffered(work, iter(items))]
     with one_blas_thread() as cores:
         workers = min(cores, most)
         results: list[Any] = [None] * workers
@@ -72,7 +83,7 @@ def share(work: Callable[[Iterator[Item]], T], items: Sequence[Item], cells: int
         def run(i: int) -> None:
             mine = items[len(items) * i // workers : len(items) * (i + 1) // workers]
             try:
-                results[i] = work(takewhile(lambda _: not failures, mine))
+                results[i] = _unbuffered(work, takewhile(lambda _: not failures, mine))
             except BaseException as error:  # an interruption too: it stops the others at their next item
                 failures.append(error)
 

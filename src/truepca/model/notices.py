@@ -14,7 +14,7 @@ DOMINANT = 0.8  # of the total variance
 
 
 def about_solution(names: Sequence[str], problem: Problem, solved: Solved) -> Iterator[Notice]:
-    yield from _about_columns(names, problem.varying, None if problem.scale else problem.sd**2 * problem.varying)
+    yield from about_columns(names, problem.varying, None if problem.scale else problem.sd**2 * problem.varying)
     yield from _about_spectrum(len(solved.eigenvalues), solved.pairs)
 
 
@@ -48,7 +48,7 @@ def _span(first: int, last: int) -> str:
     return f"PC{first + 1}" + ("" if last == first else f" {'and' if last == first + 1 else 'to'} PC{last + 1}")
 
 
-def _about_columns(names: Sequence[str], varying: Mask, variances: Floats | None) -> Iterator[Notice]:
+def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None) -> Iterator[Notice]:
     """`variances` is given for covariance PCA."""
     p = int(np.count_nonzero(varying))
     if p < len(varying):

@@ -7,7 +7,6 @@ during the fit's own pass, and a file and an array of the same table give the sa
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Ints
 from truepca.linalg.sparse import Sparse
@@ -50,14 +49,9 @@ def _chosen(positions: Ints, p: int) -> Ints:
     size = max(LEAST_ROWS, CELLS // p)
     if len(positions) <= size:
         return np.arange(len(positions))
-    keys = _scrambled(positions)
-    return np.flatnonzero(keys <= np.partition(keys, size - 1)[size - 1])
-
-
-def _scrambled(positions: Ints) -> NDArray[np.uint64]:
-    """Multiply-and-shift rounds, with SplitMix64's constants. Distinct positions get distinct keys."""
-    keys = positions.astype(np.uint64) + np.uint64(1)
-    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        keys *= np.uint64(multiplier)
-        keys ^= keys >> np.uint64(31)
-    return keys
+    # Multiples of the golden ratio, modulo 1, spread evenly whatever period the table has.
+    keys = positions.astype(np.uint64)
+    keys *= np.uint64(0x9E3779B97F4A7C15)
+    low = np.flatnonzero(keys <= min(2**64 - 1, 2**65 * size // len(keys)))
+    low = low if len(low) >= size else np.arange(len(keys))
+    return np.sort(low[np.argpartition(keys[low], size - 1)[:size]])

@@ -64,7 +64,7 @@ def refuse_a_matrix(table: Table) -> None:
 def survey(table: Table, form: Products) -> Survey:
     try:
         if table.cells is None:
-            return table.fold(partial(_survey_streamed, sample=not getattr(table, "remote", False)), Survey.merge)
+            return table.fold(partial(_survey_streamed, sample=not table.remote), Survey.merge)
         return _survey_block(Block(0, table.cells, table.weights), table.epsilon, form)
     except InfinityError as error:
         raise refuse_infinity(table, error) from None
@@ -102,6 +102,10 @@ def _survey_block(block: Block, epsilon: Floats, form: Products, look: bool = Fa
 
 def enough_rows(table: Table, found: Survey) -> Moments:
     if found.moments is not None and found.moments.count > 1:
+        if not 1e-250 < found.moments.weight < 1e250:
+            raise InputError(
+                f"The weights add up to {found.moments.weight:.0e}. Rescale them: only their ratios matter."
+            )
         if found.moments.divisor > 1e-8 * found.moments.weight:
             return found.moments
         raise InputError(
@@ -136,9 +140,10 @@ def variances(table: Table, summary: Moments) -> tuple[Mask, Floats]:
             raise InputError(
                 f"No column of {table.name} varies over its complete rows, so there is nothing to analyze."
             )
-    if not SMALLEST < np.minimum.reduce(variance) <= np.maximum.reduce(variance) < LARGEST:
-        j = int(np.argmin((variance > SMALLEST) & (variance < LARGEST)))
-        size, unit = ("little", "smaller") if variance[j] <= SMALLEST else ("much", "larger")
+    least = SMALLEST / min(1, summary.weight)
+    if not least < np.minimum.reduce(variance) <= np.maximum.reduce(variance) < LARGEST:
+        j = int(np.argmin((variance > least) & (variance < LARGEST)))
+        size, unit = ("little", "smaller") if variance[j] <= least else ("much", "larger")
         raise InputError(
             f"{table.name}: column {table.variables[j]!r} varies too {size} for float64 to hold its squares "
             f"(deviations must lie between 1e-140 and 1e140). Express it in a {unit} unit."
