@@ -146,7 +146,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         moments, variances = solution.moments, solution.variances
         self.n_samples_ = self.n_samples_seen_ = moments.count
         self.n_components_ = len(variances)
-        self.components_ = solution.components.astype(dtype, order="C")
+        self.components_ = np.require(solution.components, dtype, ["C", "W"])
         self.explained_variance_ = variances.astype(dtype)
         self.explained_variance_ratio_ = (variances / (solution.total or 1)).astype(dtype)
         self.singular_values_ = np.sqrt(variances * (moments.count - 1)).astype(dtype)
@@ -164,7 +164,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
             vectors = vectors / np.where(spread > 0, spread, np.inf)
         table = prepared(as_cells(x), Centering(self.mean_.astype(float)), self._sd, 1 / self._unit.astype(float))
         with np.errstate(invalid="ignore"):
-            scores = table.times(vectors)
+            scores = table.times(vectors) if self.n_components_ else np.empty((x.shape[0], 0))
             if not np.isfinite(scores[:, :1].sum()):
                 solving.refuse_gaps(x)
         if np.any(np.abs(self._mean_rest) > 1e-12 * self._sd):

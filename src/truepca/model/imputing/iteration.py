@@ -103,6 +103,6 @@ def _regularized(model: Model, before: Imputer, ridge: float, share: float) -> t
     # The variance left over, per degree of freedom. Filled cells leave none, and do not count.
     noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - share)), LEAST_NOISE)
     level = ridge * noise * max(1, p / (n - 1))  # in a wide table the noise gathers in n − 1 components
-    kept = 1 - level / np.maximum(values, level)
+    kept = 1 - level / values[values > level]
     mean = np.where(model.varying, model.mean, before.mean)  # a constant stays exactly constant
-    return Imputer(mean, model.unit, np.ascontiguousarray(model.loadings * np.sqrt(kept))), noise
+    return Imputer(mean, model.unit, np.ascontiguousarray(model.loadings[:, : len(kept)] * np.sqrt(kept))), noise

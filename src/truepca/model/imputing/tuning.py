@@ -9,6 +9,7 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg.filling import Imputer
+from truepca.linalg.threads import one_blas_thread
 from truepca.linalg.tiles import ALL
 from truepca.model.imputing.iteration import Setting, iterate
 from truepca.model.rows import usable
@@ -20,37 +21,38 @@ RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
 FOLDS = 10  # each hides a tenth of the known cells
 ENOUGH_HIDDEN = 5_000  # cells; further folds would hardly change the choice
 MOST_SAMPLED_COLUMNS = 600
-RIDGE = 2.0  # on most real tables this restored hidden cells better than 1, and settled sooner
+RIDGES = (2.0, 1.0)  # 1 suits equal, normal noise; real tables often do better with more, and settle sooner
+MEANS = Setting(0, 1.0)
 PATIENCE = 3  # ranks tried beyond the best so far
-TRIAL_TOLERANCE, MOST_TRIAL_ITERATIONS = 0.1, 10
+QUICK, THOROUGH = (0.1, 10), (0.01, 40)  # a trial's tolerance, and its most iterations
 
 
 def choose_setting(table: Table) -> Setting:
-    """The rank, and then the ridge, that best restore hidden cells. Rank 0 when nothing does better than the means."""
+    """The rank and ridge that best restore hidden cells. Rank 0 when nothing does better than the means."""
     trials = list(_trials(_sample(table)))
     if not trials:
-        return Setting(0, RIDGE)
-    search = _Search(trials)
-    failures = 0
-    for rank in RANKS:
-        if rank > min(trial.most for trial in trials) or failures == PATIENCE:
-            break
-        failures = 0 if search.attempt(Setting(rank, RIDGE)) else failures + 1
-    for ridge in (RIDGE / 2, RIDGE * 2):
-        search.attempt(Setting(max(search.best.rank, 1), ridge))
-    return search.best
+        return MEANS
+    most, failures = min(trial.most for trial in trials), 0
+    with one_blas_thread():  # the products are small and many: waking threads for each costs more than it saves
+        search = _Search(trials)
+        for rank in RANKS:
+            if rank > most or failures == PATIENCE:
+                break
+            outcomes = [search.attempt(Setting(rank, ridge)) for ridge in RIDGES]
+            failures = 0 if any(outcomes) else failures + 1
+        return search.steadiest()
 
 
 class _Search:
     """The best setting so far. Another must beat it by a standard error: needless components are slow to settle."""
 
     def __init__(self, trials: list["_Trial"]) -> None:
-        self.trials, self.best = trials, Setting(0, RIDGE)
+        self.trials, self.best = trials, MEANS
         self.least = self._errors(self.best)
         self.negligible = 1e-7 * self.least.mean()
 
-    def _errors(self, setting: Setting) -> Floats:
-        return np.concatenate([trial.errors(setting) for trial in self.trials])
+    def _errors(self, setting: Setting, effort: tuple[float, int] = QUICK) -> Floats:
+        return np.concatenate([trial.errors(setting, effort) for trial in self.trials])
 
     def attempt(self, setting: Setting) -> bool:
         errors = self._errors(setting)
@@ -59,6 +61,11 @@ class _Search:
         if better:
             self.best, self.least = setting, errors
         return better
+
+    def steadiest(self) -> Setting:
+        """With outliers, a weak ridge can look best at first and then drift far off. Only a longer trial shows it."""
+        stronger = self.best._replace(ridge=2 * self.best.ridge)
+        return min(self.best, stronger, key=lambda setting: self._errors(setting, THOROUGH).sum())
 
 
 @dataclass
@@ -75,10 +82,10 @@ class _Trial:
         n, p = self.shown.shape
         return int(min(p - 1, (n - 1) // 2))
 
-    def errors(self, setting: Setting) -> Floats:
+    def errors(self, setting: Setting, effort: tuple[float, int]) -> Floats:
         """Each row's weighted sum of squared errors."""
         share = float(np.isnan(self.shown).mean())
-        self.imputer = iterate(self.table, self.imputer, setting, share, TRIAL_TOLERANCE, MOST_TRIAL_ITERATIONS).imputer
+        self.imputer = iterate(self.table, self.imputer, setting, share, *effort).imputer
         squares: Floats = np.nansum((self.imputer.fill(self.shown)[ALL, ALL] - self.hidden) ** 2, axis=1)
         return squares if self.table.weights is None else squares * (self.table.weights / self.table.weights.max())
 

@@ -124,5 +124,8 @@ class Reading:
 def _placed(block: Block, start: int, weights: Floats | None, labels: Sequence[str] | None = None) -> Block:
     span = slice(block.start, block.start + block.cells.shape[0])
     return replace(
-        block, start=start + block.start, weights=None if weights is None else weights[span], labels=labels and labels[span]
+        block,
+        start=start + block.start,
+        weights=None if weights is None else weights[span],
+        labels=labels and labels[span],
     )

@@ -56,7 +56,12 @@ class RemoteTable(Table):
             file.check_unchanged()
         edges = [0, *accumulate(self._lengths or [0] * len(self._sources))]
         for i, source in enumerate(self._sources):
-            yield Part(source, i + 1, edges[i], None if self.given_weights is None else self.given_weights[edges[i] : edges[i + 1]])
+            yield Part(
+                source,
+                i + 1,
+                edges[i],
+                None if self.given_weights is None else self.given_weights[edges[i] : edges[i + 1]],
+            )
 
     def _on_each(self, work: Callable[[Part], Any], parts: Iterator[Part] | None = None) -> list[Delayed]:
         task = delayed(partial(_on_part, work), name="truepca-part")
@@ -97,7 +102,10 @@ class RemoteTable(Table):
         lengths = self._lengths if whole and self._lengths else [np.nan] * len(self._sources)
         chunks = self._on_each(partial(self._reading.convert, convert, width))
         return da.concatenate(
-            [da.from_delayed(chunk, (n, width), meta=np.empty((0, 0))) for chunk, n in zip(chunks, lengths, strict=True)]
+            [
+                da.from_delayed(chunk, (n, width), meta=np.empty((0, 0)))
+                for chunk, n in zip(chunks, lengths, strict=True)
+            ]
         )
 
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
