@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,7 +36,7 @@ def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits
         columns |= _distances(model, block, limits)
         if block.labels is None and model.n_used != table.n_rows:
             columns = {"row": block.start + 1 + np.arange(len(used))} | columns
-        labels = None if block.labels is None else [block.labels[i] for i in np.flatnonzero(used)]
+        labels = None if block.labels is None else list(compress(block.labels, used.tolist()))
         yield labeled({name: values[used] for name, values in columns.items()}, labels, table.label_name)
 
 
@@ -46,14 +47,14 @@ def new_scores(model: Model, table: Table, limits: Limits | None = None) -> Iter
         yield labeled(columns | _distances(model, block, limits), block.labels, table.label_name)
 
 
-def labeled(columns: dict[str, NDArray[Any]], labels: Any, heading: str | None) -> Batch:
+def labeled(columns: dict[str, NDArray[Any]], labels: Sequence[str] | None, heading: str | None) -> Batch:
     """The labels, if any, go first, under a heading that no other column has."""
     if labels is None:
         return columns
     heading = heading or "label"
     while heading in columns:
         heading += "_label"
-    return {heading: list(labels), **columns}
+    return {heading: labels, **columns}
 
 
 def _distances(model: Model, block: Block, limits: Limits | None) -> dict[str, NDArray[Any]]:
@@ -71,5 +72,6 @@ def _blocks(table: Table) -> Iterator[Block]:
     for block in table.blocks(labels=True):
         for start in range(0, max(block.cells.shape[0], 1), step):
             span = slice(start, start + step)
-            weights, labels = (None if values is None else values[span] for values in (block.weights, block.labels))
+            weights = None if block.weights is None else block.weights[span]
+            labels = None if block.labels is None else block.labels[span]
             yield Block(block.start + start, block.cells[span, :], weights, labels)

@@ -30,5 +30,6 @@ def plain(value: Any) -> Any:
 
 def dumps(value: Any) -> str:
     """One top-level key on each line. All ASCII, so the terminal's encoding cannot change it."""
-    lines = (f"  {json.dumps(key)}: {json.dumps(item, allow_nan=False)}" for key, item in plain(value).items())
+    items = (value if isinstance(value, dict) else plain(value)).items()  # large arrays become lists one at a time
+    lines = (f"  {json.dumps(key)}: {json.dumps(plain(item), allow_nan=False)}" for key, item in items)
     return "{\n" + ",\n".join(lines) + "\n}"

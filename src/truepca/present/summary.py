@@ -37,7 +37,7 @@ def document(
     return [
         *_setting(model, more_facts),
         Heading("Variance"),
-        _variance(model, len(model.components) if whole else MOST_COMPONENTS),
+        variance(model, len(model.components) if whole else MOST_COMPONENTS),
         Heading("Loadings (unit eigenvectors; the largest entry of each is positive)"),
         _loadings(model, whole, rest),
         *(sentences if whole else _with_short_names(sentences, model.variables)),
@@ -100,7 +100,7 @@ def _rows(model: Model) -> str:
     return "; ".join(clauses)
 
 
-def _variance(model: Model, most: int) -> Grid:
+def variance(model: Model, most: int) -> Grid:
     """The variance table, with a bar for each component as its scree plot."""
     total = len(model.components)
     shown = total if total <= most + 1 else most

@@ -122,7 +122,7 @@ class Request:
     @property
     def reserved(self) -> dict[str, str]:
         """The columns that stay out of the fit, and their roles. One for color stays in if --columns names it."""
-        roles = {
+        roles: dict[str, list[Text]] = {
             "color": [self.color] if self.color not in (options.names(self.columns) or []) else [],
             "supplementary": [*(options.names(self.supplementary) or []), *(options.names(self.categories) or [])],
             "target": [self.target],
