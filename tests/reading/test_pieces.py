@@ -124,6 +124,20 @@ def test_one_list_keeps_its_names(source):
     assert tuple(read_piece("loadings", source).rows) == tuple(read_piece("mean", source).columns) == ("a", "b")
 
 
+@pytest.mark.parametrize("name", ["loadings", "printout"])
+def test_a_paper_s_table_with_its_summary_below(name):
+    claim = read_claim(
+        **{
+            name: "Item\tPC1 (a)\tPC2 (b)\th2\nAge\t.84\t(.42)\t.89\nPercent urban\t.44\t.87\t.95\n"
+            "Eigenvalue\t2.480\t0.990\t3.470\n% of variance\t62.0\t24.7\t86.8"
+        }
+    )
+    assert claim.loadings.values.tolist() == [[0.84, -0.42], [0.44, 0.87]]
+    np.testing.assert_allclose(claim.loadings.tolerance, 0.005)
+    assert claim.eigenvalues.values.tolist() == [[2.48, 0.99]]
+    assert claim.proportion.marks == {"percent"}
+
+
 def test_labels_name_the_components_and_what_is_cumulative():
     claim = read_claim(proportion="component,cumulative %\n1,62.0\n2,86.8", loadings=",PC2\na,0.6\nb,0.8")
     assert claim.proportion is None

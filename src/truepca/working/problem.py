@@ -46,9 +46,7 @@ def read_problem(
     pieces = {}
     for name, source in sources.items():
         _refuse_large(name, source)
-        if name == "data" and (
-            columns or exclude or not (is_typed(source) or isinstance(source, list | tuple | Piece))
-        ):
+        if name == "data" and (columns or exclude or not _is_spelled(source)):
             pieces[name] = _from_table(source, columns, exclude, options, notes)
         else:
             pieces[name] = source if isinstance(source, Piece) else read_piece(name, source, options)
@@ -59,6 +57,13 @@ def read_problem(
     variables = _variables(pieces)
     given = {name: _exact(piece, variables, is_typed(sources[name]), notes) for name, piece in pieces.items()}
     return Problem(variables, scale, given, notes)
+
+
+def _is_spelled(source: Any) -> bool:
+    """Whether the data may hold fractions and roots, which a table of floats would lose."""
+    if isinstance(source, list | tuple):
+        return not any(isinstance(row, Mapping) for row in source)
+    return is_typed(source) or isinstance(source, Piece)
 
 
 def _refuse_large(name: str, source: Any) -> None:
@@ -92,7 +97,7 @@ def _small(cells: Any) -> Any:
 
 
 def _check_size(name: str, height: int, width: int) -> None:
-    if width > limits.MOST_VARIABLES:
+    if width > (limits.MOST_ROWS if name == "eigenvalues" else limits.MOST_VARIABLES):
         raise limits.too_large(f"there are {width:,} in the {_words(name)}")
     if height > limits.MOST_ROWS:
         raise limits.too_large(f"the {_words(name)} has more rows than that")

@@ -29,7 +29,14 @@ class Reading:
 def cut(table: NumberTable, name: str, origin: str) -> Reading:
     """The pieces of a table that is said to hold `name`."""
     if name in words.SPECTRUM:
-        return summary(table, origin, name) or Reading([_spectrum(table, name, origin)])
+        return summary(table, origin, least=2) or Reading([_spectrum(table, name, origin)])
+    if name == "loadings" and table.rows and table.large is None and (n := words.footer_rows(table.rows)):
+        upper = cut(replace(table, cells=table.cells[:-n], rows=table.rows[:-n]), name, origin)
+        lower = summary(replace(table, cells=table.cells[-n:], rows=table.rows[-n:]), origin, least=1) or Reading([])
+        rotated = upper.pieces[0].marks & {"rotated"}
+        return Reading(
+            upper.pieces + [replace(p, marks=p.marks | rotated) for p in lower.pieces], upper.unread + lower.unread
+        )
     if table.large is None and any(cell and cell.percent for row in table.cells for cell in row):
         raise InputError("It holds percentages. Write each as a plain number: 0.5 for 50%.")
     if name == "matrix":
@@ -46,8 +53,11 @@ def cut(table: NumberTable, name: str, origin: str) -> Reading:
     return _oriented(piece, table.title) if name in ("loadings", "scores") else Reading([piece])
 
 
-def summary(table: NumberTable, origin: str, wanted: str | None = None) -> Reading | None:
-    """The pieces of a table whose rows, or columns, are quantities such as eigenvalue, percent and cumulative."""
+def summary(table: NumberTable, origin: str, *, least: int | None = None) -> Reading | None:
+    """The pieces of a table whose rows, or columns, are quantities such as eigenvalue, percent and cumulative.
+
+    Given `least`, it is known to be a summary if it has that many; otherwise its other labels must be components.
+    """
     if table.large is not None:
         return None
     piece = _whole(table, "eigenvalues", origin)
@@ -55,7 +65,7 @@ def summary(table: NumberTable, origin: str, wanted: str | None = None) -> Readi
         labels = lines.rows or ()
         names = [words.quantity(label) for label in labels]
         over_components = words.is_anonymous(lines.columns) or words.named_components(lines.columns)
-        if len(labels) > (1 if wanted else 0) and 2 * names.count(None) <= len(names) and (over_components or wanted):
+        if len(labels) >= (least or 1) and 2 * names.count(None) <= len(names) and (over_components or least):
             return _quantities(_loosened(table, lines) if in_rows else lines, names)
     return None
 
@@ -105,6 +115,7 @@ def _spectrum(table: NumberTable, name: str, origin: str) -> Piece:
 
 def _labeled(piece: Piece, label: str, percent: bool) -> Piece:
     """A list over the components, less its trailing blanks, with what its labels say of it."""
+    piece = _columns(piece, list(words.named_components(piece.columns)) or range(piece.values.shape[1]))
     filled = np.flatnonzero(~piece.blanks[0])
     if len(filled) == 0 or filled[-1] >= len(filled):
         raise InputError(f"Its {piece.name} have a gap, at number {np.argmax(piece.blanks[0]) + 1}.")

@@ -49,5 +49,5 @@ def _read(table: NumberTable, origin: str, previous_title: str) -> Reading | Non
         return reading
     if not table.title and words.named_components(table.columns) and not words.is_anonymous(table.rows):
         # Only loadings can be told from their look, and only unit or correlation loadings.
-        subject = "loadings" if not (abs(table.values) > 1).any() else None
+        subject = "loadings" if words.footer_rows(table.rows) or not (abs(table.values) > 1).any() else None
     return None if subject is None else cut(table, subject, origin)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from truepca.tables.printed.cells import is_counting
 
@@ -49,7 +50,13 @@ _PROGRAMS = [
     ("SAS", r"\bPrin1\b|PRINCOMP Procedure"),
 ]
 _COMPONENT = re.compile(
-    r"(?:[prt]c|pca|comp(?:onent)?|principal[ _]component|dim(?:ension)?|axis|ax(?:1:)?|cs|factor|prin)[ ._]?(\d{1,6})",
+    r"\b(?:[prt]c|pca|comp(?:onent)?|principal[ _]component|dim(?:ension)?|axis|ax(?:1:)?|cs|factor|prin)"
+    r"[ ._]?(\d{1,6})\b(?: ?[(:].*)?",
+    re.IGNORECASE,
+)
+_FOOTER = re.compile(
+    r"eigen ?values?|ss loadings|cumulative( .*)?|(%|percent(age)?|proportion)( of)?( total)? ?var(iance|\.)?( expl.*)?"
+    r"|(variance explained|explained variance),? \(?%\)?",
     re.IGNORECASE,
 )
 _CORRELATION = r"based upon correlation|Partitioning of correlations|components/correlation"
@@ -71,6 +78,11 @@ def _first(patterns: Sequence[tuple[str | None, str]], label: str) -> str | None
     return next((name for name, pattern in patterns if re.search(pattern, text)), None)
 
 
+def footer_rows(labels: Sequence[str] | None) -> int:
+    """How many last rows hold eigenvalues or proportions, as papers print them under the loadings."""
+    return len(list(takewhile(_FOOTER.fullmatch, reversed((labels or ())[1:]))))
+
+
 def is_percent(label: str) -> bool:
     return "%" in label or "percent" in label.lower()
 
@@ -81,7 +93,10 @@ def is_rotated(label: str) -> bool:
 
 def named_components(labels: Sequence[str] | None) -> dict[int, int]:
     """For each label such as PC2, Dim.2 or comp_1: its position, and its component counted from 0."""
-    found = {j: int(match[1]) for j, label in enumerate(labels or ()) if (match := _COMPONENT.fullmatch(label))}
+    labels = labels or ()
+    # Where every label holds such a name, they may say more, as in "Loading PC1".
+    find = _COMPONENT.search if all(map(_COMPONENT.search, labels)) else _COMPONENT.fullmatch
+    found = {j: int(match[1]) for j, label in enumerate(labels) if (match := find(label))}
     first = 0 if 0 in found.values() else 1
     return {j: number - first for j, number in found.items()}
 

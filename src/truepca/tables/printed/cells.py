@@ -22,11 +22,15 @@ _INDEX_NAME = re.compile(
     re.IGNORECASE,
 )
 _STARS = "*†"
+_NO_GROUPING = str.maketrans("", "", "\u00a0\u2009\u202f")
 
 
 def read_cell(text: str) -> Cell:
-    """The number in a cell, less any stars of significance."""
-    return None if text in BLANKS else parse_number(text.rstrip(_STARS))
+    """The number in a cell, less any stars of significance. A spreadsheet writes −0.4 as (0.4) on request."""
+    if text in BLANKS:
+        return None
+    text = text.rstrip(_STARS).translate(_NO_GROUPING)
+    return (text[:1] + text[-1:] == "()" and decimal(f"-{text[1:-1]}")) or parse_number(text)
 
 
 def is_counting(labels: Sequence[str]) -> bool:
@@ -47,7 +51,7 @@ def from_grid(grid: Grid, decimal_mark: str | None = None) -> NumberTable:
     wide = any(any(line[1:]) for line in lines)
     titles = list(takewhile(lambda line: _is_word(line[0]) and not any(line[1:]), lines)) if wide else []
     lines = lines[len(titles) :]
-    while lines and not any(lines[-1][1:]) and _is_word(lines[-1][0]) and re.search(r":|( .*){3}", lines[-1][0]):
+    while lines and not any(lines[-1][1:]) and _is_word(lines[-1][0]) and re.search(r":|( \S+){3}|^\W+$", lines[-1][0]):
         lines.pop()
     depth = next((i for i in range(len(lines)) if not _is_heading(lines[i], lines[i + 1 : i + 4])), len(lines))
     headings, body = lines[:depth], lines[depth:]
