@@ -39,7 +39,9 @@ def audit_claim(claim: Claim, request: Request) -> Outcome:
 def _data_source(table: Table, claim: Claim, request: Request) -> Source:
     sample = data_sample(table, claim, claim.scale if request.scale is None else request.scale)
     if request.n not in (None, sample.n, table.n_rows):
-        raise InputError(f"n is {request.n:,}, but {table.name} has {count(sample.n or 0, 'complete row')}. Leave n out.")
+        raise InputError(
+            f"n is {request.n:,}, but {table.name} has {count(sample.n or 0, 'complete row')}. Leave n out."
+        )
     return Source(sample, table.name, scale=request.scale, columns_stated=request.columns_stated)
 
 
@@ -47,7 +49,13 @@ def _audit(claim: Claim, source: Source) -> Outcome:
     given = [name for name in claim.pieces if name in PIECES]
     claim = without(claim, *source.pieces & {"matrix", "mean", "sd"})
     reasons = dict(_uncheckable(claim, source))
-    start = Trial(claim=without(claim, *reasons), sample=source.sample, stated=source.scale, columns_stated=source.columns_stated, suspects={})
+    start = Trial(
+        claim=without(claim, *reasons),
+        sample=source.sample,
+        stated=source.scale,
+        columns_stated=source.columns_stated,
+        suspects={},
+    )
     start, accounts = _settled(start)
     best = accounts[0]
     right = without_mistakes(start, best) if best.mistakes else best
@@ -87,7 +95,12 @@ def _settled(start: Trial) -> tuple[Trial, list[Trial]]:
         if not missed:
             break
         searched = start
-        start = start.but(suspects={**start.suspects, **{p: np.append(rows, start.suspects.get(p, rows)) for p, rows in missed.items()}})
+        start = start.but(
+            suspects={
+                **start.suspects,
+                **{p: np.append(rows, start.suspects.get(p, rows)) for p, rows in missed.items()},
+            }
+        )
     else:
         start = searched
     return start, accounts

@@ -34,6 +34,9 @@ class Bounded:
     def __sub__(self, other: Bounded) -> Bounded:
         return Bounded(self.value - other.value, self.slack + other.slack)
 
+    def __abs__(self) -> Bounded:
+        return Bounded(np.abs(self.value), self.slack)
+
     def __add__(self, other: Bounded) -> Bounded:
         return Bounded(self.value + other.value, self.slack + other.slack)
 

@@ -104,12 +104,21 @@ def _places(piece: Piece, labels: Sequence[str] | None, size: int, sample: Sampl
 
 
 def _spread(
-    piece: Piece, values: Floats, tolerance: Floats, places: Sequence[Ints], *labels: Sequence[str], blank: float = UNKNOWN
+    piece: Piece,
+    values: Floats,
+    tolerance: Floats,
+    places: Sequence[Ints],
+    *labels: Sequence[str],
+    blank: float = UNKNOWN,
 ) -> Shown:
     """The piece's numbers in their places in a table of these labels."""
     shape, index, filled = tuple(map(len, labels)), np.ix_(*places), ~np.isnan(values)
     spread, allowed, given = np.zeros(shape), np.full(shape, UNKNOWN), np.zeros(shape, dtype=bool)
-    spread[index], allowed[index], given[index] = np.where(filled, values, 0), np.where(filled, tolerance, blank), filled
+    spread[index], allowed[index], given[index] = (
+        np.where(filled, values, 0),
+        np.where(filled, tolerance, blank),
+        filled,
+    )
     moved = any(np.any(np.diff(axis) < 0) for axis in places)
     return Shown(piece.name, spread, allowed, given, *labels, marks=piece.marks, reordered=moved)
 
@@ -129,7 +138,9 @@ def _components(piece: Piece, sample: Sample) -> tuple[Ints, list[str]]:
     places = np.array(piece.components or range(piece.values.shape[1]), dtype=np.intp)
     k = int(places.max()) + 1
     if 0 < sample.p < k:
-        raise InputError(f"There are {count(k, 'component')} in the {piece.name}, but only {count(sample.p, 'variable')}.")
+        raise InputError(
+            f"There are {count(k, 'component')} in the {piece.name}, but only {count(sample.p, 'variable')}."
+        )
     return places, list(piece.columns) if piece.columns and "rotated" in piece.marks else component_names(k)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import lay_out
 from truepca.auditing.claim import Claim
-from truepca.auditing.fitting import FIT, eigenvectors, unit_columns
+from truepca.auditing.fitting import FIT, eigenvectors, points_along, unit_columns
 from truepca.auditing.sources.data import FEW_VARIABLES
 from truepca.auditing.sources.matrices import nearest_valid, polar
-from truepca.auditing.trial import Basis, Match, Mistake, Trial
+from truepca.auditing.trial import FITTED, Basis, Custom, Match, Mistake, Trial
 from truepca.base import InputError
 
 Trials = Iterator[Trial]
@@ -62,7 +62,9 @@ def _sd(trial: Trial) -> Trials:
         if guess is not None and (measure == "sd" or unit is not sd):
             yield trial.but(guess=Bounded(guess.value, guess.slack + _arithmetic(trial) * guess.value), measure=measure)
     if sd is not None and not sd.value.all():  # scikit-learn divides a constant column by 1
-        yield trial.but(guess=Bounded.of(np.where(sd.value > 0, sd.value, 1), _arithmetic(trial) * sd.value), measure="sd")
+        yield trial.but(
+            guess=Bounded.of(np.where(sd.value > 0, sd.value, 1), _arithmetic(trial) * sd.value), measure="sd"
+        )
 
 
 def _arithmetic(trial: Trial) -> float:
@@ -132,6 +134,22 @@ def _fraction(trial: Trial) -> Trials:
 
 def _vectors(trial: Trial) -> Trials:
     yield trial.but(directions=trial.basis.vectors[:, : trial.shown.k])
+
+
+def _aligned(trial: Trial) -> Trials:
+    """Only lengths remain to be tried, so stop if the columns point elsewhere, one slip aside."""
+    shown, columns = trial.shown, trial.guess if trial.piece == "scores" else trial.directions
+    if points_along(shown, columns):
+        yield trial
+    elif trial.piece == "loadings" and not trial.preparation.power and (sd := trial.sample.sd) is not None:
+        yield from [trial] * points_along(shown, columns / sd[:, None])
+
+
+@Custom(code="unaligned", cause="", cost=0.0, reported=False).at("direction", delay=FITTED)
+def _unaligned(trial: Trial) -> Trials:
+    """Columns that point elsewhere must go on all the same, to be found permuted, mistyped or unexplained."""
+    if trial.plain and next(_aligned(trial), None) is None:
+        yield trial
 
 
 def _variances(trial: Trial) -> Trials:
@@ -207,7 +225,9 @@ def _accept(trial: Trial) -> Trials:
     """Go on from where the piece began, keeping only how it was accounted for."""
     faulty = any(move.piece == trial.piece and isinstance(move.rule, Mistake) for move in trial.moves)
     matches = {**trial.matches, trial.piece: Match(trial.misfit, trial, faulty)}
-    yield trial.entry.but(matches=matches, moves=trial.moves, mistakes=trial.mistakes, cost=trial.cost)
+    yield trial.entry.but(
+        matches=matches, moves=trial.moves, rules=trial.rules, mistakes=trial.mistakes, cost=trial.cost
+    )
 
 
 def _entering(piece: str) -> Step:
@@ -237,7 +257,7 @@ _CHAIN: list[tuple[str, Steps]] = [
     (
         "loadings",
         [
-            *(_KIND, ("layout of loadings", _vectors), ("variances", _variances)),
+            *(_KIND, ("layout of loadings", _vectors), ("direction", _aligned), ("variances", _variances)),
             *(("length of loadings", _unit_length), _DIVISOR, ("signs of loadings", _loading_signs)),
         ],
     ),
@@ -247,7 +267,7 @@ _CHAIN: list[tuple[str, Steps]] = [
         "scores",
         [
             *(_KIND, ("weights", _weights), ("center", _same), ("unit", _same), ("projection", _projected)),
-            *(("variances", _variances), ("length of scores", _natural_length), _DIVISOR),
+            *(("direction", _aligned), ("variances", _variances), ("length of scores", _natural_length), _DIVISOR),
             *(("order of rows", _same), ("signs of scores", _score_signs)),
         ],
     ),
@@ -266,7 +286,13 @@ def _stages(pieces: frozenset[str]) -> list[Stage]:
         if not piece:
             chain += [Stage(name, step) for name, step in own]
         elif piece in pieces:
-            steps = [("enter", _entering(piece)), *own, ("measure", _measured), ("verdict", _agrees), ("accept", _accept)]
+            steps = [
+                ("enter", _entering(piece)),
+                *own,
+                ("measure", _measured),
+                ("verdict", _agrees),
+                ("accept", _accept),
+            ]
             end = len(chain) + len(steps)
             chain += [Stage(name, step, piece, end) for name, step in steps]
     return chain

@@ -51,7 +51,9 @@ def five_checks(found: Trial, right: Trial, findings: Sequence[Finding], checked
             detail = f"See {listing(dict.fromkeys(f.code for f in causes))}."
             yield _measured(name, misfits, detail, failed=True)
         elif matches := _witnesses(name, found, checked):
-            yield _measured(name, [match.misfit for match in matches.values()], _passed(name, found, matches), failed=False)
+            yield _measured(
+                name, [match.misfit for match in matches.values()], _passed(name, found, matches), failed=False
+            )
         elif findings and checked and name in ("centering", "scaling") and _testable(name, found):
             yield unchecked(name, "Cannot be told from numbers that no replay gives.")
         elif name == "eigenvectors" and "loadings" in found.matches:
@@ -73,9 +75,13 @@ def _witnesses(name: str, found: Trial, checked: Collection[str]) -> dict[str, M
     if name not in ("centering", "scaling"):
         return own
     if _testable(name, found):
-        return own or {piece: match for piece, match in matches.items() if piece not in ("mean", "sd") and match.replayed}
+        return own or {
+            piece: match for piece, match in matches.items() if piece not in ("mean", "sd") and match.replayed
+        }
     rows = found.case.subjects.get("scores")
-    return own | ({"scores": matches["scores"]} if "scores" in matches and rows is not None and not rows.prepared else {})
+    return own | (
+        {"scores": matches["scores"]} if "scores" in matches and rows is not None and not rows.prepared else {}
+    )
 
 
 def _measured(name: str, misfits: list[Misfit], detail: str, *, failed: bool) -> Check:
@@ -84,7 +90,9 @@ def _measured(name: str, misfits: list[Misfit], detail: str, *, failed: bool) ->
         return Check(name, TITLES[name], status, detail)
     worst = max(misfits, key=lambda misfit: misfit.excess.max())
     index = worst.worst()[0]
-    allowed = worst.allowed[index] if failed or not worst.off[index] else max(worst.shown.leeway[index], worst.allowed[index])
+    allowed = (
+        worst.allowed[index] if failed or not worst.off[index] else max(worst.shown.leeway[index], worst.allowed[index])
+    )
     if not failed and worst.far[index]:  # the one wrong entry has its own finding, under another check
         index = tuple(map(int, np.unravel_index(np.where(worst.far, 0, worst.excess).argmax(), worst.far.shape)))
         allowed = worst.allowed[index]
@@ -104,7 +112,9 @@ def _passed(name: str, found: Trial, matches: Mapping[str, Match]) -> str:
         case "eigenvectors" if "loadings" not in matches:
             return "These are the largest eigenvalues, in order."
         case "eigenvectors":
-            return f"The vectors are orthogonal, of the right length and in order{_equation(found, matches['loadings'])}."
+            return (
+                f"The vectors are orthogonal, of the right length and in order{_equation(found, matches['loadings'])}."
+            )
         case "scores":
             return f"They are the prepared rows times the loadings{_reconstruction(matches['scores'])}."
     return "They are the eigenvalues over the total variance."

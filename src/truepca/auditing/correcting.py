@@ -9,7 +9,9 @@ from truepca.base import InputError
 
 
 def without_mistakes(start: Trial, wrong: Trial) -> Trial:
-    kept = {(move.stage, move.piece): move for move in wrong.moves if isinstance(move.rule, Custom) and move.rule.portable}
+    kept = {
+        (move.stage, move.piece): move for move in wrong.moves if isinstance(move.rule, Custom) and move.rule.portable
+    }
     stated = start.stated if start.stated is not None or wrong.scale not in start.sample.scales else wrong.scale
     trial = start.but(stated=stated)
     for stage in stages(start.claim):

@@ -13,7 +13,12 @@ from truepca.auditing.trial import Mistake, Move, Trial
 from truepca.base import listing
 
 _FROM_EIGENVALUES = ("sdev", "loadings", "proportion", "cumulative", "scores")
-_FOLLOWERS = {"eigenvalues": _FROM_EIGENVALUES, "sdev": _FROM_EIGENVALUES, "loadings": ("scores",), "proportion": ("cumulative",)}
+_FOLLOWERS = {
+    "eigenvalues": _FROM_EIGENVALUES,
+    "sdev": _FROM_EIGENVALUES,
+    "loadings": ("scores",),
+    "proportion": ("cumulative",),
+}
 _FOLLOWERS |= {"cumulative": (), "scores": (), "centered": ("scores",)}
 
 
@@ -23,7 +28,9 @@ def findings(accounts: Sequence[Trial], right: Trial) -> Iterator[Finding]:
     for move in best.moves:
         if isinstance(move.rule, Mistake):
             causes.setdefault((move.rule, move.piece * (move.rule.code == "single-entry")), []).append(move)
-    spoiled = [p for p in best.matches if p not in right.matches or right.matches[p].misfit.n_far or best.matches[p].faulty]
+    spoiled = [
+        p for p in best.matches if p not in right.matches or right.matches[p].misfit.n_far or best.matches[p].faulty
+    ]
     owned = {move.piece for moves in causes.values() for move in moves}
     for (rule, _), moves in causes.items():
         own = {move.piece for move in moves}
@@ -67,7 +74,9 @@ def evidence(misfit: Misfit, most: int) -> Iterator[Evidence]:
     for index in sorted(misfit.worst(most)):
         if misfit.off[index]:
             claimed = float(shown.values[index]) if shown.given[index] else np.nan
-            yield Evidence(shown.name, shown.place(index), claimed, float(misfit.expected.value[index]), misfit.decimals(index))
+            yield Evidence(
+                shown.name, shown.place(index), claimed, float(misfit.expected.value[index]), misfit.decimals(index)
+            )
 
 
 def _corrected(misfit: Misfit) -> Corrected:

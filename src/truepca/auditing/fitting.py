@@ -21,6 +21,22 @@ def unit_columns(values: Floats) -> tuple[Floats, Floats]:
     return values / lengths, lengths
 
 
+def fitted_lengths(shown: Shown, columns: Bounded) -> Bounded:
+    """The multiple of each column that comes closest to the claimed one."""
+    weights = columns.value * shown.given
+    weights /= np.maximum((weights * weights).sum(axis=0), 1e-300)
+    lengths = (weights * shown.values).sum(axis=0)
+    return Bounded(lengths, (np.abs(weights) * (shown.tolerance + np.abs(lengths) * columns.slack)).sum(axis=0))
+
+
+def points_along(shown: Shown, columns: Bounded) -> bool:
+    """Whether the claimed columns are multiples of these, but for one among several."""
+    lengths = fitted_lengths(shown, columns)
+    allowed = 2 * (shown.leeway + columns.slack * np.abs(lengths.value) + np.abs(columns.value) * lengths.slack)
+    astray = (np.abs(shown.values - columns.value * lengths.value) > allowed).any(axis=0)
+    return int(np.count_nonzero(astray)) <= (shown.k > 1)
+
+
 def targets(trial: Trial) -> Iterator[Bounded]:
     """The claimed loadings, and under covariance PCA what they were before any division by the deviations."""
     loadings = trial.case.shown["loadings"].bounded
@@ -35,7 +51,9 @@ def eigenvectors(trial: Trial) -> Iterator[Bounded]:
     known = spectrum.vectors.shape[1]
     plain = spectrum.directions(np.minimum(chosen, known - 1))
     group = np.where(chosen < known, spectrum.groups[np.minimum(chosen, known - 1)], -1)
-    open_groups = [g for g in dict.fromkeys(group.tolist()) if g < 0 or np.count_nonzero(spectrum.groups[:known] == g) > 1]
+    open_groups = [
+        g for g in dict.fromkeys(group.tolist()) if g < 0 or np.count_nonzero(spectrum.groups[:known] == g) > 1
+    ]
     if not open_groups:
         yield plain
         return

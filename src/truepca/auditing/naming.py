@@ -42,7 +42,9 @@ def variable_places(
     strays = [label for label, place in zip(labels or (), places, strict=False) if place is None]
     if None in places and (size != p or set(strays) & set(others)):
         if named and strays and not is_anonymous(labels):
-            raise InputError(f"In the {piece}, {listing(map(repr, strays))} is not among the variables: {listing(names)}.")
+            raise InputError(
+                f"In the {piece}, {listing(map(repr, strays))} is not among the variables: {listing(names)}."
+            )
         raise InputError(f"There are {count(p, 'variable')} ({listing(names)}), but {size:,} in the {piece}.")
     remaining = iter(sorted(set(range(p)).difference(places)))
     return np.array([next(remaining) if place is None else place for place in places], dtype=np.intp)

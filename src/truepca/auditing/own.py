@@ -40,13 +40,17 @@ def check_model(model: Model) -> Outcome:
     rule = RULES["unexplained"]
     message = f"The fit fails its own check of {listing(failed)}."
     fix = "Fit again from the data. If that fails too, please report it as a fault in truepca."
-    source = "the fit's matrix" if model.rows is None else f"{model.rows.table.name} ({count(model.n_used or 0, 'row')})"
+    source = (
+        "the fit's matrix" if model.rows is None else f"{model.rows.table.name} ({count(model.n_used or 0, 'row')})"
+    )
     checked = ("eigenvalues", "loadings", "proportion", *["mean", "sd", "scores"] * (model.rows is not None))
     if failed:
         verdict, summary = "wrong", f"Wrong: {message[0].lower()}{message[1:]}"
     elif checks["eigenvectors"].status == "unchecked":
         verdict, source, checked = "unchecked", "nothing", ("proportion",)
-        summary = "Not checked: the fit agrees with itself, but keeps neither rows nor a matrix. Audit it beside its data."
+        summary = (
+            "Not checked: the fit agrees with itself, but keeps neither rows nor a matrix. Audit it beside its data."
+        )
     else:
         verdict, summary = "correct", f"Correct: the fit satisfies its defining equations on {source}."
     return Outcome(
@@ -64,33 +68,47 @@ def check_model(model: Model) -> Outcome:
 
 
 def _judged(name: str, detail: str, residual: float, tolerance: float = PROMISE) -> Check:
-    return Check(name, TITLES[name], "passed" if residual <= tolerance else "failed", detail, float(residual), tolerance)
+    return Check(
+        name, TITLES[name], "passed" if residual <= tolerance else "failed", detail, float(residual), tolerance
+    )
 
 
 def _checks(model: Model) -> Iterator[Check]:
     if model.rows is not None:
         yield from _against_rows(model, model.rows)
     elif (matrix := model.matrix) is not None:
-        yield _judged("scaling", "The matrix has the variances that it should.", _relative(matrix.diagonal(), model.variances))
+        yield _judged(
+            "scaling", "The matrix has the variances that it should.", _relative(matrix.diagonal(), model.variances)
+        )
         # Rounding can leave a typed matrix negative eigenvalues, which the fit shows as 0.
         real = model.eigenvalues > 0
         yield _eigenvectors(model, matrix @ model.loadings * real, matrix.__matmul__, float(matrix.trace()))
         yield _proportions(model, float(matrix.trace()))
     else:
         alone = _judged("eigenvectors", "The loadings are orthonormal and the eigenvalues in order.", _shape(model))
-        yield alone if alone.status == "failed" else unchecked("eigenvectors", f"{alone.detail} Sv = λv needs the data.")
+        yield (
+            alone if alone.status == "failed" else unchecked("eigenvectors", f"{alone.detail} Sv = λv needs the data.")
+        )
         yield _proportions(model, float(model.variances.sum()))
 
 
 def _against_rows(model: Model, rows: Rows) -> Iterator[Check]:
     found, values = _measure(model, rows), model.eigenvalues
     spread = np.sqrt(np.where(model.varying, model.variances, np.inf))
-    yield _judged("centering", "The prepared columns have mean 0, in units of their deviations.", np.max(np.abs(found.mean) / spread))
+    yield _judged(
+        "centering",
+        "The prepared columns have mean 0, in units of their deviations.",
+        np.max(np.abs(found.mean) / spread),
+    )
     target = "1" if model.scale else "that of its variable"
-    yield _judged("scaling", f"Each prepared column's variance is {target}.", _relative(found.variances, model.variances))
+    yield _judged(
+        "scaling", f"Each prepared column's variance is {target}.", _relative(found.variances, model.variances)
+    )
     total = float(found.variances.sum())
     yield _eigenvectors(model, found.image, rows.operator(model.scale, False).square, total)
-    residual = max(np.abs(found.scores - np.diag(values)).max() / values[0], abs(found.left_over + values.sum() - total) / total)
+    residual = max(
+        np.abs(found.scores - np.diag(values)).max() / values[0], abs(found.left_over + values.sum() - total) / total
+    )
     detail = "The scores are uncorrelated, have the eigenvalues as variances, and rebuild the rows but for the rest."
     yield _judged("scores", detail, residual)
     yield _proportions(model, total)
@@ -112,7 +130,9 @@ def _measure(model: Model, rows: Rows) -> _Measured:
     divisor = rows.moments.divisor
     # ‖Z − TVᵀ‖² = ‖Z‖² − 2·tr(VᵀZᵀT) + tr(TᵀT·VᵀV), so the rows need not be rebuilt one by one.
     left_over = squares.sum() - 2 * np.vdot(vectors, image) + np.vdot(covariances, vectors.T @ vectors)
-    return _Measured(sums / rows.moments.weight, squares / divisor, image / divisor, covariances / divisor, left_over / divisor)
+    return _Measured(
+        sums / rows.moments.weight, squares / divisor, image / divisor, covariances / divisor, left_over / divisor
+    )
 
 
 def _relative(found: Floats, right: Floats) -> float:
@@ -129,7 +149,9 @@ def _eigenvectors(model: Model, image: Floats, times: Callable[[Floats], Floats]
     vectors, values = model.loadings, model.eigenvalues
     equation = np.linalg.norm(image - vectors * values, axis=0).max() / values[0]
     # A small residual shows an eigenpair, and not that it is a leading one.
-    missed = 0.0 if total - values.sum() <= values[-1] + PROMISE * total else _largest_beyond(times, vectors) - values[-1]
+    missed = (
+        0.0 if total - values.sum() <= values[-1] + PROMISE * total else _largest_beyond(times, vectors) - values[-1]
+    )
     detail = "‖Sv − λv‖/λ₁ is small, the vectors are orthonormal and in order, and no larger component was found."
     return _judged("eigenvectors", detail, max(equation, _shape(model), missed / values[0]))
 

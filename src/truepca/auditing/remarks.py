@@ -8,7 +8,7 @@ from truepca.auditing.findings import evidence
 from truepca.auditing.outcome import Convention
 from truepca.auditing.trial import Custom, Match, Trial
 from truepca.base import Notice, count, listing
-from truepca.model.notices import _about_columns as about_columns
+from truepca.model.notices import about_columns
 
 
 def conventions(found: Trial, checked: Collection[str]) -> Iterator[Convention]:
@@ -21,7 +21,9 @@ def conventions(found: Trial, checked: Collection[str]) -> Iterator[Convention]:
             seen.setdefault((move.rule, move.note or move.rule.cause), []).append(move.piece)
     for (rule, message), pieces in seen.items():
         where = listing(dict.fromkeys(filter(None, pieces)))
-        yield Convention(rule.code, f"{where.capitalize()}: {message[0].lower()}{message[1:]}" if where else message, rule.programs)
+        yield Convention(
+            rule.code, f"{where.capitalize()}: {message[0].lower()}{message[1:]}" if where else message, rule.programs
+        )
     yield from _layout(found, {piece: match for piece, match in sound.items() if piece in checked})
 
 
@@ -36,7 +38,9 @@ def _signs(found: Trial, sound: dict[str, Match]) -> Iterator[Convention]:
         yield Convention("signs", f"{message} A component's sign is arbitrary, and programs differ in it.")
     if tied.any():
         names = listing(match.shown.columns[j] for j in np.flatnonzero(tied))
-        yield Convention("tied-basis", f"Equal or zero eigenvalues leave the directions of {names} open; any basis is right.")
+        yield Convention(
+            "tied-basis", f"Equal or zero eigenvalues leave the directions of {names} open; any basis is right."
+        )
 
 
 def _layout(found: Trial, matches: dict[str, Match]) -> Iterator[Convention]:
@@ -76,8 +80,14 @@ def notices(found: Trial, right: Trial) -> Iterator[Notice]:
     spectrum, k = right.spectrum, right.case.k
     faint = np.flatnonzero(spectrum.values.value[:k] < 100 * spectrum.noise)
     if len(faint) and spectrum.noise and not any(notice.code == "null-components" for notice in sample.notices):
-        message = f"From PC{faint[0] + 1} on, the variances are too small beside PC1's to be checked to the digits shown."
+        message = (
+            f"From PC{faint[0] + 1} on, the variances are too small beside PC1's to be checked to the digits shown."
+        )
         yield Notice("below-rounding", message)
-    if sample.rows is not None and not sample.rows.copyable and any(rule.code == "unexplained" for rule, _ in found.mistakes):
+    if (
+        sample.rows is not None
+        and not sample.rows.copyable
+        and any(rule.code == "unexplained" for rule, _ in found.mistakes)
+    ):
         message = "The table is too large to copy, so filled gaps, extra columns and transposing were not replayed."
         yield Notice("replays-skipped", message)

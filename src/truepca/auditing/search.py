@@ -9,6 +9,7 @@ from truepca.auditing.trial import FIXED, UNEXPLAINED, WAYS, Mistake, Move, Tria
 
 MOST_MISTAKES = 3  # with more, a replay that fits is likelier to be a coincidence
 RIVALRY = 0.45  # an account within this of the best one's cost may fit equally well
+DOUBT = 1.28  # an account that needs both a guess and a slip comes after those that need only the slip
 SLOW = 0.5  # on large data, a replay that reads it again waits until the quick ones of its rank have failed
 
 
@@ -24,17 +25,25 @@ def _key(way: Way, trial: Trial) -> tuple[Mistake, str] | None:
 def _price(way: Way, trial: Trial) -> float:
     """A habit is paid for once, however many pieces show it."""
     if way.cost < 0.1:
-        return way.cost
+        return way.cost + DOUBT * (way.guess and bool(trial.mistakes))
     key = _key(way, trial)
-    return 1e-4 if (trial.made(way.rule) if key is None else key in trial.mistakes) else way.cost
+    if trial.made(way.rule) if key is None else key in trial.mistakes:
+        return 1e-4
+    return way.cost + DOUBT * (trial.guessed and not trial.mistakes)
 
 
 def apply(way: Way, stage: Stage, trial: Trial) -> Iterator[Trial]:
-    key, cost = _key(way, trial), trial.cost + _price(way, trial)
-    mistakes = trial.mistakes if key is None else trial.mistakes | {key}
     for made in way.replay(trial):
-        moves = (*made.moves, Move(way, stage.name, stage.piece, made.note))
-        yield made.but(moves=moves, mistakes=mistakes, cost=cost + made.surcharge, note="", surcharge=0.0)
+        key = _key(way, trial)
+        yield made.but(
+            moves=(*trial.moves, Move(way, stage.name, stage.piece, made.note)),
+            rules=trial.rules | {way.rule},
+            mistakes=trial.mistakes if key is None else trial.mistakes | {key},
+            cost=trial.cost + _price(way, trial) + made.surcharge,
+            guessed=trial.guessed or way.guess,
+            note="",
+            surcharge=0.0,
+        )
 
 
 class _Search:
@@ -51,7 +60,7 @@ class _Search:
         self._wait(0.0, 0, start, None)
         while self.waiting:
             priority, _, index, trial, way = heappop(self.waiting)
-            if found and priority > found[0].cost + RIVALRY:
+            if found and priority > found[0].cost + RIVALRY / len(found[0].mistakes):
                 break
             for complete in self._resume(index, trial, way):
                 if not found and not complete.mistakes:
@@ -87,8 +96,15 @@ class _Search:
                 yield from self._advance(stage.after_piece, [trial])
                 continue
             for way in WAYS[stage.name]:
-                if _affordable(way, trial):
-                    self._wait(trial.cost + _price(way, trial) + SLOW * (way.slow and self.large), index, trial, way)
+                if (
+                    stage.name == "verdict" and way.cost < UNEXPLAINED
+                ):  # these only look at the misfit, and seldom apply
+                    for made in apply(way, stage, trial):
+                        if _affordable(way, trial):
+                            self._wait(made.cost, index + 1, made, None)
+                elif _affordable(way, trial):
+                    delay = way.delay + SLOW * (way.slow and self.large)
+                    self._wait(trial.cost + _price(way, trial) + delay, index, trial, way)
             yield from self._advance(index + 1, stage.step(trial))
 
     def _is_new(self, index: int, trial: Trial) -> bool:
@@ -110,4 +126,4 @@ def _affordable(way: Way, trial: Trial) -> bool:
         return len(trial.mistakes) < (2 if unexplained else MOST_MISTAKES)
     named = len(trial.mistakes) - unexplained
     assumed = any(not move.piece and move.way.cost >= FIXED / 50 for move in trial.moves)
-    return (named <= 1 and not unexplained) or (named <= 1 and not assumed)
+    return named <= 1 and not trial.guessed and not (unexplained and assumed)

@@ -64,6 +64,16 @@ class Shown:
     def relative_precision(self) -> float:
         return float(self.tolerance[self.given].max() / max(np.abs(self.values).max(), 1e-300))
 
+    @cached_property
+    def loosely(self) -> Bounded:
+        """The numbers with all that may be forgiven: a last digit, and the arithmetic of their type."""
+        arithmetic = (1e-5 if "single" in self.marks else 1e-9) * np.abs(self.values).max()
+        return Bounded(self.values, np.where(self.given & ("whole" in self.marks), 0, self.leeway) + arithmetic)
+
+    @cached_property
+    def orthonormal(self) -> bool:
+        return bool((self.loosely.T @ self.loosely).near(Bounded.of(np.eye(self.k))).all())
+
     def place(self, index: tuple[int, ...]) -> str:
         return ", ".join(names[i] for names, i in zip((self.rows, self.columns), index, strict=False))
 

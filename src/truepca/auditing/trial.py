@@ -31,7 +31,13 @@ _R_PROGRAMS = {"prcomp", "princomp", "psych", "FactoMineR", "ade4", "vegan"}
 _PYTHON_PROGRAMS = {"scikit-learn", "prince", "statsmodels", "NumPy"}
 # What fills a snippet's blanks, for correlation PCA and for covariance PCA.
 _BLANKS = {
-    True: {"scale": "TRUE", "X": "StandardScaler().fit_transform(X)", "matrix": "cor", "method": "corr", "function": "corrcoef"},
+    True: {
+        "scale": "TRUE",
+        "X": "StandardScaler().fit_transform(X)",
+        "matrix": "cor",
+        "method": "corr",
+        "function": "corrcoef",
+    },
     False: {"scale": "FALSE", "X": "X", "matrix": "cov", "method": "cov", "function": "cov"},
 }
 
@@ -101,7 +107,9 @@ class Trial:
     matches: Mapping[str, Match] = {}
     moves: tuple[Move, ...] = ()
     mistakes: frozenset[tuple[Rule, str]] = frozenset()
+    rules: frozenset[Rule] = frozenset()  # of all the moves
     cost: float = 0.0
+    guessed: bool = False  # whether any move was a guess
     note: str = ""  # a replay's words for what it did
     surcharge: float = 0.0  # a replay's addition to its rule's cost
 
@@ -109,7 +117,9 @@ class Trial:
         self.__dict__ = fields
 
     def but(self, **changes: Any) -> Trial:
-        return Trial(**(self.__dict__ | changes))
+        made = object.__new__(Trial)
+        made.__dict__ = self.__dict__ | changes
+        return made
 
     @property
     def shown(self) -> Shown:
@@ -126,8 +136,13 @@ class Trial:
             return None
         return rows.raw if rows.prepared else self.preparation(rows.raw, rows.ordinals[rows.sampled])
 
+    @property
+    def plain(self) -> bool:
+        """Whether the piece has been replayed in truepca's own way so far."""
+        return len(self.moves) == len(self.entry.moves)
+
     def made(self, rule: Rule) -> bool:
-        return any(move.rule is rule for move in self.moves)
+        return rule in self.rules
 
 
 Replay = Callable[[Trial], Iterable[Trial]]
@@ -141,11 +156,16 @@ class Rule:
     cause: str  # what was done, in a sentence
     cost: float
 
-    def at(self, stage: str, *, cost: float | None = None, slow: bool = False) -> Callable[[Replay], Replay]:
-        """Register a replay that may take the place of this stage's right step. A `slow` one reads the data again."""
+    def at(
+        self, stage: str, *, cost: float | None = None, delay: float = 0.0, slow: bool = False, guess: bool = False
+    ) -> Callable[[Replay], Replay]:
+        """Register a replay that may take the place of this stage's right step.
+
+        It is tried as late as if it cost `delay` more. A `slow` one reads the data again. A `guess` is a step of which the claim shows nothing.
+        """
 
         def register(replay: Replay) -> Replay:
-            WAYS[stage].append(Way(self, replay, self.cost if cost is None else cost, slow))
+            WAYS[stage].append(Way(self, replay, self.cost if cost is None else cost, delay, slow, guess))
             return replay
 
         return register
@@ -189,7 +209,9 @@ class Way:
     rule: Rule
     replay: Replay
     cost: float
+    delay: float
     slow: bool
+    guess: bool
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,9 @@ def suspects(match: Match) -> Ints:
         lines = rows.lines[places]
         error = np.abs(rows.piece.values[lines] - expected) - slack
         doubtful = np.flatnonzero((error > 0).any(axis=1))
-        excess[places[doubtful]] = np.fmax.reduce(error[doubtful] - loose * rows.piece.tolerance_of(lines[doubtful]), axis=1)
+        excess[places[doubtful]] = np.fmax.reduce(
+            error[doubtful] - loose * rows.piece.tolerance_of(lines[doubtful]), axis=1
+        )
     excess[rows.sampled] = 0
     failing = np.flatnonzero(excess > 0)
     return failing[np.argsort(-excess[failing])[:MOST_SUSPECTS]]

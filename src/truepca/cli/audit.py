@@ -80,12 +80,16 @@ def audit(
     return STATUS[found.verdict]
 
 
-def explain(code: Annotated[str | None, Argument("CODE", "A code such as not-centered; none lists them all.")] = None) -> None:
+def explain(
+    code: Annotated[str | None, Argument("CODE", "A code such as not-centered; none lists them all.")] = None,
+) -> None:
     """Describe a mistake that an audit can name, and how to fix it."""
     if code is None:
         show(render(code_list(GROUPS)))
         return
     key = code.strip("[]").lower().replace("_", "-")
     if key not in RULES:
-        raise InputError(f"There is no code {code!r}.{nearest(key, list(RULES))} To list them all, run: truepca explain")
+        raise InputError(
+            f"There is no code {code!r}.{nearest(key, list(RULES))} To list them all, run: truepca explain"
+        )
     show(render(explanation(RULES[key])))

@@ -23,7 +23,9 @@ def _small(value: float | None) -> str:
 
 def evidence_rows(finding: Finding) -> list[list[str]]:
     """A header, then the claimed numbers beside the expected ones."""
-    rows = [[e.piece, e.place, _number(e.claimed, e.decimals), _number(e.expected, e.decimals)] for e in finding.evidence]
+    rows = [
+        [e.piece, e.place, _number(e.claimed, e.decimals), _number(e.expected, e.decimals)] for e in finding.evidence
+    ]
     return [["Piece", "Entry", "Claimed", "Expected"], *rows]
 
 
@@ -45,8 +47,12 @@ def document(outcome: Outcome) -> Iterator[Part]:
     for finding in outcome.findings:
         yield from _finding(finding)
     if outcome.conventions:
-        yield Heading("Conventions, which are not mistakes" if outcome.findings else "How it differs from truepca's result")
-        yield Items([c.message + (f" Typical of {listing(c.programs)}." if c.programs else "") for c in outcome.conventions])
+        yield Heading(
+            "Conventions, which are not mistakes" if outcome.findings else "How it differs from truepca's result"
+        )
+        yield Items(
+            [c.message + (f" Typical of {listing(c.programs)}." if c.programs else "") for c in outcome.conventions]
+        )
     header, *rows = check_rows(outcome)
     yield Heading("The five checks")
     yield Grid(header[:4], [row[:4] for row in rows], labels=2)

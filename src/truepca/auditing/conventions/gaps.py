@@ -49,14 +49,18 @@ def _mean_filled(trial: Trial) -> Trials:
     if (covariance := sample.matrix(sample.plain[False])) is not None:
         # Standardizing first and then filling with 0 leaves the deviations of the observed values.
         sd = Bounded.of(np.nanstd(raw, axis=0, ddof=1))
-        yield trial.but(sample=replace(sample, covariance=covariance, standardized=False, sd=sd, scales=(True,)), note=note)
+        yield trial.but(
+            sample=replace(sample, covariance=covariance, standardized=False, sd=sd, scales=(True,)), note=note
+        )
 
 
 @PAIRWISE.at("table", slow=True)
 def _pairwise(trial: Trial) -> Trials:
     if (raw := with_gaps(trial)) is None or trial.sample.covariance is None:
         return
-    note = f"{PAIRWISE.cause} That uses more of the data, but the entries rest on different rows and may not fit together."
+    note = (
+        f"{PAIRWISE.cause} That uses more of the data, but the entries rest on different rows and may not fit together."
+    )
     filled, sd = _filled(trial, raw), Bounded.of(np.nanstd(raw, axis=0, ddof=1))
     covariances, correlations = np.nan_to_num(pairwise(raw))
     for matrix, scales in ((correlations, (True,)), (covariances, (False, True))):
@@ -64,7 +68,9 @@ def _pairwise(trial: Trial) -> Trials:
         if (least := np.linalg.eigvalsh(matrix)[0]) < -1e-9 * matrix.trace():
             message = f"Pairwise deletion left the matrix with the negative eigenvalue {least:.3g}, which no table has."
             notices += (Notice("indefinite-matrix", message),)
-        sample = replace(filled, covariance=Bounded.of(matrix), standardized=scales[0], sd=sd, scales=scales, notices=notices)
+        sample = replace(
+            filled, covariance=Bounded.of(matrix), standardized=scales[0], sd=sd, scales=scales, notices=notices
+        )
         yield trial.but(sample=sample, note=note)
         if "scores" in trial.claim.pieces:  # of the complete rows only
             yield trial.but(sample=replace(sample, rows=trial.sample.rows), note=note)

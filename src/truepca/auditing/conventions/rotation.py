@@ -21,7 +21,9 @@ VARIMAX = Custom(
     cost=2 * RARE_CONVENTION,
 )
 ROTATION = Custom(
-    code="rotation", cause=f"The leading components are rotated, by a method other than varimax. {_NOT_PRINCIPAL}", cost=LAST_RESORT + 0.05
+    code="rotation",
+    cause=f"The leading components are rotated, by a method other than varimax. {_NOT_PRINCIPAL}",
+    cost=LAST_RESORT + 0.05,
 )
 ROTATED_VARIANCES = Custom(code="rotated-variances", cause="The variances of the rotated components.", reported=False)
 
@@ -33,7 +35,9 @@ def _varimax(trial: Trial) -> Trials:
             yield trial.but(basis=basis)
     for basis, is_varimax in _rotations(trial, unit=True):
         if is_varimax:
-            yield trial.but(basis=basis, note=f"The unit loadings are rotated by varimax, as in Stata. {_NOT_PRINCIPAL}")
+            yield trial.but(
+                basis=basis, note=f"The unit loadings are rotated by varimax, as in Stata. {_NOT_PRINCIPAL}"
+            )
 
 
 @ROTATION.at("basis")
@@ -69,6 +73,8 @@ def _rotations(trial: Trial, *, unit: bool) -> Iterator[tuple[Basis, bool]]:
     """The rotations of the scaled, or `unit`, loadings that come near the claim, and whether each is varimax."""
     shown = trial.case.shown.get("loadings") or trial.case.shown.get("scores")
     if shown is None or not 2 <= (k := shown.k) == trial.case.k_vectors or np.any(trial.vector_order != np.arange(k)):
+        return
+    if shown.name == "loadings" and unit and not shown.orthonormal:
         return
     if (pairs := _unrotated(trial, shown, unit)) is None:
         return

@@ -70,9 +70,8 @@ def _decomposing(trial: Trial, matrix: Bounded, note: str) -> Trials:
         yield trial.but(spectrum=spectrum, note=note)
 
 
-@OWN_ROUNDING.at("decomposition", slow=True)
+@OWN_ROUNDING.at("decomposition")
 def _rounded_matrix(trial: Trial) -> Trials:
-    """The matrix that is shown, or else the right one at 2, 3 and 4 decimals."""
     sample, match = trial.sample, trial.matches.get("matrix")
     if match is not None and sample.independent and match.trial.scale == trial.scale:
         own = _written(match) / match.trial.factor
@@ -80,14 +79,23 @@ def _rounded_matrix(trial: Trial) -> Trials:
         for matrix in halves[:1] if np.array_equal(own, own.T) else halves:
             yield from _decomposing(trial, Bounded.of(matrix), _from("matrix"))
             if not match.replayed:
-                yield from _decomposing(trial, Bounded.of(matrix, match.shown.tolerance * match.shown.given), _from("matrix"))
-    elif sample.p <= FEW_VARIABLES and (exact := sample.matrix(trial.preparation)) is not None:
+                yield from _decomposing(
+                    trial, Bounded.of(matrix, match.shown.tolerance * match.shown.given), _from("matrix")
+                )
+
+
+@OWN_ROUNDING.at("decomposition", slow=True, guess=True)
+def _rounded_unseen(trial: Trial) -> Trials:
+    sample = trial.sample
+    if "matrix" not in trial.matches and sample.p <= FEW_VARIABLES and (exact := sample.matrix(trial.preparation)):
         # Each guess is one more chance for a mistaken replay to fit by luck, so those get only the commonest.
         factors = [f for f in matrix_factors(trial) if f < 2 and (f == 1 or not trial.mistakes)]
         for decimals, f in product((2, 3, 4), factors):
             rounded = np.round(exact.value * f, decimals) / f
             if np.all(np.abs(rounded - exact.value).diagonal() <= exact.value.diagonal() / 2):
-                yield from _decomposing(trial, Bounded.of(rounded), f"Worked out from the matrix at {decimals} decimals.")
+                yield from _decomposing(
+                    trial, Bounded.of(rounded), f"Worked out from the matrix at {decimals} decimals."
+                )
 
 
 def _eigenvalues(trial: Trial) -> Iterator[tuple[Match, Bounded, Bounded]]:
@@ -112,7 +120,9 @@ def _with_totals(trial: Trial, match: Match, values: Bounded, note: str) -> Tria
 
 
 def _fits(match: Match, values: Bounded) -> bool:
-    return not match.shown.misfit((values if match.shown.name == "eigenvalues" else values.sqrt())[: match.shown.k]).n_far
+    return not match.shown.misfit(
+        (values if match.shown.name == "eigenvalues" else values.sqrt())[: match.shown.k]
+    ).n_far
 
 
 @OWN_ROUNDING.at("values")
@@ -158,8 +168,8 @@ def _scaled_by_other_eigenvalues(trial: Trial) -> Trials:
 @OWN_ROUNDING.at("running total")
 def _sum_of_rounded_proportions(trial: Trial) -> Trials:
     match = trial.matches.get("proportion")
-    if match is not None and trial.moves[-1:] == trial.entry.moves[-1:] and match.shown.given.all():
-        percent = any(move.stage == "percent" for move in trial.moves)
+    if match is not None and trial.plain and match.shown.given.all():
+        percent = any(move.stage == "percent" for move in match.trial.moves)
         for parts in [match.shown.as_written] + [match.shown.bounded] * (not match.replayed):
             own = (parts / (100.0 if percent else 1.0)).then(trial.guess)
             yield trial.but(guess=own.cumsum(), note=_from("proportions"))
@@ -182,7 +192,11 @@ def _rounded_loadings(trial: Trial) -> Trials:
         ways = [own, Bounded.of(own).normalized().value]
     else:
         ways = [(Bounded.of(own) / (lengths * match.trial.factor)).value, Bounded.of(own).normalized().value]
-        ways += [(written.sqrt().reciprocal() * 1.0).value[:k] * own[:, :k] for _, written, _ in _eigenvalues(trial) if len(written) >= k]
+        ways += [
+            (written.sqrt().reciprocal() * 1.0).value[:k] * own[:, :k]
+            for _, written, _ in _eigenvalues(trial)
+            if len(written) >= k
+        ]
     for weights in ways:
         yield trial.but(directions=Bounded.of(weights[:, :k], 1e-12), signs=np.ones(k), note=_from("loadings"))
 
@@ -211,7 +225,9 @@ def _rounded_new_rows(trial: Trial) -> Trials:
 
 @FEWER_DIGITS.at("solver")
 def _fewer_digits(trial: Trial) -> Trials:
-    pieces = [trial.case.shown.get(name) for name in ("eigenvalues", "sdev", "proportion", "cumulative", "loadings", "scores")]
+    pieces = [
+        trial.case.shown.get(name) for name in ("eigenvalues", "sdev", "proportion", "cumulative", "loadings", "scores")
+    ]
     if trial.sample.independent and all(shown is None or shown.relative_precision < 1e-8 for shown in pieces):
         yield trial.but(spectrum=trial.spectrum.with_noise(16 * SINGLE * trial.spectrum.values.value[0]))
 
@@ -222,7 +238,9 @@ def _one_last_digit(trial: Trial) -> Trials:
     misfit = trial.misfit
     if misfit.n_off and not misfit.n_far:
         cut = np.abs(misfit.expected.value) - np.abs(misfit.shown.values)
-        if misfit.n_off == 1 or np.all((cut >= -misfit.expected.slack) & (cut <= misfit.allowed + misfit.shown.tolerance) | ~misfit.shown.given):
+        if misfit.n_off == 1 or np.all(
+            (cut >= -misfit.expected.slack) & (cut <= misfit.allowed + misfit.shown.tolerance) | ~misfit.shown.given
+        ):
             yield trial
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.chain import Trials
+from truepca.auditing.fitting import fitted_lengths
 from truepca.auditing.trial import CONVENTION, FITTED, Custom, Trial
 
 SCALED = Custom(
@@ -94,20 +95,11 @@ def _unit_length(trial: Trial) -> Trials:
         yield trial.but(guess=trial.guess * lengths, lengths=lengths, measure="whitened")
 
 
-def fitted_lengths(trial: Trial, columns: Bounded) -> Bounded:
-    """The multiple of each column that comes closest to the claimed one."""
-    shown = trial.shown
-    weights = columns.value * shown.given
-    weights /= np.maximum((weights * weights).sum(axis=0), 1e-300)
-    lengths = np.abs((weights * shown.values).sum(axis=0))
-    return Bounded(lengths, (np.abs(weights) * (shown.tolerance + lengths * columns.slack)).sum(axis=0))
-
-
 @UNIT_VARIANCE.at("length of scores", cost=FITTED + 0.1)
 def _unknown_variance(trial: Trial) -> Trials:
     """Without the eigenvalues, or without n, enough rows still show that each column has a single factor."""
     if (not _known(trial) or trial.sample.n is None) and len(trial.guess) >= 5 and trial.subjects is not None:
-        lengths = fitted_lengths(trial, trial.guess)
+        lengths = abs(fitted_lengths(trial.shown, trial.guess))
         note = "Each component has a factor of its own, which cannot be checked without the eigenvalues and n."
         yield trial.but(guess=trial.guess * lengths, lengths=lengths, note=note)
 

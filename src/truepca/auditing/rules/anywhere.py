@@ -61,5 +61,7 @@ def _unexplained(trial: Trial) -> Trials:
     misfit = trial.misfit
     if misfit.n_off and not _also_mistaken(trial):
         given = trial.shown.given
-        distance = np.linalg.norm(misfit.error[given]) / (np.linalg.norm(misfit.expected.value[given]) + np.linalg.norm(trial.shown.values))
+        distance = np.linalg.norm(misfit.error[given]) / (
+            np.linalg.norm(misfit.expected.value[given]) + np.linalg.norm(trial.shown.values)
+        )
         yield trial.but(surcharge=8 * CONVENTION * float(np.nan_to_num(distance, nan=1.0)))

@@ -7,8 +7,7 @@ import numpy as np
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.chain import Trials, based
 from truepca.auditing.conventions.divisors import matrix_factors
-from truepca.auditing.conventions.scaling import fitted_lengths
-from truepca.auditing.fitting import assigned, closest_columns, matching_rows, targets, unit_columns
+from truepca.auditing.fitting import assigned, closest_columns, fitted_lengths, matching_rows, targets, unit_columns
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.spectrum import Spectrum
 from truepca.auditing.trial import FITTED, LAST_RESORT, LOOSELY_FITTED, Mistake, Trial
@@ -96,7 +95,9 @@ def _pairs_mismatched(trial: Trial) -> Trials:
     for values in [right, *_permutations(trial, _value_orders(trial))]:
         for vectors in [right, *by_vectors]:
             if not np.array_equal(values[:k], vectors[:k]):
-                note = f"The eigenvalues are those of {_names(values, k)}, but the vectors those of {_names(vectors, k)}."
+                note = (
+                    f"The eigenvalues are those of {_names(values, k)}, but the vectors those of {_names(vectors, k)}."
+                )
                 yield trial.but(value_order=values, vector_order=vectors[:k], note=note)
 
 
@@ -204,7 +205,9 @@ def _row_order(shown: Shown, target: Bounded, vectors: Bounded) -> Ints | None:
     if np.any(np.minimum(plus, minus) > room):
         return None
     signed = np.maximum(plus, minus) > room
-    return matching_rows(claimed, right * np.where(plus <= minus, 1, -1), slack, signed | (signed.argmax() == np.arange(shown.k)))
+    return matching_rows(
+        claimed, right * np.where(plus <= minus, 1, -1), slack, signed | (signed.argmax() == np.arange(shown.k))
+    )
 
 
 NOT_UNIT_LENGTH = Mistake(
@@ -225,7 +228,7 @@ NOT_UNIT_LENGTH = Mistake(
 @NOT_UNIT_LENGTH.at("length of loadings")
 def _not_unit_length(trial: Trial) -> Trials:
     if not trial.basis.rotated and all(move.stage != "variances" for move in trial.moves):
-        lengths = fitted_lengths(trial, trial.directions)
+        lengths = abs(fitted_lengths(trial.shown, trial.directions))
         note = f"The directions are right, but their lengths are {vector(lengths.value)} and should be 1."
         yield trial.but(guess=trial.directions * lengths, lengths=lengths, note=note)
 

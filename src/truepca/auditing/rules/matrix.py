@@ -108,7 +108,10 @@ def _other_centers(trial: Trial) -> Trials:
 
     for custom, note in (
         (by_rows, "Each row's mean was subtracted, in place of each column's."),
-        (recycled, "The means were recycled down the columns, as R's X - m does, so most cells lost another column's mean."),
+        (
+            recycled,
+            "The means were recycled down the columns, as R's X - m does, so most cells lost another column's mean.",
+        ),
     ):
         yield trial.but(preparation=replace(trial.preparation, custom=custom), note=note)
 
@@ -189,7 +192,11 @@ def _as_long(one: Trial, other: Trial) -> bool:
 @MIXED_MATRICES.shows
 def _which_is_which(wrong: Trial, right: Trial) -> Iterator[str]:
     for scale, name in _NAMES.items():
-        pieces = [piece for piece, match in wrong.matches.items() if match.trial.scale == scale and piece not in ("mean", "sd")]
+        pieces = [
+            piece
+            for piece, match in wrong.matches.items()
+            if match.trial.scale == scale and piece not in ("mean", "sd")
+        ]
         yield f"From the {name} matrix: {', '.join(pieces)}."
 
 

@@ -82,7 +82,9 @@ SCORES_NOT_CENTERED = Mistake(
 @SCORES_NOT_CENTERED.at("center")
 def _scores_not_centered(trial: Trial) -> Trials:
     if _raw_rows(trial) is not None:
-        yield trial.but(preparation=replace(trial.preparation, center=Bounded.of(np.zeros(trial.sample.p)), custom=None))
+        yield trial.but(
+            preparation=replace(trial.preparation, center=Bounded.of(np.zeros(trial.sample.p)), custom=None)
+        )
 
 
 @SCORES_NOT_CENTERED.shows
@@ -199,10 +201,14 @@ def _own_mean(trial: Trial) -> Trials:
     if (new := _new_rows(trial)) is None:
         return
     raw = new.rows.dense[new.rows.used]
-    centered = replace(trial.preparation, center=Bounded.of(raw.mean(axis=0), 1e-12 * np.abs(raw).max(axis=0)), custom=None)
+    centered = replace(
+        trial.preparation, center=Bounded.of(raw.mean(axis=0), 1e-12 * np.abs(raw).max(axis=0)), custom=None
+    )
     yield trial.but(preparation=centered)
     for ddof in (1, 0) if trial.scale else ():
-        note = "The new rows were centered and scaled by their own means and deviations, not by those of the fitted data."
+        note = (
+            "The new rows were centered and scaled by their own means and deviations, not by those of the fitted data."
+        )
         yield trial.but(preparation=replace(centered, unit=Bounded.of(raw.std(axis=0, ddof=ddof))), note=note)
 
 
@@ -228,4 +234,6 @@ def _refitted(trial: Trial) -> Trials:
         spectrum, k = own.sample.spectrum(own.preparation), trial.shown.k
         if spectrum is not None and k <= spectrum.vectors.shape[1]:
             basis = replace(trial.basis, variances=spectrum.values[:k])
-            yield own.but(spectrum=spectrum, basis=basis, directions=spectrum.directions(np.arange(k)), signs=np.zeros(k))
+            yield own.but(
+                spectrum=spectrum, basis=basis, directions=spectrum.directions(np.arange(k)), signs=np.zeros(k)
+            )

@@ -6,9 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from truepca.auditing.chain import Trials
+from truepca.auditing.chain import Trials, analyzed
 from truepca.auditing.conventions.divisors import matrix_factors
-from truepca.auditing.chain import analyzed
 from truepca.auditing.conventions.gaps import with_gaps
 from truepca.auditing.sources.data import FEW_VARIABLES, changed, data_sample
 from truepca.auditing.sources.rows import Rows
@@ -70,10 +69,16 @@ def _extra_column(trial: Trial) -> Trials:
         names, columns = list(extras), np.column_stack(list(extras.values()))
         note = f"{listing(names).capitalize()} went into the analysis beside the {count(sample.p, 'variable')}."
         names = [name.removeprefix("the column ").strip("'") for name in names]
-        layouts = [((columns, rows.dense), [*names, *sample.variables]), ((rows.dense, columns), [*sample.variables, *names])]
+        layouts = [
+            ((columns, rows.dense), [*names, *sample.variables]),
+            ((rows.dense, columns), [*sample.variables, *names]),
+        ]
         for parts, variables in layouts[: 2 if unlabeled or not sample.named else 1]:
             with suppress(InputError):
-                yield trial.but(sample=changed(sample, trial.claim, np.hstack(parts), variables if sample.named else None), note=note)
+                yield trial.but(
+                    sample=changed(sample, trial.claim, np.hstack(parts), variables if sample.named else None),
+                    note=note,
+                )
 
 
 def _extras(rows: Rows) -> Iterator[dict[str, Floats]]:

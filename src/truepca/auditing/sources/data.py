@@ -115,7 +115,9 @@ class LargeSample(Sample):
         if total is None:
             return None
         wanted = Wanted(min(self.k + SPARE, self.p, self.n or 1))
-        pairs = lanczos(partial(self._times, preparation), random_vectors(self.p, BLOCK), wanted, 40 * BLOCK + 8 * self.k)
+        pairs = lanczos(
+            partial(self._times, preparation), random_vectors(self.p, BLOCK), wanted, 40 * BLOCK + 8 * self.k
+        )
         if pairs is None:
             return None
         apply_sign_rule(pairs.vectors)

@@ -30,7 +30,9 @@ class Source:
 
 def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
     variables, named = _variables(claim)
-    blank = Sample(variables=variables, named=named, covariance=None, standardized=False, n=n, epsilon=claim_epsilon(claim))
+    blank = Sample(
+        variables=variables, named=named, covariance=None, standardized=False, n=n, epsilon=claim_epsilon(claim)
+    )
     mean, sd = (None if piece is None else over_variables(piece, blank).as_source for piece in (claim.mean, claim.sd))
     blank = replace(blank, mean=mean, sd=sd)
     if (table := _whole_table(claim, blank)) is not None:
@@ -80,7 +82,9 @@ def _variables(claim: Claim) -> tuple[tuple[str, ...], bool]:
 
 
 def _over_variables(claim: Claim) -> list[Piece]:
-    tables = [piece for piece in (claim.standardized, claim.centered) if piece is not None and piece.values.shape[1] > 1]
+    tables = [
+        piece for piece in (claim.standardized, claim.centered) if piece is not None and piece.values.shape[1] > 1
+    ]
     return [piece for piece in (claim.matrix, claim.mean, claim.sd, *tables) if piece is not None]
 
 
@@ -109,7 +113,7 @@ def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
     """The spectrum, and the pieces that it is taken from."""
     shown, p = case.shown, case.sample.p
     loadings = shown.get("loadings")
-    scaled = loadings is not None and not _loosely(loadings).squares().near(1).all()
+    scaled = loadings is not None and not loadings.loosely.squares().near(1).all()
     first = next((name for name in (*LISTS[:2], *["loadings"] * scaled, *LISTS[2:]) if name in shown), None)
     values = Bounded.of([]) if first is None else _variances(shown[first])
     known = len(values)
@@ -130,14 +134,6 @@ def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
     return spectrum, [name for name in taken if name]
 
 
-def _loosely(shown: Shown) -> Bounded:
-    return Bounded(shown.values, np.where("whole" in shown.marks, 0, shown.leeway) + _arithmetic(shown))
-
-
-def _arithmetic(shown: Shown) -> float:
-    return (1e-5 if "single" in shown.marks else 1e-9) * float(np.abs(shown.values).max())
-
-
 def _descending(values: Bounded) -> Floats:
     return np.argsort(-np.where(values.slack < UNKNOWN, values.value, np.inf), kind="stable")
 
@@ -155,8 +151,8 @@ def _variances(shown: Shown) -> Bounded:
 
 def _orthonormal(loadings: Shown, scaled: bool) -> Bounded:
     """The loadings at unit length, with their rounding. If they are not at right angles, the nearest that are."""
-    given = Bounded(loadings.values, loadings.as_source.slack + _arithmetic(loadings))
+    given = Bounded(loadings.values, loadings.as_source.slack + (loadings.loosely.slack - loadings.leeway).clip(1e-12))
     unit = given.normalized() if scaled or not given.squares().near(1).all() else given
-    loose = _loosely(loadings).normalized() if scaled else _loosely(loadings)
+    loose = loadings.loosely.normalized() if scaled else loadings.loosely
     square = (loose.T @ loose).near(Bounded.of(np.eye(loadings.k))) | np.eye(loadings.k, dtype=bool)
     return unit if square.all() else Bounded.of(polar(unit.value))

@@ -36,7 +36,9 @@ def defect(shown: Shown, scale: bool | None, *, alone: bool = False) -> str | No
     # If vᵀMv < 0 for every matrix within the rounding, none of them is valid.
     if np.any(least < -(np.abs(vectors) * ((slack / outer) @ np.abs(vectors))).sum(axis=0) - 1e-12):
         value = np.linalg.eigvalsh(values)[0]
-        return f"It has the eigenvalue {value:.3g}: a negative variance, and further below 0 than its rounding explains."
+        return (
+            f"It has the eigenvalue {value:.3g}: a negative variance, and further below 0 than its rounding explains."
+        )
     return None
 
 
