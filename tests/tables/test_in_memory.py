@@ -189,6 +189,7 @@ def test_large_integers_that_float64_holds_are_accepted():
         {"b": 2, "id": "x", "a": 1},
         pd.Series({"b": 2, "a": 1}),
         pd.Series([1, 2]),
+        {"B": 2, " a": 1},
         pl.Series([1, 2]),
         pl.DataFrame({"b": [2], "a": [1]}),
     ],

@@ -38,7 +38,7 @@ class ArrayTable(MemoryTable):
         facts = Facts(self.name, self._names, False, self.n_rows)
         roles = assign(facts, request)
         confirm(facts, roles, request)
-        self.variables, self.others, _ = roles.named(self._names)
+        roles.give_to(self, self._names)
         if roles.variables != list(range(len(self._names))):
             dense = isinstance(self._array, np.ndarray)
             self.cells = picked(self._array, roles.variables) if dense else self._array[:, roles.variables]

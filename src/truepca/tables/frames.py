@@ -36,7 +36,7 @@ class FrameTable(MemoryTable):
             self.n_rows -= 1
             roles = self._read(request)
         confirm(self._facts, roles, request)
-        self.variables, self.others, self.label_name = roles.named(self._names)
+        roles.give_to(self, self._names)
         self.label_name = self.label_name if columns.index is None else columns.index_name
         self._label, self.notices = roles.label, renamed + roles.notices + summary
         spacing = {dtype: epsilon_of(FLOAT if isinstance(dtype, str) else dtype) for dtype in set(columns.types)}

@@ -75,6 +75,23 @@ def find(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
     return found
 
 
+def respelled(variables: Sequence[Any], names: Sequence[str]) -> tuple[Sequence[Any], tuple[Notice, ...]]:
+    """A model's variables as these columns spell them, where exactly one differs only in case or spacing."""
+    absent = set(variables).difference(names)
+    if not absent:
+        return variables, ()
+    spare: dict[str, list[str]] = {}
+    for name in set(names).difference(variables):
+        spare.setdefault(_loose(name), []).append(name)
+    taken = {name: found[0] for name in variables if name in absent and len(found := spare.get(_loose(name), [])) == 1}
+    message = f"Took {listing(f'{new!r} for {old!r}' for old, new in taken.items())}."
+    return [taken.get(name, name) for name in variables], (Notice("respelled-columns", message),) if taken else ()
+
+
+def _loose(name: str) -> str:
+    return _plain(name).casefold().replace(" ", "").replace("_", "")
+
+
 def suggestion(name: str, names: Sequence[str], things: str) -> str:
     """The nearest of `names` if one is near, and a list of them."""
     from difflib import get_close_matches

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from truepca.base import InputError, Notice, count, listing
-from truepca.tables.names import find, made_up, quoted, shortened
+from truepca.tables.names import find, made_up, quoted, respelled, shortened
 from truepca.tables.request import Request
+from truepca.tables.table import Table
 
 HEAD_ROWS = 1000  # a column identifies the rows if it tells this many apart
 
@@ -33,10 +34,13 @@ class Roles:
     weight: int | None
     notices: tuple[Notice, ...]
 
-    def named(self, names: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...], str | None]:
-        """A table's `variables`, `others` and `label_name`."""
-        others = tuple(names[j] for j in sorted(set(range(len(names))).difference(self.variables)))
-        return tuple([names[j] for j in self.variables]), others, None if self.label is None else names[self.label]
+    unasked: Sequence[int]
+
+    def give_to(self, table: Table, names: Sequence[str]) -> None:
+        table.variables = tuple([names[j] for j in self.variables])
+        table.others = tuple(names[j] for j in sorted(set(range(len(names))).difference(self.variables)))
+        table.unasked = tuple(names[j] for j in self.unasked)
+        table.label_name = None if self.label is None else names[self.label]
 
 
 def assign(facts: Facts, request: Request) -> Roles:
@@ -53,17 +57,19 @@ def assign(facts: Facts, request: Request) -> Roles:
 
         numeric = [j for j in free if j not in left_out]
         left_out |= identifiers(names, numeric, facts.level, facts.n_rows, named=facts.named)
+    notices: tuple[Notice, ...] = ()
     if request.columns is None:
         variables = [j for j in free if j not in left_out and j not in excluded]
     elif request.like and not (request.named and facts.named):
         variables = _by_position(facts, request.columns, left_out)
     else:
-        variables = [j for j in _each_once(request.columns, facts) if j not in excluded and j not in aside]
+        wanted, notices = respelled(request.columns, names) if request.like else (request.columns, ())
+        variables = [j for j in _each_once(wanted, facts) if j not in excluded and j not in aside]
     chosen = set(variables) if left_out else set()
     left_out = {j: why for j, why in left_out.items() if j not in chosen}
     label = _label(facts, left_out)
     unasked = {j: why for j, why in left_out.items() if j not in excluded and request.columns is None}
-    return Roles(variables, label, weight, _notices(names, unasked, label))
+    return Roles(variables, label, weight, notices + _notices(names, unasked, label), sorted(unasked))
 
 
 def confirm(facts: Facts, roles: Roles, request: Request) -> None:

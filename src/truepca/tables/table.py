@@ -33,6 +33,7 @@ class Table(ABC):
     n_rows: int  # incomplete rows included
     notices: tuple[Notice, ...] = ()  # how it was read, and what was left out
     others: tuple[str, ...] = ()  # the columns that are not variables
+    unasked: tuple[str, ...] = ()  # those of them that were left out by a guess, and not by the caller
     label_name: str | None = None  # the heading of the row labels ("" if blank); None without labels
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
     cells: Cells | None = None  # the whole table when it has random access; None when it streams

@@ -1,12 +1,14 @@
 """A table in files. Its columns' roles are guessed from the first chunk, and stand only once all rows agree."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError, Notice
+from truepca.linalg.threads import one_blas_thread
 from truepca.tables import weights as weighting
 from truepca.tables.files.reader import Reader
 from truepca.tables.files.source import Chunk, Source
@@ -22,6 +24,7 @@ from truepca.tables.table import Block, Table
 T = TypeVar("T")
 
 SMALL = 2**21  # cells: a table up to this size is kept in memory
+READ_BOUND = 1000  # columns: with fewer, reading a block takes longer than its arithmetic
 
 
 class FileTable(Table):
@@ -94,7 +97,7 @@ class FileTable(Table):
     def _adopt(self, roles: Roles, survey: Survey) -> None:
         names, sources = self._reader.names, self._reader.sources
         self._roles = roles
-        self.variables, self.others, self.label_name = roles.named(names)
+        roles.give_to(self, names)
         self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *self._reader.summaries)
         self.epsilon = np.full(len(roles.variables), 2.0**-52)
         for i, j in enumerate(roles.variables):
@@ -166,10 +169,13 @@ class FileTable(Table):
 
     def _blocks(self, columns: Sequence[int], labels: bool, survey: Survey | None = None) -> Iterator[Block]:
         position, label = {j: i for i, j in enumerate(columns)}, self._roles.label if labels else None
-        for start, chunk, _ in self._reader.chunks(columns, written=[] if label is None else [label], survey=survey):
-            texts = None if label is None else label_texts(chunk.cells(position[label], ALL))
-            if self._roles.variables:
-                yield self._block(start, chunk.numbers, position, texts)
+        chunks = self._reader.chunks(columns, written=[] if label is None else [label], survey=survey)
+        # Reading keeps the cores busy, and BLAS threads that wait for one would slow each small product a hundredfold.
+        with one_blas_thread() if len(self.variables) < READ_BOUND else nullcontext():
+            for start, chunk, _ in chunks:
+                texts = None if label is None else label_texts(chunk.cells(position[label], ALL))
+                if self._roles.variables:
+                    yield self._block(start, chunk.numbers, position, texts)
 
     def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         while not self._settled:
