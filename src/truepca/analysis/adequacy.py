@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from truepca.analysis.common import effective_rows
-from truepca.analysis.spectrum import MOST_EIGENVALUES, analyzed_matrix
+from truepca.analysis.spectrum import analyzed_matrix
 from truepca.base import Floats, InputError, Notice, count, listing
 from truepca.model.result import Model
 
+MOST_VARIABLES = 5_000
 SINGULAR = 1e-12  # of the largest eigenvalue: past this, the inverse has too few right digits
 UNCORRELATED = 1e-12
 
@@ -68,8 +69,8 @@ def _correlations(model: Model) -> Floats:
         raise _undefined("needs at least two variables that vary")
     if model.n_used is not None and model.n_used <= p:
         raise _undefined(f"is singular: {count(p, 'variable')} need more than {count(model.n_used, 'row')}")
-    if p > MOST_EIGENVALUES:
-        raise InputError(f"KMO and Bartlett's test take at most {MOST_EIGENVALUES:,} variables, and there are {p:,}.")
+    if p > MOST_VARIABLES:
+        raise InputError(f"KMO and Bartlett's test take at most {MOST_VARIABLES:,} variables, and there are {p:,}.")
     matrix = analyzed_matrix(model)
     if matrix is None:
         raise _undefined("cannot be rebuilt from a truncated saved model. Run the PCA on the table itself")

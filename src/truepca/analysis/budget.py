@@ -11,7 +11,7 @@ from truepca.analysis.spectrum import size
 from truepca.analysis.stability import MOST_GROUPS
 from truepca.model.result import Model
 
-MOMENT = 0.05  # allowed however small the table
+MOMENT = 0.04  # allowed however small the table
 SHARE = 0.15  # of a run; the rest of a fifth is for the steps that are always taken
 START = 0.2  # of the program
 
@@ -38,7 +38,7 @@ def spare_components(model: Model, k: int) -> float:
 
 def one_resample(model: Model, k: int) -> float:
     p, m = len(model.variables), width(model, k)
-    return 1e-5 + 6e-8 * m**2 * (1 if m == p else 2) + p * m * (6e-9 + 3e-11 * min(model.n_used or 0, MOST_GROUPS))
+    return 1e-5 + 6e-8 * m**2 * (1 if m == p else 2) + p * m * (1e-8 + 3e-11 * min(model.n_used or 0, MOST_GROUPS))
 
 
 def _cells(model: Model) -> float:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 MOST_SAMPLED_VARIABLES = 20_000
 BATCH_CELLS = 400_000
+JOINED_CELLS = 2_000_000
 
 
 def remembered(compute: Callable[Concatenate[Model, P], T]) -> Callable[Concatenate[Model, P], T]:
@@ -50,7 +51,7 @@ def rows_of(model: Model, purpose: str) -> Rows:
 
 
 def is_remote(model: Model) -> bool:
-    return model.rows is not None and getattr(model.rows.table, "remote", False)
+    return model.rows is not None and model.rows.table.remote
 
 
 @remembered
@@ -99,6 +100,26 @@ def spanned(pieces: Iterable[Piece]) -> Iterator[tuple[slice, Piece]]:
     for piece in pieces:
         yield slice(start, start + len(piece.z)), piece
         start += len(piece.z)
+
+
+def joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Longer pieces, so that any group of rows has enough in one to be worth a matrix product."""
+    held: list[Piece] = []
+    for piece in pieces:
+        held.append(piece)
+        if sum(part.z.size for part in held) >= JOINED_CELLS:
+            yield _join(held)
+            held = []
+    if held:
+        yield _join(held)
+
+
+def _join(pieces: list[Piece]) -> Piece:
+    return Piece(
+        positions=np.concatenate([piece.positions for piece in pieces]),
+        z=np.concatenate([piece.z for piece in pieces]),
+        weights=None if pieces[0].weights is None else np.concatenate([weights_of(piece) for piece in pieces]),
+    )
 
 
 def weights_of(piece: Piece) -> Floats:

@@ -102,7 +102,7 @@ def _mean_limit(values: Floats, copies: Floats, total: float, chance: float) -> 
         weights = copies / (1 - tilt * values)
         mean = float(weights @ values / weights.sum())
         steps = tilt * (values - mean) / (1 - tilt * mean)
-        r = sqrt(max(copies @ np.log1p(-steps), 0.0))
+        r = sqrt(max(float(copies @ np.log1p(-steps)), 0.0))
         u = sqrt(copies @ (steps / (1 - steps)) ** 2 / 2)
         likely = r * u == 0 or erfc((r + log(u / r) / r) / sqrt(2)) / 2 > chance
         low, high = (tilt, high) if likely else (low, tilt)

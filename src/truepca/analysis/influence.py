@@ -15,6 +15,7 @@ from truepca.model.rows import Piece
 FEW = 5
 FEWEST_ROWS = 10  # for each row set aside
 FAR = 6  # standard deviations of the other rows' scores
+UNLIKE = 3  # times the whole table's variance, or a third of it, in a sample
 TURN = 20  # degrees
 OF_COMPONENT, OF_VARIABLE = 0.5, 0.9  # parts of a variance that so few rows should not hold
 
@@ -37,15 +38,15 @@ def influence(model: Model, k: int) -> list[Notice]:
     return [Notice("influential-rows", f"Without {count(len(suspects), 'row')} ({names}), {change}.{where}")]
 
 
-def unseen_influence(model: Model, k: int, sample: Piece) -> list[Notice]:
-    """What a random sample can tell: a component with little variance in it is made by the few rows that it missed."""
+def sampled_influence(model: Model, k: int, sample: Piece) -> list[Notice]:
+    """What a random sample can tell. If a few rows make a component, it has missed them or they swamp it."""
     seen = np.average((sample.z @ model.loadings[:, :k]) ** 2, axis=0, weights=weights_of(sample))
-    faint = np.flatnonzero(seen < OF_COMPONENT**2 * model.eigenvalues[:k])
-    if not faint.size:
+    odd = (seen < model.eigenvalues[:k] / UNLIKE) | (seen > model.eigenvalues[:k] * UNLIKE)
+    if not odd.any():
         return []
     message = (
-        f"Most of the variance of {model.components[faint[0]]} comes from a few rows: a random sample of "
-        f"{len(sample.z):,} shows little of it. Look at the outliers."
+        f"Most of the variance of {model.components[odd.argmax()]} comes from a few rows, to judge by a random "
+        f"sample of {len(sample.z):,}. Look at the outliers."
     )
     return [Notice("influential-rows", message)]
 
@@ -68,7 +69,7 @@ def _changes(model: Model, k: int, groups: Groups) -> Iterator[str]:
     eigenvalues, overlap = clean.eigenvalues[0], (model.loadings[:, :k].T @ clean.vectors[0]) ** 2
     # Components of nearly equal variance turn into each other for no reason, so only a turn out of them counts.
     error = np.full(overlap.shape, 2 / np.sqrt(effective_rows(model)))
-    own = too_close(eigenvalues, error) | np.eye(*overlap.shape, dtype=bool)
+    own = too_close(eigenvalues, error) | np.eye(k, len(eigenvalues), dtype=bool)
     turns = np.degrees(np.arccos(np.sqrt((overlap * own).sum(axis=1).clip(0, 1))))
     lost = 1 - overlap @ eigenvalues / model.eigenvalues[:k]
     for name, turn, part in zip(model.components, turns, lost, strict=False):

@@ -13,10 +13,9 @@ RIDGE = 1e-13  # keeps the factorization going when the rows with an outcome lea
 
 def sums(outcome: Floats, columns: Floats, weights: Floats) -> Floats:
     """AᵀWA over the rows whose outcome is known."""
-    table = np.column_stack([outcome, np.ones(len(outcome)), columns])
-    known = ~np.isnan(outcome)
-    table = table[known] * np.sqrt(weights[known])[:, None]
-    return table.T @ table
+    table = np.column_stack([np.nan_to_num(outcome), np.ones(len(outcome)), columns])
+    table *= (np.sqrt(weights) * ~np.isnan(outcome))[:, None]
+    return np.asarray(table.T @ table)
 
 
 def nested_fits(products: Floats) -> tuple[Floats, Floats]:

@@ -23,7 +23,7 @@ from truepca.model.rows import Piece
 FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
 FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM = 2.02, 0.98  # the same quantiles of the largest eigenvalue's limiting law
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000
-AIM_SECONDS, MOST_SECONDS = 0.012, 0.05  # by the estimate in `_draws`, never by a clock: results must repeat
+AIM_SECONDS, MOST_SECONDS = 0.012, 0.04  # by the estimate in `_draws`, never by a clock: results must repeat
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def noise(model: Model, seed: int) -> Noise:
             sample.z.size,
             partial(_permuted, sample.z.T[model.varying], sample.weights),
         )
-    elif draws := _draws(m, 2 * m * p):
+    elif draws := _draws(m, m * p):
         method, cells, draw = "simulation", m * p, partial(_simulated, p, n - 1)
     else:
         levels = _asymptotic(variances, n - 1, m, _kurtosis(sample, model)) * model.total_variance
@@ -67,7 +67,7 @@ def noise(model: Model, seed: int) -> Noise:
 
 def _draws(m: int, cells: int) -> int:
     """How many tables of this many cells and m components to draw; 0 if even the fewest would take too long."""
-    seconds = 5e-8 * m**2 + cells * (1.5e-9 + 4e-11 * m)
+    seconds = 5e-8 * m**2 + cells * (1.5e-9 + 4e-11 * m + 2e-14 * cells)
     if seconds * FEWEST_DRAWS > MOST_SECONDS:
         return 0
     return int(np.clip(AIM_SECONDS / seconds, FEWEST_DRAWS, MOST_DRAWS))
@@ -86,7 +86,9 @@ def _permuted(columns: Floats, weights: Floats | None, draws: int, rng: Generato
     if weights is None:
         return tables
     weights = weights / weights.sum()
-    return (tables - (tables @ weights)[..., None]) * np.sqrt(weights)
+    tables -= (tables @ weights)[..., None]
+    tables *= np.sqrt(weights)
+    return tables
 
 
 def _simulated(p: int, dof: float, draws: int, rng: Generator) -> Floats:
@@ -106,7 +108,7 @@ def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
     else:
         tables *= ratio(np.sqrt(variances), np.linalg.norm(tables, axis=2))[..., None]
         products = tables.mT @ tables
-    return np.linalg.eigvalsh(products)[:, ::-1]
+    return np.asarray(np.linalg.eigvalsh(products)[:, ::-1], dtype=float)
 
 
 def _kurtosis(sample: Piece | None, model: Model) -> float:

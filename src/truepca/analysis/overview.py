@@ -10,7 +10,7 @@ import numpy as np
 
 from truepca.analysis import budget
 from truepca.analysis.common import remembered, sample_of
-from truepca.analysis.influence import influence, unseen_influence
+from truepca.analysis.influence import influence, sampled_influence
 from truepca.analysis.reading import Reading, read, read_at_face_value
 from truepca.analysis.retention import Retention, kept, parallel, retention
 from truepca.analysis.shape import shapes
@@ -119,7 +119,7 @@ class _Work:
         if cost < budget.MOMENT / 10 or self.afford(cost):
             self.notices += influence(model, k)
         else:
-            self.notices += [] if sample is None else unseen_influence(model, k, sample)
+            self.notices += [] if sample is None else sampled_influence(model, k, sample)
             self.deferred.append("the search for rows that turn a component")
         if sample is None:
             self.deferred.append("the checks for skewness and curves")

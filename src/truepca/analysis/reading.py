@@ -35,34 +35,33 @@ def read_at_face_value(model: Model, k: int) -> tuple[Reading, ...]:
     eigenvalues = spectrum(model)
     error = np.full((k, len(eigenvalues)), 2 / np.sqrt(model.n_used) if model.n_used else 0.0)
     rivals = close_names(too_close(eigenvalues, error))
-    return tuple(_reading(model, j, model.varying, close) for j, close in enumerate(rivals))
+    return tuple(_reading(model, j, model.varying & (not close), close) for j, close in enumerate(rivals))
 
 
 def _reading(model: Model, j: int, supported: Mask, close_to: tuple[str, ...]) -> Reading:
     loadings = model.loadings[:, j]
     size = np.abs(loadings)
-    named = supported & (size >= WORTH_NAMING * size.max()) & (not close_to)
+    named = supported & (size >= WORTH_NAMING * size.max())
     if size.max() ** 2 >= MOSTLY:
         named &= size == size.max()
     order = np.flatnonzero(named)[np.argsort(-size[named].round(9), kind="stable")]
     positive = tuple(model.variables[i] for i in order if loadings[i] > 0)
     negative = tuple(model.variables[i] for i in order if loadings[i] < 0)
 
-    kind = "close" if close_to else _kind(loadings[model.varying], named[model.varying])
-    up, down, together = (
-        listing(positive, MOST_NAMED),
-        listing(negative, MOST_NAMED),
-        2 * named.sum() > model.varying.sum(),
-    )
+    kind = "close" if close_to and not named.any() else _kind(loadings[model.varying], named[model.varying])
+    up, down, rivals = listing(positive, MOST_NAMED), listing(negative, MOST_NAMED), listing(close_to, 3)
+    axis = "an overall size axis" if 2 * named.sum() > model.varying.sum() else "a size axis of one group"
     phrase = {
-        "close": f"is too close to {listing(close_to, 3)} to tell apart, so its loadings name nothing by themselves",
+        "close": f"is too close to {rivals} to tell apart, so it has no reading of its own",
         "uncertain": "has no loading that is clearly different from 0",
         "single": f"is mostly {up or down}",
         "contrast": f"contrasts {up} with {down}",
-        "size": f"is {'an overall size axis' if together else 'a size axis of one group'}: {up or down} rise together",
+        "size": f"is {axis}: {up or down} rise together",
         "partial": f"{'rises' if up else 'falls'} with {up or down}; the rest is too small or uncertain to name",
     }[kind]
     sentence = f"{model.components[j]} ({model.proportion[j]:.1%} of the variance) {phrase}."
+    if close_to and kind != "close":
+        sentence += f" It is too close to {rivals} to tell apart with confidence."
     return Reading(model.components[j], kind, sentence, positive, negative, close_to)
 
 

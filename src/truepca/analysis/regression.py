@@ -15,7 +15,7 @@ from truepca.model.scoring import transform
 from truepca.tables.table import Table
 
 FEWEST_ROWS = 4
-MOST_EXAMINED, MOST_LOADINGS = 200, 5_000_000  # how far past a truncated fit to look for components that matter
+MOST_EXAMINED, MOST_LOADINGS = 100, 5_000_000  # how far past a truncated fit to look for components that matter
 SMALL = 0.1  # of the variance
 MATTERS = 0.1  # of the outcome's variance
 

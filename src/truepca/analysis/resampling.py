@@ -5,21 +5,20 @@ With many variables, only the cross-products with a few leading scores are kept.
 (Rayleigh-Ritz) gives the leading components, and a p × p matrix is never formed.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import ratio, weights_of
+from truepca.analysis.common import joined, ratio, weights_of
 from truepca.analysis.spectrum import extended, size
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
 from truepca.model.rows import Piece
 
-MOST_WHOLE_VARIABLES = 50
+MOST_WHOLE_VARIABLES = 40
 SPARE_COMPONENTS, FEWEST_SPARE = 10, 4  # the last component asked for mixes with those just after it
 CONSTANT = 1e-12  # of its mean square: a variable with less variance than this is constant in a resample
-JOINED_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def gather(model: Model, k: int, pieces: Iterable[Piece], g: int, assign: Callab
     basis = None if m == p else _basis(extended(model, m), m)
     cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
     groups = Groups(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
-    for piece in _joined(pieces):
+    for piece in joined(pieces):
         labels = assign(piece)
         order = np.argsort(labels, kind="stable")
         z, weights = piece.z[order], weights_of(piece)[order]
@@ -103,26 +102,6 @@ def gather(model: Model, k: int, pieces: Iterable[Piece], g: int, assign: Callab
 def _basis(model: Model, m: int) -> Floats:
     m = min(m, model.rank)
     return model.loadings[:, :m] / np.sqrt(model.eigenvalues[:m])
-
-
-def _joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
-    """Longer pieces, so that each group has enough rows in one to be worth a matrix product."""
-    held: list[Piece] = []
-    for piece in pieces:
-        held.append(piece)
-        if sum(part.z.size for part in held) >= JOINED_CELLS:
-            yield _join(held)
-            held = []
-    if held:
-        yield _join(held)
-
-
-def _join(pieces: list[Piece]) -> Piece:
-    return Piece(
-        positions=np.concatenate([piece.positions for piece in pieces]),
-        z=np.concatenate([piece.z for piece in pieces]),
-        weights=None if pieces[0].weights is None else np.concatenate([weights_of(piece) for piece in pieces]),
-    )
 
 
 def _eigen(matrices: Floats) -> tuple[Floats, Floats]:

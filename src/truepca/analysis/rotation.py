@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from truepca.base import Floats, InputError
 from truepca.model.result import Model
 
 MOST_COMPONENTS = 100
-MOST_SWEEPS = 2_000
+MOST_STEPS = 3_000
 PROMAX_POWER = 4
 
 
@@ -73,22 +74,34 @@ def rotate(model: Model, method: str = "varimax", n_components: int | None = Non
 
 
 def varimax(loadings: Floats) -> Floats:
-    """The orthogonal matrix that maximizes the variance of the squared loadings, with rows scaled to length 1.
-
-    Each pair of columns is turned by its best angle (Kaiser, 1958). Unlike a gradient step, that also leaves a
-    symmetric start, such as the components of two variables.
-    """
+    """The orthogonal matrix that maximizes the variance of the squared loadings, with rows scaled to length 1."""
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
     present = lengths[:, 0] > 1e-14 * lengths.max()
-    p, k = int(present.sum()), loadings.shape[1]
-    columns = np.hstack([(loadings[present] / lengths[present]).T, np.eye(k)])  # the matrix turns with the loadings
-    for _ in range(MOST_SWEEPS):
+    normalized, matrix = loadings[present] / lengths[present], np.eye(loadings.shape[1])
+    for _ in range(MOST_STEPS):
+        rotated = normalized @ matrix
+        squares = rotated * rotated
+        left, _, right = np.linalg.svd(normalized.T @ (rotated * (squares - squares.mean(axis=0))))
+        previous, matrix = matrix, left @ right
+        if np.abs(matrix - previous).max() < 1e-11:
+            break
+    return matrix @ _by_pairs(normalized @ matrix)
+
+
+def _by_pairs(normalized: Floats) -> Floats:
+    """Turn each pair of columns by its best angle until none moves (Kaiser, 1958).
+
+    Gradient steps are much faster, but can swing for ever, or stall at a symmetric start such as two variables give.
+    """
+    p, k = normalized.shape
+    columns = np.hstack([normalized.T, np.eye(k)])  # the matrix turns with the loadings
+    for _ in range(MOST_STEPS):
         settled = True
         for i, j in combinations(range(k), 2):
             pair = columns[i] + 1j * columns[j]
             squares = pair[:p] ** 2
             moment = squares @ squares - squares.sum() ** 2 / p
-            if abs(moment.imag) > 1e-12 * p or moment.real < -1e-12 * p:
+            if abs(moment.imag) > 1e-11 * p or moment.real < -1e-11 * p:
                 pair *= np.exp(-1j * np.angle(moment) / 4)
                 columns[i], columns[j], settled = pair.real, pair.imag, False
         if settled:
@@ -122,7 +135,7 @@ def oblimin(loadings: Floats) -> Floats:
         gradient -= axes * (axes * gradient).sum(axis=0)
         return float(np.vdot(pattern**2, others) / 4), (gradient / lengths).ravel()
 
-    options = {"ftol": 0.0, "gtol": 1e-12, "maxiter": 20_000, "maxfun": 50_000, "maxcor": 30}
+    options: Any = {"ftol": 0.0, "gtol": 1e-12, "maxiter": 20_000, "maxfun": 50_000, "maxcor": 30}
     found = minimize(criterion, varimax(loadings).ravel(), jac=True, method="L-BFGS-B", options=options)
     if np.abs(found.jac).max() > 1e-6:
         raise _unconverged("oblimin")

@@ -33,7 +33,7 @@ def shapes(model: Model, sample: Piece) -> list[Notice]:
 
 def _spread(items: Ints, most: int) -> Ints:
     """At most so many, evenly spaced."""
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).astype(int)]
+    return items.take(np.linspace(0, len(items) - 1, min(most, len(items)), dtype=np.intp))
 
 
 def _tails(x: Floats, names: list[str]) -> list[Notice]:
@@ -45,7 +45,7 @@ def _tails(x: Floats, names: list[str]) -> list[Notice]:
     logs = np.log(ordered + ~positive[0] * np.where(positive, ordered, np.inf).min(axis=0))
     better = (
         (_skewness(ordered[: -_few(len(x))]) > SKEWED * 2 / 3)
-        & (np.abs(_skewness(logs)) < np.minimum(skewness[suspects] / 3, 1))
+        & (np.abs(_skewness(logs)) < np.minimum(skewness[suspects] / 3, SKEWED))
         & (_distinct(ordered) >= FEWEST_VALUES)
     )
     found = suspects[better][np.argsort(-skewness[suspects[better]])]

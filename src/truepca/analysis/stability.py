@@ -11,7 +11,7 @@ from numbers import Integral
 import numpy as np
 from numpy.random import default_rng
 
-from truepca.analysis.common import component_count, ratio, remembered, rows_of
+from truepca.analysis.common import component_count, effective_rows, ratio, remembered, rows_of
 from truepca.analysis.errors import errors
 from truepca.analysis.resampling import Groups, gather, width
 from truepca.base import Floats, InputError, Ints, Mask
@@ -23,6 +23,7 @@ FEWEST_ROWS = 4
 FEWEST_GROUPS, MOST_GROUPS = 30, 200
 USUAL_CELLS, MOST_CELLS = 10_000_000, 120_000_000  # of the groups' sums
 APART = 2.45  # standard errors that the gap between two equal eigenvalues exceeds 5% of the time (Rayleigh's law)
+UNBOUNDED = 2.0  # with a smaller gap, the interval for the angle between the two takes in every angle (Fieller)
 ROUNDING = 1e-9
 
 
@@ -69,8 +70,8 @@ def intervals(
 
     groups = gather(model, k, pieces, g, assign)
     found = errors(model, k, groups, n, resamples, rng)
-    close = too_close(found.shares, found.gap)
-    shares, tied = found.shares[:k], _tied_shares(model, found.shares, close)[:k]
+    unbounded = too_close(found.shares, found.gap, UNBOUNDED)
+    shares, tied = found.shares[:k], _tied_shares(model, found.shares, unbounded)[:k]
     t = student(_dof(groups, found.axes[:, :k]))
     # Symmetric in the logarithm and the log odds, so that the ends stay positive, and a proportion below 1.
     down, up = _factors(found.eigenvalue, t, shares)
@@ -78,7 +79,8 @@ def intervals(
     rest = (1 - shares).clip(0)
     down, up = _factors(found.proportion, t, shares * rest)
     proportions = _holding(shares / (shares + rest * down), shares / (shares + rest / up), tied)
-    loadings = _loading_interval(found.axes, student(np.array(g - 1.0)) * found.loading, close[:k])
+    t = student(np.array(min(g, effective_rows(model)) - 1.0))
+    loadings = _loading_interval(found.axes, t * found.loading, unbounded[:k])
     loadings *= model.varying[:, None]
     return Stability(
         variables=model.variables,
@@ -92,7 +94,7 @@ def intervals(
         proportion=model.proportion[:k],
         proportion_lower=proportions[0],
         proportion_upper=proportions[1],
-        close_to=close_names(close[:k]),
+        close_to=close_names(too_close(found.shares, found.gap[:k])),
         resamples=resamples,
         groups=g,
     )
@@ -100,8 +102,9 @@ def intervals(
 
 def group_count(model: Model, k: int, n: int) -> int:
     """As many groups as help and fit in memory, or a refusal."""
-    if n < FEWEST_ROWS:
-        raise InputError(f"Intervals need at least {FEWEST_ROWS} complete rows to resample, and there are {n}.")
+    if (worth := round(effective_rows(model))) < FEWEST_ROWS:
+        there = f"there are {n}" if model.n_effective is None else f"these weights make the table worth {worth}"
+        raise InputError(f"Intervals need at least {FEWEST_ROWS} complete rows to resample, and {there}.")
     cells = len(model.variables) * width(model, k)
     g = min(n, int(np.clip(USUAL_CELLS // cells, FEWEST_GROUPS, MOST_GROUPS)))
     if g * cells > MOST_CELLS:
@@ -112,11 +115,11 @@ def group_count(model: Model, k: int, n: int) -> int:
     return g
 
 
-def too_close(eigenvalues: Floats, error: Floats) -> Mask:
+def too_close(eigenvalues: Floats, error: Floats, apart: float = APART) -> Mask:
     """Which of m components each of k cannot be told from, given the standard errors (k × m) of their log ratios."""
     logs = np.log(eigenvalues.clip(1e-300))
     k = len(error)
-    close: Mask = np.abs(logs[:k, None] - logs) <= APART * error.clip(ROUNDING, 1)
+    close: Mask = np.abs(logs[:k, None] - logs) <= apart * error.clip(ROUNDING, 1)
     return close & ~np.eye(k, len(logs), dtype=bool)
 
 
@@ -126,8 +129,7 @@ def close_names(close: Mask) -> tuple[tuple[str, ...], ...]:
 
 def student(dof: Floats) -> Floats:
     """Student's 97.5% point by its Cornish-Fisher series: within 1% from 2 degrees of freedom up."""
-    point: Floats = np.polyval([1.5895, 2.5558, 2.8225, 2.3723, 1.959964], 1 / dof)
-    return point
+    return 1.959964 + 2.3723 / dof + 2.8225 / dof**2 + 2.5558 / dof**3 + 1.5895 / dof**4
 
 
 def _dof(groups: Groups, loadings: Floats) -> Floats:
@@ -156,13 +158,19 @@ def _factors(error: Floats, t: Floats, unit: Floats) -> Floats:
 
 
 def _tied_shares(model: Model, shares: Floats, close: Mask) -> Floats:
-    """The average over each run of components that are too close. Sampling pushes equal eigenvalues apart."""
-    runs = np.append(0, np.cumsum(~np.diagonal(close, 1)))
-    totals, lengths = np.bincount(runs, shares), np.bincount(runs)
-    if lengths[-1] > 1 and totals[-1] > 0:  # the last run goes on through those that were not solved
-        totals[-1] += max(1 - shares.sum(), 0)
-        lengths[-1] += max(model.varying.sum() - len(shares), 0)
-    return np.asarray((totals / lengths)[runs])
+    """What each would be if it equaled the others that it may equal: sampling pushes equal eigenvalues apart.
+
+    The last ones may all be one level of noise, if they lie within the Marchenko-Pastur bounds around their average.
+    """
+    shares = shares[: model.varying.sum()]
+    tied = (shares + close[: len(shares), : len(shares)] @ shares) / (1 + close.sum(axis=1)[: len(shares)])
+    lengths = model.varying.sum() - np.arange(len(shares))
+    levels = (1 - np.cumsum(shares) + shares).clip(0) / lengths
+    reach = (np.sqrt(lengths) + 0.2) / np.sqrt(effective_rows(model))
+    noise = (shares <= levels * (1 + reach) ** 2) & (shares[-1] >= levels * (1 - reach).clip(0) ** 2) & (shares > 1e-12)
+    if noise.any():
+        tied[noise.argmax() :] = levels[noise.argmax()]
+    return tied
 
 
 def _holding(lower: Floats, upper: Floats, values: Floats) -> Floats:

@@ -54,10 +54,11 @@ def supplementary(
     values = {str(name): column_of(model, str(name), column) for name, column in given.items()}
     factors = {name: _Factor(name, x) for name, x in values.items() if x.dtype == object or name in categories}
     numbers = {name: _Number(name, x) for name, x in values.items() if name not in factors}
+    running: list[_Factor | _Number] = [*factors.values(), *numbers.values()]
 
     for span, piece in spanned(rows_of(model, "Supplementary columns need").blocks() if values else ()):
         scores = piece.z @ model.loadings * (model.eigenvalues > 0)
-        for column in (*factors.values(), *numbers.values()):
+        for column in running:
             column.add(span, scores, weights_of(piece))
 
     def stacked(parts: list[Floats]) -> Floats:

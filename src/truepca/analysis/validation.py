@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import default_rng
 
-from truepca.analysis.common import ratio, spanned, weights_of
+from truepca.analysis.common import joined, ratio, spanned, weights_of
 from truepca.analysis.least_squares import nested_fits, squared_errors, sums
 from truepca.base import Floats, Ints
 from truepca.linalg.sparse import Sparse
@@ -32,9 +32,8 @@ def cross_validate(model: Model, rows: Rows, outcome: Floats, k: int, seed: int)
     labels = np.full(len(outcome), folds)  # a row without an outcome is never held out
     labels[known] = default_rng(seed).permutation(known.sum()) % folds
     errors, weight = np.empty((folds, k + 1)), 0.0
-    for fold, (train, test) in enumerate(
-        (_summed if _sums_serve(model, k) else _refitted)(model, rows, outcome, labels, folds, k)
-    ):
+    split = _summed if _sums_serve(model, k) else _refitted
+    for fold, (train, test) in enumerate(split(model, rows, outcome, labels, folds, k)):
         found = squared_errors(nested_fits(train)[0], test)
         errors[fold] = np.pad(found, (0, k + 1 - len(found)), mode="edge")  # a fold may have fewer components
         weight += test[1, 1]
@@ -55,10 +54,10 @@ def _summed(
     """Each fold's training and test sums, from one pass that sums the variables' products fold by fold."""
     p = len(model.variables)
     products = np.zeros((folds + 1, p + 2, p + 2))
-    for span, piece in spanned(rows.blocks()):
+    for span, piece in spanned(joined(rows.blocks())):
         y, weights = np.nan_to_num(outcome[span]), weights_of(piece)
-        for fold in np.unique(labels[span]):
-            inside = labels[span] == fold
+        for fold in range(folds + 1):
+            inside = np.flatnonzero(labels[span] == fold)
             products[fold] += sums(y[inside], piece.z[inside], weights[inside])
     for fold in range(folds):
         train = np.delete(products[:folds], fold, axis=0).sum(axis=0)

@@ -19,52 +19,60 @@ class Interpreting:
     def interpret(self, n_components: int | None = None) -> results.Overview:
         """The number of components to keep, a sentence on each, and notices on outlying rows, curves and skewness."""
         from truepca.analysis.common import component_count
-        from truepca.api.interpretation_results import Overview, overview
+        from truepca.analysis.overview import overview
+        from truepca.api.interpretation_results import Overview
 
         k = None if n_components is None else component_count(self.model, n_components)
-        return Overview.of(overview.overview(self.model, n_components=k, thorough=True))
+        return Overview.of(overview(self.model, n_components=k, thorough=True))
 
     def retention(self, *, threshold: float = 0.8, seed: int = 0) -> results.Retention:
         """How many components to keep by each of five rules. `threshold` is the variance for the cumulative rule."""
-        from truepca.api.interpretation_results import Retention, retention
+        from truepca.analysis.retention import retention
+        from truepca.api.interpretation_results import Retention
 
-        return Retention.of(retention.retention(self.model, threshold=threshold, seed=seed))
+        return Retention.of(retention(self.model, threshold=threshold, seed=seed))
 
     def stability(self, n_components: int | None = None, *, resamples: int = 200, seed: int = 0) -> results.Stability:
         """95% intervals for the loadings, eigenvalues and proportions of all components, or of the first few."""
-        from truepca.api.interpretation_results import Stability, stability
+        from truepca.analysis.stability import stability
+        from truepca.api.interpretation_results import Stability
 
-        return Stability.of(stability.stability(self.model, n_components, resamples=resamples, seed=seed))
+        return Stability.of(stability(self.model, n_components, resamples=resamples, seed=seed))
 
     def adequacy(self) -> results.Adequacy:
         """The Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity."""
-        from truepca.api.interpretation_results import Adequacy, adequacy
+        from truepca.analysis.adequacy import adequacy
+        from truepca.api.interpretation_results import Adequacy
 
-        return Adequacy.of(adequacy.adequacy(self.model))
+        return Adequacy.of(adequacy(self.model))
 
     def outliers(self, n_components: int | None = None) -> results.Outliers:
         """Rows beyond the limits of T² or Q: by default, with a truncated fit's components or those recommended."""
-        from truepca.api.interpretation_results import Outliers, outliers
+        from truepca.analysis.outliers import outliers
+        from truepca.api.interpretation_results import Outliers
 
-        return Outliers.of(outliers.outliers(self.model, n_components))
+        return Outliers.of(outliers(self.model, n_components))
 
     def scaling(self) -> results.Scaling:
         """For covariance PCA: each variable's share of the total variance, and what correlation PCA would change."""
-        from truepca.api.interpretation_results import Scaling, scaling
+        from truepca.analysis.scaling import scaling
+        from truepca.api.interpretation_results import Scaling
 
-        return Scaling.of(scaling.scaling(self.model))
+        return Scaling.of(scaling(self.model))
 
     def rotate(self, method: str = "varimax", n_components: int | None = None) -> results.Rotation:
         """The leading components rotated by "varimax", "promax" or "oblimin"."""
-        from truepca.api.interpretation_results import Rotation, rotation
+        from truepca.analysis.rotation import rotate
+        from truepca.api.interpretation_results import Rotation
 
-        return Rotation.of(rotation.rotate(self.model, method, n_components))
+        return Rotation.of(rotate(self.model, method, n_components))
 
     def regress(self, y: Any, n_components: int | None = None, *, seed: int = 0) -> results.Regression:
         """Regress `y`, a column's name or a value for each row, on components: by default, as many as predict best."""
-        from truepca.api.interpretation_results import Regression, regression
+        from truepca.analysis.regression import regress
+        from truepca.api.interpretation_results import Regression
 
-        return Regression.of(regression.regress(self.model, y, n_components, seed=seed))
+        return Regression.of(regress(self.model, y, n_components, seed=seed))
 
     def supplementary(
         self,
@@ -79,11 +87,12 @@ class Interpreting:
         `columns` names columns of the data, or maps names to one value per row. A column of text is read as
         categories, and so is any that `categories` names.
         """
-        from truepca.api.interpretation_results import Supplementary, supplementary
+        from truepca.analysis.supplementary import supplementary
+        from truepca.api.interpretation_results import Supplementary
 
         model = self.model
         table = None if rows is None else open_like(rows, model.variables, named=model.named, options=options)
-        return Supplementary.of(supplementary.supplementary(model, rows=table, columns=columns, categories=categories))
+        return Supplementary.of(supplementary(model, rows=table, columns=columns, categories=categories))
 
     @property
     def correlations(self) -> Floats:

@@ -89,7 +89,7 @@ def _stability(found: Stability) -> list[Part]:
         for i in _strongest(found.loadings[:, :k])
     ]
     close = [
-        f"{name} is too close to {listing(others, 3)} to tell apart, which widens its intervals."
+        f"{name} is too close to {listing(others, 3)} to tell apart with confidence."
         for name, others in zip(found.components[:k], found.close_to, strict=False)
         if others
     ]
@@ -254,7 +254,9 @@ def _table(
 
 
 def _strongest(values: Floats) -> list[int]:
-    return sorted(np.argsort(-np.abs(values).max(axis=1), kind="stable")[:MOST_ROWS].tolist())
+    from truepca.analysis.geometry.variables import strongest
+
+    return list(range(len(values))) if len(values) <= MOST_ROWS else sorted(strongest(values, MOST_ROWS).tolist())
 
 
 def _cut(values: Floats, rows: int, columns: int, noun: str = "variable") -> str:

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from designs import codes, draw, factors, reference_fit
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+import truepca
+from truepca.analysis import spectrum
+
+SHAPES = {"permutation": (60, 8), "simulation": (26_000, 8), "asymptotic": (150, 110)}
+
+
+def test_each_rule_on_a_known_spectrum():
+    # Average 2; the broken stick's pieces are 4.57, 2.57, 1.57, 0.9 and 0.4.
+    found = truepca.from_matrix(np.diag([5, 2.5, 1.25, 0.75, 0.5])).retention(threshold=0.875)
+    assert (found.kaiser, found.broken_stick, found.elbow, found.cumulative) == (2, 1, 2, 3)
+    assert found.recommended is None
+    assert codes(found) == ["no-n"]
+
+
+@pytest.mark.parametrize(("name", "k"), [("usarrests", 1), ("iris", 1), ("mtcars", 2), ("wine", 3), ("harman74", 3)])
+@pytest.mark.parametrize("n_components", [None, 1])
+def test_the_recommendation_does_not_depend_on_the_components_kept(name, k, n_components):
+    assert reference_fit(name, n_components=n_components).retention().recommended == k
+
+
+@pytest.mark.parametrize("method", SHAPES)
+@pytest.mark.parametrize("scale", [True, False])
+def test_noise_gives_0_and_structure_is_counted(method, scale):
+    rng, (n, p) = np.random.default_rng(1), SHAPES[method]
+    noise = [draw(rng, (n, p), tails) * rng.lognormal(size=p) for tails in ["normal", "t5"] * 6]
+    found = [truepca.pca(x, scale=scale).retention() for x in noise]
+    assert found[0].method == method
+    assert sum(each.recommended > 0 for each in found) <= 1
+    two_groups = np.repeat(draw(rng, (n, 2)), p // 2, axis=1) + draw(rng, (n, p)) / 2
+    assert truepca.pca(two_groups, scale=scale).retention().recommended == 2
+
+
+@pytest.mark.parametrize(("n", "p"), [*SHAPES.values(), (40, 3_000)])
+def test_noise_levels_agree_with_a_plain_loop(n, p):
+    rng = np.random.default_rng(2)
+    plain = [np.linalg.svd((x - x.mean(0)) / x.std(0), compute_uv=False) ** 2 / n for x in draw(rng, (25, n, p))]
+    found = truepca.pca(draw(rng, (n, p))).retention()
+    assert_allclose(found.noise[1:6], np.quantile(plain, 0.95, axis=0)[1:6], rtol=0.06)
+
+
+def test_a_large_unrelated_variable_does_not_hide_a_component():
+    rng = np.random.default_rng(3)
+    x = np.column_stack([30 * draw(rng, 200), 2 * draw(rng, (200, 1)) + draw(rng, (200, 5))])
+    assert truepca.pca(x, scale=False).retention().recommended == 2
+
+
+def test_a_table_too_large_for_its_whole_spectrum(monkeypatch):
+    monkeypatch.setattr(spectrum, "MOST_EIGENVALUES", 100)
+    rng = np.random.default_rng(4)
+    x = factors(rng, 900, 500, (1, 0.8, 0.6))
+    model = truepca.model.fitting.fit_table(truepca.tables.open_table(x), n_components=2, route="lanczos")
+    found = type(truepca.pca(x[:9, :2]))(model).retention()
+    assert (found.recommended, found.elbow) == (3, None)
+    assert codes(found) == ["partial-spectrum"]
+
+
+def test_sparse_noise_and_unequal_weights_give_0():
+    rng = np.random.default_rng(5)
+    x = sparse.random_array((1_500, 200), density=0.01, format="csr", random_state=rng)
+    assert truepca.pca(x, n_components=3).retention().recommended == 0
+    for n in (100, 30_000):
+        assert truepca.pca(draw(rng, (n, 8)), weights=rng.lognormal(sigma=1.5, size=n)).retention().recommended == 0
+
+
+def test_it_is_seeded():
+    first, second, other = (reference_fit("wine").retention(seed=seed).noise for seed in (0, 0, 1))
+    assert np.array_equal(first, second)
+    assert not np.array_equal(first, other)
+
+
+def test_a_threshold_in_percent_is_refused():
+    with pytest.raises(truepca.InputError, match="threshold is 80"):
+        reference_fit("iris").retention(threshold=80)

@@ -1,0 +1,32 @@
+"""Tables for the tests of interpretation: the public ones as frames, and simulated ones with a known structure."""
+
+import numpy as np
+import pandas as pd
+from references import REFERENCE, data_path, expected
+
+import truepca
+
+
+def frame(name):
+    return pd.read_csv(data_path(name), index_col=0)
+
+
+def reference_fit(name, **options):
+    if name == "harman74":
+        return truepca.from_matrix(pd.read_csv(REFERENCE / name / "matrix.csv", index_col=0), n=145, **options)
+    return truepca.pca(frame(name), columns=expected(name)["columns"], **options)
+
+
+def draw(rng, shape, tails="normal"):
+    """Independent values of variance 1."""
+    return rng.standard_t(5, shape) * 0.6**0.5 if tails == "t5" else rng.standard_normal(shape)
+
+
+def factors(rng, n, p, strengths=(1.0, 0.6), tails="normal"):
+    """A few common factors, and noise of variance 1."""
+    pattern = rng.standard_normal((len(strengths), p)) * np.array(strengths)[:, None]
+    return draw(rng, (n, len(strengths)), tails) @ pattern + draw(rng, (n, p), tails)
+
+
+def codes(result):
+    return [notice.code for notice in result.notices]
