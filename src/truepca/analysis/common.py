@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
+from math import ceil
 from numbers import Integral, Real
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -157,6 +158,15 @@ def ratio(top: Floats, bottom: Floats | float) -> Floats:
         top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=np.greater(bottom, 0)
     )
     return quotient
+
+
+def quantile(values: Floats, level: float) -> Floats:
+    """Of each column: the draw that a new one exceeds with chance at most 1 − level.
+
+    NumPy's own quantile and median import its masked arrays, which takes longer than a small table's whole overview.
+    """
+    found: Floats = np.sort(values, axis=0)[min(ceil(level * (len(values) + 1)), len(values)) - 1]
+    return found
 
 
 def leading_run(passed: Any) -> int:

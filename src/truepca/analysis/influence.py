@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truepca.analysis.common import effective_rows, labels_of, ratio, rows_of, sample_of, weights_of
+from truepca.analysis.common import effective_rows, labels_of, quantile, ratio, rows_of, sample_of, weights_of
 from truepca.analysis.outliers import outliers
 from truepca.analysis.resampling import Groups, gather
 from truepca.analysis.stability import too_close
@@ -57,7 +57,7 @@ def _masked(model: Model, k: int, few: int) -> list[int]:
     if sample is None or len(sample.z) != model.n_used:
         return []
     scores = sample.z @ model.loadings[:, :k]
-    distances = np.abs(scores - np.median(scores, axis=0))
+    distances = np.abs(scores - quantile(scores, 0.5))
     spread = np.sqrt(np.mean(np.sort(distances, axis=0)[:-few] ** 2, axis=0))
     return [int(i) for i in sample.positions[(distances > FAR * spread).any(axis=1)]]
 

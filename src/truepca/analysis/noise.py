@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator, default_rng
 
-from truepca.analysis.common import effective_rows, in_batches, ratio, remembered, sample_of
+from truepca.analysis.common import effective_rows, in_batches, quantile, ratio, remembered, sample_of
 from truepca.analysis.spectrum import size
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
@@ -23,7 +23,7 @@ from truepca.model.rows import Piece
 FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
 FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM = 2.02, 0.98  # the same quantiles of the largest eigenvalue's limiting law
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000
-AIM_SECONDS, MOST_SECONDS = 0.012, 0.04  # by the estimate in `_draws`, never by a clock: results must repeat
+AIM_SECONDS, MOST_SECONDS = 0.008, 0.025  # by the estimate in `_draws`, never by a clock: results must repeat
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ def noise(model: Model, seed: int) -> Noise:
 
     found = np.concatenate(in_batches(work, draws, cells))
     found = np.pad(found, ((0, 0), (0, max(m - found.shape[1], 0))))[:, :m]
-    levels = np.quantile(found, LATER_LEVEL, axis=0, method="weibull")
-    levels[0] = np.quantile(found[:, 0], FIRST_LEVEL, method="weibull")
+    levels = quantile(found, LATER_LEVEL)
+    levels[0] = quantile(found[:, 0], FIRST_LEVEL)
     center, spread = found.mean(axis=0), found.std(axis=0)
     far = center + spread * max(1.5 * ratio(found - center, spread).max(), 5.0)
     rounding = 1e-13  # an excess this small, beside a total of 1, is the solver's
@@ -123,7 +123,7 @@ def _asymptotic(variances: Floats, dof: float, m: int, kurtosis: float) -> Float
     """Levels for m eigenvalues of large noise, from where its spectrum ends and how far that end wanders."""
     equal = np.ptp(variances) == 0
     # By interlacing, the j-th eigenvalue is at most the first of the noise without its j − 1 largest variables.
-    removed = np.zeros(1, int) if equal else np.unique(np.geomspace(1, m, 60).astype(int)) - 1
+    removed = np.zeros(1, int) if equal else np.geomspace(1, m, 60).astype(int) - 1
     edge, wander = _edge(variances, dof, removed)
     position = np.searchsorted(removed, np.arange(m), side="right") - 1
     levels = edge[position] * (_marchenko_pastur(len(variances), dof, m) if equal else 1.0)

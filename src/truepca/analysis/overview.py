@@ -20,7 +20,7 @@ from truepca.base import InputError, Notice
 from truepca.model.result import Model
 
 MOST_READ, MOST_READ_THOROUGHLY = 5, 50
-FEWEST_RESAMPLES = 50
+FEWEST_RESAMPLES, MOST_RESAMPLES = 50, 100  # when the rows are only sampled
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class _Work:
         if self.afford(spare + budget.one_pass(model, k) + RESAMPLES * each):
             self.readings = read(model, stability(model, k))
             return
-        sample, resamples = sample_of(model), int(np.clip((self.seconds - spare) / each, 0, RESAMPLES))
+        sample, resamples = sample_of(model), int(np.clip((self.seconds - spare) / each, 0, MOST_RESAMPLES))
         if sample is None or resamples < FEWEST_RESAMPLES:
             self.deferred.append("the reading of the components")
         else:

@@ -65,7 +65,7 @@ class Groups:
 
     def along(self, vectors: Floats) -> Floats:
         """Each group's sum of squared scores (g × k) on components that lie within the basis."""
-        inner = vectors if self.basis is None else np.linalg.lstsq(self.basis, vectors)[0]
+        inner = vectors if self.basis is None else (self.basis / (self.basis**2).sum(axis=0)).T @ vectors
         squares: Floats = np.einsum("gpk,pk->gk", self.cross @ inner, vectors)
         return squares
 

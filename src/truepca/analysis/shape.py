@@ -5,7 +5,7 @@ Each finding must survive the loss of its most extreme rows, so that an outlier 
 
 import numpy as np
 
-from truepca.analysis.common import ratio
+from truepca.analysis.common import quantile, ratio
 from truepca.base import Floats, Ints, Notice, listing
 from truepca.model.result import Model
 from truepca.model.rows import Piece
@@ -81,7 +81,7 @@ def _beyond_chance(x: Floats) -> float:
 def _without_extremes(pair: Floats) -> Floats:
     """Drops the most extreme rows of each column, and up to five more if they stand far from all the others."""
     n = len(pair)
-    distances = np.abs(pair - np.median(pair, axis=0))
+    distances = np.abs(pair - quantile(pair, 0.5))
     ordered = np.sort(distances, axis=0)
     limit = np.minimum(ordered[-_few(n) - 1], 2 * ordered[-_few(n) - 1 - min(5, n // 10)])
     kept: Floats = pair[(distances <= limit).all(axis=1)]

@@ -21,7 +21,7 @@ from truepca.model.rows import Piece
 RESAMPLES = 200
 FEWEST_ROWS = 4
 FEWEST_GROUPS, MOST_GROUPS = 30, 200
-USUAL_CELLS, MOST_CELLS = 10_000_000, 120_000_000  # of the groups' sums
+USUAL_CELLS, MOST_CELLS = 1_500_000, 120_000_000  # of the groups' sums
 APART = 2.45  # standard errors that the gap between two equal eigenvalues exceeds 5% of the time (Rayleigh's law)
 UNBOUNDED = 2.0  # with a smaller gap, the interval for the angle between the two takes in every angle (Fieller)
 ROUNDING = 1e-9
@@ -170,7 +170,7 @@ def _tied_shares(model: Model, shares: Floats, close: Mask) -> Floats:
     noise = (shares <= levels * (1 + reach) ** 2) & (shares[-1] >= levels * (1 - reach).clip(0) ** 2) & (shares > 1e-12)
     if noise.any():
         tied[noise.argmax() :] = levels[noise.argmax()]
-    return tied
+    return np.asarray(tied)
 
 
 def _holding(lower: Floats, upper: Floats, values: Floats) -> Floats:
