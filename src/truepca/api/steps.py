@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from truepca.present.document import Part, Printable
 from truepca.tables import ReadOptions
+from truepca.working.limits import refuse_large
 
 if TYPE_CHECKING:
     from truepca.working.solution import Step, Working
@@ -82,12 +83,14 @@ def steps(
     and `centered` rows that are already centered, and scaled if need be. Unless `scale` says otherwise, data is
     standardized and a matrix is analyzed as it is. The limit is 8 variables and 50 rows.
     """
-    from truepca.working.problem import read_problem
-    from truepca.working.solving import solve
-
     given = {
         **{"data": data, "matrix": matrix, "eigenvalues": eigenvalues, "loadings": loadings, "scores": scores},
         **{"mean": mean, "sd": sd, "new_data": new_data, "centered": centered},
     }
     sources = {name: source for name, source in given.items() if source is not None}
+    for name, source in sources.items():
+        refuse_large(name, source)
+    from truepca.working.problem import read_problem
+    from truepca.working.solving import solve
+
     return Steps(solve(read_problem(sources, scale, columns, exclude, options)))

@@ -40,8 +40,6 @@ def steps(
     sheet: options.Sheet = None,
 ) -> None:
     """Work a small PCA exactly, step by step, from whatever is given. The limit is 8 variables and 50 rows."""
-    from truepca.present.steps import document, fields
-
     if (correlation and covariance) or (markdown and json):
         raise InputError(
             f"Choose one of {'--markdown and --json' if markdown and json else '--correlation and --covariance'}."
@@ -59,6 +57,8 @@ def steps(
         **given,
     )
     result = result.up_to(up_to) if up_to else result
+    from truepca.present.steps import document, fields
+
     if report:
         from truepca.present.report import write_steps
 

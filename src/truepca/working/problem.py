@@ -1,7 +1,6 @@
 """What was given, as exact numbers whose shapes and names fit together."""
 
 import operator
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -15,7 +14,6 @@ from truepca.auditing.reading.pieces import turned
 from truepca.auditing.reading.words import is_anonymous
 from truepca.base import InputError, count, listing
 from truepca.tables import ReadOptions, open_table
-from truepca.tables.printed.matrix import file_name
 from truepca.tables.typed import Form, Number, is_typed
 from truepca.working import limits
 from truepca.working.real import Matrix, Real
@@ -45,7 +43,6 @@ def read_problem(
     notes: list[str] = []
     pieces = {}
     for name, source in sources.items():
-        _refuse_large(name, source)
         if name == "data" and (columns or exclude or not _is_spelled(source)):
             pieces[name] = _from_table(source, columns, exclude, options, notes)
         else:
@@ -64,16 +61,6 @@ def _is_spelled(source: Any) -> bool:
     if isinstance(source, list | tuple):
         return not any(isinstance(row, Mapping) for row in source)
     return is_typed(source) or isinstance(source, Piece)
-
-
-def _refuse_large(name: str, source: Any) -> None:
-    """Before anything is read."""
-    path = file_name(source)
-    if path and os.path.isfile(path) and (size := os.path.getsize(path)) > limits.MOST_BYTES:  # noqa: PTH113, PTH202
-        raise limits.too_large(f"{path} has {size:,} bytes")
-    shape = (len(source),) if isinstance(source, list | tuple) else getattr(source, "shape", None) or (0,)
-    if isinstance(shape[0], int) and shape[0] > limits.MOST_ROWS:
-        raise limits.too_large(f"the {_words(name)} has {count(shape[0], 'row')}")
 
 
 def _from_table(source: Any, columns: Any, exclude: Any, options: ReadOptions | None, notes: list[str]) -> Piece:

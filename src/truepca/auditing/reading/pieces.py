@@ -64,8 +64,13 @@ def summary(table: NumberTable, origin: str, *, least: int | None = None) -> Rea
     for lines, in_rows in ((piece, True), (turned(piece), False)):
         labels = lines.rows or ()
         names = [words.quantity(label) for label in labels]
-        over_components = words.is_anonymous(lines.columns) or words.named_components(lines.columns)
-        if len(labels) >= (least or 1) and 2 * names.count(None) <= len(names) and (over_components or least):
+        if least:
+            found = len(labels) >= least and 2 * names.count(None) <= len(names)
+        else:
+            # Variables may be called "Percent urban" or "Total", but not nearly all, and not as different quantities.
+            varied = len(set(names) - {None}) >= min(2, len(names) or 1) and 4 * names.count(None) <= len(names)
+            found = varied and bool(words.is_anonymous(lines.columns) or words.named_components(lines.columns))
+        if found:
             return _quantities(_loosened(table, lines) if in_rows else lines, names)
     return None
 

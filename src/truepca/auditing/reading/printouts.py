@@ -45,9 +45,14 @@ def _read(table: NumberTable, origin: str, previous_title: str) -> Reading | Non
     subject = words.subject(table.title)
     if previous_title == "Loadings" and "SS loadings" in (table.rows or ()):
         return None  # R adds these sums under any loadings, and they are not the explained variance
-    if subject in (None, *words.SPECTRUM) and (reading := summary(table, origin)):
+    if subject in (None, *words.SPECTRUM) and not _has_footer(table) and (reading := summary(table, origin)):
         return reading
     if not table.title and words.named_components(table.columns) and not words.is_anonymous(table.rows):
         # Only loadings can be told from their look, and only unit or correlation loadings.
-        subject = "loadings" if words.footer_rows(table.rows) or not (abs(table.values) > 1).any() else None
+        subject = "loadings" if _has_footer(table) or not (abs(table.values) > 1).any() else None
     return None if subject is None else cut(table, subject, origin)
+
+
+def _has_footer(table: NumberTable) -> bool:
+    """Whether variables stand above the rows of a summary."""
+    return bool(table.rows and words.footer_rows(table.rows) and words.quantity(table.rows[0]) is None)

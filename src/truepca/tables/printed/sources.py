@@ -19,7 +19,7 @@ from truepca.tables.printed.numbers import NumberTable, rectangle
 from truepca.tables.printed.precision import Cell
 from truepca.tables.request import ReadOptions
 from truepca.tables.table import Table
-from truepca.tables.typed import is_typed, parse_rows
+from truepca.tables.typed import LIMIT, is_typed, parse_rows
 
 _SMALL_CELLS = 4_000  # past this, the digits shown are judged on a sample of the rows
 _SMALL_FILE = 1_000_000  # bytes
@@ -72,7 +72,8 @@ def _from_file(path: Path, options: ReadOptions) -> list[NumberTable]:
     from truepca.tables.grid import read_grid, read_text
 
     suffix = path.suffix.lower()
-    if suffix not in _GRIDS + _TEXTS or (os.path.isfile(path) and path.stat().st_size > _SMALL_FILE):  # noqa: PTH113
+    most = _SMALL_FILE if suffix in _GRIDS else LIMIT
+    if suffix not in _GRIDS + _TEXTS or (os.path.isfile(path) and path.stat().st_size > most):  # noqa: PTH113
         return [_from_table(open_table(path, options=options))]
     if suffix in _TEXTS and options.sep is None:
         return _from_text(read_text(path, options), options.decimal)
