@@ -7,10 +7,18 @@ from html import escape
 from truepca.working.notation import Array, Quotient, Root, Rounded, Term
 
 _LOWERED, _RAISED = "₀-₉ᵢⱼₖ", "⁰¹²³⁴-⁹⁻ᵀ"
-_SYMBOL = re.compile(rf"(det|max|[0-9.]+| [+−] |  |[^ {_LOWERED}{_RAISED}]|)([{_LOWERED}]*)([{_RAISED}]*)")
+_SYMBOL = re.compile(rf"(det|max|‖w‖|[0-9.]+| [+−] |  |[^ {_LOWERED}{_RAISED}]|)([{_LOWERED}]*)([{_RAISED}]*)")
 _COMMANDS = {
     **{"λ": r"\lambda", "Σ": r"\sum", "·": r"\cdot", "×": r"\times", "⋯": r"\cdots", "−": "-", "±": r"\pm"},
-    **{"≈": r"\approx", "≥": r"\geq", "‖": r"\Vert", "|": r"\vert", "%": r"\%", "det": r"\det", "max": r"\max"},
+    **{
+        "≈": r"\approx",
+        "≥": r"\geq",
+        "‖w‖": r"\Vert w\Vert",
+        "|": r"\vert",
+        "%": r"\%",
+        "det": r"\det",
+        "max": r"\max",
+    },
     **{"(": r"\left(", ")": r"\right)", " − ": " - ", "  ": r"\quad"},
 }
 
@@ -72,6 +80,9 @@ def mathml(term: Term) -> str:
 def _row(term: Term) -> str:
     elements: list[str] = []
     _append(term, elements)
+    for i in reversed(range(len(elements) - 1)):
+        if elements[i] == _element("−"):  # so that a line never breaks after a number's sign
+            elements[i : i + 2] = [f"<mrow>{elements[i]}{elements[i + 1]}</mrow>"]
     return f"<mrow>{''.join(elements)}</mrow>"
 
 
@@ -104,7 +115,7 @@ def _last_opening(elements: list[str]) -> int | None:
 def _element(symbol: str) -> str:
     if symbol.isspace():
         return '<mspace width="1em"></mspace>'
-    tag = "mn" if symbol[:1].isdigit() else "mi" if symbol.isalpha() and symbol != "Σ" else "mo"
+    tag = "mn" if symbol[:1].isdigit() else "mi" if symbol.strip("‖").isalpha() and symbol != "Σ" else "mo"
     sign = ' form="prefix"' if symbol == "−" else ""  # a subtraction comes with spaces
     return f"<{tag}{sign}>{escape(symbol.strip())}</{tag}>"
 
