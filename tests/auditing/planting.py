@@ -18,6 +18,7 @@ SCORES = ["scores-transposed", "scores-not-centered", "scores-not-scaled", "sign
 NEW_ROWS = ["new-rows-own-mean", "new-rows-refitted"]
 ALONE = ["mixed-matrices", "invalid-matrix", "approximate", "wrong-total", "single-entry", "unexplained"]
 CODES = [*UPSTREAM, *OTHER_TABLE, *PAIRS, "singular-values", *PROPORTIONS, *SCORES, *NEW_ROWS, *ALONE]
+NEED_EVERY_VECTOR = ["scores-transposed", "loadings-transposed", "approximate", "pairs-mismatched", "unsorted"]
 PIECES = [
     "mean",
     "sd",
@@ -244,7 +245,7 @@ class Analysis:
         k, n, values, total = self.habits.k, len(self.z), self.values, self.total
         values = values if self.turn is None else self.variances
         shown = (
-            (values.clip(0) * self.habits.dice("root").choice([1, n - 1])) ** 0.5
+            (values.clip(0) * self.habits.dice("root").choice([1, self.divisor])) ** 0.5
             if "singular-values" in self.codes
             else values
         )
@@ -302,7 +303,8 @@ class Analysis:
         if "new-rows-refitted" not in self.codes:
             return (new - (new.mean(axis=0) if "new-rows-own-mean" in self.codes else self.mean)) / self.unit
         z = (new - new.mean(axis=0)) / (new.std(axis=0, ddof=self.habits.sd_ddof).clip(1e-9) if self.scale else 1)
-        values, vectors = np.linalg.eigh(z.T @ z / (len(z) - 1))
+        self.divisor = len(z) - 1
+        values, vectors = np.linalg.eigh(z.T @ z / self.divisor)
         self.weights, self.variances = vectors[:, ::-1][:, : self.habits.k], values[::-1][: self.habits.k]
         return z
 
@@ -407,7 +409,13 @@ def draw_case(seed, codes, folder, table=None):
     while True:
         data = table
         if data is None:
-            awkward = "gaps" if "missing-as-zero" in codes else rng.choice(["plain", "gaps", "wide"]) if codes else None
+            awkward = (
+                "gaps"
+                if "missing-as-zero" in codes
+                else rng.choice(["plain", "gaps", *["wide"] * set(codes).isdisjoint(NEED_EVERY_VECTOR)])
+                if codes
+                else None
+            )
             data = real_table(rng) if rng.random() < 0.5 and awkward != "gaps" else synthetic_table(rng, kind=awkward)
         with np.errstate(all="ignore"):
             planted = plant(rng, data, codes)

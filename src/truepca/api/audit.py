@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from truepca.auditing.outcome import Outcome
+from truepca.base import InputError
 from truepca.model.result import Model
 from truepca.present.document import Part, Printable
+from truepca.working.limits import MOST_ROWS, MOST_VARIABLES
 
 if TYPE_CHECKING:
+    from truepca.api.steps import Steps
+    from truepca.auditing.claim import Claim
     from truepca.tables import ReadOptions
+    from truepca.tables.table import Table
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,10 +30,21 @@ class Audit(Printable, Outcome):
     legitimate differences from truepca's own result, and `checks` the five checks with residual and tolerance.
     """
 
+    _worked: Callable[[], Steps] | None = field(default=None, compare=False)
+
     def _document(self) -> Iterable[Part]:
         from truepca.present.audit import document
 
         return document(self)
+
+    def steps(self) -> Steps:
+        """The worked solution of a small problem, as far as the first step that differs."""
+        if self._worked is None:
+            raise InputError("A fit's own check has no steps. Pass its data to truepca.steps.")
+        from truepca.working.solution import KEYS
+
+        worked, keys = self._worked(), [finding.step for finding in self.findings if finding.step]
+        return worked.up_to(min(keys, key=KEYS.index)) if keys else worked
 
     def report(self, path: str | PathLike[str]) -> Path:
         """Write the audit as one HTML file that works offline."""
@@ -90,7 +107,34 @@ def audit(
         printout=printout,
         options=options,
     )
-    return Audit(**vars(audit_claim(claim, read_request(data, columns, exclude, scale, n, options))))
+    request = read_request(data, columns, exclude, scale, n, options)
+    outcome = audit_claim(claim, request)
+    if not _is_small(request.table, claim):
+        outcome = replace(outcome, findings=tuple(replace(finding, step=None) for finding in outcome.findings))
+    scale = request.scale if outcome.analysis is None else outcome.analysis == "correlation"
+    return Audit(**vars(outcome), _worked=partial(_worked, request.table, claim, scale))
+
+
+def _is_small(table: Table | None, claim: Claim) -> bool:
+    if table is not None:
+        return len(table.variables) <= MOST_VARIABLES and table.n_rows <= MOST_ROWS
+    return all(len(piece.values) <= MOST_VARIABLES for piece in (claim.matrix, claim.loadings) if piece is not None)
+
+
+def _worked(table: Table | None, claim: Claim, scale: bool | None) -> Steps:
+    """The right working, from what the audit took as true, in the claimed loadings' signs where they can be read."""
+    from truepca.api.steps import steps
+
+    given: dict[str, Any] = {"scale": scale, "new_data": claim.new_data, "centered": claim.centered}
+    if table is None:
+        given |= {"mean": claim.mean, "sd": claim.sd, "matrix": claim.matrix}
+        given |= {"eigenvalues": claim.eigenvalues} if claim.matrix is None else {}
+    try:
+        return steps(table, loadings=claim.loadings, **given)
+    except InputError:
+        if claim.loadings is None or (table is None and claim.matrix is None):
+            raise
+        return steps(table, **given)
 
 
 class Checking:

@@ -1,6 +1,5 @@
 """An audit from end to end: choose the source, search for the best account of the claim, and report it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +13,12 @@ from truepca.auditing.correcting import without_mistakes
 from truepca.auditing.findings import findings
 from truepca.auditing.outcome import Finding, Outcome, Verdict
 from truepca.auditing.request import Request
+from truepca.auditing.rules import RULES
 from truepca.auditing.search import search
 from truepca.auditing.sources.data import data_sample
 from truepca.auditing.sources.given import Source, given_source
-from truepca.auditing.trial import Trial
+from truepca.auditing.sources.limits import uncheckable
+from truepca.auditing.trial import Mistake, Trial
 from truepca.base import InputError, count, listing
 from truepca.tables.table import Table
 
@@ -48,7 +49,7 @@ def _data_source(table: Table, claim: Claim, request: Request) -> Source:
 def _audit(claim: Claim, source: Source) -> Outcome:
     given = [name for name in claim.pieces if name in PIECES]
     claim = without(claim, *source.pieces & {"matrix", "mean", "sd"})
-    reasons = dict(_uncheckable(claim, source))
+    reasons = dict(uncheckable(claim, source))
     start = Trial(
         claim=without(claim, *reasons),
         sample=source.sample,
@@ -89,7 +90,7 @@ def _settled(start: Trial) -> tuple[Trial, list[Trial]]:
     """Search until the best account holds for the rows that it did not look at."""
     for _ in range(MOST_ROUNDS):
         accounts = search(start)
-        if not accounts or any(rule.code == "unexplained" for rule, _ in accounts[0].mistakes):
+        if not accounts or _reshapes_in_vain(accounts[0]):
             lay_out(start.claim, start.sample, start.suspects)  # pieces that cannot belong together are refused
         missed = {piece: rows for piece, match in accounts[0].matches.items() if len(rows := verifying.suspects(match))}
         if not missed:
@@ -106,24 +107,10 @@ def _settled(start: Trial) -> tuple[Trial, list[Trial]]:
     return start, accounts
 
 
-def _uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:
-    """Scores with no rows to hold them to can be checked only if they are all there, beside their variances."""
-    sample, scores = source.sample, claim.scores
-    if scores is None or sample.rows is not None:
-        return
-    case = lay_out(claim, sample, {})[0]
-    spectrum = sample.spectrum(sample.plain[sample.scales[0]])
-    assert spectrum is not None
-    shown = case.shown["scores"]
-    if "scores" in case.subjects:
-        if not sample.independent and claim.loadings is None:
-            yield "scores", "Needs the loadings, or a matrix to find them from."
-    elif claim.new_data is not None:
-        yield "scores", "Needs the means, and for correlation PCA the deviations, to prepare the new rows."
-    elif not (len(shown.values) > shown.k and shown.given.all() and shown.as_source.sum().near(0).all()):
-        yield "scores", "Needs the rows that they belong to: the data, new rows with the means, or centered rows."
-    elif not sample.independent and claim.eigenvalues is None and claim.sdev is None:
-        yield "scores", "Needs their rows, or the eigenvalues."
+def _reshapes_in_vain(best: Trial) -> bool:
+    """Whether a mistake such as an extra column may account for the pieces' shapes, but not for their numbers."""
+    reshaped = any(move.stage == "table" and isinstance(move.rule, Mistake) for move in best.moves)
+    return reshaped and best.made(RULES["unexplained"])
 
 
 def _untestable(best: Trial) -> dict[str, str]:

@@ -64,6 +64,11 @@ class Case:
         """The most components in any piece."""
         return max((piece.k for name, piece in self.shown.items() if name in (*LISTS, "loadings", "scores")), default=0)
 
+    @property
+    def textbook(self) -> bool:
+        """Whether this is a problem set in whole numbers, to which no program's habits apply."""
+        return self.sample.exact or any("whole" in piece.marks for piece in self.shown.values())
+
     @cached_property
     def k_vectors(self) -> int:
         return max((self.shown[name].k for name in ("loadings", "scores") if name in self.shown), default=0)
@@ -175,7 +180,7 @@ def _row_sources(claim: Claim, sample: Sample) -> dict[str, list[tuple[Rows, Pie
     """For each piece that has rows, what they may belong to, the likeliest first."""
     data = [] if sample.rows is None else [(sample.rows, None)]
     new = [] if claim.new_data is None else [_given_rows(claim.new_data, sample)]
-    prepared = claim.centered or (None if data else claim.standardized)
+    prepared = claim.centered or (None if data or new else claim.standardized)
     if sample.mean is None or any(sample.plain[scale].unit is None for scale in sample.scales):
         new = []
     own = [] if new or prepared is None else [_given_rows(prepared, sample)]

@@ -61,10 +61,6 @@ def _sd(trial: Trial) -> Trials:
     for guess, measure in ((sd, "sd"), (unit, "unit")):
         if guess is not None and (measure == "sd" or unit is not sd):
             yield trial.but(guess=Bounded(guess.value, guess.slack + _arithmetic(trial) * guess.value), measure=measure)
-    if sd is not None and not sd.value.all():  # scikit-learn divides a constant column by 1
-        yield trial.but(
-            guess=Bounded.of(np.where(sd.value > 0, sd.value, 1), _arithmetic(trial) * sd.value), measure="sd"
-        )
 
 
 def _arithmetic(trial: Trial) -> float:
@@ -202,7 +198,7 @@ def _uncorrelated(trial: Trial) -> Bounded:
 
 def _natural_length(trial: Trial) -> Trials:
     if not _other_variances(trial):
-        yield trial.but(measure="rows")
+        yield trial.but(measure="spread" if trial.subjects is None else "rows")
 
 
 def _score_signs(trial: Trial) -> Trials:

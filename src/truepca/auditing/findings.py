@@ -22,6 +22,10 @@ _FOLLOWERS = {
 _FOLLOWERS |= {"cumulative": (), "scores": (), "centered": ("scores",)}
 
 
+_STEPS = {piece: piece for piece in PIECES} | {"mean": "means", "centered": "new_rows", "sdev": "eigenvalues"}
+_STEPS |= {"proportion": "proportions", "cumulative": "proportions"}
+
+
 def findings(accounts: Sequence[Trial], right: Trial) -> Iterator[Finding]:
     best = accounts[0]
     causes: dict[tuple[Mistake, str], list[Move]] = {}
@@ -59,7 +63,23 @@ def _finding(rule: Mistake, move: Move, pieces: tuple[str, ...], accounts: Seque
         working=tuple(line for working in rule.working for line in working(best, right)),
         corrected=(*map(_corrected, known), *_reshaped(pieces, best, right)),
         snippets=rule.snippets(right.scale, best.claim.program),
+        step=_step(rule, pieces, right),
     )
+
+
+def _step(rule: Mistake, pieces: Sequence[str], right: Trial) -> str:
+    """The key of the first step of the worked solution that differs."""
+    step = "new_scores" if pieces[0] == "scores" and _of_new_rows(right) else _STEPS[pieces[0]]
+    if rule.step is not None and pieces[0] not in ("mean", "sd"):
+        # A problem that starts from a matrix, or is not scaled, lacks those steps.
+        there = right.sample.rows is not None and (right.scale or rule.step != "standardized")
+        step = rule.step if there else "matrix"
+    return "centered" if step == "standardized" and not right.scale else step
+
+
+def _of_new_rows(trial: Trial) -> bool:
+    rows = trial.case.subjects.get("scores")
+    return rows is not None and rows.given_as is not None
 
 
 def _alternatives(rule: Mistake, accounts: Sequence[Trial]) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from truepca.auditing.outcome import Check, Finding, Outcome
 from truepca.auditing.rules import RULES
 from truepca.base import Floats, count, listing
 from truepca.linalg.bases import orthonormal, random_vectors
+from truepca.linalg.threads import one_blas_thread
 from truepca.model import scoring
 from truepca.model.result import Model
 from truepca.model.rows import Rows
@@ -119,14 +120,15 @@ def _measure(model: Model, rows: Rows) -> _Measured:
     scores = scoring.scores(model)
     sums, squares = np.zeros(len(vectors)), np.zeros(len(vectors))
     image, covariances, done = np.zeros(vectors.shape), np.zeros((k, k)), 0
-    for piece in rows.blocks():
-        own = scores[done : done + len(piece.z)]
-        weighted = piece.z if piece.weights is None else piece.z * piece.weights[:, None]
-        sums += np.ones(len(own)) @ weighted
-        squares += np.einsum("ij,ij->j", weighted, piece.z)
-        image += weighted.T @ own
-        covariances += own.T @ (own if piece.weights is None else own * piece.weights[:, None])
-        done += len(own)
+    with one_blas_thread():  # more threads only spin on pieces this small
+        for piece in rows.blocks():
+            own = scores[done : done + len(piece.z)]
+            weighted = piece.z if piece.weights is None else piece.z * piece.weights[:, None]
+            sums += np.ones(len(own)) @ weighted
+            squares += np.einsum("ij,ij->j", weighted, piece.z)
+            image += weighted.T @ own
+            covariances += own.T @ (own if piece.weights is None else own * piece.weights[:, None])
+            done += len(own)
     divisor = rows.moments.divisor
     # ‖Z − TVᵀ‖² = ‖Z‖² − 2·tr(VᵀZᵀT) + tr(TᵀT·VᵀV), so the rows need not be rebuilt one by one.
     left_over = squares.sum() - 2 * np.vdot(vectors, image) + np.vdot(covariances, vectors.T @ vectors)

@@ -108,12 +108,13 @@ class _Search:
             yield from self._advance(index + 1, stage.step(trial))
 
     def _is_new(self, index: int, trial: Trial) -> bool:
-        """Of the accounts of a piece that make the same mistakes, only the first and cheapest goes on."""
-        entry = vars(trial.entry)
-        key = (index, trial.case, entry["preparation"], entry.get("basis"), trial.mistakes, trial.scale)
-        size = len(self.reached)
-        self.reached.add(key)
-        return len(self.reached) > size
+        """Of the accounts of a piece with the same mistakes only the cheapest goes on, and none if it needs none."""
+        entry = trial.entry
+        place = (index, trial.case, entry.preparation, vars(entry).get("basis"))
+        if (place, trial.mistakes) in self.reached or (place, entry.mistakes) in self.reached:
+            return False
+        self.reached.add((place, trial.mistakes))
+        return True
 
 
 def _affordable(way: Way, trial: Trial) -> bool:

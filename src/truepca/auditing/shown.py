@@ -71,6 +71,19 @@ class Shown:
         return Bounded(self.values, np.where(self.given & ("whole" in self.marks), 0, self.leeway) + arithmetic)
 
     @cached_property
+    def variances(self) -> Bounded:
+        """What a list over the components, or scaled loadings, say of the eigenvalues, up to a common factor."""
+        values = self.bounded
+        match self.name:
+            case "loadings":
+                return values.squares()
+            case "sdev":
+                return values * values
+            case "cumulative":
+                return values - Bounded.of([0.0]).then(values[np.arange(-1, self.k - 1)])
+        return values
+
+    @cached_property
     def orthonormal(self) -> bool:
         return bool((self.loosely.T @ self.loosely).near(Bounded.of(np.eye(self.k))).all())
 

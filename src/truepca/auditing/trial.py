@@ -187,6 +187,7 @@ class Mistake(Rule):
     explanation: str
     fix: str
     check: str | None  # the one of the five that it fails; None for that of the piece it is made in
+    step: str | None = None  # of a worked solution, where it goes astray; None for that of the first piece it spoils
     cost: float = FIXED
     r: str = ""
     python: str = ""

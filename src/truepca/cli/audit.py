@@ -1,7 +1,7 @@
 """`truepca audit` and `truepca explain`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from truepca.api import audit as api
 from truepca.auditing.rules import GROUPS, RULES
@@ -10,9 +10,12 @@ from truepca.cli import options
 from truepca.cli.console import show, tell
 from truepca.cli.parsing import Argument, Option, nearest
 from truepca.present.audit import code_list, explanation
-from truepca.present.json import dumps
+from truepca.present.json import dumps, plain
 from truepca.present.terminal import render
 from truepca.tables.typed import is_typed
+
+if TYPE_CHECKING:
+    from truepca.api.steps import Steps
 
 STATUS = {"correct": 0, "wrong": 1, "unchecked": 2}
 
@@ -42,6 +45,9 @@ def audit(
     centered: Annotated[str | None, _piece("Prepared rows that the scores belong to.")] = None,
     printout: Annotated[str | None, _piece("A program's printed output, with any of the above.")] = None,
     json: options.Json = False,
+    steps: Annotated[
+        bool, Option("In a small problem, show the right working up to the first step that differs.")
+    ] = False,
     report: Annotated[str | None, Option("Also write the audit as one HTML file.", "OUT.html")] = None,
     sep: options.Sep = None,
     decimal: options.Decimal = None,
@@ -62,6 +68,10 @@ def audit(
     pieces |= {"scores": scores, "new_data": new_data, "centered": centered, "printout": printout}
     if not any(pieces.values()):
         raise InputError("There is no result to check. Give some of it, such as --loadings FILE or --printout FILE.")
+    if report is not None:
+        from truepca.present.report import check_report
+
+        check_report(report)
     found = api.audit(
         file,
         columns=options.names(columns),
@@ -76,8 +86,25 @@ def audit(
 
         inputs = [Path(source) for source in (file, *pieces.values()) if source and not is_typed(source)]
         tell(f"Wrote {write_audit(found, report, command=command, inputs=inputs)}.")
-    show(dumps(found) if json else repr(found))
+    show(_text(found, json, _worked(found) if steps else None))
     return STATUS[found.verdict]
+
+
+def _worked(found: api.Audit) -> "Steps | None":
+    """The verdict stands even where the problem is too large to be worked by hand."""
+    try:
+        return found.steps()
+    except InputError as error:
+        tell(f"No steps: {error}")
+        return None
+
+
+def _text(found: api.Audit, json: bool, worked: "Steps | None") -> str:
+    if worked is None:
+        return dumps(found) if json else repr(found)
+    from truepca.present.steps import fields
+
+    return dumps(plain(found) | fields(worked.working)) if json else f"{found!r}\n\nThe right working\n\n{worked!r}"
 
 
 def explain(

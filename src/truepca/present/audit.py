@@ -10,6 +10,12 @@ from truepca.present.document import Facts, Grid, Heading, Items, Paragraph, Par
 from truepca.present.numbers import GAP, fixed
 
 MOST_ROWS, MOST_COLUMNS = 15, 8  # of a table of corrected values; the result object and JSON have the rest
+_STEPS = {"centered": "the centered rows", "sd": "the deviations", "standardized": "the standardized rows"}
+_STEPS |= {
+    "new_rows": "the prepared new rows",
+    "new_scores": "the scores",
+    "polynomial": "the characteristic polynomial",
+}
 _STATUS = {"passed": "passed", "failed": "FAILED", "unchecked": "not checked"}
 
 
@@ -72,7 +78,11 @@ def _finding(finding: Finding) -> Iterator[Part]:
     facts = [("Cause", finding.message), *(("", line) for line in finding.working)]
     facts += [("Or else", f"{listing(finding.alternatives)} would give the same numbers.")] * bool(finding.alternatives)
     facts += [("Spoils", listing(finding.pieces, 12))] * bool(finding.pieces)
-    facts += [("Step", finding.step)] if finding.step else []
+    facts += (
+        [("Step", f"The working first differs at {_STEPS.get(finding.step, f'the {finding.step}')}.")]
+        if finding.step
+        else []
+    )
     yield Facts([*facts, ("Fix", finding.fix)])
     if finding.snippets:
         yield Verbatim(_code(finding.snippets))

@@ -1,10 +1,13 @@
 """Dividing by n, by n − 1 or by nothing, for the deviations and for the covariances, piece by piece."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
+import numpy as np
+
+from truepca.auditing.bounded import Bounded
 from truepca.auditing.chain import Trials
-from truepca.auditing.trial import FITTED, Custom, Replay, Trial
+from truepca.auditing.trial import LAST_DIGITS, Custom, Replay, Trial
+from truepca.base import Floats
 
 DIVISOR_N = Custom(
     code="divisor-n",
@@ -23,7 +26,10 @@ NO_DIVISOR = Custom(
     programs=("statsmodels",),
     cost=1.4 * DIVISOR_N.cost,
 )
-INFERRED_N = Custom(code="inferred-n", cause="The number of rows is inferred from the eigenvalues.", cost=FITTED + 0.1)
+UNKNOWN_N = Custom(
+    code="unknown-divisor", cause="Another divisor, for an unknown number of rows.", cost=LAST_DIGITS + 0.01
+)
+LEAST_ROWS = 8  # that a program's result is assumed to rest on
 
 
 def _factors(trial: Trial, measure: str) -> dict[Custom, list[float]]:
@@ -44,6 +50,9 @@ def _factors(trial: Trial, measure: str) -> dict[Custom, list[float]]:
             return {rule: [f**0.5 for f in found] for rule, found in _factors(trial, "variance").items()}
         case "rows" if power:
             return {DIVISOR_N: [c ** (power / 2)], NO_DIVISOR: [(n - 1) ** (-power / 2)]}
+        case "whitened" | "spread" if trial.sample.rows is None:  # the variances given may have any divisor
+            roots = [c**0.5, (n - 1) ** 0.5, n**0.5]
+            return {DIVISOR_N: [roots[0], 1 / roots[0]], NO_DIVISOR: [*roots[1:], *(1 / root for root in roots[1:])]}
         case "whitened":
             return {DIVISOR_N: [c**0.5], MIXED_DIVISORS: [c**-0.5]}
         case "sd":
@@ -73,17 +82,30 @@ for _rule in (DIVISOR_N, MIXED_DIVISORS, NO_DIVISOR):
     _rule.at("divisor")(_dividing(_rule))
 
 
-@INFERRED_N.at("table")
-def _infer_n(trial: Trial) -> Trials:
-    """Beside a program's matrix, eigenvalues that all differ by one factor of the form n/(n − 1), n − 1 or n."""
-    sample, shown, matrix = trial.sample, trial.claim.eigenvalues, trial.sample.covariance
-    if sample.n is not None or matrix is None or shown is None or shown.values.size < 2 or "whole" in shown.marks:
+@UNKNOWN_N.at("divisor")
+def _unknown_n(trial: Trial) -> Trials:
+    """Without n, numbers that all differ by one factor are right if some number of rows gives that factor."""
+    shown, guess = trial.shown, trial.guess[..., : trial.shown.k]
+    if trial.sample.n is not None or trial.case.textbook or shown.size < 2 or guess.value.shape != shown.values.shape:
         return
-    for scale in sample.scales:
-        if (spectrum := sample.spectrum(sample.plain[scale])) is not None:
-            k = min(shown.values.size, sample.p)
-            f = shown.values.sum() / spectrum.values.value[:k].sum()
-            for n in (max(f, 1) / max(abs(f - 1), 1e-9), f, f + 1):
-                if max(10, sample.p) <= n < 1e9:
-                    note = f"The eigenvalues fit another divisor if there were about {n:,.0f} rows. Give n to be sure."
-                    yield trial.but(sample=replace(sample, n=round(n)), note=note)
+    if not trial.measure or (
+        trial.measure == "rows" and not (trial.scale and not trial.sample.standardized and trial.sample.independent)
+    ):
+        return
+    sizes, weights = (
+        abs(guess),
+        np.abs(guess.value) * shown.given / np.maximum(shown.tolerance + guess.slack, 1e-150) ** 2,
+    )
+    factor = _weighted(abs(shown.bounded), weights) / _weighted(sizes, weights)
+    g, one = factor if trial.measure == "variance" else factor * factor, Bounded.of(1.0)
+    counts = [g / (g - one), one / (one - g), g, one / g]
+    if trial.measure != "variance" and trial.lengths is not None:  # vegan's constant
+        counts += [g * g * trial.spectrum.total, trial.spectrum.total / g / g]
+    if any(n.value >= LEAST_ROWS and np.floor(n.value + n.slack) >= n.value - n.slack for n in counts):
+        note = f"The numbers are {float(factor.value):.4g} times truepca's, as another divisor or scaling would make them. Give n to check that."
+        yield trial.but(guess=trial.guess * factor, factor=float(factor.value), note=note)
+
+
+def _weighted(values: Bounded, weights: Floats) -> Bounded:
+    weights = weights / weights.max()
+    return Bounded.of((values.value * weights).sum(), (values.slack * weights).sum())

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truepca.analysis.rotation import varimax
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.chain import Trials
-from truepca.auditing.fitting import FIT, targets, turned
+from truepca.auditing.fitting import FIT, targets, turned, unit_columns
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.matrices import polar
 from truepca.auditing.trial import LAST_RESORT, RARE_CONVENTION, Basis, Custom, Trial
-from truepca.base import Floats, InputError
+from truepca.base import Floats
 
 _NOT_PRINCIPAL = "They are rotated components, not principal ones: they share the same variance out differently."
 VARIMAX = Custom(
@@ -55,18 +54,17 @@ def _rotated_variances(trial: Trial) -> Trials:
         yield trial.but(whole=variances, total=trial.spectrum.total, guess=variances, measure="variance")
 
 
-@VARIMAX.at("values")
+@ROTATION.at("values", cost=VARIMAX.cost)
 def _variances_without_loadings(trial: Trial) -> Trials:
-    spectrum, k = trial.spectrum, trial.shown.k
-    if "rotated" in trial.shown.marks and not trial.basis.rotated and 2 <= k <= min(spectrum.vectors.shape[1], 30):
-        scaled = spectrum.vectors[:, :k] * spectrum.values[:k].sqrt().value
-        try:
-            found = np.sort(np.square(scaled @ varimax(scaled)).sum(axis=0))[::-1]
-        except InputError:
-            return
-        # Programs stop varimax early, and without the loadings there is no telling where.
-        variances = Bounded.of(found, 0.01 * found[0] + spectrum.values.slack[:k].sum())
-        yield trial.but(whole=variances, total=spectrum.total, guess=variances, measure="variance")
+    """Some rotation gives any variances that have the eigenvalues' sum and are more even (Schur and Horn)."""
+    shown = trial.shown
+    if "rotated" in shown.marks and not trial.basis.rotated and 2 <= shown.k <= len(trial.spectrum.values):
+        values, shares = trial.spectrum.values[: shown.k], shown.variances / shown.variances.sum()
+        variances = shares * values.sum()
+        room = values.cumsum() - variances[np.argsort(-variances.value)].cumsum()
+        if np.all(room.value >= -room.slack):
+            note = f"The variances are those of rotated components. {_NOT_PRINCIPAL}"
+            yield trial.but(whole=variances, total=trial.spectrum.total, guess=variances, measure="variance", note=note)
 
 
 def _rotations(trial: Trial, *, unit: bool) -> Iterator[tuple[Basis, bool]]:
@@ -85,7 +83,7 @@ def _rotations(trial: Trial, *, unit: bool) -> Iterator[tuple[Basis, bool]]:
     if shown.name == "loadings":
         fits = [_fit(loadings.value, target, shown) for target in targets(trial)]
     else:
-        fits = [_fit(z.value @ weights.value, shown.bounded, shown)] if z is not None and len(z) > 2 * k else []
+        fits = [] if z is None or len(z) < k + 2 else [_fit_scores(z.value @ weights.value, shown)]
     for turn, doubt in filter(None, fits):
         rotated = turned(loadings, turn, doubt)
         variances = turned(Bounded(np.diag(root.value), np.diag(root.slack)), turn, doubt).squares()
@@ -133,6 +131,12 @@ def _fit(frame: Floats, target: Bounded, shown: Shown) -> tuple[Floats, Floats] 
     if np.abs(size * frame @ (turn - np.round(turn))).max() <= 5 * tolerance:
         return None
     return turn, np.minimum(FIT * tolerance / np.maximum(size * np.linalg.norm(frame, axis=0), 1e-300), 1.0)
+
+
+def _fit_scores(frame: Floats, shown: Shown) -> tuple[Floats, Floats] | None:
+    """Each rotated score may have a length of its own."""
+    lengths = unit_columns(np.linalg.lstsq(frame, shown.values)[0])[1]
+    return _fit(frame, shown.bounded / lengths, shown)
 
 
 def _is_varimax(loadings: Floats, doubt: float) -> bool:

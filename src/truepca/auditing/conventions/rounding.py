@@ -91,11 +91,12 @@ def _rounded_unseen(trial: Trial) -> Trials:
         # Each guess is one more chance for a mistaken replay to fit by luck, so those get only the commonest.
         factors = [f for f in matrix_factors(trial) if f < 2 and (f == 1 or not trial.mistakes)]
         for decimals, f in product((2, 3, 4), factors):
-            rounded = np.round(exact.value * f, decimals) / f
-            if np.all(np.abs(rounded - exact.value).diagonal() <= exact.value.diagonal() / 2):
-                yield from _decomposing(
-                    trial, Bounded.of(rounded), f"Worked out from the matrix at {decimals} decimals."
-                )
+            step = 10.0**-decimals / f
+            units = exact.value / step
+            half = np.abs(units % 1 - 0.5) < 1e-6  # these may have gone either way
+            rounded = Bounded(np.where(half, units, np.round(units)), 0.5 * half) * step
+            if np.all(np.abs(rounded.value - exact.value).diagonal() <= exact.value.diagonal() / 2):
+                yield from _decomposing(trial, rounded, f"Worked out from the matrix at {decimals} decimals.")
 
 
 def _eigenvalues(trial: Trial) -> Iterator[tuple[Match, Bounded, Bounded]]:

@@ -70,6 +70,8 @@ def _vegan(trial: Trial) -> Trials:
     if (n := trial.sample.n) is None or not _known(trial):
         return
     total = trial.spectrum.total
+    if not trial.sample.independent and not trial.spectrum.complete:  # then only that of correlation PCA is known
+        total = Bounded.of(trial.sample.p)
     constant, share = (total * (n - 1)).sqrt().sqrt(), (trial.variances / total).sqrt()
     shares = [share, share.sqrt(), Bounded.of(np.ones(len(share)))]
     for scaling, part in zip((2, 3, 1), shares if trial.piece == "loadings" else shares[::-1], strict=True):
@@ -97,10 +99,11 @@ def _unit_length(trial: Trial) -> Trials:
 
 @UNIT_VARIANCE.at("length of scores", cost=FITTED + 0.1)
 def _unknown_variance(trial: Trial) -> Trials:
-    """Without the eigenvalues, or without n, enough rows still show that each column has a single factor."""
-    if (not _known(trial) or trial.sample.n is None) and len(trial.guess) >= 5 and trial.subjects is not None:
+    """Without the eigenvalues, enough rows still show that each column has a single factor."""
+    relative = not trial.sample.independent and trial.spectrum.total.value == 1
+    if (relative or not _known(trial)) and len(trial.guess) >= 3 and not trial.case.textbook:
         lengths = abs(fitted_lengths(trial.shown, trial.guess))
-        note = "Each component has a factor of its own, which cannot be checked without the eigenvalues and n."
+        note = "Each component has a factor of its own, which cannot be checked without the eigenvalues."
         yield trial.but(guess=trial.guess * lengths, lengths=lengths, note=note)
 
 
@@ -135,5 +138,5 @@ def _total_of_more_components(trial: Trial) -> Trials:
     """Tried after the slips that fit. The whole numbers of a textbook problem are all of its eigenvalues."""
     values = trial.case.shown.get("eigenvalues")
     textbook = values is not None and "whole" in values.marks and values.k > trial.shown.size == 1
-    if not textbook and (not trial.sample.p or (trial.stated and trial.sample.n is None)):
+    if not textbook and (not trial.sample.p or trial.stated):
         yield from _open_total(trial)

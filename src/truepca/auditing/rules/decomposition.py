@@ -45,15 +45,12 @@ def _value_orders(trial: Trial) -> Iterator[Ints | None]:
     name = next((name for name in ("eigenvalues", "sdev", "proportion", "cumulative") if name in shown), None)
     if name is None or len(values) * shown[name].k > 1e6:
         return
-    claimed = shown[name].bounded
-    if name == "cumulative":
-        claimed = claimed - Bounded.of([0.0]).then(claimed[np.arange(-1, len(claimed) - 1)])
     if name in ("proportion", "cumulative"):
-        forms = [values / trial.spectrum.total * unit for unit in (1.0, 100.0)]
+        factors = [unit / float(trial.spectrum.total.value) for unit in (1, 100)]
     else:
-        forms = [(values * f).sqrt() if name == "sdev" else values * f for f in matrix_factors(trial)]
-    for form in forms:
-        yield assigned(claimed[:, None].near(form))
+        factors = list(matrix_factors(trial))
+    for factor in factors:
+        yield assigned(shown[name].variances[:, None].near(values * factor))
 
 
 def _vector_orders(trial: Trial) -> Iterator[Ints | None]:

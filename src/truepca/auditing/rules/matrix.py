@@ -25,6 +25,7 @@ NOT_CENTERED = Mistake(
     "A plain SVD of the table, TruncatedSVD and prcomp(center = FALSE) all do this.",
     fix="Subtract each column's mean before forming the matrix or taking the SVD.",
     check="centering",
+    step="centered",
     r="prcomp(X, center = TRUE, scale. = {scale})",
     python="PCA().fit({X})  # PCA centers; TruncatedSVD and np.linalg.svd do not",
 )
@@ -78,6 +79,7 @@ WRONG_CENTER = Mistake(
     "None of these leaves the columns with mean 0.",
     fix="Subtract from each column its own mean.",
     check="centering",
+    step="centered",
     r="Z <- scale(X, center = TRUE, scale = {scale})",
     python="centered = X - X.mean(axis=0)",
 )
@@ -126,6 +128,7 @@ WRONG_MATRIX = Mistake(
     "use correlations.",
     fix="Standardize the columns for correlation PCA, or only center them for covariance PCA, and decompose again.",
     check="scaling",
+    step="standardized",
     r="prcomp(X, scale. = {scale})",
     python="PCA().fit({X})",
 )
@@ -208,6 +211,7 @@ SCALED_BY_VARIANCE = Mistake(
     "the variance leaves a column with variance 1/s², so the variables with the least spread dominate.",
     fix="Divide by the standard deviation, the square root of the variance.",
     check="scaling",
+    step="standardized",
     r="Z <- scale(X)",
     python="Z = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)",
 )

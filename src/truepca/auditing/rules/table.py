@@ -25,6 +25,7 @@ TABLE_TRANSPOSED = Mistake(
     "unless given rowvar=False, and genomics tables are often stored with the samples in columns.",
     fix="Put the observations in rows and the variables in columns.",
     check="centering",
+    step="means",
     r="prcomp(X, scale. = {scale})  # not t(X)",
     python="M = np.{function}(X, rowvar=False)",
 )
@@ -50,6 +51,7 @@ EXTRA_COLUMN = Mistake(
     "and tilts every component.",
     fix="Select the variables by name before the PCA.",
     check="scaling",
+    step="means",
     r="X <- read.csv(file, row.names = 1)[, variables]",
     python="X = pd.read_csv(file, index_col=0)[variables]",
 )
@@ -116,6 +118,7 @@ MISSING_AS_ZERO = Mistake(
     "inflates the variance and distorts the correlations. fillna(0), np.nan_to_num and spreadsheets do this.",
     fix="Drop the incomplete rows, or impute the gaps with plausible values.",
     check="centering",
+    step="means",
     r="prcomp(na.omit(X), scale. = {scale})",
     python="X = X.dropna()",
 )
@@ -138,6 +141,7 @@ MATRIX_AS_DATA = Mistake(
     "or S, they treat its p rows as p observations, and find the components of those.",
     fix="Pass the table itself, or take the eigenvalues and eigenvectors of the matrix directly.",
     check="scaling",
+    step="polynomial",
     r="eigen(M)  # or princomp(covmat = M)",
     python="eigenvalues, loadings = np.linalg.eigh(M)  # smallest first",
 )

@@ -15,7 +15,7 @@ from truepca.auditing.sources.data import claim_epsilon
 from truepca.auditing.sources.matrices import defect, has_unit_diagonal, polar
 from truepca.auditing.sources.sample import Preparation, Sample
 from truepca.auditing.sources.spectrum import Spectrum
-from truepca.base import Floats, InputError, count
+from truepca.base import InputError, Ints, count
 from truepca.tables.names import made_up
 
 
@@ -36,20 +36,54 @@ def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
     mean, sd = (None if piece is None else over_variables(piece, blank).as_source for piece in (claim.mean, claim.sd))
     blank = replace(blank, mean=mean, sd=sd)
     if (table := _whole_table(claim, blank)) is not None:
-        blank, matrix = replace(blank, n=len(table)), table.T @ table / (len(table) - 1)
-        unit = any(matrix.near(size).diagonal().all() for size in (1, blank.c))
-        return _from_matrix(blank, "standardized", matrix / matrix.value[0, 0] if unit else matrix, unit, scale)
+        return _from_table(replace(blank, n=len(table)), table, scale)
+    if n is None and claim.scores is not None and claim.new_data is None and claim.centered is None:
+        blank = replace(blank, n=len(claim.scores.values) if is_complete(claim.scores) else None)
     if claim.matrix is not None and defect(shown := square(claim.matrix, blank), scale, alone=True) is None:
-        if not shown.given.all():
-            raise InputError("The matrix has gaps, and there is no data to fill them from. Give every entry.")
-        return _from_matrix(blank, "matrix", (shown.as_source + shown.as_source.T) / 2, has_unit_diagonal(shown), scale)
-    scale = scale if scale is not None or sd is None else True
+        return _from_shown_matrix(blank, shown, scale)
+    if (
+        scale is None and sd is not None and claim.new_data is not None
+    ):  # deviations beside a raw row are for scaling it
+        scale = True
     case = lay_out(claim, replace(blank, independent=False), {})[0]
     spectrum, taken = _own_pairs(case, bool(scale))
     fields = vars(blank) | {"independent": False, "scales": (bool(scale),)}
     sample = OwnPairs(pairs=spectrum, **{name: value for name, value in fields.items() if name != "plain"})
     name = " and ".join(f"the {name}" for name in taken) or "nothing"
     return Source(sample, name, frozenset([*taken, "mean", "sd"]), scale)
+
+
+def is_complete(scores: Piece) -> bool:
+    """Whether these are the scores of every row, as their sum of 0 shows."""
+    values = Bounded.of(scores.values, scores.tolerance * ("whole" not in scores.marks) + 1e-9 * np.abs(scores.values))
+    values = values.T if "flat" in scores.marks else values
+    return len(values) > max(2, values.value.shape[1]) and bool(values.sum().near(0).all())
+
+
+def _from_table(blank: Sample, table: Bounded, scale: bool | None) -> Source:
+    matrix = table.T @ table / (len(table) - 1)
+    sd = _deviations(matrix)
+    if unit := any(sd.near(size).all() for size in (1, blank.c**0.5)):
+        matrix = matrix / sd / sd[:, None]
+    return _from_matrix(blank, "standardized", matrix, unit, scale)
+
+
+def _from_shown_matrix(blank: Sample, shown: Shown, scale: bool | None) -> Source:
+    if not shown.given.all():
+        raise InputError("The matrix has gaps, and there is no data to fill them from. Give every entry.")
+    blank, unit = replace(blank, exact="whole" in shown.marks), has_unit_diagonal(shown)
+    matrix = (shown.as_source + shown.as_source.T) / 2
+    if not unit and not blank.exact and np.ptp(shown.values.diagonal()) <= 1e-9 * shown.values[0, 0]:
+        # This may be R with other divisors, and then the deviations are not its own.
+        source = _from_matrix(blank, "matrix", matrix, unit, None)
+        if blank.sd is not None and not blank.sd.near(_deviations(matrix)).all():
+            source = replace(source, sample=replace(source.sample, mean=None), pieces=source.pieces | {"sd"})
+        return source
+    return _from_matrix(blank, "matrix", matrix, unit, scale)
+
+
+def _deviations(matrix: Bounded) -> Bounded:
+    return Bounded(matrix.value.diagonal(), matrix.slack.diagonal()).sqrt()
 
 
 def _from_matrix(blank: Sample, piece: str, matrix: Bounded, unit: bool, scale: bool | None) -> Source:
@@ -59,8 +93,7 @@ def _from_matrix(blank: Sample, piece: str, matrix: Bounded, unit: bool, scale: 
         scales = (True,) if blank.sd is None else (True, False)
         sample = replace(blank, covariance=matrix, standardized=True, scales=scales)
         return Source(sample, name, taken | {"sd"}, scale is not False)
-    sd = Bounded(matrix.value.diagonal(), matrix.slack.diagonal()).sqrt()
-    return Source(replace(blank, covariance=matrix, sd=sd), name, taken, scale)
+    return Source(replace(blank, covariance=matrix, sd=_deviations(matrix)), name, taken, scale)
 
 
 def _variables(claim: Claim) -> tuple[tuple[str, ...], bool]:
@@ -113,6 +146,7 @@ def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
     """The spectrum, and the pieces that it is taken from."""
     shown, p = case.shown, case.sample.p
     loadings = shown.get("loadings")
+    loadings = None if loadings is None or (not scale and may_be_correlations(loadings)) else loadings
     scaled = loadings is not None and not loadings.loosely.squares().near(1).all()
     first = next((name for name in (*LISTS[:2], *["loadings"] * scaled, *LISTS[2:]) if name in shown), None)
     values = Bounded.of([]) if first is None else _variances(shown[first])
@@ -126,7 +160,13 @@ def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
         values, vectors = values.then(lengths), vectors[:, np.arange(loadings.k) if rotated else _descending(lengths)]
     elif known <= vectors.value.shape[1]:
         vectors = vectors[:, [*order, *range(known, vectors.value.shape[1])]]
-    total = Bounded.of(1.0) if first in LISTS[2:] else Bounded.of(p) if scale and known < p else values.sum()
+    total = (
+        Bounded.of(1.0)
+        if first in LISTS[2:]
+        else Bounded.of(p)
+        if scale and known < p and values.value[:known].sum() < p
+        else values.sum()
+    )
     vectors = vectors.padded(case.k)
     spectrum = Spectrum(values.padded(case.k), vectors.value, total, 0.0, known >= p, vector_slack=vectors.slack)
     # Scaled loadings say what the eigenvalues are, so beside the eigenvalues they are a claim.
@@ -134,19 +174,29 @@ def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
     return spectrum, [name for name in taken if name]
 
 
-def _descending(values: Bounded) -> Floats:
+def may_be_correlations(loadings: Shown) -> bool:
+    """Under covariance PCA, correlations with the components have no structure that shows without the deviations."""
+    loose = loadings.loosely
+    crossed = (loose.T @ loose).near(0) | np.eye(loadings.k, dtype=bool)
+    rows = loose.T.squares()
+    within_one = np.all(rows.value - rows.slack <= 1.15)
+    return bool(
+        within_one and not crossed.all() and not loose.squares().near(1).all() and "rotated" not in loadings.marks
+    )
+
+
+def _descending(values: Bounded) -> Ints:
+    """The order that sorts them, unless they are sorted as far as their rounding can tell."""
+    known = values[values.slack < UNKNOWN]
+    if np.all(np.diff(known.value) <= known.slack[1:] + known.slack[:-1] - 1e-6 * known.slack[1:]):
+        return np.arange(len(values))
     return np.argsort(-np.where(values.slack < UNKNOWN, values.value, np.inf), kind="stable")
 
 
 def _variances(shown: Shown) -> Bounded:
-    values = shown.as_source
-    if shown.name == "loadings":
-        return values.squares()
-    if shown.name == "cumulative":
-        values = values - Bounded.of([0.0]).then(values[np.arange(-1, shown.k - 1)])
-    if shown.name in LISTS[2:] and ("percent" in shown.marks or (values.value - values.slack).sum() > 1):
-        return values / max(100, (values.value - values.slack).sum())
-    return values * values if shown.name == "sdev" else values
+    values = replace(shown, tolerance=shown.as_source.slack).variances
+    least = (values.value - values.slack).sum()
+    return values / max(100, least) if shown.name in LISTS[2:] and ("percent" in shown.marks or least > 1) else values
 
 
 def _orthonormal(loadings: Shown, scaled: bool) -> Bounded:

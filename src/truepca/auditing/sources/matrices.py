@@ -13,7 +13,7 @@ def polar(matrix: Floats) -> Floats:
 
 
 def has_unit_diagonal(shown: Shown) -> bool:
-    return bool(np.all(np.abs(shown.values.diagonal() - 1) <= 1e-6))
+    return bool(np.all(np.abs(shown.values.diagonal() - 1) <= 1e-6, where=shown.values.any(axis=0)))
 
 
 def defect(shown: Shown, scale: bool | None, *, alone: bool = False) -> str | None:
@@ -27,7 +27,7 @@ def defect(shown: Shown, scale: bool | None, *, alone: bool = False) -> str | No
     if excess.max() > 0:
         i, j = np.unravel_index(excess.argmax(), excess.shape)
         return f"It is not symmetric: {names[i]}, {names[j]} is {values[i, j]:g} on one side and {values[j, i]:g} on the other."
-    ones = np.abs(values.diagonal() - 1) <= slack.diagonal()
+    ones = (np.abs(values.diagonal() - 1) <= slack.diagonal()) | ~values.any(axis=0)  # or a constant column
     if scale and not ones.all() and (not alone or (2 * ones.sum() >= len(ones) and np.abs(values).max() <= 1.25)):
         j = int(np.argmin(ones))
         return f"A correlation matrix has 1 all along its diagonal, but this has {values[j, j]:g} for {names[j]}."

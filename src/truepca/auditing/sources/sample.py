@@ -44,6 +44,7 @@ class Sample:
     sd: Bounded | None = None
     rows: Rows | None = None
     scales: tuple[bool, ...] = (True, False)  # the analyses that can be replayed; True is correlation PCA
+    exact: bool = False  # given in whole numbers
     independent: bool = True  # False where the claim has only itself to be checked against
     epsilon: float = DOUBLE  # of the arithmetic behind the claim
     notices: tuple[Notice, ...] = ()
@@ -61,7 +62,10 @@ class Sample:
     @cached_property
     def plain(self) -> dict[bool, Preparation]:
         """The right preparation for each analysis."""
-        return {True: Preparation(self.mean, self.sd, 1), False: Preparation(self.mean, Bounded.of(np.ones(self.p)), 0)}
+        sd = self.sd
+        if sd is not None and not sd.value.all():  # a constant column is left as it is
+            sd = Bounded(np.where(sd.value > 0, sd.value, 1), sd.slack)
+        return {True: Preparation(self.mean, sd, 1), False: Preparation(self.mean, Bounded.of(np.ones(self.p)), 0)}
 
     def offset(self, preparation: Preparation) -> Bounded | None:
         """The mean of the prepared rows, or None where they are centered."""

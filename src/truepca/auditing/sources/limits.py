@@ -1,0 +1,32 @@
+"""The pieces that cannot be checked without the data, each with the reason."""
+
+from collections.abc import Iterator
+
+from truepca.auditing.case import lay_out
+from truepca.auditing.claim import Claim
+from truepca.auditing.sources.given import Source, is_complete, may_be_correlations
+
+
+def uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:
+    sample = source.sample
+    if sample.rows is not None:
+        return
+    case = lay_out(claim, sample, {})[0]
+    loadings = case.shown.get("loadings")
+    if loadings is not None and not sample.independent and not source.scale and may_be_correlations(loadings):
+        loadings = None
+        yield (
+            "loadings",
+            "Their columns are not at right angles, so they are rotated, rescaled or wrong. Give the data.",
+        )
+    if claim.scores is None:
+        return
+    if "scores" in case.subjects:
+        if not sample.independent and (loadings is None or not loadings.given.all()):
+            yield "scores", "Needs all of the loadings, or a matrix to find them from."
+    elif claim.new_data is not None:
+        yield "scores", "Needs the means, and for correlation PCA the deviations, to prepare the new rows."
+    elif not is_complete(claim.scores) or "rotated" in claim.scores.marks:
+        yield "scores", "Needs the rows that they belong to: the data, new rows with the means, or centered rows."
+    elif not sample.independent and claim.eigenvalues is None and claim.sdev is None:
+        yield "scores", "Needs their rows, or the eigenvalues."
