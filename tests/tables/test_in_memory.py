@@ -94,22 +94,23 @@ def test_roles_in_a_frame(frame):
     ("name", "column", "kept"),
     [
         ("Unnamed: 0", [5, 3, 8] * 4, False),
-        ("X", range(1, 13), False),
-        ("Student", range(101, 125, 2), False),
+        ("X", range(1, 25), False),
+        ("Student", range(101, 149, 2), False),
         ("Sample code number", [5, 3, 8] * 4, False),
         ("No.", range(5, 17), False),
-        ("Wine", range(12), False),
+        ("Wine", range(24), False),
+        ("experience", range(1, 11), True),
         ("NO", [5, 3, 8] * 4, True),
         ("index", [100, 104, 103] * 4, True),
         ("ID", [1.5, 2.5, 2.0] * 4, True),
         ("acid", range(2, 14), True),
-        ("a", range(1, 13), True),
-        ("Month", range(1, 13), True),
+        ("a", range(1, 25), True),
+        ("Month", range(1, 25), True),
         ("flowering date", range(120, 132), True),
     ],
 )
 def test_identifiers_need_both_the_name_and_the_values(name, column, kept):
-    assert (name in open_table({name: list(column), "z": [0.5] * 12}).variables) == kept
+    assert (name in open_table({name: list(column), "z": [0.5] * len(column)}).variables) == kept
 
 
 def test_nothing_is_guessed_about_an_array():

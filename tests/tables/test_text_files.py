@@ -168,8 +168,8 @@ def long_text(first, last):
 @pytest.mark.parametrize(
     ("text", "variables", "last"),
     [
-        (long_text(3, "151,2.5,1").replace("n,", "pupil,"), ("a", "b"), [2.5, 1]),
-        (long_text(3, "8,2.5,1").replace("n,", "pupil,"), ("pupil", "a", "b"), [8, 2.5, 1]),
+        (long_text(3, "151,2.5,1").replace("n,", "wine,"), ("a", "b"), [2.5, 1]),
+        (long_text(3, "8,2.5,1").replace("n,", "wine,"), ("wine", "a", "b"), [8, 2.5, 1]),
         (long_text("", "8,2.5,1"), ("n", "a", "b"), [8, 2.5, 1]),
         (long_text(3, '8,"2,5",1'), ("n", "a", "b"), [8, 2.5, 1]),
         (long_text(3, "8,1.5,é").replace("é", "NA"), ("n", "a", "b"), [8, 1.5, np.nan]),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ FRACTIONAL, WHOLE, RISING, CONSECUTIVE, COUNTING = range(5)
 _THING = (
     "subject|subj|participant|respondent|patient|student|customer|client|employee|person|user|account|sample|specimen"
     "|case|record|observation|obs|row|item|order|invoice|serial|phone|ticket|household|individual|entry|response"
+    "|pupil|proband|animal|site|station|plot|run"
 )
-_ROW_NAMES = r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+"
+_ROW_NAMES = r"unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+"
 _IDENTIFIER = (
-    rf"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
+    r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
     rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
     "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn"
 )
@@ -24,6 +26,7 @@ _DATE = r"date( ?time)?|datum|fecha|(.* )?time ?stamp"  # but a flowering date i
 _NUMBERING = r"#|n°|nº|no|nr|num|number|index|idx|key|code|line|level 0|(s|sl|sr) ?no|s n|lfd nr"
 # The less a name says, the more the values must look like a numbering.
 _NAMED = (
+    (_ROW_NAMES, FRACTIONAL, "row names"),  # as R, pandas and Arrow head a saved index
     (_IDENTIFIER, WHOLE, "an identifier"),
     (_DATE, WHOLE, "date"),
     (_THING, RISING, "an identifier"),
@@ -36,7 +39,7 @@ _MEASUREMENT = (
 _CLUE = re.compile(
     f"id|no|nr|num|n°|nº|#|key|code|line|level|name|index|zip|fips|ssn|seqn|s.n|dat[eu]|stamp|fecha|{_THING}"
 )
-_SURELY_COUNTING = 10  # fewer rows count 1, 2, 3, ... by chance, as textbook examples do
+_LONG = 20  # rows: in a shorter table a measurement may well run 1, 2, 3, ...
 
 
 class Numbering:
@@ -75,31 +78,25 @@ def numbering(values: NDArray[Any]) -> int:
     return int(seen.levels[0])
 
 
-def is_row_names(name: str) -> bool:
-    """The headings that R, pandas and Arrow give to a saved index."""
-    return bool(re.fullmatch(_ROW_NAMES, _words(name))) and (not name or any(map(str.isalpha, name)))
-
-
 def identifiers(
     names: Sequence[str], numeric: Sequence[int], level: Callable[[int], int], n_rows: int, *, named: bool
 ) -> dict[int, str]:
     """The numeric columns that only tell rows apart, and what each one is. Both name and values must agree."""
-    found = {}
-    for j in numeric:
-        first = j == numeric[0]
-        blank = named and names[j] == f"x{j + 1}" and names[0] != "x1"  # a heading that was made up
-        if not (first or blank) and not _CLUE.search(names[j].lower()):
-            continue
-        words = _words(names[j])
-        if is_row_names(names[j]):
-            found[j] = "row names"
-        elif role := next(
-            (role for pattern, least, role in _NAMED if re.fullmatch(pattern, words) and level(j) >= least), None
-        ):
-            found[j] = role
-        elif n_rows >= _SURELY_COUNTING and (blank or (first and not (named and _is_measurement(names[j], names)))):
-            found |= {j: "a row number"} if level(j) == COUNTING else {}
+    clues = [j for j in numeric if not names[j] or _CLUE.search(names[j].lower())]
+    found = {j: role for j in clues if (role := _role(names[j], partial(level, j)))}
+    # Whatever it is called, the first column is a row number if it counts the rows, and so is one without a heading.
+    for j in {*numeric[:1], *numeric[-1:]}.difference(found):
+        headless = j == 0 if not named else names[j] == f"x{j + 1}" and names[0] != "x1"
+        suspect = n_rows >= _LONG // 2 if headless else n_rows >= _LONG and j == numeric[0]
+        if suspect and level(j) == COUNTING and (headless or not _is_measurement(names[j], names)):
+            found[j] = "a row number"
     return found
+
+
+def _role(name: str, level: Callable[[], int]) -> str | None:
+    words = _words(name)
+    fitting = (role for pattern, least, role in _NAMED if re.fullmatch(pattern, words) and level() >= least)
+    return next(fitting, None) if name else "row names"
 
 
 def _is_measurement(name: str, names: Sequence[str]) -> bool:

@@ -145,7 +145,7 @@ def _notices(names: Sequence[str], left_out: dict[int, str], label: int | None) 
     groups: dict[str, list[str]] = {}
     for j, why in sorted(left_out.items()):
         padding = why == "empty" and names[j] in ("", f"x{j + 1}")
-        if not padding and (names[j] or j != label):
+        if not padding and (names[j] or j != label or why != "text"):
             groups.setdefault(f"{why}, labels the rows" if j == label else why, []).append(names[j])
     parts = "; ".join(
         f"{listing((shortened(name) or 'the first column' for name in group), 12)} ({why})"

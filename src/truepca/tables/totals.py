@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from truepca.base import Floats, Notice
 
 _LABEL = (
-    r"(?i)\W*((grand|sub|overall|column)[ -]?)?(tota(l|ls|le|les|ux|al)|sum|summ[ae]|s[ou]ma|somme|gesamt\w*|insgesamt"
+    r"\W*((grand|sub|overall|column)[ -]?)?(tota(l|ls|le|les|ux|al)|sum|summ[ae]|s[ou]ma|somme|gesamt\w*|insgesamt"
     r"|razem|итого|合計|合计|总计|σ|all|overall|mean|average|avg|moyenne|mittelwert|promedio)\b"
 )
 
@@ -27,7 +27,7 @@ def column_totals(numbers: NDArray[Any]) -> Floats:
 
 
 def summary_label(cells: Sequence[Any]) -> str | None:
-    return next((cell for cell in cells if isinstance(cell, str) and re.match(_LABEL, cell)), None)
+    return next((cell for cell in cells if isinstance(cell, str) and re.match(_LABEL, cell.lower())), None)
 
 
 def is_summary(row: Floats, sums: Floats, counts: Floats, label: str | None) -> bool:

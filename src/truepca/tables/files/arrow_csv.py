@@ -63,7 +63,7 @@ class Parser:
         return None if decoded is None else arrow_chunk(decoded, self._scan, seen, done)
 
     def _parse(self, piece: bytes, plan: Plan) -> Decoded | None:
-        if self._sep == " " and (b"  " in piece or b"\t" in piece or b"\n " in piece or b" \n" in piece):
+        if self._sep == " " and _is_padded(piece):
             if b'"' in piece:
                 return None
             piece = b"\n".join([b" ".join(line.split()) for line in piece.split(b"\n")])
@@ -108,6 +108,13 @@ class Parser:
                 decimal_point=plan.mark or ".",
             ),
         )
+
+
+def _is_padded(piece: bytes) -> bool:
+    """Whether there are blanks besides one between each two cells."""
+    codes = np.frombuffer(b"\n%b\n" % piece, np.uint8)
+    blank, space = codes <= ord(" "), codes == ord(" ")
+    return b"\t" in piece or bool((space[1:-1] & (blank[:-2] | blank[2:])).any())
 
 
 def _has_long_integers(piece: bytes, numbers: Floats) -> bool:

@@ -13,7 +13,7 @@ from truepca.tables.files.text import Text, occurrences
 from truepca.tables.numerals import Convention
 from truepca.tables.request import ReadOptions, Request
 
-PIECE = 2**21  # bytes: small enough to stay in the cache from the read to the product
+PIECE = 2**22  # bytes: larger pieces are no faster, and each reading thread holds a few
 SMALL = 2**18  # up to here, Python has finished before Arrow is imported
 WIDE = 4000  # columns: beyond this, Arrow spends more on each column than Python does on its cells
 
@@ -41,7 +41,7 @@ class Delimited(Source):
             more = lines_of(piece)
             lines += more
             size, filled = size + len(piece), filled + sum(map(bool, more))
-            if filled >= wanted or (size > PIECE and filled >= wanted - HEAD_LINES + 8) or size > 2**28:
+            if filled >= wanted or (size > 2**21 and filled >= wanted - HEAD_LINES + 8) or size > 2**28:
                 break
         return lines[: wanted + len(lines) - filled]
 
@@ -53,7 +53,7 @@ class Delimited(Source):
     def _pieces(self) -> Iterator[tuple[bytes, int, float]]:
         """The text from the first line of data on, each piece with its first line's number."""
         line = 1
-        for piece, done in self._text.pieces(PIECE * min(1 + len(self.names) // 256, 4)):
+        for piece, done in self._text.pieces(PIECE * (2 if len(self.names) > 500 else 1)):
             if line < self._layout.first_line:
                 skipped = piece.splitlines(keepends=True)[: self._layout.first_line - line]
                 piece, line = piece[sum(map(len, skipped)) :], line + len(skipped)

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median_low
 
 from truepca.base import InputError
 from truepca.tables.numerals import is_number
@@ -132,7 +131,8 @@ def _edges(lines: Sequence[str]) -> tuple[int, ...]:
     counts = [sum(map(is_number, cells)) for _, cells in rows]
     if not any(counts):
         return ()
-    typical = median_low(n for n in counts if n)
+    filled = sorted(n for n in counts if n)
+    typical = filled[(len(filled) - 1) // 2]
     top = next(i for i, n in enumerate(counts) if n >= typical)
     body = [row for row, n in zip(rows[top:], counts[top:], strict=True) if 2 * n >= typical]
     widths = Counter(len(cells) for _, cells in body)

@@ -62,8 +62,15 @@ class Text:
                 raise self._unreadable() from None
 
     def _whole_lines(self, lines: IO[Any], size: int) -> Any:
-        parts = [lines.read(size), lines.readline(LONGEST_LINE)]
-        if len(parts[1]) == LONGEST_LINE:
+        if self._wrapped or self.file.compression:
+            parts = [lines.read(size), rest := lines.readline(LONGEST_LINE)]
+        else:  # looking ahead for the line's end saves copying the piece to join it on
+            start = lines.tell()
+            lines.seek(start + size)
+            rest = lines.readline(LONGEST_LINE)
+            lines.seek(start)
+            parts = [lines.read(size + len(rest))]
+        if len(rest) == LONGEST_LINE:
             raise InputError(
                 f"{self.file.name} has a line of over {LONGEST_LINE >> 20} MB. Save it as Parquet or .npy."
             )

@@ -1,0 +1,76 @@
+"""Whole processes: `truepca run` against a pandas and scikit-learn script on the same file."""
+
+import compileall
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks.measure import process, show
+
+# Files are written by a process of their own, since a child's peak memory starts from its parent's.
+WRITE = """
+import json, sys
+import numpy as np, polars as pl
+path, rows = sys.argv[1], int(sys.argv[2])
+rng = np.random.default_rng(0)
+x = rng.normal(size=(rows, 20)) @ rng.normal(size=(20, 20)) * 10 ** rng.uniform(-1, 2, 20) + rng.uniform(0, 100, 20)
+frame = pl.DataFrame(x.round(5), schema=[f"v{j}" for j in range(20)])
+frame.write_csv(path + ".csv")
+frame.to_pandas().to_parquet(path + ".parquet")
+print(json.dumps(np.linalg.eigvalsh(np.corrcoef(x.round(5).T))[::-1].tolist()))
+"""
+PEER = """
+import sys
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
+read = pd.read_parquet if sys.argv[1].endswith(".parquet") else pd.read_csv
+fit = PCA().fit(StandardScaler().fit_transform(read(sys.argv[1])))
+print(fit.explained_variance_, fit.components_)
+"""
+
+
+def output(*command):
+    return json.loads(subprocess.check_output([sys.executable, *map(str, command)]))
+
+
+def lengthened(path, times):
+    """The same rows over again, which leaves the correlations as they were."""
+    longer = path.with_stem("longer")
+    with longer.open("wb") as copy, path.open("rb") as original:
+        copy.write(original.readline())
+        start = original.tell()
+        for _ in range(times):
+            original.seek(start)
+            shutil.copyfileobj(original, copy)
+    return longer
+
+
+def measured(case, path, expected, rounds, peer=True):
+    command = ["-m", "truepca", "run", path]
+    found = output(*command, "--json")["eigenvalues"]
+    error = max(abs(ours / true - 1) for ours, true in zip(found, expected, strict=True))
+    commands = [[sys.executable, *command], [sys.executable, "-c", PEER, path]][: 1 + peer]
+    ours, *theirs = map(min, zip(*([process(one) for one in commands] for _ in range(rounds)), strict=True))
+    against = [theirs[0][0], theirs[0][0] / ours[0], round(theirs[0][1])] if peer else ["", "", ""]
+    return [case, round(path.stat().st_size / 1e6), ours[0], round(ours[1]), error, *against]
+
+
+def rows(folder):
+    expected = output("-c", WRITE, folder / "small", 50)
+    yield measured("CSV, 50 rows", folder / "small.csv", expected, 5)
+    expected = output("-c", WRITE, folder / "large", 2_700_000)
+    yield measured("CSV, 2,700,000 rows", folder / "large.csv", expected, 2)
+    yield measured("The same as Parquet from pandas", folder / "large.parquet", expected, 2)
+    yield measured("The CSV, five times longer", lengthened(folder / "large.csv", 5), expected, 1, peer=False)
+
+
+if __name__ == "__main__":
+    compileall.compile_dir(Path(find_spec("truepca").origin).parent, quiet=2)  # as pip does when it installs
+    with tempfile.TemporaryDirectory() as folder:
+        header = ["20 columns", "File MB", "truepca s", "Peak MB", "Error", "Peer s", "Times faster", "Peer's peak MB"]
+        show(header, rows(Path(folder)))
