@@ -59,6 +59,14 @@ def test_a_few_rows_that_turn_a_component_are_named(scale, n, rows):
     assert all(f"row {row + 1}" in notice.message for row in rows)
 
 
+@pytest.mark.parametrize("wild", [99, 1e12])
+def test_one_wild_value_is_named_even_in_a_variable_that_loads_on_nothing(wild):
+    x = groups(np.random.default_rng(2), 200, 5, 1)
+    x[17, 5] = wild
+    (notice,) = truepca.pca(x).interpret().notices
+    assert "Check x6 in row 18" in notice.message
+
+
 def test_an_outlier_along_a_component_or_a_rare_column_is_no_alarm():
     x = groups(np.random.default_rng(2), 200, 5)
     x[0] = 6

@@ -6,6 +6,9 @@ from scipy import sparse
 
 import truepca
 from truepca.analysis import spectrum
+from truepca.analysis.retention import retention
+from truepca.model.fitting import fit_table
+from truepca.tables import open_table
 
 SHAPES = {"permutation": (60, 8), "simulation": (26_000, 8), "asymptotic": (150, 110)}
 
@@ -54,8 +57,8 @@ def test_a_table_too_large_for_its_whole_spectrum(monkeypatch):
     monkeypatch.setattr(spectrum, "MOST_EIGENVALUES", 100)
     rng = np.random.default_rng(4)
     x = factors(rng, 900, 500, (1, 0.8, 0.6))
-    model = truepca.model.fitting.fit_table(truepca.tables.open_table(x), n_components=2, route="lanczos")
-    found = type(truepca.pca(x[:9, :2]))(model).retention()
+    model = fit_table(open_table(x), n_components=2, route="lanczos")
+    found = retention(model)
     assert (found.recommended, found.elbow) == (3, None)
     assert codes(found) == ["partial-spectrum"]
 

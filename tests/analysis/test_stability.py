@@ -73,6 +73,13 @@ def test_rare_constant_and_repeated_columns_break_nothing(scale):
     assert not width(found)[5].any()
 
 
+def test_groups_do_not_follow_data_simulated_with_the_same_seed():
+    rng, n = np.random.default_rng(0), 30_000
+    x = np.array([[9, 0], [-9, 2], [0, -3]])[rng.integers(3, size=n)] + draw(rng, (n, 2))
+    same, shuffled = (truepca.pca(rows, scale=False).stability() for rows in (x, rng.permutation(x)))
+    assert_allclose(width(same), width(shuffled), rtol=0.3)
+
+
 def test_equal_weights_change_nothing():
     weighted = reference_fit("usarrests", weights=np.full(50, 7.0)).stability()
     assert_allclose(weighted.lower, reference_fit("usarrests").stability().lower, atol=1e-9)

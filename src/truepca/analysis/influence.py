@@ -77,7 +77,9 @@ def _changes(model: Model, k: int, groups: Groups) -> Iterator[str]:
             yield f"{name} turns by {turn:.0f}°"
         if part >= OF_COMPONENT:
             yield f"{name} loses {part:.0%} of its variance"
-    # A rare 0/1 column is left with no variance at all, and is no cause for alarm.
-    lost = (1 - ratio(variances[0], model.variances)) * (variances[0] > 0)
-    if lost.max() >= OF_VARIABLE:
-        yield f"{model.variables[lost.argmax()]} loses {lost.max():.0%} of its variance"
+    lost = 1 - ratio(variances[0], model.variances) - ~model.varying
+    sample = sample_of(model)
+    for j in np.flatnonzero(lost >= OF_VARIABLE):
+        # A rare 0/1 column is no cause for alarm. Beside a wild enough value, any column looks as constant.
+        if variances[0, j] > 0 or (sample is not None and len(set(sample.z[:, j])) > 2):
+            yield f"{model.variables[j]} loses {lost[j]:.0%} of its variance"

@@ -11,9 +11,9 @@ from functools import partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.random import Generator, default_rng
+from numpy.random import Generator
 
-from truepca.analysis.common import effective_rows, in_batches, quantile, ratio, remembered, sample_of
+from truepca.analysis.common import effective_rows, generator, in_batches, quantile, ratio, remembered, sample_of
 from truepca.analysis.spectrum import size
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
@@ -52,7 +52,7 @@ def noise(model: Model, seed: int) -> Noise:
         return Noise("asymptotic", 0, levels, levels)
 
     def work(spans: Iterator[slice]) -> Floats:
-        batches = (draw(span.stop - span.start, default_rng([seed, span.start])) for span in spans)
+        batches = (draw(span.stop - span.start, generator(seed, span.start)) for span in spans)
         return np.concatenate([_eigenvalues(batch, variances) for batch in batches])
 
     found = np.concatenate(in_batches(work, draws, cells))

@@ -6,6 +6,7 @@ With many variables, only the cross-products with a few leading scores are kept.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from truepca.analysis.common import joined, ratio, weights_of
 from truepca.analysis.spectrum import extended, size
 from truepca.base import Floats, Ints
+from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
 from truepca.model.result import Model
 from truepca.model.rows import Piece
 
@@ -40,6 +42,18 @@ class Groups:
     sums: Floats  # g × p
     squares: Floats  # g × p
     cross: Floats  # g × p × m: Σ w·z·(z @ basis)
+
+    def add(self, piece: Piece, labels: Ints) -> None:
+        order = np.argsort(labels, kind="stable")
+        z, weights = piece.z[order], weights_of(piece)[order]
+        weighted = z if piece.weights is None else z * weights[:, None]
+        scores = z if self.basis is None else z @ self.basis
+        present, starts = np.unique(labels[order], return_index=True)
+        self.weight[present] += np.add.reduceat(weights, starts)
+        for group, rows in zip(present, map(slice, starts, [*starts[1:], None]), strict=True):
+            self.sums[group] += weights[rows] @ z[rows]
+            self.squares[group] += np.einsum("ij,ij->j", weighted[rows], z[rows])
+            self.cross[group] += weighted[rows].T @ scores[rows]
 
     def moments(self, copies: Floats) -> tuple[Floats, Floats]:
         """The variances (b × p) and covariances with the basis (b × p × m), given copies (b × g) of each group."""
@@ -84,18 +98,10 @@ def gather(model: Model, k: int, pieces: Iterable[Piece], g: int, assign: Callab
     basis = None if m == p else _basis(extended(model, m), m)
     cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
     groups = Groups(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
-    for piece in joined(pieces):
-        labels = assign(piece)
-        order = np.argsort(labels, kind="stable")
-        z, weights = piece.z[order], weights_of(piece)[order]
-        weighted = z if piece.weights is None else z * weights[:, None]
-        scores = z if basis is None else z @ basis
-        present, starts = np.unique(labels[order], return_index=True)
-        groups.weight[present] += np.add.reduceat(weights, starts)
-        for group, rows in zip(present, map(slice, starts, [*starts[1:], None]), strict=True):
-            groups.sums[group] += weights[rows] @ z[rows]
-            groups.squares[group] += np.einsum("ij,ij->j", weighted[rows], z[rows])
-            groups.cross[group] += weighted[rows].T @ scores[rows]
+    # The products are too small for BLAS's own threads, which only spin.
+    with one_blas_thread() if (model.n_used or 0) * p > WORTH_A_THREAD else nullcontext():
+        for piece in joined(pieces):
+            groups.add(piece, assign(piece))
     return groups
 
 

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-from numpy.random import default_rng
 
-from truepca.analysis.common import component_count, effective_rows, ratio, remembered, rows_of
+from truepca.analysis.common import component_count, effective_rows, generator, ratio, remembered, rows_of
 from truepca.analysis.errors import errors
 from truepca.analysis.resampling import Groups, gather, width
 from truepca.base import Floats, InputError, Ints, Mask
@@ -62,7 +61,7 @@ def intervals(
     model: Model, k: int, pieces: Iterable[Piece], n: int, resamples: int = RESAMPLES, seed: int = 0
 ) -> Stability:
     """For the first k components, from n rows: all of the model's, or a random sample that stands in for them."""
-    rng, g = default_rng(seed), group_count(model, k, n)
+    rng, g = generator(seed), group_count(model, k, n)
     dealt = iter(range(n))
 
     def assign(piece: Piece) -> Ints:

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from truepca.analysis.common import column_of, labels_of, ratio, rows_of, spanned, weights_of
 from truepca.analysis.quality import cosines
-from truepca.base import Cells, Floats, InputError
+from truepca.base import Floats, InputError
 from truepca.linalg.sparse import as_cells
 from truepca.model.result import Model
-from truepca.model.scoring import prepare
+from truepca.model.scoring import filled, prepare, score_block
 from truepca.tables.request import keys
-from truepca.tables.table import Table
+from truepca.tables.table import Block, Table
 
 MOST_CATEGORIES = 1_000
 GAP = "(missing)"
@@ -64,7 +64,7 @@ def supplementary(
     def stacked(parts: list[Floats]) -> Floats:
         return np.vstack([np.empty((0, len(model.components))), *parts])
 
-    placed = [_placed(model, block.cells) for block in rows.blocks()] if rows else []
+    placed = [_placed(model, block) for block in rows.blocks()] if rows else []
     return Supplementary(
         components=model.components,
         row_labels=labels_of(rows, range(rows.n_rows)) if rows else (),
@@ -81,9 +81,8 @@ def supplementary(
     )
 
 
-def _placed(model: Model, cells: Cells) -> tuple[Floats, Floats]:
-    z = prepare(model, as_cells(cells)[:, :])
-    return z @ model.loadings, cosines(model, z)
+def _placed(model: Model, block: Block) -> tuple[Floats, Floats]:
+    return score_block(model, block), cosines(model, prepare(model, as_cells(filled(model, block).cells)[:, :]))
 
 
 class _Number:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.random import default_rng
 
-from truepca.analysis.common import joined, ratio, spanned, weights_of
+from truepca.analysis.common import generator, joined, ratio, spanned, weights_of
 from truepca.analysis.least_squares import nested_fits, squared_errors, sums
 from truepca.base import Floats, Ints
 from truepca.linalg.sparse import Sparse
@@ -30,7 +29,7 @@ def cross_validate(model: Model, rows: Rows, outcome: Floats, k: int, seed: int)
     known = ~np.isnan(outcome)
     folds = min(FOLDS, int(known.sum()))
     labels = np.full(len(outcome), folds)  # a row without an outcome is never held out
-    labels[known] = default_rng(seed).permutation(known.sum()) % folds
+    labels[known] = generator(seed).permutation(known.sum()) % folds
     errors, weight = np.empty((folds, k + 1)), 0.0
     split = _summed if _sums_serve(model, k) else _refitted
     for fold, (train, test) in enumerate(split(model, rows, outcome, labels, folds, k)):

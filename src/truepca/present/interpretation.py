@@ -35,6 +35,9 @@ def document(result: Any) -> list[Part]:
 def _overview(found: Overview) -> list[Part]:
     """Without its notices, which belong with those of the fit."""
     texts = [reading.sentence for reading in found.readings]
+    if len(close := [reading.component for reading in found.readings if reading.kind == "close"]) > 1:
+        texts = [reading.sentence for reading in found.readings if reading.kind != "close"]
+        texts.append(f"{listing(close)} are each too close to a neighbor to tell apart, so they are not named.")
     if found.recommended is not None:
         texts.insert(0, _recommendation(found.recommended))
     texts += found.caveats
