@@ -146,8 +146,11 @@ def test_files_from_r_agree_with_pandas(name, saved):
         ("sample,400.5,401.5,402.5,403.5,404.5,405.5,406.5,407.5\n" + "s,1,2,3,4,5,6,7,8\n" * 3, None, 3),
         ("a,a,b\n1,2,3\n4,6,5\n", "a a.1 b", 2),
         ("a,b\n1,2\n2,4\n3,6\n", "a b", 3),
-        ("firm,a,b\nShell,1,2\nEni,5,3\nBP,4,4\nTotal,7,1\n", "a b", 4),
         ("a,b,c\n2,4,1\n3,5,2\n4,7,2\n5,8,4\n6,11,3\n7,12,5\n", "a b c", 6),
+        ("film,a,b\nUp,1,2\nJaws,3,5\nHer,2,2\nMean Girls,2,3\n", "a b", 4),
+        ("a,b\n" + "1.33,20.67\n2.33,10.67\n" * 4 + "14.66,125.35\n", "a b", 8),
+        ("Results of trial 2\n\na b\n1.0D+00 2\n3 5\n4 1\n", "a b", 3),
+        ("name\t\ta\tb\nlongername\t1\t2\nx\t\t3\t5\ny\t\t4\t1\n", "a b", 3),
         ("id,x,y\n7,1,5\n3,2,3\n9,3,8\n", "x y", 3),
         ("year,a\n2001,5\n2002,6\n2003,8\n2004,7\nTotal,26\n", "year a", 4),
         ("Date,a,b\n43831,1,2\n43832,4,3\n", "a b", 2),
@@ -161,6 +164,18 @@ def test_headers_identifiers_and_totals_are_told_from_data(saved, text, variable
     assert variables is None or table.variables == tuple(variables.split())
 
 
+@pytest.mark.parametrize("text", ["p u  q v\n  1    2\n  3    5\n", ",p,p\n,u,u\n0,1,2\n1,3,5\n"])
+def test_names_of_two_words(saved, text):
+    table = open_table(saved(text))
+    assert_array_equal(values(table), [[1, 2], [3, 5]])
+    assert table.variables[0] == "p u"
+
+
+def test_a_row_called_total_that_is_not_one_is_kept_and_named(saved):
+    table = open_table(saved("firm,a,b\nShell,1,2\nEni,5,3\nBP,4,4\nTotal,7,1\n"))
+    assert len(values(table)) == 4 and "Kept row 4 (line 5), 'Total'" in said(table)
+
+
 def long_text(first, last):
     return "n,a,b\n" + "".join(f"{i + 1},{first},{i % 7}\n" for i in range(150)) + f"{last}\n"
 
@@ -172,7 +187,7 @@ def long_text(first, last):
         (long_text(3, "8,2.5,1").replace("n,", "wine,"), ("wine", "a", "b"), [8, 2.5, 1]),
         (long_text("", "8,2.5,1"), ("n", "a", "b"), [8, 2.5, 1]),
         (long_text(3, '8,"2,5",1'), ("n", "a", "b"), [8, 2.5, 1]),
-        (long_text(3, "8,1.5,é").replace("é", "NA"), ("n", "a", "b"), [8, 1.5, np.nan]),
+        (long_text(3, "8,1.5,NA"), ("n", "a", "b"), [8, 1.5, np.nan]),
     ],
 )
 def test_what_first_appears_in_the_last_row_counts(saved, text, variables, last):
@@ -216,6 +231,10 @@ def test_missing_marks(saved, mark):
         ("a,b\n12%,1\n0.15,2\n", "mixes percentages"),
         ("a,b\n$12,1\n€15,2\n", "mixes the units"),
         (long_text(3, "8,9007199254740993,1"), r"'a'.*9007199254740993 in row 151.*2\^53"),
+        ("a,b\n<0.5,1\n<0.2,2\n<0.1,3\n4.5,4\n", "'<0.5' in row 1"),
+        ("a,b\n1,5,2,5\n3,5,1,0\n", "Line 2 .* 4 cells"),
+        ("x\n1,5\n2,5\n3,1\n", "Line 2 .* 2 cells"),
+        ("a  b  c\n1  2  3\n4  5\n7  8  9\n", "Line 3 .* 2 cells"),
         ("a,b\nx,y\nz,w\n", "no numeric column"),
         ("a,b\n", "no rows"),
         ("", "empty"),
@@ -281,7 +300,7 @@ def test_bad_weights(saved, weights, message):
 
 
 def test_new_rows_keep_their_places(saved):
-    path = saved("id,b,a\n" + "1,2,3\n" * 9 + ",,\nTotal,18,27\n".replace("Total", "9"))
+    path = saved("id,b,a\n" + "1,2,3\n" * 9 + ",,\n9,18,27\n")
     table = open_like(path, ["a", "b"], named=True)
     assert_array_equal(np.concatenate([block.cells for block in table.blocks()])[-2:], [[np.nan] * 2, [27, 18]])
     assert_array_equal(values(open_like(saved(CLEAN), ["x1", "x2", "x3"], named=False)), NUMBERS)

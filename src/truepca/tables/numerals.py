@@ -24,13 +24,14 @@ _GROUPING = "[, '’\u00a0\u202f\u2009]"
 _SPACE = "[ \u00a0\u202f]"
 _MINUS = "[-−–]"
 _UNIT = r"[%$€£¥₹₩₽₺₪฿¢]|(?:US|R|C|A|NZ|HK)\$|(?:USD|EUR|GBP|CHF)\b|kr\b\.?|zł|Kč"
-EXPONENT = rf"(?:[eE](?:{_MINUS}|\+)?\d+)?"
+EXPONENT = rf"(?:(?:[eE](?:{_MINUS}|\+)?|D[-+])\d+)?"  # Fortran writes D
 _DIGITS = rf"(?:(?:\d{{1,3}}(?:(?:,\d\d)+,\d{{3}}|(?:{_GROUPING}\d{{3}})+)|\d+)(?:\.\d*)?|\.\d+){EXPONENT}"
+_QUALIFIED = r"[<>≤≥~±]=? ?-?[\d.,]+$|-?[\d.,]+( \S{1,5}|\*+)$"  # a detection limit, a unit or a footnote mark
 _DATE = r"\d{1,4}([-/. ])(?:\d{1,2}|[A-Za-z]{3})\1\d{1,4}|\d{1,2}:\d\d|\d{4}-\d\d$"
 
 _SWAP = str.maketrans(",.", ".,")
 _ONES = str.maketrans("023456789", "111111111")
-_PLAIN = str.maketrans("−–", "--", ", '’\u00a0\u202f\u2009")
+_PLAIN = str.maketrans("−–D", "--e", ", '’\u00a0\u202f\u2009")
 
 
 def decorated(digits: str) -> str:
@@ -118,6 +119,8 @@ class Tally:
     def kind(self, numbers: int) -> str | None:
         """'text' or 'date', or None for a numeric column, which any word then spoils."""
         if not self.words or all(map(is_number, self.examples)):
+            return None
+        if numbers and all(re.match(_QUALIFIED, word) for word in self.examples):
             return None
         # Names may include a number, and ticket codes many. One or two words over and over stand for missing values.
         names = self.words > numbers * (1 if len(self.examples) > 2 else 9)

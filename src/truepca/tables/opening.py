@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -120,6 +121,9 @@ def _as_array(values: Any) -> NDArray[Any]:
         array = np.asarray(values)
     except ValueError:
         raise InputError("Some cells of the data hold several values. Give one number in each cell.") from None
+    if array.dtype.kind == "O" and set(map(type, array.flat)) <= {float, int, bool, type(None)}:
+        with suppress(OverflowError):
+            array = array.astype(np.float64)
     large = array.dtype.kind == "f" and bool((np.abs(array) >= 2.0**53).any())
     return np.array(values, dtype=object) if large or array.dtype.kind in "US" else array
 

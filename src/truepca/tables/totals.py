@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from truepca.base import Floats, Notice
 
+_JUDGED = 200  # columns
 _LABEL = (
-    r"\W*((grand|sub|overall|column)[ -]?)?(tota(l|ls|le|les|ux|al)|sum|summ[ae]|s[ou]ma|somme|gesamt\w*|insgesamt"
-    r"|razem|итого|合計|合计|总计|σ|all|overall|mean|average|avg|moyenne|mittelwert|promedio)\b"
+    r"\W*((grand|sub|overall|column)[ -]?)?((tota(l|ls|le|les|ux|al)|sum|summ[ae]|s[ou]ma|somme|gesamt\w*|insgesamt"
+    r"|razem|итого|合計|合计|总计|σ)\b|(all|overall|mean|average|avg|moyenne|mittelwert|promedio)\W*(\(.*)?$)"
 )
 
 
@@ -38,18 +39,27 @@ def is_summary(row: Floats, sums: Floats, counts: Floats, label: str | None) -> 
     """
     present = np.isfinite(row) & np.isfinite(sums) & (counts > 1)
     row, sums, counts = row[present], sums[present], counts[present]
-    totals = np.isclose(row, sums, rtol=1e-6, atol=0)
+    # Half a unit in the last decimal shown. Each row above may have been rounded by as much.
+    rounding = np.array([0.5 * 10.0 ** -len(f"{value:f}".rstrip("0").partition(".")[2]) for value in row[:_JUDGED]])
+    row, sums, counts = row[:_JUDGED], sums[:_JUDGED], counts[:_JUDGED]
+    size = np.abs(row)
+    slack = np.minimum(2 * rounding * np.sqrt(counts), (0.002 if label is None else 0.02) * size) + 1e-6 * size
+    totals = np.abs(row - sums) <= slack
     if label is None:
-        telling = (
-            totals & (counts >= 4) & (np.abs(row) > 1e-6) & (np.abs(row) * (1 + (row % 1 != 0) * 1e6) > 2 * counts)
-        )
-        return bool(totals.all() and telling.sum() >= 2)
-    rounding = np.array([0.5 * 10.0 ** -len(f"{value:f}".rstrip("0").partition(".")[2]) for value in row])
-    totals |= np.abs(row - sums) <= np.minimum(rounding * np.sqrt(counts) * 2, 0.02 * np.abs(sums))
-    means = np.abs(row - sums / counts) <= np.minimum(rounding, 0.02 * np.abs(row)) + 1e-6 * np.abs(row)
-    return bool(2 * (totals | means).sum() >= max(len(row), 1) or (totals & (row != 0)).any())
+        telling = totals & (size > 1e-6) & ((row % 1 != 0) | (size > 2 * counts))
+        return bool(4 * (~totals).sum() <= len(row) - 1 and telling.sum() > 1 and (counts[telling] - 2).sum() > 2)
+    means = np.abs(row - sums / counts) <= np.minimum(rounding, 0.02 * size) + 1e-6 * size
+    return bool((totals & (size > 0)).any() or 2 * means.sum() > len(row))
 
 
 def summary_notice(place: str, label: str | None) -> Notice:
     called = f", {label!r}," if label else ""
     return Notice("total-row", f"Left out: {place}{called} which totals or averages the rows above it.")
+
+
+def kept_notice(place: str, label: str) -> Notice:
+    return Notice(
+        "possible-total-row",
+        f"Kept {place}, {label!r}, since it does not total the rows above it. If it is a summary, remove it and any "
+        "subtotals.",
+    )

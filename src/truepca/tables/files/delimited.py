@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from truepca.base import InputError
 from truepca.tables.files.dialect import SEPARATORS, Record, declared_separator, lines_of, sniff
@@ -12,6 +13,9 @@ from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
 from truepca.tables.files.text import Text, occurrences
 from truepca.tables.numerals import Convention
 from truepca.tables.request import ReadOptions, Request
+
+if TYPE_CHECKING:
+    from truepca.tables.files.arrow_csv import Parser
 
 PIECE = 2**22  # bytes: larger pieces are no faster, and each reading thread holds a few
 SMALL = 2**18  # up to here, Python has finished before Arrow is imported
@@ -30,7 +34,8 @@ class Delimited(Source):
         records = records or list(self._dialect.records(lines, 1, file.name))
         self._layout = find_layout(records[bool(declared_separator(lines)) :], file.name, options.header, options.na)
         self.names, self.named = self._layout.names, self._layout.named
-        self._sample = [cell for line, cells in records if line >= self._layout.first_line for cell in cells[:100]]
+        self._sample = [cells[:WIDE] for _, cells in self._layout.rows(records)][:: 1 + len(self.names) // 200]
+        self._first_rows: dict[int, int] = {}  # for the first line of each piece, how many rows come before it
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
         self._keep_empty = request.like and self._layout.all_numeric
 
@@ -47,7 +52,7 @@ class Delimited(Source):
 
     def convention(self, decimal: str | None) -> Convention:
         convention = Convention(decimal, point_is_usual=self._dialect.sep != ";")
-        convention.learn(self._sample)
+        convention.learn([cell for cells in self._sample for cell in cells])
         return convention
 
     def _pieces(self) -> Iterator[tuple[bytes, int, float]]:
@@ -67,34 +72,35 @@ class Delimited(Source):
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
         seen = 0
+        parser = self._parser(scan)
+        pieces = parser.ahead(self._pieces()) if parser else ((piece, None) for piece in self._pieces())
+        for (piece, line, done), parsed in pieces:
+            self._first_rows[line] = seen
+            if not (parser and parsed and (chunk := parser.chunk(piece, parsed, seen, done))):
+                rows = [cells for _, cells in self._rows(piece, line)]
+                chunk = rows_chunk(rows, scan, seen, done)
+                if parser:
+                    parser.learn(rows)
+            yield chunk
+            seen += len(chunk.numbers)
+
+    def _parser(self, scan: Scan) -> "Parser | None":
         if (
             self._dialect.edges
             or len(self.names) > WIDE
             or self.file.size * (4 if self.file.compression else 1) <= SMALL
         ):
-            for piece, line, done in self._pieces():
-                yield (chunk := rows_chunk((cells for _, cells in self._rows(piece, line)), scan, seen, done))
-                seen += len(chunk.numbers)
-            return
+            return None
         from truepca.tables.files.arrow_csv import Parser
 
         parser = Parser(self._dialect.sep, len(self.names), scan)
-        parser.learn(cells for _, cells in islice(self._rows(*self._first_lines()), 50))
-        for (piece, line, done), parsed in parser.ahead(self._pieces()):
-            if (found := parser.chunk(piece, parsed, seen, done)) is None:
-                rows = [cells for _, cells in self._rows(piece, line)]
-                parser.learn(rows)
-                found = rows_chunk(rows, scan, seen, done)
-            yield found
-            seen += len(found.numbers)
-
-    def _first_lines(self) -> tuple[bytes, int]:
-        piece, line, _ = next(self._pieces(), (b"", 1, 1.0))
-        return piece, line
+        parser.learn(self._sample)
+        return parser
 
     def place(self, row: int) -> str:
-        lines = (number for piece, line, _ in self._pieces() for number, _ in self._rows(piece, line))
-        return f"row {row + 1:,} (line {next(islice(lines, row, None), row + 1):,})"
+        first, seen = max((pair for pair in self._first_rows.items() if pair[1] <= row), default=(0, 0))
+        lines = (n for piece, line, _ in self._pieces() if line >= first for n, _ in self._rows(piece, line))
+        return f"row {row + 1:,} (line {next(islice(lines, row - seen, None), row + 1):,})"
 
     def describe(self) -> list[str]:
         sep, encoding = self._dialect.sep, self._text.encoding_name

@@ -53,11 +53,13 @@ class Dialect:
 
     def _aligned(self, line: str) -> list[str]:
         line = line.expandtabs()
+        if '"' not in line and len(cells := re.split(" {2,}", line.strip())) == len(self.edges):
+            return cells
         cells = [""] * len(self.edges)
         for token in re.finditer(_TOKEN, line):
             j = bisect_right(self.edges, (token.start() + token.end()) // 2) - 1
             cells[j] = f"{cells[j]} {_unquoted(token[0])}".lstrip()
-        return cells
+        return [cell for cell, edge in zip(cells, self.edges, strict=True) if cell or edge < len(line)]
 
 
 def lines_of(piece: bytes) -> list[str]:
@@ -83,7 +85,9 @@ def sniff(lines: Sequence[str], given: str | None) -> Dialect:
         given = declared
     sample = [line[:4000] for line in lines if line.strip()][:60]
     present = [sep for sep in SEPARATORS if any(sep in line for line in sample)] or [","]
-    sep = given or (present[0] if len(present) == 1 else _best(present, sample))
+    sep = given or (present[0] if len(present) == 1 and present != [" "] else _best(present, sample))
+    if sep == "\t" and not given and _are_tabs_padding(sample):
+        sep = " "
     return Dialect(sep, _edges(lines[:1000]) if sep == " " else ())
 
 
@@ -103,7 +107,14 @@ def _best(candidates: list[str], sample: list[str]) -> str:
     scores = {sep: _score(sep, sample) for sep in common}
     best = max(scores, key=scores.__getitem__, default=",")
     # A single column, of decimal commas or of text with spaces, must not be cut up.
-    return best if best != " " or scores[best] > 0 or len(common) > 1 else "," if "," not in candidates else ";"
+    if best == " " and (scores[best] <= 0 and len(common) == 1):
+        return ";" if "," in candidates else ","
+    return best
+
+
+def _are_tabs_padding(sample: list[str]) -> bool:
+    """Whether a varying number of tabs only lines up rows of one length."""
+    return len({line.count("\t") for line in sample[1:]}) > 1 and len({len(line.split()) for line in sample}) == 1
 
 
 def _is_regular(sep: str, sample: list[str], first: str) -> bool:

@@ -51,9 +51,9 @@ class Sample:
     def header(self) -> int | None:
         """The position of the row of names, if there is one."""
         if not self.numeric:
-            return 0
+            return 0 if self._words(self.rows[0][1]) or _numbers(self.rows[0][1]) else None
         start = next((i for i, (_, cells) in enumerate(self.rows) if self._is_full(cells)), len(self.rows))
-        best = max((i for i in range(start) if self._is_wordy(self.rows[i][1])), key=self._merit, default=None)
+        best = max((i for i in range(start) if self._is_wordy(i)), key=self._merit, default=None)
         if best is not None and self._merit(best)[0] >= max(len(self.numeric) - 1, 2):
             return best
         return start if start < len(self.rows) - 1 and self._is_numeric_header(start) else best
@@ -62,17 +62,23 @@ class Sample:
         corner = not cells[0] and self.numeric[0] == 0 and len(self.numeric) > 2
         return 3 * len(self.numbers(cells)) > 2 * (len(self.numeric) - corner)
 
-    def _is_wordy(self, cells: list[str]) -> bool:
+    def _is_wordy(self, i: int) -> bool:
+        cells = self.rows[i][1]
         words, numbers = len(self.words(cells)), len(self.numbers(cells))
-        if not numbers and len(cells) < self.width:  # a header may be a little shorter than its rows; a title is much
-            return len(self._words(cells)) >= min(self.width - 1, self.width // 2 + 1)
+        # Words of another length are a title if a gap follows. If data follows they are a header, perhaps a faulty one.
+        if sum(map(bool, cells)) > self.width + (cells[0] == "#") or len(cells) < self.width - 1:
+            return len(self._words(cells)) > 1 and not self._after_gap(i + 1) and self._is_full(self.rows[i + 1][1])
+        if not numbers and len(cells) < self.width:
+            return len(self._words(cells)) > self.width // 2 - (self.width < 3)
         return words >= max(min(numbers, 2), 1) and 2 * (words + numbers) >= len(self.numeric)
 
     def _merit(self, i: int) -> tuple[int, int, int]:
         """A title or a row of group names has fewer different words than the header, and units come after it."""
-        line, cells = self.rows[i]
-        after_gap = i > 0 and line > self.rows[i - 1][0] + 1
-        return len(set(self.words(cells))), len(set(cells[1:]) - {""}), i if after_gap else -i
+        cells = self.rows[i][1]
+        return len(set(self.words(cells))), len(set(cells[1:]) - {""}), i if self._after_gap(i) else -i
+
+    def _after_gap(self, i: int) -> bool:
+        return i == len(self.rows) or (i > 0 and self.rows[i][0] > self.rows[i - 1][0] + 1)
 
     def _is_numeric_header(self, i: int) -> bool:
         """Whether a row of numbers is unlike those below it, as years, wavelengths or 0, 1, 2 are."""

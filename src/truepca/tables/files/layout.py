@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from truepca.base import InputError, count
 from truepca.tables.files.dialect import Record
@@ -80,13 +81,12 @@ def find_layout(records: Iterable[Record], name: str, header: bool | int | None,
     if at is None:
         return _without_header(sample, name, guessed=header is None)
     line, names = sample.rows[at]
-    remarks = [f"the header on line {line}"] if at else []
-    first_line = line + 1
-    for units_line, cells in sample.rows[at + 1 : at + 3]:
-        if not sample.is_units(cells):
-            break
-        remarks.append(f"line {units_line} skipped as units or descriptions")
-        first_line = units_line + 1
+    remarks = [f"the header on line {line}, skipping what is above"] if at else []
+    units = list(takewhile(lambda record: sample.is_units(record[1]), sample.rows[at + 1 : at + 3]))
+    first_line = (units[-1][0] if units else line) + 1
+    if units and len(set(names) - {""}) < sum(map(bool, names)) and len(units[0][1]) == len(names):
+        names = [" ".join(pair) for pair in zip(names, units.pop(0)[1], strict=True)]  # two levels, as pandas writes
+    remarks += [f"line {number} skipped as units or descriptions" for number, _ in units]
     if header is None and len(sample.numbers(names)) >= max(len(sample.words(names)), 1):
         remarks.append(f"the numbers on line {line} as column names (--header 0 reads them as data)")
     names = _aligned_names(names, sample, [cells for number, cells in sample.rows if number >= first_line])
@@ -132,5 +132,7 @@ def _aligned_names(names: list[str], sample: Sample, data: list[list[str]]) -> l
     if not any(cells[-1] for cells in sample.body):
         return [*names, ""]
     first = [cells[0] for cells in data if len(cells) == sample.width]
-    is_row_names = len(set(first)) == len(first) and all(cell.isdigit() or is_word(cell) for cell in first)
+    is_row_names = (
+        len(names) > 1 and len(set(first)) == len(first) and all(cell.isdigit() or is_word(cell) for cell in first)
+    )
     return ["", *names] if is_row_names else names  # R's write.table gives its row names no heading

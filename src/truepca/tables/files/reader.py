@@ -8,7 +8,7 @@ from truepca.tables.files.survey import Survey
 from truepca.tables.names import quoted, unique
 from truepca.tables.numerals import Numerals
 from truepca.tables.request import Request
-from truepca.tables.totals import summary_notice
+from truepca.tables.totals import kept_notice, summary_notice
 
 
 class Reader:
@@ -23,7 +23,7 @@ class Reader:
         self._orders = [self._order(source) for source in sources]
         self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen
         self.limits: dict[int, int] = {}  # the rows to read of each file that ends in totals
-        self.summaries: list[Notice] = []
+        self.endings: dict[int, list[Notice]] = {}  # about each file's last rows
 
     def _order(self, source: Source) -> list[int] | None:
         """Where a file keeps each of the table's columns, if not in the same place."""
@@ -61,11 +61,18 @@ class Reader:
                     start += len(chunk.numbers)
             source.file.check_unchanged()
             read += source.file.size
-            if survey and (summaries := survey.end_file()) and k not in self.limits and not self._request.like:
-                self.summaries += [
-                    summary_notice(self._place(k, start - back), label) for back, label in summaries[::-1]
-                ]
-                self.limits[k] = start - self._starts[k] - len(summaries)
+            if survey and not self._request.like:
+                self._end_file(k, start, *survey.end_file())
+
+    def _end_file(self, k: int, stop: int, labels: list[str | None], summaries: int) -> None:
+        if k in self.limits:
+            return
+        if summaries:
+            self.limits[k] = stop - self._starts[k] - summaries
+            rows = range(stop - summaries, stop)
+            self.endings[k] = [summary_notice(self._place(k, row), labels[stop - 1 - row]) for row in rows]
+        elif labels and labels[0]:
+            self.endings[k] = [kept_notice(self._place(k, stop - 1), labels[0])]
 
     def place(self, row: int) -> str:
         return self._place(max(k for k, start in enumerate(self._starts) if start <= row and (start or not k)), row)

@@ -47,7 +47,7 @@ class Source(ABC):
         return f"row {row + 1:,}"
 
     def describe(self) -> list[str]:
-        """What was unusual about the file, as phrases that follow 'was read with'."""
+        """What was unusual about the file, as phrases that follow 'Read the file with'."""
         return []
 
 

@@ -98,7 +98,8 @@ class FileTable(Table):
         names, sources = self._reader.names, self._reader.sources
         self._roles = roles
         roles.give_to(self, names)
-        self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *self._reader.summaries)
+        endings = [notice for notices in self._reader.endings.values() for notice in notices]
+        self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *endings[:6])
         self.epsilon = np.full(len(roles.variables), 2.0**-52)
         for i, j in enumerate(roles.variables):
             stored = max(source.epsilons.get(j, -1.0) for source in sources)
@@ -109,7 +110,7 @@ class FileTable(Table):
 
     def _how_read(self, survey: Survey) -> list[Notice]:
         phrases = self._reader.describe() + survey.numerals.describe(self._roles.variables)
-        return [Notice("read-as", f"{self.name} was read with {'; '.join(phrases)}.")] if phrases else []
+        return [Notice("read-as", f"Read {self.name} with {'; '.join(phrases)}.")] if phrases else []
 
     def _settle(self, survey: Survey) -> None:
         """After a whole pass: take the roles that all rows agree on, or refuse."""

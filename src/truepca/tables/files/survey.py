@@ -32,24 +32,24 @@ class Survey:
             self._file += totals
         self.numbering.add(chunk.numbers)
 
-    def end_file(self) -> list[tuple[int, str | None]]:
-        """The rows at the end of a file that only summarize it: how far from the end each is, and its label."""
+    def end_file(self) -> tuple[list[str | None], int]:
+        """The labels of a file's last rows from the end up, and how many of those rows only summarize the others."""
         last, self._last = self._last, None
         totals, self._file = self._file, np.zeros_like(self._file)
         if last is None:
-            return []
+            return [], 0
         texts = [i for i, j in enumerate(self.columns) if j in self.numerals.tallies or not self.counts[i]][:8]
-        rows: list[tuple[int, str | None]] = []
+        labels: list[str | None] = []
         found = 0
         for at in range(len(last.numbers))[:-5:-1]:
             label = summary_label([last.cells(i, slice(at, at + 1))[0] for i in texts])
-            rows.append((len(rows) + 1, label))
+            labels.append(label)
             with np.errstate(invalid="ignore", over="ignore"):
                 totals = totals - column_totals(last.numbers[at : at + 1])
-                found = len(rows) if is_summary(last.numbers[at], totals[0], totals[1], label) else found
+                found = len(labels) if is_summary(last.numbers[at], totals[0], totals[1], label) else found
             if label is None:
                 break
-        return rows[:found]
+        return labels, found
 
     def head(self, j: int) -> list[Any]:
         return self.first.cells(self.position[j], slice(HEAD_ROWS)) if self.first else []
