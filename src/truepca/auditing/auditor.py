@@ -34,7 +34,14 @@ def audit_claim(claim: Claim, request: Request) -> Outcome:
     outcome = max(outcomes, key=lambda one: ("unchecked", "correct", "wrong").index(one.verdict))
     seen = {convention.code: convention for one in outcomes for convention in one.conventions}
     further = [convention for code, convention in seen.items() if all(code != c.code for c in outcome.conventions)]
-    return replace(outcome, conventions=(*outcome.conventions, *further), read=claim.read, unread=claim.unread)
+    left = f" {count(len(claim.unread), 'part')} of what was given could not be read." if claim.unread else ""
+    return replace(
+        outcome,
+        summary=outcome.summary + left * (outcome.verdict == "correct"),
+        conventions=(*outcome.conventions, *further),
+        read=claim.read,
+        unread=claim.unread,
+    )
 
 
 def _data_source(table: Table, claim: Claim, request: Request) -> Source:

@@ -122,6 +122,8 @@ def _affordable(way: Way, trial: Trial) -> bool:
     key = _key(way, trial)
     if key is None or key in trial.mistakes:
         return True
+    if trial.mistakes and any(rule.alone for rule, _ in (key, *trial.mistakes)):
+        return False
     unexplained = sum(rule.cost == UNEXPLAINED for rule, _ in trial.mistakes)
     if way.cost < UNEXPLAINED:
         return len(trial.mistakes) < (2 if unexplained else MOST_MISTAKES)

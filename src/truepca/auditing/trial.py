@@ -191,6 +191,7 @@ class Mistake(Rule):
     cost: float = FIXED
     r: str = ""
     python: str = ""
+    alone: bool = False  # so much of it is fitted that it is believed only as the sole mistake
     per_piece: bool = False  # made in two pieces, it is two mistakes
     working: list[Callable[[Trial, Trial], Iterable[str]]] = field(default_factory=list)
 

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from truepca.api import audit as api
-from truepca.auditing.rules import GROUPS, RULES
+from truepca.auditing.rules import RULES
 from truepca.base import InputError
 from truepca.cli import options
 from truepca.cli.console import show, tell
 from truepca.cli.parsing import Argument, Option, nearest
-from truepca.present.audit import code_list, explanation
+from truepca.present.audit import code_list, codes_page, explanation
 from truepca.present.json import dumps, plain
 from truepca.present.terminal import render
 from truepca.tables.typed import is_typed
@@ -109,11 +109,14 @@ def _text(found: api.Audit, json: bool, worked: "Steps | None") -> str:
 
 def explain(
     code: Annotated[str | None, Argument("CODE", "A code such as not-centered; none lists them all.")] = None,
+    markdown: Annotated[bool, Option("Describe every code, as a page of Markdown.")] = False,
 ) -> None:
     """Describe a mistake that an audit can name, and how to fix it."""
     if code is None:
-        show(render(code_list(GROUPS)))
+        show(codes_page().rstrip() if markdown else render(code_list()))
         return
+    if markdown:
+        raise InputError("--markdown describes every code. Leave out the code, or the option.")
     key = code.strip("[]").lower().replace("_", "-")
     if key not in RULES:
         raise InputError(

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from math import isfinite
+from textwrap import fill
 
 from truepca.auditing.outcome import Corrected, Finding, Outcome
+from truepca.auditing.rules import GROUPS
 from truepca.auditing.trial import Mistake
 from truepca.base import count, listing
 from truepca.present.document import Facts, Grid, Heading, Items, Paragraph, Part, Verbatim, notices
@@ -110,7 +112,27 @@ def explanation(rule: Mistake) -> Iterator[Part]:
         yield Verbatim(_code(snippets))
 
 
-def code_list(groups: dict[str, list[Mistake]]) -> Iterator[Part]:
-    for title, rules in groups.items():
+def code_list() -> Iterator[Part]:
+    for title, rules in GROUPS.items():
         yield Heading(title)
         yield Facts([(rule.code, rule.title) for rule in rules])
+
+
+def codes_page() -> str:
+    """The manual's page of codes, in Markdown."""
+    blocks = [
+        "# The audit's codes",
+        "Every mistake that an [audit](audit.md) can name. The codes are stable, and `truepca explain CODE` prints one. "
+        "X is the table, m and s its means and deviations, Z the prepared table, M its matrix, and λ and V the "
+        "eigenvalues and loadings. The code lines are for correlation PCA.",
+        "This page is the output of `truepca explain --markdown`.",
+    ]
+    for title, rules in GROUPS.items():
+        blocks.append(f"## {title}")
+        for rule in rules:
+            blocks += [f"### `{rule.code}`", f"**{rule.title}.** {rule.cause}", rule.explanation, f"Fix: {rule.fix}"]
+            blocks += [f"```text\n{_code(snippets)}\n```"] if (snippets := rule.snippets()) else []
+    return (
+        "\n\n".join(block if block.startswith("```") else fill(block, 120, break_on_hyphens=False) for block in blocks)
+        + "\n"
+    )

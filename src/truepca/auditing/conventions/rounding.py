@@ -12,7 +12,8 @@ from truepca.auditing.conventions.divisors import matrix_factors
 from truepca.auditing.sources.data import FEW_VARIABLES
 from truepca.auditing.trial import LAST_DIGITS, LAST_RESORT, ONE_LAST_DIGIT, RARE_CONVENTION, Custom, Match, Trial
 from truepca.base import Floats, Ints
-from truepca.tables.printed.precision import SINGLE
+
+ITERATED = 1e-6  # a solver that comes this close has converged for any purpose
 
 OWN_ROUNDING = Custom(
     code="own-rounding", cause="Worked out from rounded numbers.", cost=RARE_CONVENTION, portable=False
@@ -23,7 +24,7 @@ LAST_DIGIT = Custom(
 )
 FEWER_DIGITS = Custom(
     code="fewer-digits",
-    cause="Right to about 5 digits, and not to all that are shown, as float32 or an iterative solver leaves them.",
+    cause="Right to about 6 digits, and not to all that are shown, as an iterative solver leaves them.",
     cost=LAST_RESORT - 0.05,
 )
 
@@ -229,8 +230,17 @@ def _fewer_digits(trial: Trial) -> Trials:
     pieces = [
         trial.case.shown.get(name) for name in ("eigenvalues", "sdev", "proportion", "cumulative", "loadings", "scores")
     ]
-    if trial.sample.independent and all(shown is None or shown.relative_precision < 1e-8 for shown in pieces):
-        yield trial.but(spectrum=trial.spectrum.with_noise(16 * SINGLE * trial.spectrum.values.value[0]))
+    spectrum = trial.spectrum
+    if (
+        trial.sample.independent
+        and not trial.mistakes
+        and all(s is None or s.relative_precision < 1e-10 for s in pieces)
+    ):
+        values, vectors = spectrum.values, spectrum.directions(np.arange(min(trial.case.k, spectrum.vectors.shape[1])))
+        values = Bounded(values.value, values.slack + ITERATED * np.abs(values.value))
+        yield trial.but(
+            spectrum=replace(spectrum, values=values, vectors=vectors.value, vector_slack=vectors.slack + ITERATED)
+        )
 
 
 @LAST_DIGIT.at("verdict")

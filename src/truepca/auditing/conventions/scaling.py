@@ -52,13 +52,14 @@ def _known(trial: Trial) -> bool:
 
 @SCALED.at("length of loadings")
 def _scaled(trial: Trial) -> Trials:
-    lengths = trial.variances.sqrt()
-    yield trial.but(guess=trial.directions * lengths, lengths=lengths, measure="deviation")
+    if _known(trial):
+        lengths = trial.variances.sqrt()
+        yield trial.but(guess=trial.directions * lengths, lengths=lengths, measure="deviation")
 
 
 @RESCALED.at("length of loadings")
 def _rescaled(trial: Trial) -> Trials:
-    if not trial.preparation.power and (sd := trial.sample.sd) is not None:
+    if _known(trial) and not trial.preparation.power and (sd := trial.sample.sd) is not None:
         lengths = trial.variances.sqrt() / sd[:, None]
         yield trial.but(guess=trial.directions * lengths, lengths=lengths, measure="whitened")
 

@@ -72,14 +72,14 @@ def _permutations(trial: Trial, orders: Iterator[Ints | None]) -> list[Ints]:
     return [np.array(order) for order in sorted(whole)]
 
 
-def _names(order: Ints, k: int) -> str:
-    return listing(f"PC{j + 1}" for j in order[:k])
+def _names(order: Ints) -> str:
+    return listing(f"PC{j + 1}" for j in order)
 
 
 @UNSORTED.at("order")
 def _unsorted(trial: Trial) -> Trials:
     for order in _permutations(trial, iter([*_vector_orders(trial), *_value_orders(trial)])):
-        note = f"The components shown are really {_names(order, trial.case.k)}, in that order."
+        note = f"The components shown are really {_names(order[: trial.case.k])}, in that order."
         yield trial.but(value_order=order, vector_order=order[: trial.case.k_vectors], note=note)
 
 
@@ -92,9 +92,8 @@ def _pairs_mismatched(trial: Trial) -> Trials:
     for values in [right, *_permutations(trial, _value_orders(trial))]:
         for vectors in [right, *by_vectors]:
             if not np.array_equal(values[:k], vectors[:k]):
-                note = (
-                    f"The eigenvalues are those of {_names(values, k)}, but the vectors those of {_names(vectors, k)}."
-                )
+                at = np.flatnonzero(values[:k] != vectors[:k])
+                note = f"The eigenvalues of {_names(values[at])} stand beside the vectors of {_names(vectors[at])}."
                 yield trial.but(value_order=values, vector_order=vectors[:k], note=note)
 
 
@@ -113,7 +112,7 @@ def _scores_in_another_order(trial: Trial) -> Trials:
         return
     order = closest_columns(trial.shown.values, z.value @ trial.spectrum.vectors, 0.95)
     if order is not None and not np.array_equal(order, trial.vector_order[:k]):
-        note = f"The scores are those of {_names(order, k)}, but the loadings those of {_names(trial.vector_order, k)}."
+        note = f"The scores are those of {_names(order)}, but the loadings those of {_names(trial.vector_order[:k])}."
         for other in based(trial.but(vector_order=order)):
             yield other.but(directions=other.basis.weights, signs=np.zeros(k), note=note)
 
@@ -147,11 +146,12 @@ def _loadings_transposed(trial: Trial) -> Trials:
     if vectors is None or not trial.sample.independent:
         return
     scaled = [vectors * (trial.spectrum.values * f).sqrt() for f in matrix_factors(trial) if f < 2]
-    for matrix in (vectors, vectors[:, ::-1], *scaled):
+    ascending = vectors[:, ::-1]  # as eigh leaves them; a mere reordering explains that better where it fits too
+    for matrix in (vectors, *scaled, ascending):
         rows = matrix.T[:, : shown.k]
         # Each row had a component's sign, and each column may have been given one since.
         left, _, _ = np.linalg.svd(rows.value * shown.values, full_matrices=False)
-        yield trial.but(directions=rows * np.where(left[:, :1] < 0, -1.0, 1.0))
+        yield trial.but(directions=rows * np.where(left[:, :1] < 0, -1.0, 1.0), surcharge=0.2 * (matrix is ascending))
 
 
 LOADINGS_ROWS_PERMUTED = Mistake(
@@ -261,6 +261,7 @@ APPROXIMATE = Mistake(
     fix="Use an exact solver, or iterate until the residual is small.",
     check="eigenvectors",
     cost=LAST_RESORT - 0.03,
+    alone=True,
     r="prcomp(X, scale. = {scale}, rank. = k)",
     python='PCA(k, svd_solver="arpack").fit({X})  # or "full"',
 )
@@ -274,7 +275,7 @@ def _own_matrix(trial: Trial) -> bool:
 def _approximate(trial: Trial) -> Trials:
     """The claimed vectors, with the variance along each as its eigenvalue."""
     shown, spectrum = trial.case.shown.get("loadings"), trial.spectrum
-    if shown is None or not trial.sample.independent or trial.mistakes or not shown.given.all() or _own_matrix(trial):
+    if shown is None or not trial.sample.independent or not shown.given.all() or _own_matrix(trial):
         return
     k, unit = shown.k, Bounded(shown.values, shown.tolerance + 64 * trial.sample.epsilon).normalized()
     if k < trial.case.k_vectors or not (unit.T @ unit).near(Bounded.of(np.eye(k), 1e-9)).all():
@@ -311,6 +312,8 @@ PRECISION_LOST = Mistake(
     fix="Subtract the means first, in float64, and run the PCA on the centered table.",
     check="centering",
     cost=LAST_RESORT,
+    step="matrix",
+    alone=True,
     r="prcomp(X, scale. = {scale})  # centers before any product",
     python="PCA().fit(X.astype('float64') - X.astype('float64').mean(axis=0))",
 )

@@ -10,7 +10,7 @@ from truepca.auditing.chain import Trials, analyzed, based, decomposed
 from truepca.auditing.conventions.divisors import matrix_factors
 from truepca.auditing.fitting import unit_columns
 from truepca.auditing.sources.matrices import defect
-from truepca.auditing.trial import FIXED, Mistake, Trial
+from truepca.auditing.trial import FIXED, SINGLE_ENTRY, Mistake, Trial
 from truepca.auditing.wording import MOST, number, table, vector
 from truepca.base import Floats, Ints
 
@@ -141,6 +141,26 @@ def _wrong_matrix(trial: Trial) -> Trials:
         yield analyzed(trial, not trial.stated).but(note=note)
 
 
+@WRONG_MATRIX.at("table", cost=SINGLE_ENTRY + 0.02)
+def _unknown_deviations(trial: Trial) -> Trials:
+    """Beside a 2 × 2 R alone: (a, b) leads S = DRD when the deviations' ratio t has t − 1/t = r(a² − b²)/ab."""
+    sample, loadings = trial.sample, trial.claim.loadings
+    if (
+        sample.p != 2
+        or sample.sd is not None
+        or sample.covariance is None
+        or loadings is None
+        or len(loadings.values) != 2
+    ):
+        return
+    (a, b), r = loadings.values[:, 0], sample.covariance.value[0, 1]
+    if a * b * r > 0 and trial.claim.pieces.keys() == {"loadings"}:
+        half = r * (a * a - b * b) / (2 * a * b)
+        t = half + (half * half + 1) ** 0.5
+        note = f"These are the loadings of covariance PCA if the deviations are as {t:.3g} to 1. Give sd to confirm it."
+        yield trial.but(sample=replace(sample, sd=Bounded.of([t, 1]), scales=(False,)), stated=False, note=note)
+
+
 @WRONG_MATRIX.shows
 def eigenvector_equation(wrong: Trial, right: Trial) -> Iterator[str]:
     """The first claimed vector that the right matrix does not merely stretch."""
@@ -184,12 +204,11 @@ def _mixed_matrices(trial: Trial) -> Trials:
     other = analyzed(trial, not trial.scale)
     if trial.piece in ("standardized", "matrix"):
         yield other
-    else:
-        yield from (made for paired in decomposed(other) if _as_long(paired, trial) for made in based(paired))
-
-
-def _as_long(one: Trial, other: Trial) -> bool:
-    return len(one.spectrum.values) == len(other.spectrum.values)
+        return
+    for paired in decomposed(other):
+        if len(paired.spectrum.values) == len(trial.spectrum.values):
+            tied = len(paired.spectrum.groups) > 1 and paired.spectrum.groups[1] == 0  # then any vectors fit
+            yield from based(paired.but(surcharge=0.2 * tied))
 
 
 @MIXED_MATRICES.shows

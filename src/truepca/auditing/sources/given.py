@@ -108,7 +108,9 @@ def _variables(claim: Claim) -> tuple[tuple[str, ...], bool]:
     p = axes[0][1] if axes else 0
     for labels, size in axes:
         if labels and size == p and not is_anonymous(labels):
-            return tuple(labels), True
+            # A printout may list only the first variables, as FactoMineR's does.
+            most = claim.eigenvalues.values.size if claim.eigenvalues is not None and claim.read else 0
+            return (*labels, *made_up(most)[p:]), True
     if not p and claim.scores is not None and claim.scores.values.size > 1e7:
         raise InputError(f"Scores of {count(len(claim.scores.values), 'row')} can be checked only beside their data.")
     return tuple(made_up(p)), False

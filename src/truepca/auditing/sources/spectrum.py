@@ -13,6 +13,7 @@ from truepca.linalg.bases import descending_eigh
 from truepca.model.settling import apply_sign_rule
 
 ACCURACY = 1e-9  # relative: right programs agree at least this well, however many digits they print
+PAIRWISE = 30  # variables; up to this, the bound uses the symmetry of the rounding errors
 ENTRYWISE = 300  # variables; beyond this, a rounded matrix's error is bounded by its norm alone
 
 
@@ -71,9 +72,17 @@ class Spectrum:
             if p > ENTRYWISE:
                 error += rounding.sum(axis=1).max()
             else:
-                for j, push in enumerate((rounding @ np.abs(vectors)).T):
-                    slack[:, j] += 1.5 * np.abs(self.vectors * inverse[:, j] @ self.vectors.T) @ push
+                for j in range(len(chosen)):
+                    slack[:, j] += 1.5 * _lean(self.vectors * inverse[:, j] @ self.vectors.T, rounding, vectors[:, j])
         slack += error * np.sqrt(self.vectors**2 @ inverse**2)
         if known < p:
             slack += error / np.maximum(values[chosen] - (0 if self.complete else values[-1]), error)
         return Bounded(vectors, np.minimum(slack, 2.0))
+
+
+def _lean(inverse: Floats, rounding: Floats, v: Floats) -> Floats:
+    """The most that each entry of inverse·E·v can be, for a symmetric E within the rounding."""
+    if len(v) > PAIRWISE:
+        return np.abs(inverse) @ (rounding @ np.abs(v))
+    effect = inverse[:, :, None] * v
+    return np.asarray((np.abs(effect + effect.transpose(0, 2, 1)) * rounding).sum(axis=(1, 2)) / 2)
