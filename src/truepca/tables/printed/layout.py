@@ -128,5 +128,8 @@ def _side_by_side(blocks: Sequence[NumberTable]) -> NumberTable:
     if len(blocks) == 1:
         return blocks[0]
     rows = zip(*(block.cells for block in blocks), strict=True)
-    columns = tuple(name for block in blocks for name in block.columns or ())
+    names = [name for block in blocks for name in block.columns or ()]
+    # A heading that spans the columns, as in 'Component 1', is not repeated over the later blocks.
+    spanning = re.fullmatch(r"(.+ )\d+", names[0])
+    columns = tuple(spanning[1] + name if spanning and name.isdigit() else name for name in names)
     return replace(blocks[0], cells=[[cell for part in row for cell in part] for row in rows], columns=columns)

@@ -29,6 +29,8 @@ def split_line(text: str) -> Line | None:
     text = text.rstrip("\\ ")
     if text.strip() and _RULE.fullmatch(text):
         return None
+    if text.lstrip().startswith("|") and text.count("|") > 1 and not text.endswith("|"):
+        text += " |"  # PSPP leaves a box open where it wraps
     celled = "\t" in text or (text.lstrip().startswith("|") and text.endswith("|"))
     if "\t" in text:
         words = [Word(cell.strip(), j, j + 1) for j, cell in enumerate(text.split("\t"))]
