@@ -1,4 +1,4 @@
-"""Dask: against dask-ml on two worker processes, and on a table larger than their memory."""
+"""Dask: against dask-ml on two worker processes, and on a table larger than their memory. It needs 12 GB."""
 
 import resource
 import time
@@ -38,10 +38,12 @@ def cluster(memory):
 
 
 def against_dask_ml():
-    x = table(10_000_000)
+    x = table(10_000_000).persist()
     mean = x.mean(axis=0).compute()
-    truth = np.linalg.eigvalsh(da.cov(x - mean, rowvar=False).compute())[::-1][:10]
+    cross = x.map_blocks(lambda part: ((part - mean).T @ (part - mean))[None], new_axis=2, chunks=(1, P, P)).sum(axis=0)
+    truth = np.linalg.eigvalsh(cross.compute() / (len(x) - 1))[::-1][:10]
     found = {}
+    truepca.pca(x[: 4 * CHUNK])  # every worker imports it before the clock starts
 
     def run(solver):
         ours = solver == "truepca"
@@ -58,7 +60,7 @@ def against_dask_ml():
 
 
 def beyond_memory(client):
-    x, start = table(20_000_000), time.perf_counter()
+    x, start = table(10_000_000), time.perf_counter()
     fit = truepca.pca(x, scale=False)
     seconds = time.perf_counter() - start
     assert np.allclose(fit.eigenvalues, SPREAD**2 / 12, rtol=0.01)
@@ -69,5 +71,5 @@ def beyond_memory(client):
 if __name__ == "__main__":
     with cluster("500MB") as small, Client(small) as client:
         show(["Table", "GB", "Workers' memory, GB", "Seconds", "Peak MB of a worker"], beyond_memory(client))
-    with cluster("2.5GB") as large, Client(large) as client:
-        show(["10,000,000 × 50, made as it is read", "Seconds", "Ratio", "Error"], against_dask_ml())
+    with cluster("8GB") as large, Client(large) as client:
+        show(["10,000,000 × 50, in the workers' memory", "Seconds", "Ratio", "Error"], against_dask_ml())

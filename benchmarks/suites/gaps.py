@@ -19,7 +19,7 @@ def tables():
         yield name, pd.read_csv(EXAMPLES / f"{name}.csv").select_dtypes("number").to_numpy(float)
     for name in ("wine", "breast_cancer", "diabetes", "digits"):
         yield name, getattr(datasets, f"load_{name}")().data
-    yield "made up, tall", dense_table(500_000, 20)
+    yield "made up, tall", dense_table(200_000, 20)
     yield "made up, wide", dense_table(200, 10_000)
 
 

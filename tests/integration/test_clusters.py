@@ -13,10 +13,10 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
-
-import truepca
 from planted import by_svd, exact_eigenvalues, planted
 from references import data_path
+
+import truepca
 from truepca.cli import invoke
 from truepca.tables.distributed import connect, open_on_cluster
 from truepca.tables.distributed.table import RemoteTable

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from planted import by_svd, exact_eigenvalues, planted
 from scipy import sparse, stats
 from sklearn import decomposition
 from sklearn.datasets import load_wine
@@ -17,7 +18,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from planted import by_svd, exact_eigenvalues, planted
 from truepca.sklearn import PCA
 
 WINE = load_wine(as_frame=True)

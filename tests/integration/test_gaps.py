@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from references import data_path
 from scipy import sparse
 
 import truepca
-from references import data_path
 from truepca.model import imputing
 from truepca.model.imputing.iteration import iterate
 from truepca.tables.files import stream

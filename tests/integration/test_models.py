@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from references import data_path, expected
 
 import truepca
-from references import data_path, expected
 from truepca.analysis.control import limits
 
 KEPT = Path(__file__).parent / "version-1"
@@ -77,7 +77,9 @@ def test_version_1_opens():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_editor_may_lay_it_out_again(saved, encoding):
     before = truepca.load(saved).loadings
-    saved.write_text(json.dumps(json.loads(saved.read_text()), indent=4, sort_keys=True), encoding, newline="\r\n")
+    saved.write_text(
+        json.dumps(json.loads(saved.read_text(), parse_int=float), indent=4, sort_keys=True), encoding, newline="\r\n"
+    )
     assert_array_equal(truepca.load(saved).loadings, before)
 
 

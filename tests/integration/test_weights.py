@@ -7,10 +7,10 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from references import data_path, expected
 from scipy import sparse
 
 import truepca
-from references import data_path, expected
 from truepca.tables.files import stream
 
 FACTOMINER = {name: np.array(value) for name, value in expected("usarrests")["correlation"]["weighted"].items()}

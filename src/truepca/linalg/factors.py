@@ -73,4 +73,4 @@ def _cholesky(cross: Floats) -> Floats | None:
 
 
 def _triangular(*parts: Floats) -> Floats:
-    return np.linalg.qr(np.vstack(parts), mode="r")
+    return np.asarray(np.linalg.qr(np.vstack(parts), mode="r"))

@@ -59,7 +59,7 @@ class Imputer:
         return _Patched(source, *map(np.concatenate, zip(*patches, strict=True))) if patches else cells
 
 
-def _settled(w: Floats, seen: Floats) -> Floats:
+def _settled(w: Floats, seen: Floats) -> NDArray[Any]:
     """For a stack of rows: (I − W_g·W_gᵀ)⁻¹·W_g·s, or its equal W_g·(I − W_gᵀ·W_g)⁻¹·s where that is smaller."""
     gaps, rank = w.shape[1:]
     if gaps <= rank:

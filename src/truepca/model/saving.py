@@ -75,7 +75,7 @@ def write_model(model: Model, path: Path) -> None:
 def read_model(path: str | os.PathLike[str]) -> Model:
     document = _parsed(path)
     version = document.get("version")
-    if type(version) is int and version > VERSION:
+    if isinstance(version, int | float) and version > VERSION:
         raise InputError(
             f"{path} was saved by a newer truepca, in format version {version}; this one reads up to version "
             f"{VERSION}. Upgrade truepca to open it."
@@ -127,6 +127,8 @@ def _typed(value: Any, kind: Any, name: str, sizes: dict[str, int]) -> Any:
     if kind is float:
         return float(_array(value, (), name, sizes))
     value = value.item() if isinstance(value, np.generic) else value
+    if kind is int and type(value) is float and value.is_integer():  # JSON does not tell 50 from 50.0
+        return int(value)
     if type(value) is not kind:
         raise _FieldError(name)
     return value
@@ -158,11 +160,11 @@ def _model(fields: dict[str, Any]) -> Model:
             raise _FieldError(name)
     if imputation := fields["imputation"]:
         fields["imputation"] = Imputation(**imputation | {"imputer": Imputer(**imputation["imputer"])})
-    converted = {
+    fields |= {
         "variables": tuple(fields["variables"]),
         "varying": np.array(fields["varying"]),
         "loadings": np.asfortranarray(fields["loadings"]),  # as a fit has them, so that scores repeat to the last bit
         "notices": tuple(Notice(**notice) for notice in fields["notices"]),
         "limits": fields["limits"] and Limits(**fields["limits"]),
     }
-    return Model(**fields | converted)
+    return Model(**fields)

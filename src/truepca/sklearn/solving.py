@@ -19,6 +19,7 @@ from truepca.model.fitting import fit_table
 from truepca.model.result import Model
 from truepca.model.scoring import fitted_rows
 from truepca.model.settling import apply_sign_rule
+from truepca.model.survey import survey
 from truepca.sklearn.dimension import most_likely
 from truepca.tables import Table, open_table
 from truepca.tables.arrays import epsilon_of
@@ -43,10 +44,11 @@ def solve_table(x: Any, request: Request, scale: bool) -> Solution:
     try:
         model = _fit(table, request, scale)
     except InputError:
-        summary = summarize(x)  # refuses gaps in scikit-learn's words
-        if _varying(summary.moments, epsilon_of(x.dtype)).any():
+        refuse_gaps(x)
+        moments = survey(table, "none").moments
+        if moments is None or _varying(moments, epsilon_of(x.dtype)).any():
             raise
-        return _solution(None, summary.moments, request, 1.0)
+        return _solution(None, moments, request, 1.0)
     if model.n_dropped:
         refuse_gaps(x)
     solution = _solution(model, fitted_rows(model).moments, request, 1.0)

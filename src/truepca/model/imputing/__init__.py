@@ -8,21 +8,25 @@ from dataclasses import replace
 
 from truepca.base import Notice, count
 from truepca.model.fitting import fit_table
-from truepca.model.imputing.census import Census, census
+from truepca.model.imputing.census import Census, census, sample_rows
 from truepca.model.imputing.iteration import FilledTable, iterate
 from truepca.model.imputing.tuning import choose_setting
 from truepca.model.result import Imputation, Model
 from truepca.model.settling import read_request
 from truepca.model.survey import gap_listing
-from truepca.tables import Table
+from truepca.tables import Table, open_table
 
 
 def fit_imputed(table: Table, *, scale: bool = True, n_components: float | None = None) -> Model:
     """PCA of the table with its gaps filled. Only a row with no value at all is dropped."""
     read_request(n_components)  # a bad one is refused before the long part
     known = census(table)
-    setting = choose_setting(table)
-    imputer, iterations, converged = iterate(table, known.means(), setting, known.share)
+    sample = sample_rows(table)
+    setting, start = choose_setting(sample), known.means()
+    if setting.rank and sample.values.shape[1] == len(table.variables) and known.rows > 4 * len(sample.values):
+        # The first rounds go as well on the sample, and save passes over the table.
+        start = iterate(open_table(sample.values, weights=sample.weights), start, setting, known.share).imputer
+    imputer, iterations, converged = iterate(table, start, setting, known.share)
     model = fit_table(FilledTable(table, imputer), scale=scale, n_components=n_components)
     imputation = Imputation(int(known.gaps.sum()), setting.rank, setting.ridge, iterations, converged, imputer)
     return replace(model, imputation=imputation, notices=(*_notices(table, known, imputation), *model.notices))

@@ -1,6 +1,8 @@
-"""The first pass over a table with gaps: where they are, and each column's mean over the values it has."""
+"""The first passes over a table with gaps: where they are, each column's mean over its values, and a sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil
 
 import numpy as np
 
@@ -9,9 +11,13 @@ from truepca.linalg.filling import STRIP, Imputer
 from truepca.linalg.gaps import InfinityError
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL, cuts
-from truepca.model.rows import refuse_infinity
+from truepca.model.rows import refuse_infinity, usable
+from truepca.model.sampling import Sample
 from truepca.tables import Block, Table
+from truepca.tables.memory import picked
 from truepca.tables.names import quoted
+
+MOST_SAMPLED_COLUMNS = 600
 
 
 @dataclass(frozen=True)
@@ -66,3 +72,17 @@ def _count(block: Block) -> Census:
                 sums = weights @ ~gaps, weights @ np.where(gaps, 0, x)
                 known = known.merge(Census(len(x), gaps.sum(axis=0), *sums, np.fmin.reduce(x), np.fmax.reduce(x)))
     return known
+
+
+def sample_rows(table: Table) -> Sample:
+    """Rows of positive weight, with evenly spaced columns if there are many."""
+    p = len(table.variables)
+    columns = range(0, p, ceil(p / MOST_SAMPLED_COLUMNS))
+    return table.fold(partial(_sample_block, columns=columns), Sample.merge)
+
+
+def _sample_block(block: Block, columns: range) -> Sample:
+    rows = usable(replace(block, cells=picked(block.cells, columns)), look=False)
+    if not rows.cells.shape[0]:
+        return Sample(np.empty(0, dtype=np.intp), np.empty((0, len(columns))), rows.weights)
+    return rows.sample(block.start)

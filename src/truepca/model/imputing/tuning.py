@@ -1,8 +1,7 @@
 """How to fill: hide known cells of a sample, and see which rank and ridge bring them back best."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from math import ceil, sqrt
 
 import numpy as np
@@ -12,24 +11,22 @@ from truepca.linalg.filling import Imputer
 from truepca.linalg.threads import one_blas_thread
 from truepca.linalg.tiles import ALL
 from truepca.model.imputing.iteration import Setting, iterate
-from truepca.model.rows import usable
 from truepca.model.sampling import Sample
-from truepca.tables import Block, Table, open_table
-from truepca.tables.memory import picked
+from truepca.tables import Table, open_table
 
 RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
 FOLDS = 10  # each hides a tenth of the known cells
 ENOUGH_HIDDEN = 5_000  # cells; further folds would hardly change the choice
-MOST_SAMPLED_COLUMNS = 600
 RIDGES = (2.0, 1.0)  # 1 suits equal, normal noise; real tables often do better with more, and settle sooner
 MEANS = Setting(0, 1.0)
+MARGIN = 0.4  # standard errors
 PATIENCE = 3  # ranks tried beyond the best so far
 QUICK, THOROUGH = (0.1, 10), (0.01, 40)  # a trial's tolerance, and its most iterations
 
 
-def choose_setting(table: Table) -> Setting:
+def choose_setting(sample: Sample) -> Setting:
     """The rank and ridge that best restore hidden cells. Rank 0 when nothing does better than the means."""
-    trials = list(_trials(_sample(table)))
+    trials = list(_trials(sample))
     if not trials:
         return MEANS
     most, failures = min(trial.most for trial in trials), 0
@@ -44,7 +41,7 @@ def choose_setting(table: Table) -> Setting:
 
 
 class _Search:
-    """The best setting so far. Another must beat it by a standard error: needless components are slow to settle."""
+    """The best setting so far. Another must beat it by a margin: needless components are slow to settle."""
 
     def __init__(self, trials: list["_Trial"]) -> None:
         self.trials, self.best = trials, MEANS
@@ -57,7 +54,7 @@ class _Search:
     def attempt(self, setting: Setting) -> bool:
         errors = self._errors(setting)
         gain = self.least - errors
-        better = bool(gain.mean() > self.negligible + gain.std() / sqrt(len(gain)))
+        better = bool(gain.mean() > self.negligible + MARGIN * gain.std() / sqrt(len(gain)))
         if better:
             self.best, self.least = setting, errors
         return better
@@ -97,7 +94,8 @@ def _trials(sample: Sample) -> Iterator[_Trial]:
     order = np.lexsort(sample.values.T[:8])
     x, weights = sample.values[order], None if sample.weights is None else sample.weights[order]
     folds = np.random.default_rng(0).permutation(x.size).reshape(x.shape) % FOLDS
-    for fold in range(min(FOLDS, ceil(ENOUGH_HIDDEN * FOLDS / max(np.count_nonzero(~np.isnan(x)), 1)))):
+    known = int(np.count_nonzero(~np.isnan(x)))
+    for fold in range(min(FOLDS, ceil(ENOUGH_HIDDEN * FOLDS / max(known, 1)))):
         shown = np.where(folds == fold, np.nan, x)
         low, high = np.fmin.reduce(shown), np.fmax.reduce(shown)
         columns = high - low > 1e-13 * np.abs(high)
@@ -110,17 +108,3 @@ def _trials(sample: Sample) -> Iterator[_Trial]:
             shown, p = np.where(hide, np.nan, z), z.shape[1]
             table = open_table(shown, weights=None if weights is None else weights[rows])
             yield _Trial(table, shown, np.where(hide, z, np.nan), Imputer(np.zeros(p), np.ones(p), np.zeros((p, 0))))
-
-
-def _sample(table: Table) -> Sample:
-    """Rows of positive weight, with evenly spaced columns if there are many."""
-    p = len(table.variables)
-    columns = range(0, p, ceil(p / MOST_SAMPLED_COLUMNS))
-    return table.fold(partial(_sample_block, columns=columns), Sample.merge)
-
-
-def _sample_block(block: Block, columns: range) -> Sample:
-    rows = usable(replace(block, cells=picked(block.cells, columns)), look=False)
-    if not rows.cells.shape[0]:
-        return Sample(np.empty(0, dtype=np.intp), np.empty((0, len(columns))), rows.weights)
-    return rows.sample(block.start)

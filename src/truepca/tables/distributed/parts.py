@@ -118,7 +118,7 @@ class Reading:
 
     def _labels(self, table: Table) -> Sequence[Any]:
         own = table.labels() if table.label_name == self.label_name else None
-        return table.column(self.label_name or "").tolist() if own is None else own  # type: ignore[no-any-return]
+        return table.column(self.label_name or "").tolist() if own is None else own
 
 
 def _placed(block: Block, start: int, weights: Floats | None, labels: Sequence[str] | None = None) -> Block:

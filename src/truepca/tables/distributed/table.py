@@ -6,8 +6,8 @@ from functools import partial
 from itertools import accumulate, chain
 from typing import Any, TypeVar
 
-import dask
 import numpy as np
+from dask.base import compute
 from dask.delayed import Delayed, delayed
 from numpy.typing import NDArray
 
@@ -49,7 +49,7 @@ class RemoteTable(Table):
         self.given_weights: Floats | None = None
         if request.weights is not None and not named:
             self._count()
-            self.given_weights = weighting.checked(dask.compute(request.weights)[0], self.n_rows, self.place)
+            self.given_weights = weighting.checked(compute(request.weights)[0], self.n_rows, self.place)
 
     def _parts(self) -> Iterator[Part]:
         for file in self._files:
@@ -118,11 +118,11 @@ class RemoteTable(Table):
     def labels(self) -> Sequence[Any] | None:
         if self.label_name is None:
             return None
-        return list(chain.from_iterable(dask.compute(*self._on_each(self._reading.labels))))
+        return list(chain.from_iterable(compute(*self._on_each(self._reading.labels))))
 
     def column(self, name: str) -> NDArray[Any]:
         parts = (Part(source, i + 1, 0, None) for i, source in enumerate(self._unabridged()))
-        return np.concatenate(dask.compute(*self._on_each(partial(self._reading.column, name), parts)))
+        return np.concatenate(compute(*self._on_each(partial(self._reading.column, name), parts)))
 
     def place(self, row: int) -> str:
         if not self._files or self._lengths is None:
