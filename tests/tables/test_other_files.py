@@ -121,6 +121,9 @@ def test_sparse_files_stay_sparse(tmp_path, saved):
         saved(gzip.compress((tmp_path / "m.mtx").read_bytes()), "m.mtx.gz"),
     ):
         assert_array_equal(open_table(path).cells.toarray(), matrix.toarray())
+    for ending in (b"1 1 2.5e", b"1 1 2\0\n", b"x\n"):
+        with pytest.raises(InputError, match="damaged"):
+            open_table(saved(b"%%MatrixMarket matrix coordinate real general\n2 2 2\n" + ending))
     np.savez(tmp_path / "bad.npz", format="csr", shape=(1, 2), data=[1.0], indices=[7], indptr=[0, 1])
     with pytest.raises(InputError, match="damaged"):
         open_table(tmp_path / "bad.npz")

@@ -281,7 +281,7 @@ def test_chosen_columns_are_never_guessed_away_and_others_cannot_spoil_them(save
     assert (table.notices, table.column("a")[0]) == ((), "oops")
     table = open_table(path, exclude="a", reserved=["w"])
     assert (values(table).shape, table.others, table.column("id")[2]) == ((23, 1), ("id", "a", "w"), 3)
-    with pytest.raises(InputError, match="no column 'B'.*Did you mean 'b'"):
+    with pytest.raises(InputError, match=r"no column 'B'.*Did you mean 'b'"):
         open_table(path, columns=["B"])
 
 

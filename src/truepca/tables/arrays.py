@@ -48,7 +48,7 @@ class ArrayTable(MemoryTable):
 
     def _check_integers(self) -> None:
         if found := first_inexact(self.cells):
-            from truepca.tables.numerals import too_large
+            from truepca.tables.tally import too_large
 
             row, j, value = found
             raise InputError(f"Column {self.variables[j]!r} of {self.name} {too_large(value, self.place(row))}.")

@@ -15,13 +15,14 @@ from truepca.tables.columns import FLOAT, Columns
 from truepca.tables.identifiers import numbering
 from truepca.tables.memory import ALL, MemoryTable, label_texts, side_by_side
 from truepca.tables.names import find, unique
-from truepca.tables.numerals import Convention, Numerals, is_date, is_word, too_large
+from truepca.tables.numerals import Convention, is_date, is_word
 from truepca.tables.request import Request
 from truepca.tables.roles import HEAD_ROWS, Facts, Roles, assign, confirm
+from truepca.tables.tally import Numerals, too_large
 from truepca.tables.totals import column_totals, is_summary, summary_label, summary_notice
 from truepca.tables.weights import checked
 
-_SAMPLE = 200  # cells from the top of a column of text, and as many from the rest, tell whether it is worth reading as numbers
+_SAMPLE = 200  # cells from the top of a column of text, and as many from the rest
 
 
 class FrameTable(MemoryTable):

@@ -4,11 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Notice
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 T = TypeVar("T")
 
@@ -38,6 +41,7 @@ class Table(ABC):
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
     cells: Cells | None = None  # the whole table when it has random access; None when it streams
     weights: Floats | None = None  # beside `cells`
+    paths: "tuple[Path, ...]" = ()  # the files that it was read from
     remote: bool = False  # True when the blocks live on other machines
 
     @abstractmethod

@@ -11,7 +11,8 @@ from truepca.base import Floats, Mask
 from truepca.tables.arrays import first_inexact, may_be_inexact
 from truepca.tables.arrow import arrow_type, parts, stored, validity
 from truepca.tables.files.source import Chunk, Scan
-from truepca.tables.numerals import EXPONENT, Numerals, Tally, decorated
+from truepca.tables.numerals import EXPONENT, decorated
+from truepca.tables.tally import Numerals, Tally
 
 
 class Strings(NamedTuple):

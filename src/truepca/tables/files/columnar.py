@@ -11,6 +11,7 @@ from truepca.tables.arrow import arrow_type, saved_index
 from truepca.tables.files.batches import arrow_chunk, decode
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source
+from truepca.tables.numerals import Convention
 from truepca.tables.request import Request
 
 CELLS = 2**18  # in a batch
@@ -20,7 +21,7 @@ class _Columnar(Source):
     kind: str
 
     def __init__(self, file: File, request: Request) -> None:
-        self.file = file
+        self.file, self.convention = file, Convention(request.options.decimal)
         with file.reading(self.kind):
             schema = self._schema()
             self.index = saved_index(schema)

@@ -34,7 +34,10 @@ class Delimited(Source):
         records = records or list(self._dialect.records(lines, 1, file.name))
         self._layout = find_layout(records[bool(declared_separator(lines)) :], file.name, options.header, options.na)
         self.names, self.named = self._layout.names, self._layout.named
-        self._sample = [cells[:WIDE] for _, cells in self._layout.rows(records)][:: 1 + len(self.names) // 200]
+        sample = [cells[:WIDE] for _, cells in self._layout.rows(records)]
+        self.convention = Convention(options.decimal, point_is_usual=self._dialect.sep != ";")
+        self.convention.learn([cell for cells in sample for cell in cells])
+        self._sample = sample[:3]
         self._first_rows: dict[int, int] = {}  # for the first line of each piece, how many rows come before it
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
         self._keep_empty = request.like and self._layout.all_numeric
@@ -49,11 +52,6 @@ class Delimited(Source):
             if filled >= wanted or (size > 2**21 and filled >= wanted - HEAD_LINES + 8) or size > 2**28:
                 break
         return lines[: wanted + len(lines) - filled]
-
-    def convention(self, decimal: str | None) -> Convention:
-        convention = Convention(decimal, point_is_usual=self._dialect.sep != ";")
-        convention.learn([cell for cells in self._sample for cell in cells])
-        return convention
 
     def _pieces(self) -> Iterator[tuple[bytes, int, float]]:
         """The text from the first line of data on, each piece with its first line's number."""

@@ -1,15 +1,15 @@
 """The file formats. To add one, write its reader and list it here."""
 
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from truepca.base import InputError
 from truepca.tables.files.origin import File, locate
 from truepca.tables.memory import mapped
-from truepca.tables.numerals import Convention, Numerals
+from truepca.tables.numerals import Convention
 from truepca.tables.request import Request
 from truepca.tables.table import Table
+from truepca.tables.tally import Numerals
 
 
 class Format(NamedTuple):
@@ -60,20 +60,24 @@ def _without_codes(table: Table, request: Request) -> Table:
 
 def open_file(source: Any, request: Request) -> Table:
     """A path, a pattern, a list of paths, '-' or an open stream, as one table."""
+    files = locate(source)
+    table = _joined(files, request)
+    table.paths = tuple(file.path for file in files)
+    return table
+
+
+def _joined(files: list[File], request: Request) -> Table:
     from truepca.tables.files.stream import FileTable
 
-    files = locate(source)
     sources = []
     for file in files:
         known = format_of(file)
         module, name = known.reader.split(".")
-        read: Callable[..., Any] = getattr(import_module(f"{__package__}.{module}"), name)
-        opened = read(*known.arguments, file, request)
-        if isinstance(opened, Table):
-            if len(files) > 1:
-                raise InputError(
-                    f"{file.name} cannot be read together with others. Only CSV, Parquet and the like can."
-                )
+        opened = getattr(import_module(f"{__package__}.{module}"), name)(*known.arguments, file, request)
+        if not isinstance(opened, Table):
+            sources.append(opened)
+        elif len(files) == 1:
             return _without_codes(opened, request)
-        sources.append(opened)
+        else:
+            raise InputError(f"{file.name} cannot be joined to other files. Save them as CSV or Parquet.")
     return FileTable(sources, request)

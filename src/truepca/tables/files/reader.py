@@ -6,8 +6,8 @@ from truepca.base import InputError, Notice, count
 from truepca.tables.files.source import Chunk, Scan, Source
 from truepca.tables.files.survey import Survey
 from truepca.tables.names import quoted, unique
-from truepca.tables.numerals import Numerals
 from truepca.tables.request import Request
+from truepca.tables.tally import Numerals
 from truepca.tables.totals import kept_notice, summary_notice
 
 
@@ -19,8 +19,16 @@ class Reader:
             first.file.name if len(sources) == 1 else f"{first.file.name} and {count(len(sources) - 1, 'more file')}"
         )
         self.names, self.renamed = unique(first.names)
-        self.convention = first.convention(request.options.decimal)
+        self.convention = first.convention
         self._orders = [self._order(source) for source in sources]
+        self.kinds: dict[int, str] = {}
+        self.epsilons: dict[int, float] = {}  # the coarsest, where the files differ
+        for source, order in zip(sources, self._orders, strict=True):
+            ours = {own: j for j, own in enumerate(order or ())}
+            self.kinds |= {ours.get(own, own): kind for own, kind in source.kinds.items()}
+            for own, epsilon in source.epsilons.items():
+                j = ours.get(own, own)
+                self.epsilons[j] = max(epsilon, self.epsilons.get(j, 0))
         self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen
         self.limits: dict[int, int] = {}  # the rows to read of each file that ends in totals
         self.endings: dict[int, list[Notice]] = {}  # about each file's last rows

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from truepca.base import Floats
 from truepca.tables.files.origin import File
-from truepca.tables.numerals import Convention, Numerals
+from truepca.tables.numerals import Convention
+from truepca.tables.tally import Numerals
 
 
 class Scan(NamedTuple):
@@ -32,13 +33,11 @@ class Chunk:
 class Source(ABC):
     file: File
     names: Sequence[str]
+    convention: Convention
     named: bool = True
     kinds: Mapping[int, str] = {}  # of the columns whose stored type is neither number nor text
-    epsilons: Mapping[int, float] = {}  # of the columns stored with less precision than float64
+    epsilons: Mapping[int, float] = {}  # of the columns stored as numbers
     index: Sequence[int] = ()  # the columns that the file itself calls row names
-
-    def convention(self, decimal: str | None) -> Convention:
-        return Convention(decimal)
 
     @abstractmethod
     def chunks(self, scan: Scan) -> Iterator[Chunk]: ...

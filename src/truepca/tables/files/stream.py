@@ -1,6 +1,6 @@
 """A table in files. Its columns' roles are guessed from the first chunk, and stand only once all rows agree."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any, TypeVar
 
@@ -11,12 +11,11 @@ from truepca.base import Floats, InputError, Notice
 from truepca.linalg.threads import one_blas_thread
 from truepca.tables import weights as weighting
 from truepca.tables.files.reader import Reader
-from truepca.tables.files.source import Chunk, Source
+from truepca.tables.files.source import Source
 from truepca.tables.files.survey import Survey
-from truepca.tables.identifiers import WHOLE
 from truepca.tables.memory import ALL, label_texts
 from truepca.tables.names import find
-from truepca.tables.numerals import EXACT, MISSING
+from truepca.tables.numerals import MISSING
 from truepca.tables.request import Request
 from truepca.tables.roles import Facts, Roles, assign, confirm
 from truepca.tables.table import Block, Table
@@ -39,8 +38,6 @@ class FileTable(Table):
         self._kept: dict[int, list[Any]] = {}  # the cells of its label column
         while not (self._settled or self._start()):
             pass
-
-    # Opening
 
     def _start(self) -> bool:
         """Read the first chunk, and the rest too if the table is small or wide. True if it is left to stream."""
@@ -91,22 +88,16 @@ class FileTable(Table):
         head.fill(facts)
         facts.kinds = {j: kind for j, kind in facts.kinds.items() if j not in survey.position}
         survey.fill(facts)
-        facts.kinds |= first.kinds
+        facts.kinds |= self._reader.kinds
         return facts
 
     def _adopt(self, roles: Roles, survey: Survey) -> None:
-        names, sources = self._reader.names, self._reader.sources
         self._roles = roles
-        roles.give_to(self, names)
+        roles.give_to(self, self._reader.names)
         endings = [notice for notices in self._reader.endings.values() for notice in notices]
         self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *endings[:6])
-        self.epsilon = np.full(len(roles.variables), 2.0**-52)
-        for i, j in enumerate(roles.variables):
-            stored = max(source.epsilons.get(j, -1.0) for source in sources)
-            if stored >= 0:
-                self.epsilon[i] = stored
-            elif j in survey.position and survey.level(j) >= WHOLE and survey.first is not None:
-                self.epsilon[i] *= not abs(survey.first.numbers[0, survey.position[j]]) < EXACT
+        stored = self._reader.epsilons
+        self.epsilon = np.array([stored[j] if j in stored else survey.epsilon(j) for j in roles.variables])
 
     def _how_read(self, survey: Survey) -> list[Notice]:
         phrases = self._reader.describe() + survey.numerals.describe(self._roles.variables)
@@ -126,8 +117,6 @@ class FileTable(Table):
     def _used(self) -> list[int]:
         roles = self._roles
         return roles.variables if roles.weight is None else [*roles.variables, roles.weight]
-
-    # Passes
 
     def _block(self, start: int, numbers: Floats, position: dict[int, int], labels: list[str] | None = None) -> Block:
         chosen, weight = [position[j] for j in self._roles.variables], self._roles.weight
@@ -203,19 +192,15 @@ class FileTable(Table):
             self._finish()
             yield from self._blocks(self._with_label() if labels else self._used(), labels)
 
-    # Whole columns
-
     def labels(self) -> Sequence[Any] | None:
         self._finish()
         return None if self._roles.label is None else self._as_written(self._roles.label)
 
     def _as_written(self, j: int) -> list[Any]:
         if j not in self._kept or self.cells is None:
-            self._kept = {j: [cell for chunk in self._chunks_of(j, written=[j]) for cell in chunk.cells(0, ALL)]}
+            chunks = self._reader.chunks([j], written=[j])
+            self._kept = {j: [cell for _, chunk, _ in chunks for cell in chunk.cells(0, ALL)]}
         return self._kept[j]
-
-    def _chunks_of(self, j: int, written: Sequence[int] = ()) -> Iterable[Chunk]:
-        return (chunk for _, chunk, _ in self._reader.chunks([j], written=written))
 
     def column(self, name: str) -> NDArray[Any]:
         self._finish()
@@ -226,7 +211,7 @@ class FileTable(Table):
         else:
             values = np.concatenate([chunk.numbers[:, 0] for _, chunk, _ in self._reader.chunks([j], survey=survey)])
         tally = survey.numerals.tallies.get(j)
-        if j in self._reader.sources[0].kinds or (tally and (tally.words or tally.inexact)):
+        if j in self._reader.kinds or (tally and (tally.words or tally.inexact)):
             gaps = MISSING.union(self._request.options.na) - {"None"}
             return np.fromiter((None if isinstance(c, str) and c in gaps else c for c in self._as_written(j)), object)
         return values

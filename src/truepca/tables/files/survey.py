@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from truepca.tables.files.source import Chunk
-from truepca.tables.identifiers import Numbering
-from truepca.tables.numerals import Numerals
+from truepca.tables.identifiers import WHOLE, Numbering
+from truepca.tables.numerals import EXACT
 from truepca.tables.roles import HEAD_ROWS, Facts
+from truepca.tables.tally import Numerals
 from truepca.tables.totals import column_totals, is_summary, summary_label
 
 
@@ -59,6 +60,11 @@ class Survey:
 
     def level(self, j: int) -> int:
         return int(self.numbering.levels[self.position[j]])
+
+    def epsilon(self, j: int) -> float:
+        """Whole numbers are read exactly, unless they are huge."""
+        exact = self.first and self.level(j) >= WHOLE and not abs(self.first.numbers[0, self.position[j]]) >= EXACT
+        return 0.0 if exact else 2.0**-52
 
     def fill(self, facts: Facts) -> None:
         """Enter the kinds of the columns that are not numeric."""

@@ -1,5 +1,6 @@
 """The formats that a library opens in one call: NumPy's, SciPy's, and those of the statistical packages."""
 
+import io
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,12 @@ def open_matrix_market(file: File, request: Request) -> Table:
     from scipy.io import mmread
 
     with file.reading("Matrix Market file"), file.open() as (stream, _):
-        matrix: Any = mmread(stream)
+        # SciPy's parser ends the process on a NUL, on a last line cut short, or if it fails while holding a real file.
+        text = stream.read()
+        if b"\0" in text:
+            raise ValueError("it holds a NUL byte")
+        matrix: Any = mmread(io.BytesIO(text if text.endswith(b"\n") else text + b"\n"))
+        del text
         return (open_array if isinstance(matrix, np.ndarray) else open_sparse)(matrix, request, file.name)
 
 

@@ -120,7 +120,7 @@ class Workbook(Source):
     def __init__(self, file: File, request: Request) -> None:
         options = request.options
         self.file, sheet = file, Sheet(file, options)
-        self._convention = sheet.convention
+        self.convention = sheet.convention
         left = next((j for j, column in enumerate(zip(*sheet.rows, strict=True)) if any(map(str.strip, column))), 0)
         records = [(line, row[left:]) for line, row in enumerate(sheet.rows, 1) if any(row)]
         head = records[: HEAD_LINES + (options.header or 0)]
@@ -128,9 +128,6 @@ class Workbook(Source):
         self._records = list(self._layout.rows(records))
         self.names, self.named = self._layout.names, self._layout.named
         self._sheet, self._others = sheet.name, sheet.others
-
-    def convention(self, decimal: str | None) -> Convention:
-        return self._convention
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
         yield rows_chunk((cells for _, cells in self._records), scan, 0, 1.0)
