@@ -1,6 +1,7 @@
 """An audit from end to end: choose the source, search for the best account of the claim, and report it."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -76,13 +77,14 @@ def _audit(claim: Claim, source: Source) -> Outcome:
         if piece not in (*best.matches, *source.pieces, *reasons) and not _gave_rows(piece, best)
     }
     verdict: Verdict = "wrong" if found else "correct" if checked else "unchecked"
-    analysis = ("covariance", "correlation")[right.scale] if source.sample.independent and best.matches else None
+    kind: Literal["correlation", "covariance"] = "correlation" if right.scale else "covariance"
+    analysis = kind if source.sample.independent and best.matches else None
     if (rows := right.sample.rows) is not None:
         source = replace(source, name=f"{source.name} ({count(len(rows), 'row')}, {count(rows.width, 'variable')})")
     return Outcome(
         verdict=verdict,
         summary=_summary(found, checked, source, analysis),
-        analysis=analysis,  # type: ignore[arg-type]
+        analysis=analysis,
         findings=found,
         conventions=tuple(remarks.conventions(best, checked)),
         checks=tuple(five_checks(best, right, found, checked) if best.matches else map(unchecked, TITLES)),
@@ -133,9 +135,10 @@ def _gave_rows(piece: str, best: Trial) -> bool:
 
 def _summary(found: tuple[Finding, ...], checked: tuple[str, ...], source: Source, analysis: str | None) -> str:
     if found:
-        return f"Wrong: {listing(finding.title[0].lower() + finding.title[1:] for finding in found)}."
+        return f"Wrong: {'; '.join(finding.title[0].lower() + finding.title[1:] for finding in found)}."
     if not checked:
         return "Not checked: nothing that was given follows from anything else that was given."
     if analysis is None:
-        return f"Correct as far as it can be checked without the data or a matrix: the {listing(checked)} and {source.name} agree."
+        agreeing = f"the {listing(checked)} and {source.name}"
+        return f"Correct as far as can be told without the data or a matrix: {agreeing} agree."
     return f"Correct to the digits shown, as {analysis} PCA of {source.name}: the {listing(checked)}."

@@ -42,7 +42,7 @@ class Bounded:
 
     def __mul__(self, other: Bounded | Floats | float) -> Bounded:
         if not isinstance(other, Bounded):
-            return Bounded(self.value * other, self.slack * abs(other))
+            return Bounded(self.value * other, self.slack * np.abs(other))
         slack = np.abs(self.value) * other.slack + self.slack * (np.abs(other.value) + other.slack)
         return Bounded(self.value * other.value, slack)
 

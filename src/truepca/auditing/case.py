@@ -77,7 +77,7 @@ class Case:
 def lay_out(claim: Claim, sample: Sample, suspects: Mapping[str, Ints]) -> list[Case]:
     """Every reading of the claim whose shapes fit. `suspects` are rows of large pieces that must be compared."""
     pieces = claim.pieces
-    shown = {name: over_variables(pieces[name], sample) for name in ("mean", "sd") if name in pieces}
+    shown: dict[str, Shown] = {name: over_variables(pieces[name], sample) for name in ("mean", "sd") if name in pieces}
     shown |= {name: _over_components(pieces[name], sample) for name in LISTS if name in pieces}
     if claim.matrix is not None:
         shown["matrix"] = square(claim.matrix, sample)
@@ -125,7 +125,7 @@ def _spread(
         filled,
     )
     moved = any(np.any(np.diff(axis) < 0) for axis in places)
-    return Shown(piece.name, spread, allowed, given, *labels, marks=piece.marks, reordered=moved)
+    return Shown(piece.name, spread, allowed, given, labels[0], labels[1] if labels[1:] else (), piece.marks, moved)
 
 
 def over_variables(piece: Piece, sample: Sample) -> Shown:

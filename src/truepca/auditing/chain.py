@@ -12,6 +12,7 @@ from truepca.auditing.claim import Claim
 from truepca.auditing.fitting import FIT, eigenvectors, points_along, unit_columns
 from truepca.auditing.sources.data import FEW_VARIABLES
 from truepca.auditing.sources.matrices import nearest_valid, polar
+from truepca.auditing.sources.spectrum import ACCURACY
 from truepca.auditing.trial import FITTED, Basis, Custom, Match, Mistake, Trial
 from truepca.base import InputError
 
@@ -65,7 +66,7 @@ def _sd(trial: Trial) -> Trials:
 
 def _arithmetic(trial: Trial) -> float:
     """The relative error of a sum over the rows."""
-    return max(1e-9, 256 * trial.sample.epsilon)
+    return max(10 * ACCURACY, 256 * trial.sample.epsilon)
 
 
 def _prepared_rows(trial: Trial) -> Trials:

@@ -1,6 +1,7 @@
 """The five checks, as read from the best account of a claim and from the right one."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def _witnesses(name: str, found: Trial, checked: Collection[str]) -> dict[str, M
 
 
 def _measured(name: str, misfits: list[Misfit], detail: str, *, failed: bool) -> Check:
-    status = "failed" if failed else "passed"
+    status: Literal["failed", "passed"] = "failed" if failed else "passed"
     if not misfits:
         return Check(name, TITLES[name], status, detail)
     worst = max(misfits, key=lambda misfit: misfit.excess.max())

@@ -4,7 +4,7 @@ from truepca.auditing.case import lay_out, without
 from truepca.auditing.chain import Stage, stages
 from truepca.auditing.claim import Claim
 from truepca.auditing.search import apply
-from truepca.auditing.trial import Custom, Move, Trial
+from truepca.auditing.trial import Custom, Mistake, Move, Trial
 from truepca.base import InputError
 
 
@@ -12,9 +12,13 @@ def without_mistakes(start: Trial, wrong: Trial) -> Trial:
     kept = {
         (move.stage, move.piece): move for move in wrong.moves if isinstance(move.rule, Custom) and move.rule.portable
     }
-    stated = start.stated if start.stated is not None or wrong.scale not in start.sample.scales else wrong.scale
-    trial = start.but(stated=stated)
+    stated = wrong.scale if start.stated is None else start.stated
+    same_table = not any(move.stage == "table" and isinstance(move.rule, Mistake) for move in wrong.moves)
+    sample = wrong.sample if same_table else start.sample
+    trial = start.but(stated=stated if stated in sample.scales else None, sample=sample)
     for stage in stages(start.claim):
+        if stage.name in ("columns", "table") and same_table:
+            continue
         if stage.name == "layout":
             claim = _fitting_pieces(trial)
             cases = lay_out(claim, trial.sample, trial.suspects)

@@ -24,7 +24,7 @@ def look_up(labels: Sequence[str], names: Sequence[str]) -> list[int | None]:
     left = {_key(name): j for name, j in exact.items()}
     for i, label in enumerate(labels):
         if places[i] is None and (key := _key(label)):
-            longer = [name for name in left if name.startswith(key)] if 6 <= len(key) and len(left) < 1000 else []
+            longer = [name for name in left if name.startswith(key)] if len(key) >= 6 and len(left) < 1000 else []
             places[i] = left.pop(longer[0] if len(longer) == 1 else key, None)
     return places
 
@@ -68,7 +68,8 @@ def row_ordinals(piece: str, labels: Sequence[str] | None, filled: Ints, size: i
         if seen:
             return
     raise InputError(
-        f"The {count(len(filled), 'row')} of the {piece} cannot all be among the {len(rows):,} complete rows of {rows.name}."
+        f"The {count(len(filled), 'row')} of the {piece} are not all among "
+        f"the {len(rows):,} complete rows of {rows.name}."
     )
 
 

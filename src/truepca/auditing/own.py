@@ -5,33 +5,22 @@ trust the solver: the products with the table are formed again, and no p × p ma
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from truepca.auditing.checks import TITLES, unchecked
-from truepca.auditing.outcome import Check, Finding, Outcome
+from truepca.auditing.outcome import Check, Finding, Outcome, Verdict
 from truepca.auditing.rules import RULES
 from truepca.base import Floats, count, listing
 from truepca.linalg.bases import orthonormal, random_vectors
-from truepca.linalg.threads import one_blas_thread
-from truepca.model import scoring
+from truepca.linalg.moments import moments
 from truepca.model.result import Model
 from truepca.model.rows import Rows
+from truepca.model.survey import enough_rows, survey
 
 PROMISE = 1e-8  # the relative accuracy that every fit promises
 KRYLOV_STEPS = 4
-
-
-@dataclass(frozen=True)
-class _Measured:
-    """What one pass over the prepared rows gives."""
-
-    mean: Floats
-    variances: Floats
-    image: Floats  # S·V
-    scores: Floats  # the covariances of the scores
-    left_over: float  # the variance that the components do not rebuild
 
 
 def check_model(model: Model) -> Outcome:
@@ -45,6 +34,7 @@ def check_model(model: Model) -> Outcome:
         "the fit's matrix" if model.rows is None else f"{model.rows.table.name} ({count(model.n_used or 0, 'row')})"
     )
     checked = ("eigenvalues", "loadings", "proportion", *["mean", "sd", "scores"] * (model.rows is not None))
+    verdict: Verdict
     if failed:
         verdict, summary = "wrong", f"Wrong: {message[0].lower()}{message[1:]}"
     elif checks["eigenvectors"].status == "unchecked":
@@ -55,7 +45,7 @@ def check_model(model: Model) -> Outcome:
     else:
         verdict, summary = "correct", f"Correct: the fit satisfies its defining equations on {source}."
     return Outcome(
-        verdict=verdict,  # type: ignore[arg-type]
+        verdict=verdict,
         summary=summary,
         analysis="correlation" if model.scale else "covariance",
         findings=(Finding(rule.code, rule.title, message, fix),) * bool(failed),
@@ -83,7 +73,7 @@ def _checks(model: Model) -> Iterator[Check]:
         )
         # Rounding can leave a typed matrix negative eigenvalues, which the fit shows as 0.
         real = model.eigenvalues > 0
-        yield _eigenvectors(model, matrix @ model.loadings * real, matrix.__matmul__, float(matrix.trace()))
+        yield _eigenvectors(model, matrix @ model.loadings * real, partial(np.matmul, matrix), float(matrix.trace()))
         yield _proportions(model, float(matrix.trace()))
     else:
         alone = _judged("eigenvectors", "The loadings are orthonormal and the eigenvalues in order.", _shape(model))
@@ -94,47 +84,37 @@ def _checks(model: Model) -> Iterator[Check]:
 
 
 def _against_rows(model: Model, rows: Rows) -> Iterator[Check]:
-    found, values = _measure(model, rows), model.eigenvalues
-    spread = np.sqrt(np.where(model.varying, model.variances, np.inf))
-    yield _judged(
-        "centering",
-        "The prepared columns have mean 0, in units of their deviations.",
-        np.max(np.abs(found.mean) / spread),
-    )
-    target = "1" if model.scale else "that of its variable"
-    yield _judged(
-        "scaling", f"Each prepared column's variance is {target}.", _relative(found.variances, model.variances)
-    )
-    total = float(found.variances.sum())
-    yield _eigenvectors(model, found.image, rows.operator(model.scale, False).square, total)
-    residual = max(
-        np.abs(found.scores - np.diag(values)).max() / values[0], abs(found.left_over + values.sum() - total) / total
-    )
-    detail = "The scores are uncorrelated, have the eigenvalues as variances, and rebuild the rows but for the rest."
-    yield _judged("scores", detail, residual)
+    # Every component enters the last probe, so a few columns of scores speak for all of them.
+    k = len(model.eigenvalues)
+    probes = np.column_stack([np.eye(k, min(k, 2)), random_vectors(k, 1) / k**0.5])
+    scores = rows.project(model.loadings @ probes)
+    fresh = enough_rows(rows.table, survey(rows.table, "none" if model.matrix is None else "double"))
+    factor = model.varying / model.unit
+    variances = fresh.squares * factor**2 / fresh.divisor
+    total, first = float(variances.sum()), float(model.eigenvalues[0])
+    times = rows.operator(model.scale, False).square
+    if fresh.cross is not None:
+        times = partial(np.matmul, fresh.cross * factor * factor[:, None] / fresh.divisor)
+    summary = moments(scores, _weights(rows))
+    assert summary.cross is not None and model.mean is not None and model.sd is not None
+    drift = np.abs(fresh.mean - model.mean)[model.varying] / model.sd[model.varying]
+    detail = "The means are the columns' own, and the scores average 0."
+    yield _judged("centering", detail, max(drift.max(), np.abs(summary.mean).max() / first**0.5))
+    detail = f"Each prepared column's variance is {'1' if model.scale else 'that of its variable'}."
+    yield _judged("scaling", detail, _relative(variances, model.variances))
+    yield _eigenvectors(model, times(model.loadings), times, total)
+    covariances = summary.cross / summary.divisor - probes.T * model.eigenvalues @ probes
+    rebuilt = f"and so rebuild {min(model.eigenvalues.sum() / total, 1):.1%} of the variance"
+    detail = f"The scores are uncorrelated, have the eigenvalues as their variances, {rebuilt}."
+    yield _judged("scores", detail, np.abs(covariances).max() / first)
     yield _proportions(model, total)
 
 
-def _measure(model: Model, rows: Rows) -> _Measured:
-    vectors, k = model.loadings, len(model.eigenvalues)
-    scores = scoring.scores(model)
-    sums, squares = np.zeros(len(vectors)), np.zeros(len(vectors))
-    image, covariances, done = np.zeros(vectors.shape), np.zeros((k, k)), 0
-    with one_blas_thread():  # more threads only spin on pieces this small
-        for piece in rows.blocks():
-            own = scores[done : done + len(piece.z)]
-            weighted = piece.z if piece.weights is None else piece.z * piece.weights[:, None]
-            sums += np.ones(len(own)) @ weighted
-            squares += np.einsum("ij,ij->j", weighted, piece.z)
-            image += weighted.T @ own
-            covariances += own.T @ (own if piece.weights is None else own * piece.weights[:, None])
-            done += len(own)
-    divisor = rows.moments.divisor
-    # ‖Z − TVᵀ‖² = ‖Z‖² − 2·tr(VᵀZᵀT) + tr(TᵀT·VᵀV), so the rows need not be rebuilt one by one.
-    left_over = squares.sum() - 2 * np.vdot(vectors, image) + np.vdot(covariances, vectors.T @ vectors)
-    return _Measured(
-        sums / rows.moments.weight, squares / divisor, image / divisor, covariances / divisor, left_over / divisor
-    )
+def _weights(rows: Rows) -> Floats | None:
+    """Of the used rows."""
+    if not rows.moments.weighted:
+        return None
+    return np.concatenate([block.weights for block in rows.table.blocks() if block.weights is not None])[rows.used]
 
 
 def _relative(found: Floats, right: Floats) -> float:
@@ -161,7 +141,8 @@ def _eigenvectors(model: Model, image: Floats, times: Callable[[Floats], Floats]
 def _largest_beyond(times: Callable[[Floats], Floats], vectors: Floats) -> float:
     """A lower bound on the largest variance at right angles to the vectors, from a few Krylov steps."""
     p, k = vectors.shape
-    basis, images = vectors, []
+    basis = vectors
+    images: list[Floats] = []
     block = random_vectors(p, min(4, p - k), seed=1)
     while len(images) < KRYLOV_STEPS and basis.shape[1] < p:
         block = orthonormal(block[:, : p - basis.shape[1]], basis)

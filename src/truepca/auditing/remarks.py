@@ -33,11 +33,11 @@ def _signs(found: Trial, sound: dict[str, Match]) -> Iterator[Convention]:
         return
     groups, order = found.spectrum.groups, found.vector_order[: match.shown.k]
     tied = (np.bincount(groups)[groups[order]] > 1) | (order >= found.spectrum.vectors.shape[1])
-    if flipped := [match.shown.columns[j] for j in np.flatnonzero((match.trial.signs < 0) & ~tied)]:
+    if flipped := [match.shown.columns[j] for j in np.flatnonzero((match.trial.signs < 0) & ~tied).tolist()]:
         message = f"The sign of {listing(flipped)} is opposite to truepca's, which makes each largest loading positive."
         yield Convention("signs", f"{message} A component's sign is arbitrary, and programs differ in it.")
     if tied.any():
-        names = listing(match.shown.columns[j] for j in np.flatnonzero(tied))
+        names = listing(match.shown.columns[j] for j in np.flatnonzero(tied).tolist())
         yield Convention(
             "tied-basis", f"Equal or zero eigenvalues leave the directions of {names} open; any basis is right."
         )
@@ -75,8 +75,8 @@ def notices(found: Trial, right: Trial) -> Iterator[Notice]:
                 for entry in evidence(match.misfit, 3)
             ]
             more = f", among {match.misfit.n_off:,} such" if match.misfit.n_off > len(slips) else ""
-            message = f"In the {piece}, a last digit is off, as truncating or working by hand leaves it: {listing(slips)}{more}."
-            yield Notice("last-digit", message)
+            message = f"In the {piece}, a last digit is off, as truncating or working by hand leaves it"
+            yield Notice("last-digit", f"{message}: {listing(slips)}{more}.")
     spectrum, k = right.spectrum, right.case.k
     faint = np.flatnonzero(spectrum.values.value[:k] < 100 * spectrum.noise)
     if len(faint) and spectrum.noise and not any(notice.code == "null-components" for notice in sample.notices):

@@ -32,4 +32,6 @@ def read_request(data: Any, columns: Any, exclude: Any, scale: Any, n: Any, opti
         piece = read_piece("data", data, options)
         data = piece.values if piece.columns is None else dict(zip(piece.columns, piece.values.T, strict=True))
     table = None if data is None else open_table(data, columns=columns, exclude=exclude, options=options)
-    return Request(table, columns is not None, None if scale is None else bool(scale), None if n is None else int(n))
+    return Request(
+        table, columns is not None, None if scale is None else bool(scale), None if n is None else int(float(n))
+    )

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import count
 
+from numpy.linalg import LinAlgError
+
 from truepca.auditing.chain import Stage, stages
 from truepca.auditing.trial import FIXED, UNEXPLAINED, WAYS, Mistake, Move, Trial, Way
+from truepca.base import InputError
 
 MOST_MISTAKES = 3  # with more, a replay that fits is likelier to be a coincidence
 RIVALRY = 0.45  # an account within this of the best one's cost may fit equally well
@@ -27,13 +30,17 @@ def _price(way: Way, trial: Trial) -> float:
     if way.cost < 0.1:
         return way.cost + DOUBT * (way.guess and bool(trial.mistakes))
     key = _key(way, trial)
-    if trial.made(way.rule) if key is None else key in trial.mistakes:
+    if key in trial.mistakes or (trial.made(way.rule) and any(move.way is way for move in trial.moves) and key is None):
         return 1e-4
     return way.cost + DOUBT * (trial.guessed and not trial.mistakes)
 
 
 def apply(way: Way, stage: Stage, trial: Trial) -> Iterator[Trial]:
-    for made in way.replay(trial):
+    try:
+        replayed = list(way.replay(trial))
+    except (InputError, LinAlgError):  # what it makes is no table, or has no eigenvalues
+        return
+    for made in replayed:
         key = _key(way, trial)
         yield made.but(
             moves=(*trial.moves, Move(way, stage.name, stage.piece, made.note)),

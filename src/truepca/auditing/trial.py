@@ -106,7 +106,7 @@ class Trial:
 
     matches: Mapping[str, Match] = {}
     moves: tuple[Move, ...] = ()
-    mistakes: frozenset[tuple[Rule, str]] = frozenset()
+    mistakes: frozenset[tuple[Mistake, str]] = frozenset()
     rules: frozenset[Rule] = frozenset()  # of all the moves
     cost: float = 0.0
     guessed: bool = False  # whether any move was a guess
@@ -161,7 +161,8 @@ class Rule:
     ) -> Callable[[Replay], Replay]:
         """Register a replay that may take the place of this stage's right step.
 
-        It is tried as late as if it cost `delay` more. A `slow` one reads the data again. A `guess` is a step of which the claim shows nothing.
+        It is tried as late as if it cost `delay` more. A `slow` one reads the data again. A `guess` is a step
+        of which the claim shows nothing.
         """
 
         def register(replay: Replay) -> Replay:

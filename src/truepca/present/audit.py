@@ -122,7 +122,7 @@ def codes_page() -> str:
     """The manual's page of codes, in Markdown."""
     blocks = [
         "# The audit's codes",
-        "Every mistake that an [audit](audit.md) can name. The codes are stable, and `truepca explain CODE` prints one. "
+        "Every mistake that an [audit](audit.md) can name. The codes are stable; `truepca explain CODE` prints one. "
         "X is the table, m and s its means and deviations, Z the prepared table, M its matrix, and λ and V the "
         "eigenvalues and loadings. The code lines are for correlation PCA.",
         "This page is the output of `truepca explain --markdown`.",

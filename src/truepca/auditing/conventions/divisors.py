@@ -102,8 +102,9 @@ def _unknown_n(trial: Trial) -> Trials:
     if trial.measure != "variance" and trial.lengths is not None:  # vegan's constant
         counts += [g * g * trial.spectrum.total, trial.spectrum.total / g / g]
     if any(n.value >= LEAST_ROWS and np.floor(n.value + n.slack) >= n.value - n.slack for n in counts):
-        note = f"The numbers are {float(factor.value):.4g} times truepca's, as another divisor or scaling would make them. Give n to check that."
-        yield trial.but(guess=trial.guess * factor, factor=float(factor.value), note=note)
+        f = float(factor.value)
+        note = f"The numbers are {f:.4g} times truepca's, which another divisor could explain. Give n to check that."
+        yield trial.but(guess=trial.guess * factor, factor=f, note=note)
 
 
 def _weighted(values: Bounded, weights: Floats) -> Bounded:

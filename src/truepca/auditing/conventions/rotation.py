@@ -6,7 +6,7 @@ import numpy as np
 
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.chain import Trials
-from truepca.auditing.fitting import FIT, targets, turned, unit_columns
+from truepca.auditing.fitting import FIT, targets, turned
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.matrices import polar
 from truepca.auditing.trial import LAST_RESORT, RARE_CONVENTION, Basis, Custom, Trial
@@ -135,7 +135,7 @@ def _fit(frame: Floats, target: Bounded, shown: Shown) -> tuple[Floats, Floats] 
 
 def _fit_scores(frame: Floats, shown: Shown) -> tuple[Floats, Floats] | None:
     """Each rotated score may have a length of its own."""
-    lengths = unit_columns(np.linalg.lstsq(frame, shown.values)[0])[1]
+    lengths = np.linalg.norm(np.linalg.lstsq(frame, shown.values)[0], axis=0)
     return _fit(frame, shown.bounded / lengths, shown)
 
 

@@ -25,7 +25,8 @@ LAST_DIGIT = Custom(
 FEWER_DIGITS = Custom(
     code="fewer-digits",
     cause="Right to about 6 digits, and not to all that are shown, as an iterative solver leaves them.",
-    cost=LAST_RESORT - 0.05,
+    cost=ONE_LAST_DIGIT,
+    portable=False,
 )
 
 
@@ -95,7 +96,7 @@ def _rounded_unseen(trial: Trial) -> Trials:
             step = 10.0**-decimals / f
             units = exact.value / step
             half = np.abs(units % 1 - 0.5) < 1e-6  # these may have gone either way
-            rounded = Bounded(np.where(half, units, np.round(units)), 0.5 * half) * step
+            rounded = Bounded.of(np.where(half, units, np.round(units)), 0.5 * half) * step
             if np.all(np.abs(rounded.value - exact.value).diagonal() <= exact.value.diagonal() / 2):
                 yield from _decomposing(trial, rounded, f"Worked out from the matrix at {decimals} decimals.")
 
@@ -225,22 +226,15 @@ def _rounded_new_rows(trial: Trial) -> Trials:
         yield trial.but(guess=z @ trial.directions, note="Worked out from the new rows before they were rounded.")
 
 
-@FEWER_DIGITS.at("solver")
+@FEWER_DIGITS.at("verdict")
 def _fewer_digits(trial: Trial) -> Trials:
-    pieces = [
-        trial.case.shown.get(name) for name in ("eigenvalues", "sdev", "proportion", "cumulative", "loadings", "scores")
-    ]
-    spectrum = trial.spectrum
-    if (
-        trial.sample.independent
-        and not trial.mistakes
-        and all(s is None or s.relative_precision < 1e-10 for s in pieces)
-    ):
-        values, vectors = spectrum.values, spectrum.directions(np.arange(min(trial.case.k, spectrum.vectors.shape[1])))
-        values = Bounded(values.value, values.slack + ITERATED * np.abs(values.value))
-        yield trial.but(
-            spectrum=replace(spectrum, values=values, vectors=vectors.value, vector_slack=vectors.slack + ITERATED)
-        )
+    """A float that was never rounded shows more digits than anyone claims."""
+    misfit, shown = trial.misfit, trial.shown
+    if misfit.n_far and shown.relative_precision < 1e-12:
+        sizes = np.abs(misfit.expected.value)
+        slack = misfit.expected.slack + ITERATED * (sizes if sizes.ndim == 1 else sizes.max(axis=0))
+        if not (near := shown.misfit(Bounded(misfit.expected.value, slack))).n_off:
+            yield trial.but(misfit=near)
 
 
 @LAST_DIGIT.at("verdict")

@@ -14,7 +14,7 @@ SCALED = Custom(
 )
 RESCALED = Custom(
     code="rescaled-loadings",
-    cause="Each unit loading is multiplied by √eigenvalue and divided by its variable's deviation: it is a correlation.",
+    cause="Each unit loading is multiplied by √eigenvalue and divided by its deviation, which gives a correlation.",
     programs=("SPSS", "psych", "prince"),
     cost=2 * CONVENTION,
 )

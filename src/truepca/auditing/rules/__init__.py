@@ -1,11 +1,11 @@
 """The mistakes that an audit can name. A rule holds its code, its words and the replay that makes the mistake."""
 
-from truepca.auditing.rules import anywhere, decomposition, matrix, proportions, scores, table
+from truepca.auditing.rules import anywhere, loadings, matrix, order, proportions, scores, solving, table
 from truepca.auditing.trial import Mistake
 
 _MODULES = {
     "The matrix": (matrix, table),
-    "The decomposition": (decomposition,),
+    "The decomposition": (order, loadings, solving),
     "The proportions": (proportions,),
     "The scores": (scores,),
     "Anywhere": (anywhere,),

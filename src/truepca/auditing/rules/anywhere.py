@@ -37,7 +37,8 @@ def _single_entry(trial: Trial) -> Trials:
     index = tuple(map(int, np.argwhere(misfit.far)[0]))
     claimed, expected, decimals = shown.values[index], misfit.expected.value[index], misfit.decimals(index)
     kind = "has the wrong sign" if abs(claimed + expected) <= misfit.allowed[index] else "is wrong"
-    note = f"In the {trial.piece}, the entry for {shown.place(index)} {kind}: it is {claimed:z.{decimals}f} and should be {expected:z.{decimals}f}."
+    written = f"{claimed:z.{decimals}f}" if shown.given[index] else "blank"
+    note = f"In the {trial.piece}, {shown.place(index)} {kind}: it is {written} and should be {expected:z.{decimals}f}."
     yield trial.but(note=note, surcharge=FIXED * (misfit.n_off > copies))
 
 

@@ -67,7 +67,8 @@ def _gained_term(wrong: Trial, right: Trial) -> Iterator[str]:
         term = np.outer(m, m)
         yield f"{table(matrix.value)} = {table(matrix.value - sample.c * term)} + ({ratio})·{table(term)}"
     else:
-        yield f"That term adds ({ratio})·{number(m @ m)} to a total variance of {number(float(right.spectrum.total.value))}."
+        total = number(float(right.spectrum.total.value))
+        yield f"That term adds ({ratio})·{number(float(m @ m))} to a total variance of {total}."
 
 
 WRONG_CENTER = Mistake(
@@ -102,7 +103,7 @@ def _other_centers(trial: Trial) -> Trials:
     mean, factor, n = sample.mean.value, unit.reciprocal().value, len(sample.rows)
 
     def by_rows(raw: Floats, _: Ints) -> Floats:
-        return (raw - raw.mean(axis=1, keepdims=True)) * factor
+        return np.asarray((raw - raw.mean(axis=1, keepdims=True)) * factor)
 
     def recycled(raw: Floats, ordinals: Ints) -> Floats:
         p = len(mean)

@@ -117,7 +117,7 @@ def _wrong_total(trial: Trial) -> Trials:
     sample = trial.sample
     factors = [f for f in dict.fromkeys([*matrix_factors(trial), sample.c]) if f < 2]
     for f in factors[1:]:
-        note = f"The total has the other divisor than the eigenvalues, which makes each proportion {f:.4g} times what it should be."
+        note = f"The total and the eigenvalues have different divisors, which multiplies each proportion by {f:.4g}."
         yield trial.but(guess=trial.whole / trial.total * f, note=note)
     other = sample.sd.squares() if trial.scale and sample.sd is not None else None
     if not trial.scale and (p := sample.p or len(trial.whole)):
@@ -132,7 +132,7 @@ def _first_share(wrong: Trial, right: Trial) -> Iterator[str]:
     match = right.matches.get("proportion") or right.matches.get("cumulative")
     if match is not None:
         value, total = float(match.trial.whole.value[0]), float(match.trial.total.value)
-        yield f"The first proportion is its eigenvalue over the total: {number(value)}/{number(total)} = {number(value / total)}."
+        yield f"PC1's share is its eigenvalue over the total: {number(value)}/{number(total)} = {value / total:.4g}."
 
 
 for _rule in (EIGENVALUE_AS_PROPORTION, PROPORTION_OF_KEPT, PROPORTION_FROM_SD, PROPORTION_FROM_SQUARES, WRONG_TOTAL):

@@ -1,7 +1,6 @@
 """Mistakes in projecting rows on the loadings."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -11,12 +10,12 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import Subjects
 from truepca.auditing.chain import Trials, analyzed, loading_signs
 from truepca.auditing.fitting import matching_rows
-from truepca.auditing.rules import decomposition
+from truepca.auditing.rules.loadings import all_vectors
 from truepca.auditing.sources.data import data_sample
 from truepca.auditing.trial import FITTED, Mistake, Trial
 from truepca.auditing.verifying import all_scores
 from truepca.auditing.wording import vector
-from truepca.base import Floats, InputError, listing
+from truepca.base import Floats, listing
 
 SCORES_TRANSPOSED = Mistake(
     code="scores-transposed",
@@ -34,7 +33,7 @@ SCORES_TRANSPOSED = Mistake(
 
 @SCORES_TRANSPOSED.at("weights")
 def _scores_transposed(trial: Trial) -> Trials:
-    k, z, vectors = trial.shown.k, trial.prepared_rows("scores"), decomposition.all_vectors(trial)
+    k, z, vectors = trial.shown.k, trial.prepared_rows("scores"), all_vectors(trial)
     if z is None or vectors is None:
         return
     known = loading_signs(trial, len(vectors)).value
@@ -75,7 +74,7 @@ SCORES_NOT_CENTERED = Mistake(
     explanation="Scores are measured from the mean, so each component's scores average 0. Spark ML's PCA.transform "
     "leaves the mean in by design: its loadings are right, and its scores are shifted. Distances between rows are "
     "unharmed, but signs, distances from the center and T² are not.",
-    fix="Subtract the means of the fitted data from each row first. Spark does not, by design: center before transform.",
+    fix="Subtract the fitted means from each row first. Spark leaves them in by design, so center before transform.",
     check="scores",
     r="scores <- predict(fit, X)",
     python="scores = pca.transform({X})",
@@ -136,7 +135,7 @@ SIGN_MISMATCH = Mistake(
 def _sign_mismatch(trial: Trial) -> Trials:
     signs, sure = trial.shown.signs(trial.guess)
     if len(flipped := np.flatnonzero(sure & (signs * trial.signs < 0))):
-        names = listing(trial.shown.columns[j] for j in flipped)
+        names = listing(trial.shown.columns[j] for j in flipped.tolist())
         note = f"The scores of {names} have the opposite sign to what the loadings give. Either sign is right, in both."
         yield trial.but(guess=trial.guess * signs, signs=signs, note=note)
 
@@ -232,11 +231,8 @@ NEW_ROWS_REFITTED = Mistake(
 def _refitted(trial: Trial) -> Trials:
     if (new := _new_rows(trial)) is None:
         return
-    with suppress(InputError):
-        own = analyzed(trial.but(sample=data_sample(new.rows.table, trial.claim, trial.scale)), trial.scale)
-        spectrum, k = own.sample.spectrum(own.preparation), trial.shown.k
-        if spectrum is not None and k <= spectrum.vectors.shape[1]:
-            basis = replace(trial.basis, variances=spectrum.values[:k])
-            yield own.but(
-                spectrum=spectrum, basis=basis, directions=spectrum.directions(np.arange(k)), signs=np.zeros(k)
-            )
+    own = analyzed(trial.but(sample=data_sample(new.rows.table, trial.claim, trial.scale)), trial.scale)
+    spectrum, k = own.sample.spectrum(own.preparation), trial.shown.k
+    if spectrum is not None and k <= spectrum.vectors.shape[1]:
+        basis = replace(trial.basis, variances=spectrum.values[:k])
+        yield own.but(spectrum=spectrum, basis=basis, directions=spectrum.directions(np.arange(k)), signs=np.zeros(k))

@@ -1,7 +1,6 @@
 """Mistakes in what was handed to the routine as the table."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -12,7 +11,7 @@ from truepca.auditing.conventions.gaps import with_gaps
 from truepca.auditing.sources.data import FEW_VARIABLES, changed, data_sample
 from truepca.auditing.sources.rows import Rows
 from truepca.auditing.trial import Mistake, Trial
-from truepca.base import Floats, InputError, count, listing
+from truepca.base import Floats, count, listing
 from truepca.tables import open_table
 
 MOST_EXTRAS = 8
@@ -37,9 +36,8 @@ def _transposed(trial: Trial) -> Trials:
     if rows is None or not rows.copyable or (loadings is not None and len(rows) not in loadings.values.shape):
         return
     names = None if rows.labels is None else [rows.labels[i] for i in rows.used]
-    with suppress(InputError):
-        table = open_table(rows.dense[rows.used].T)
-        yield trial.but(sample=data_sample(table, trial.claim, trial.stated, names, lambda: trial.sample.variables))
+    table = open_table(rows.dense[rows.used].T)
+    yield trial.but(sample=data_sample(table, trial.claim, trial.stated, names, lambda: trial.sample.variables))
 
 
 EXTRA_COLUMN = Mistake(
@@ -76,17 +74,16 @@ def _extra_column(trial: Trial) -> Trials:
             ((rows.dense, columns), [*sample.variables, *names]),
         ]
         for parts, variables in layouts[: 2 if unlabeled or not sample.named else 1]:
-            with suppress(InputError):
-                yield trial.but(
-                    sample=changed(sample, trial.claim, np.hstack(parts), variables if sample.named else None),
-                    note=note,
-                )
+            yield trial.but(
+                sample=changed(sample, trial.claim, np.hstack(parts), variables if sample.named else None),
+                note=note,
+            )
 
 
 def _extras(rows: Rows) -> Iterator[dict[str, Floats]]:
     """Each numeric column that was set aside, the row numbers, and all of them at once."""
     table, numbering = rows.table, np.arange(1.0, rows.table.n_rows + 1)
-    others = {}
+    others: dict[str, Floats] = {}
     for name in table.others[: 4 * MOST_EXTRAS]:
         if (column := table.column(name)).dtype.kind == "f" and len(others) < MOST_EXTRAS:
             others[f"the column '{name}'"] = column
@@ -128,7 +125,7 @@ MISSING_AS_ZERO = Mistake(
 def _missing_as_zero(trial: Trial) -> Trials:
     if (raw := with_gaps(trial)) is not None:
         gaps = np.isnan(raw)
-        where = listing(name for name, any_gap in zip(trial.sample.variables, gaps.any(axis=0), strict=True) if any_gap)
+        where = listing(trial.sample.variables[j] for j in np.flatnonzero(gaps.any(axis=0)))
         note = f"The {count(int(gaps.sum()), 'empty cell')} in {where} went into the analysis as 0."
         yield trial.but(sample=changed(trial.sample, trial.claim, np.where(gaps, 0, raw)), note=note)
 
@@ -157,7 +154,6 @@ def _matrix_as_data(trial: Trial) -> Trials:
             name = "correlation" if scale else "covariance"
             note = f"The {sample.p} rows of the {name} matrix were analyzed as {sample.p} observations."
             for f in [f for f in matrix_factors(analyzed(trial, scale)) if f < 2]:
-                with suppress(InputError):
-                    names = sample.variables if sample.named else None
-                    rows = data_sample(open_table(matrix.value * f), trial.claim, None, names, lambda: sample.variables)
-                    yield trial.but(sample=rows, passed=matrix * f, stated=None, note=note)
+                names = sample.variables if sample.named else None
+                rows = data_sample(open_table(matrix.value * f), trial.claim, None, names, lambda: sample.variables)
+                yield trial.but(sample=rows, passed=matrix * f, stated=None, note=note)

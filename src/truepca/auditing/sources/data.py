@@ -41,7 +41,7 @@ def data_sample(
     assert model.rows is not None and model.mean is not None and model.sd is not None
     # Any program's mean is off by a few roundings of the values, and so are its centered rows.
     epsilon = max(claim_epsilon(claim), float(table.epsilon.max()))
-    mean = Bounded(model.mean, 16 * epsilon * (np.abs(model.mean) + model.sd))
+    mean = Bounded(model.mean, (16 + (model.n_used or 0) ** 0.5) * epsilon * (np.abs(model.mean) + model.sd))
     sample = partial(
         Sample if explicit else partial(LargeSample, fits={model.scale: model}, k=k),
         variables=tuple(names or table.variables),
@@ -148,8 +148,8 @@ class LargeSample(Sample):
         assert self.rows is not None and fitted is not None
         if preparation.custom is not None:
             prepared = (preparation.custom(raw, ordinals) for ordinals, raw in self.rows.chunks())
-            return np.asarray(sum(z.T @ (z @ vectors) for z in prepared)) / (len(self.rows) - 1)
+            return np.asarray(sum(z.T @ (z @ vectors) for z in prepared) / (len(self.rows) - 1))
         rescaling, offset = self.rescaling(preparation), self.offset(preparation)
         factor = 1.0 if rescaling is None else rescaling.value[:, None]
-        image = factor * fitted.operator(True, False).square(factor * vectors)
+        image: Floats = factor * fitted.operator(True, False).square(factor * vectors)
         return image if offset is None else image + self.c * np.outer(offset.value, offset.value @ vectors)

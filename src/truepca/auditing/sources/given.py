@@ -13,7 +13,7 @@ from truepca.auditing.reading.words import is_anonymous
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.data import claim_epsilon
 from truepca.auditing.sources.matrices import defect, has_unit_diagonal, polar
-from truepca.auditing.sources.sample import Preparation, Sample
+from truepca.auditing.sources.sample import Sample
 from truepca.auditing.sources.spectrum import Spectrum
 from truepca.base import InputError, Ints, count
 from truepca.tables.names import made_up
@@ -45,10 +45,9 @@ def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
         scale is None and sd is not None and claim.new_data is not None
     ):  # deviations beside a raw row are for scaling it
         scale = True
-    case = lay_out(claim, replace(blank, independent=False), {})[0]
+    case = lay_out(claim, blank, {})[0]
     spectrum, taken = _own_pairs(case, bool(scale))
-    fields = vars(blank) | {"independent": False, "scales": (bool(scale),)}
-    sample = OwnPairs(pairs=spectrum, **{name: value for name, value in fields.items() if name != "plain"})
+    sample = replace(blank, scales=(bool(scale),), pairs=spectrum)
     name = " and ".join(f"the {name}" for name in taken) or "nothing"
     return Source(sample, name, frozenset([*taken, "mean", "sd"]), scale)
 
@@ -134,18 +133,8 @@ def _whole_table(claim: Claim, blank: Sample) -> Bounded | None:
     return table if table.sum().near(0).all() and blank.n in (None, len(table)) else None
 
 
-@dataclass(eq=False, kw_only=True)
-class OwnPairs(Sample):
-    """The claim's eigenpairs, put in order and made orthonormal where they were not."""
-
-    pairs: Spectrum
-
-    def _decompose(self, preparation: Preparation) -> Spectrum | None:
-        return self.pairs
-
-
 def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
-    """The spectrum, and the pieces that it is taken from."""
+    """The claim's eigenpairs, put in order and made orthonormal where they were not, and the pieces they come from."""
     shown, p = case.shown, case.sample.p
     loadings = shown.get("loadings")
     loadings = None if loadings is None or (not scale and may_be_correlations(loadings)) else loadings

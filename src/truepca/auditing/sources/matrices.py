@@ -8,8 +8,8 @@ from truepca.base import Floats
 
 def polar(matrix: Floats) -> Floats:
     """The nearest matrix with orthonormal columns."""
-    left, _, right = np.linalg.svd(matrix, full_matrices=False)
-    return left @ right
+    left, _, right = np.linalg.svd(np.where(np.isfinite(matrix), matrix, 0), full_matrices=False)
+    return np.asarray(left @ right)
 
 
 def has_unit_diagonal(shown: Shown) -> bool:
@@ -26,7 +26,8 @@ def defect(shown: Shown, scale: bool | None, *, alone: bool = False) -> str | No
     excess = np.abs(values - values.T) - 0.99 * (slack + slack.T)
     if excess.max() > 0:
         i, j = np.unravel_index(excess.argmax(), excess.shape)
-        return f"It is not symmetric: {names[i]}, {names[j]} is {values[i, j]:g} on one side and {values[j, i]:g} on the other."
+        sides = f"{values[i, j]:g} on one side and {values[j, i]:g} on the other"
+        return f"It is not symmetric: the entry for {names[i]} and {names[j]} is {sides}."
     ones = (np.abs(values.diagonal() - 1) <= slack.diagonal()) | ~values.any(axis=0)  # or a constant column
     if scale and not ones.all() and (not alone or (2 * ones.sum() >= len(ones) and np.abs(values).max() <= 1.25)):
         j = int(np.argmin(ones))

@@ -37,7 +37,7 @@ class Sample:
 
     variables: tuple[str, ...]
     named: bool
-    covariance: Bounded | None  # None in the subclasses, which have no such matrix
+    covariance: Bounded | None  # None without a source, or where it would be too large
     standardized: bool  # whether `base` is `sd`, and not 1
     n: int | None = None
     mean: Bounded | None = None
@@ -45,7 +45,7 @@ class Sample:
     rows: Rows | None = None
     scales: tuple[bool, ...] = (True, False)  # the analyses that can be replayed; True is correlation PCA
     exact: bool = False  # given in whole numbers
-    independent: bool = True  # False where the claim has only itself to be checked against
+    pairs: Spectrum | None = None  # the claim's own, where it has only itself to be checked against
     epsilon: float = DOUBLE  # of the arithmetic behind the claim
     notices: tuple[Notice, ...] = ()
     _spectra: dict[Preparation, Spectrum | None] = field(default_factory=dict)
@@ -53,6 +53,10 @@ class Sample:
     @property
     def p(self) -> int:
         return len(self.variables)
+
+    @property
+    def independent(self) -> bool:
+        return self.pairs is None
 
     @property
     def c(self) -> float:
@@ -101,7 +105,7 @@ class Sample:
 
     def _decompose(self, preparation: Preparation) -> Spectrum | None:
         matrix = self.matrix(preparation)
-        return None if matrix is None else self.decompose(matrix, preparation)
+        return self.pairs if matrix is None else self.decompose(matrix, preparation)
 
     def decompose(self, matrix: Bounded, preparation: Preparation) -> Spectrum | None:
         if not np.isfinite(matrix.value).all():

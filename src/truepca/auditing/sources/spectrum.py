@@ -12,7 +12,7 @@ from truepca.base import Floats, Ints
 from truepca.linalg.bases import descending_eigh
 from truepca.model.settling import apply_sign_rule
 
-ACCURACY = 1e-9  # relative: right programs agree at least this well, however many digits they print
+ACCURACY = 1e-12  # relative: direct solvers agree this well, apart from the matrix's own noise
 PAIRWISE = 30  # variables; up to this, the bound uses the symmetry of the rounding errors
 ENTRYWISE = 300  # variables; beyond this, a rounded matrix's error is bounded by its norm alone
 
