@@ -153,7 +153,7 @@ class Picturing:
         """The figures: plot.scree(), plot.biplot() and others."""
         return Plots(self.model)
 
-    def report(self, path: Place, *, color: Any = None) -> Path:
+    def report(self, path: Place, *, color: Any = None, title: str | None = None) -> Path:
         """Write one HTML file that works offline: findings, figures, tables, self-audit and methods.
 
         `color` is a column's name, one value for each row, or a dict of such values by name. By default the reader
@@ -161,4 +161,4 @@ class Picturing:
         """
         from truepca.present.report import write_report
 
-        return write_report(self.model, path, color=color)
+        return write_report(self.model, path, color=color, title=title)

@@ -44,9 +44,7 @@ def coloring(model: Model, color: Any) -> Coloring | None:
     if isinstance(color, str | int):
         name, values = str(color), column_of(model, str(color))
     else:
-        given = np.asarray(color, dtype=object if isinstance(color, list | tuple) else None)
-        name = str(getattr(color, "name", None) or "")
-        values = column_of(model, "color", given.astype(str) if given.dtype.kind in "bM" else given)
+        name, values = str(getattr(color, "name", None) or ""), column_of(model, "color", _worded(color))
     if values.dtype == object:
         return _groups(name, values)
     distinct = np.unique(values[~np.isnan(values)])
@@ -58,22 +56,37 @@ def coloring(model: Model, color: Any) -> Coloring | None:
     return Gradient(name, values)
 
 
-def categories(model: Model) -> list[Groups]:
-    """The table's text columns that sort its rows into a few groups. Names and remarks do not."""
-    table = rows_of(model, "Coloring needs").table
+def categories(model: Model, but: str | None = None) -> list[Groups]:
+    """The table's text columns that sort its rows into a few groups. Names and remarks do not.
+
+    A column that the user excluded is never among them, as it may have been excluded for being private.
+    """
+    rows = rows_of(model, "Coloring needs")
+    names = [name for name in rows.table.unasked if name not in (but, rows.table.label_name)]
     found = []
-    for name in table.others[: max(MOST_SEARCHED_CELLS // max(table.n_rows, 10_000), 2)]:
-        if (column := table.column(name)).dtype == object and isinstance(groups := coloring(model, column), Groups):
-            few = 2 <= groups.proper <= len(groups.codes) / 2 and set(groups.levels[groups.proper :]) <= {GAP}
-            found += [Groups(name, groups.levels, groups.proper, groups.codes)] * few
+    for name in names[: max(MOST_SEARCHED_CELLS // max(rows.table.n_rows, 10_000), 2)]:
+        column = rows.table.column(name)
+        if column.dtype == object and len(set(map(str, column[rows.used[:1_000]]))) <= MOST_GROUPS + 1:
+            groups = _groups(name, column[rows.used])
+            if 2 <= groups.proper <= len(groups.codes) / 2 and set(groups.levels[groups.proper :]) <= {GAP}:
+                found.append(groups)
     return found[:MOST_OFFERED]
+
+
+def _worded(color: Any) -> NDArray[Any]:
+    """An array in which dates and truth values are text, and no gap has been turned into text."""
+    given = np.asarray(color, dtype=object if isinstance(color, list | tuple) else None)
+    if given.dtype.kind == "M":
+        return np.where(np.isnat(given), "", np.datetime_as_string(given, unit="auto"))
+    return given.astype(str) if all(isinstance(cell, bool | np.bool_) for cell in given.flat) else given
 
 
 def _groups(name: str, values: NDArray[Any]) -> Groups:
     """In natural order. Past the most that can be shown, the smallest are pooled."""
-    seen = {"": 0}
-    codes = np.array([seen.setdefault("" if value is None else str(value), len(seen)) for value in values.tolist()])
-    texts, sizes = list(seen), np.bincount(codes)
+    cells = ["" if value is None else str(value) for value in values.tolist()]
+    texts = list(dict.fromkeys(["", *cells]))
+    codes = np.fromiter(map({text: code for code, text in enumerate(texts)}.get, cells), np.intp, len(cells))
+    sizes = np.bincount(codes)
     pooled = len(texts) - 1 > MOST_GROUPS
     largest = 1 + np.argsort(-sizes[1:], kind="stable")[: MOST_GROUPS - pooled]
     kept = sorted(largest, key=lambda code: _natural(texts[code]))

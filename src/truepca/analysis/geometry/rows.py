@@ -1,6 +1,7 @@
 """The rows in a figure: their coordinates, the ellipses of their groups, and their density."""
 
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
@@ -9,11 +10,17 @@ from truepca.analysis.geometry.coloring import Coloring, Groups
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, InputError, Ints
 from truepca.model.result import Model
+from truepca.model.rows import Rows
 
 LEADING = 6  # components scored in one pass, which most figures of a fit then share
 FEWEST_FOR_ELLIPSE = 5
 COVERAGE = 0.95
+SEED = 0x5CA77E2  # not 0, whose stream may well have made the data
 NARROWEST = 0.4  # an axis of the pairs, beside the longest
+
+
+def plotted(model: Model) -> Rows:
+    return rows_of(model, "This figure needs")
 
 
 def coordinates(model: Model, components: tuple[int, ...]) -> Floats:
@@ -25,14 +32,15 @@ def coordinates(model: Model, components: tuple[int, ...]) -> Floats:
 @remembered
 def _scores(model: Model, components: tuple[int, ...]) -> Floats:
     vectors = (model.loadings * (model.eigenvalues > 0))[:, components]
-    return rows_of(model, "This figure needs").project(vectors)
+    return np.asfortranarray(plotted(model).project(vectors))
 
 
 @remembered
 def row_weights(model: Model) -> Floats | None:
     """One for each row used, or None for a fit without weights."""
-    rows = rows_of(model, "This figure needs")
-    return None if rows.sample().weights is None else np.concatenate([weights_of(piece) for piece in rows.blocks()])
+    if model.n_effective is None:
+        return None
+    return np.concatenate([weights_of(piece) for piece in plotted(model).blocks()])
 
 
 def unusual(model: Model, n_components: int | None = None) -> Ints:
@@ -41,13 +49,19 @@ def unusual(model: Model, n_components: int | None = None) -> Ints:
         positions = [row.position for row in outliers(model, n_components).unusual]
     except InputError:
         positions = []
-    return np.searchsorted(rows_of(model, "This figure needs").used, positions)
+    return np.searchsorted(plotted(model).used, positions)
+
+
+def some(model: Model, size: int) -> Ints:
+    """Places among the rows used: a fixed random sample, and the worst outliers."""
+    n = len(plotted(model).used)
+    return np.union1d(np.random.default_rng(SEED).choice(n, size, replace=False), unusual(model))
 
 
 def outlying(model: Model, pair: tuple[int, ...], places: Ints) -> Ints:
     """Those of these rows that lie outside the 95% ellipse of all rows, on two components."""
     distances = ratio(coordinates(model, pair)[places] ** 2, model.eigenvalues[list(pair)]).sum(axis=1)
-    return places[distances > -2 * np.log(1 - COVERAGE)]
+    return np.compress(distances > -2 * np.log(1 - COVERAGE), places)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,17 +114,34 @@ class Mesh:
     cells: Ints
     weights: Floats | None
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.corners[1:, 1:, 0].shape
+
     def total(self, values: Floats | float = 1.0) -> Floats:
         """The weighted sum of the points' values in each cell."""
         terms = np.broadcast_to(values if self.weights is None else values * self.weights, self.cells.shape)
-        up, across = self.corners[1:, 1:].shape[:2]
-        return np.bincount(self.cells, terms, up * across).reshape(up, across).astype(float)
+        return np.bincount(self.cells, terms, prod(self.shape)).reshape(self.shape).astype(float)
+
+    def drawn(self) -> Ints:
+        """For each cell, one of its points at random by weight; 0 where it has none."""
+        waits = np.random.default_rng(SEED).exponential(size=len(self.cells)) / (
+            1 if self.weights is None else self.weights
+        )
+        shortest, found = np.full(self.shape, np.inf).ravel(), np.zeros(self.shape, np.intp)
+        np.minimum.at(shortest, self.cells, waits)
+        first = np.flatnonzero(waits == shortest[self.cells])
+        found.flat[self.cells[first]] = first
+        return found
 
 
-def mesh(points: Floats, weights: Floats | None, side: int, square: bool) -> Mesh:
-    """`side` cells along each axis or, if they are to be `square`, along the longer one."""
+def mesh(points: Floats, weights: Floats | None, side: int, square: bool, shortest: Floats | float = 0) -> Mesh:
+    """`side` cells along each axis or, if they are to be `square`, along the longer one.
+
+    An axis counts as no less than `shortest`.
+    """
     low = np.array([column.min() for column in points.T])
-    lengths = np.array([column.max() for column in points.T]) - low
+    lengths = np.maximum([column.max() for column in points.T] - low, shortest)
     step = np.where(square | (lengths == 0), lengths.max() or 1.0, lengths) / (side - 1)
     low -= step / 2
     across, up = ((points - low) / step).astype(np.intp).T
@@ -122,4 +153,4 @@ def separation(points: Floats, groups: Groups, weights: Floats | None) -> Floats
     """η²: the fraction of each component's variance that lies between the groups. Scores have mean 0."""
     w = np.ones(len(points)) if weights is None else weights
     sums = np.array([np.bincount(groups.codes, w * column) for column in points.T])
-    return ratio(ratio(sums**2, np.bincount(groups.codes, w)).sum(axis=1), w @ points**2)
+    return ratio(ratio(sums**2, np.bincount(groups.codes, w).astype(float)).sum(axis=1), w @ points**2)

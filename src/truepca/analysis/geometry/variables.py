@@ -6,12 +6,19 @@ from math import floor, log10
 import numpy as np
 
 from truepca.analysis.common import ratio
+from truepca.analysis.retention import kept
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
 
+MOST_DISCUSSED = 8
 FEWEST_ORDERED = 50
 SMOOTH = 0.8  # the correlation of neighboring loadings; among unordered variables it is 0 ± 1/√p
 NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
+
+
+def discussed(model: Model) -> int:
+    """The first few of the components worth keeping, and at least the two that most figures show."""
+    return min(max(kept(model), 2), MOST_DISCUSSED, len(model.eigenvalues), model.rank)
 
 
 def strongest(values: Floats, most: int) -> Ints:
@@ -20,19 +27,22 @@ def strongest(values: Floats, most: int) -> Ints:
     return np.array(list(dict.fromkeys(turns))[:most], dtype=np.intp)
 
 
-def longest(tips: Floats, most: int, ordered: bool) -> Ints:
-    """The arrows to name, longest first. Neighbors on a scale say the same, so a stretch of it gets only one."""
+def longest(tips: Floats, most: int, ordered: bool, shortest: float) -> Ints:
+    """The arrows to draw, longest first, down to a fraction `shortest` of the first.
+
+    Neighbors on a scale say the same, so a stretch of it gets only one.
+    """
     lengths = np.hypot(*tips.T)
     if len(tips) <= most:
         chosen = np.arange(len(tips))
     elif ordered:
         chosen = np.array([part[lengths[part].argmax()] for part in np.array_split(np.arange(len(tips)), most)])
-        chosen = chosen[lengths[chosen] >= lengths.max() / 3]
+        shortest = max(shortest, 1 / 3)
     else:
         long = np.flatnonzero(lengths >= min(lengths.max() / 2, np.sort(lengths)[-most]))
         chosen = long[strongest(tips[long], most)]
-    chosen = chosen[lengths[chosen] > 0]
-    return chosen[np.argsort(-lengths[chosen], kind="stable")]
+    chosen = chosen[lengths[chosen] > shortest * lengths.max()]
+    return np.asarray(chosen[np.argsort(-lengths[chosen], kind="stable")])
 
 
 def magnification(tips: Floats, points: Floats) -> float:

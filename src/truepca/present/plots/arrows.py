@@ -1,11 +1,13 @@
 """The variables as arrows: the correlation circle, and the same arrows for the biplot."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from truepca.analysis.geometry.variables import is_ordered, longest
 from truepca.analysis.quality import correlations
-from truepca.base import Floats, Ints, listing
+from truepca.base import Floats, Ints, count, listing
 from truepca.model.result import Model
 from truepca.present.plots import style
 from truepca.present.plots.cloud import MOST_VECTOR_POINTS
@@ -26,7 +28,8 @@ def circle(ax: Axes, model: Model, *, components: Components = None, top: int | 
     ax.plot(*(0.5**0.5 * rim.T), color=GRAY, linewidth=0.5, linestyle="--")
     if selection:
         size = np.clip(150 / np.sqrt(len(tips)), 2, 12)
-        ax.scatter(*tips[model.varying].T, s=size, color=GRAY, linewidths=0, rasterized=len(tips) > MOST_VECTOR_POINTS)
+        x, y = tips[model.varying].T
+        ax.scatter(x, y, s=size, color=GRAY, linewidths=0, rasterized=len(tips) > MOST_VECTOR_POINTS)
     draw_arrows(Labels(ax, rim, faint=True), model, tips, named, BLUE)
     ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5), xmargin=0.1, ymargin=0.04)
     style.equal_aspect(ax)
@@ -40,19 +43,21 @@ def circle(ax: Axes, model: Model, *, components: Components = None, top: int | 
     )
 
 
-def strongest_arrows(model: Model, tips: Floats, top: int | None) -> tuple[Ints, str]:
+def strongest_arrows(model: Model, tips: Floats, top: int | None, shortest: float = 0.0) -> tuple[Ints, str]:
     """The variables that get an arrow, and a sentence if others do not."""
     p = int(model.varying.sum())
     most = style.limit(top, len(tips) if p <= ALL_NAMED else USUALLY_NAMED)
-    named = longest(tips, most, is_ordered(model))
-    if most >= p:
+    named = longest(tips, most, is_ordered(model), shortest)
+    if len(named) >= p:
         return named, ""
+    if most >= p:
+        return named, f"Those of {count(p - len(named), 'variable')} are too short to draw."
     return named, f"They are drawn for {len(named)} of the strongest among {p:,} variables."
 
 
 def draw_arrows(labels: Labels, model: Model, tips: Floats, named: Ints, color: str) -> None:
     ax, ends = labels.ax, tips[named]
-    shape = {"units": "inches", "width": 0.013, "headwidth": 5.5, "headlength": 7, "headaxislength": 6}
+    shape: dict[str, Any] = {"units": "inches", "width": 0.013, "headwidth": 5.5, "headlength": 7, "headaxislength": 6}
     origin = np.zeros(len(ends))
     ax.quiver(origin, origin, *ends.T, angles="xy", scale_units="xy", scale=1, color=color, zorder=3, **shape)
     ax.update_datalim(1.15 * ends)

@@ -11,7 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
-from matplotlib.ticker import LogFormatter
+from matplotlib.ticker import NullFormatter
 
 from truepca.analysis.geometry.coloring import Coloring, Gradient, Groups
 from truepca.analysis.geometry.rows import Ellipsoid, Mesh, mesh
@@ -40,7 +40,7 @@ class Key:
             bar = style.colorbar(ax, self.scale, self.title)
             if isinstance(self.scale.norm, LogNorm):
                 bar.ax.yaxis.set_major_formatter("{x:,g}")
-                bar.ax.yaxis.set_minor_formatter(LogFormatter())
+                bar.ax.yaxis.set_minor_formatter(NullFormatter())
         style.legend(ax, self.entries, self.title if self.scale is None else "", **place)
 
 
@@ -59,11 +59,12 @@ def cloud(
         _points(ax, points, color, panels)
         return key
     side = np.clip(np.sqrt(len(points) / panels) / 2, 50, 160)
-    grid = mesh(
-        ax.transScale.transform(points), None if weights is None else weights / weights.mean(), int(side), square
-    )
+    # Axes that must reach a limit far beyond the rows would make cells that cover only the rows too small to see.
+    reach = np.zeros(2) if square else ax.transScale.transform(ax.dataLim.max.clip(0))
+    relative = None if weights is None else weights / weights.mean()
+    grid = mesh(ax.transScale.transform(points), relative, int(side), square, reach)
     mass = np.ma.masked_equal(grid.total(), 0)
-    depth = LogNorm(mass.min(), max(mass.max(), 10 * mass.min()))
+    depth = LogNorm(1, max(mass.max(), 10), clip=True)
     if color is None:
         pixels = DENSITY(depth(mass))
         key = Key("Rows per cell" if weights is None else "Weighted rows per cell", [], ScalarMappable(depth, DENSITY))
@@ -71,8 +72,8 @@ def cloud(
     else:
         pixels = _cell_colors(grid, color)
         pixels[..., 3] = (0.3 + 0.7 * depth(mass)).filled(0)
-        what = "commonest group" if isinstance(color, Groups) else "mean"
-        key.note = f"Each cell has the color of its {what}, stronger where more of the {len(points):,} rows lie."
+        what = "one of its rows" if isinstance(color, Groups) else "its rows' mean"
+        key.note = f"Each cell has the color of {what}, stronger where more of the {len(points):,} rows lie."
     corners = ax.transScale.inverted().transform(grid.corners.reshape(-1, 2)).reshape(grid.corners.shape)
     ax.use_sticky_edges = False
     ax.pcolormesh(corners[..., 0], corners[..., 1], pixels, rasterized=True, zorder=1)
@@ -117,7 +118,7 @@ def _points(ax: Axes, points: Floats, color: Coloring | None, panels: int) -> No
 
 def _cell_colors(grid: Mesh, color: Coloring) -> Floats:
     if isinstance(color, Groups):
-        commonest = np.argmax([grid.total(1.0 * (color.codes == code)) for code in range(len(color.levels))], axis=0)
-        return np.asarray(to_rgba_array([tint for tint, _ in looks(color)])[commonest])
+        # The commonest group's color would draw sharp borders between groups that overlap.
+        return np.asarray(to_rgba_array([tint for tint, _ in looks(color)])[color.codes[grid.drawn()]])
     known = np.ma.masked_equal(grid.total(1.0 - np.isnan(color.values)), 0)
     return np.asarray(GRADIENT(Normalize(*color.span)(grid.total(np.nan_to_num(color.values)) / known)))

@@ -20,8 +20,10 @@ from truepca.present.plots.style import MUTED, SMALL
 from truepca.present.plots.text import literal, short_names
 
 # In points. A place costs its distance from what it names, and more for whatever it covers.
-GAP, REACHES, MARGIN, LEADER = 3.5, (12, 30, 75), 1.5, 7.0
-ON_POINT, ON_LINE, ACROSS_LABEL, ACROSS_LINE, AMBIGUOUS, INWARD = 26.0, 45.0, 60.0, 12.0, 12.0, 5.0
+GAP, REACHES, MARGIN, LEADER = 4.0, (12, 30, 75), 1.5, 7.0
+ON_POINT, ON_LINE, ACROSS_LABEL, ACROSS_LINE = 22.0, 45.0, 60.0, 12.0
+AMBIGUOUS, MISLEADING, INWARD = 6.0, 24.0, 5.0
+ANY_SIDE: Any = None
 MOST_OBSTACLES = 1_500
 BACKING = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.8}
 
@@ -60,17 +62,19 @@ class Labels(LineCollection):
         per_point = self.ax.figure.dpi / 72
 
         def on_paper(xy: Floats) -> Floats:
-            return self.ax.transData.transform(xy) / per_point
+            return np.asarray(self.ax.transData.transform(xy) / per_point)
 
         def in_data(xy: Floats) -> Floats:
             return self.ax.transData.inverted().transform(xy * per_point)
 
         origin, anchors, tips = on_paper(np.zeros((1, 2))), on_paper(self.anchors), on_paper(self.tips)
         shafts = np.hstack([np.broadcast_to(origin, tips.shape), tips])
-        board = _Board(self.ax.bbox.extents / per_point, on_paper(self.points), self.on_point, anchors, shafts)
+        board = _Board(
+            np.divide(self.ax.bbox.extents, per_point), on_paper(self.points), self.on_point, anchors, shafts
+        )
         for text, anchor in zip(self.texts, anchors, strict=True):
             text.set(visible=True, bbox=None)
-            box = board.place(anchor, text.get_window_extent(renderer).size / per_point, anchor - origin[0])
+            box = board.place(anchor, np.divide(text.get_window_extent(renderer).size, per_point), anchor - origin[0])
             if box is None:
                 text.set_visible(False)
                 continue
@@ -78,7 +82,7 @@ class Labels(LineCollection):
             side = int(anchor[0] > box[0]) + int(anchor[0] > box[2])
             spot = np.array([np.linspace(box[0], box[2], 3)[side], (box[1] + box[3]) / 2])
             text.set(position=in_data(spot), ha=("left", "center", "right")[side])
-            text.set_bbox(BACKING if self.crowded or board.cover(box[None])[0] else None)
+            text.set_bbox(BACKING if self.crowded or board.hides(box) else None)
         self.set_segments([in_data(leader.reshape(2, 2)) for leader in board.leaders])
 
 
@@ -91,31 +95,42 @@ class _Board:
 
     def place(self, anchor: Floats, size: Floats, outward: Floats) -> Floats | None:
         """Take the cheapest free box."""
-        near = [generate_candidates(*size, *anchor, GAP, GAP, *(size / 2 + far), 120, 0, None) for far in REACHES]
+        (w, h), (x, y), (left, bottom, right, top) = size, anchor, self.bounds
+        near = [
+            generate_candidates(w, h, x, y, GAP, GAP, w / 2 + far, h / 2 + far, 120, 0, ANY_SIDE) for far in REACHES
+        ]
         boxes: Floats = np.vstack(near)
         nearest = anchor.clip(boxes[:, :2], boxes[:, 2:])
         distance = np.hypot(*(nearest - anchor).T)
-        free = clear.inside_plot(*self.bounds, boxes) & clear.non_overlapping_with_boxes(self.boxes, boxes, MARGIN, 0.5)
-        free &= distance > 0.9 * GAP
-        if not free.any() or (anchor.clip(self.bounds[:2], self.bounds[2:]) != anchor).any():
+        free = clear.inside_plot(left, bottom, right, top, boxes) & (distance > 0.9 * GAP)
+        free &= clear.non_overlapping_with_boxes(self.boxes, boxes, 2 * MARGIN, 0.5)
+        if not free.any() or not (left <= x <= right and bottom <= y <= top):
             return None
         boxes, nearest, distance = boxes[free], nearest[free], distance[free]
         leaders = np.hstack([np.broadcast_to(anchor, nearest.shape), nearest])
         heading = (nearest - anchor) @ outward / (distance * np.hypot(*outward) + 1e-9)
-        cost = distance + self.cover(boxes) - INWARD * heading
+        cost = distance + self._cover(boxes) - INWARD * heading
         cost += ACROSS_LABEL * ~clear.non_overlapping_with_lines(leaders, self.boxes, 0, 0, axis=0)
         others = np.vstack([self.shafts[(self.shafts[:, 2:] != anchor).any(axis=1)], self.leaders])
         cost += ACROSS_LINE * clear.line_intersect(leaders, others).sum(axis=1)
-        # A label that is as near to something else needs its line, however short.
-        rivals = self.anchors[(self.anchors != anchor).any(axis=1)]
-        doubtful = ~clear.non_overlapping_with_points(rivals, boxes, 1.5 * GAP, 1.5 * GAP, None)
-        best = np.argmin(cost + AMBIGUOUS * doubtful)
+        # A label that is nearly as close to something else needs its line, and one that is closer misleads even so.
+        rivals = self.anchors[(self.anchors != anchor).any(axis=1), None]
+        lead = (
+            np.linalg.norm(rivals.clip(boxes[:, :2], boxes[:, 2:]) - rivals, axis=2).min(axis=0, initial=np.inf)
+            - distance
+        )
+        doubtful = lead < MARGIN
+        best = np.argmin(cost + AMBIGUOUS * doubtful + MISLEADING * (lead < 0))
         self.boxes = np.vstack([self.boxes, boxes[best]])
         if distance[best] > LEADER or doubtful[best]:
             self.leaders = np.vstack([self.leaders, leaders[best]])
         return np.asarray(boxes[best])
 
-    def cover(self, boxes: Floats) -> Floats:
+    def hides(self, box: Floats) -> bool:
+        clean = clear.non_overlapping_with_points(self.points, box[None], 0, 0, None)
+        return not (clean & clear.non_overlapping_with_lines(self.shafts, box[None], 0, 0))[0]
+
+    def _cover(self, boxes: Floats) -> Floats:
         """The cost of what each box would hide."""
         on_point = ~clear.non_overlapping_with_points(self.points, boxes, 2 * MARGIN, 1.5 * MARGIN, None)
         on_line = ~clear.non_overlapping_with_lines(np.vstack([self.shafts, self.leaders]), boxes, 0.5, 0.5)

@@ -9,9 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from truepca.analysis import outliers as control
-from truepca.analysis.common import labels_of, rows_of
+from truepca.analysis.common import labels_of
 from truepca.analysis.geometry.coloring import Coloring, Groups, coloring
-from truepca.analysis.geometry.rows import common_scale, coordinates, ellipsoids, outlying, row_weights, unusual
+from truepca.analysis.geometry.rows import (
+    common_scale,
+    coordinates,
+    ellipsoids,
+    outlying,
+    plotted,
+    row_weights,
+    unusual,
+)
 from truepca.analysis.geometry.variables import magnification
 from truepca.base import Floats, InputError, Ints, count, listing
 from truepca.model.result import Model
@@ -21,6 +29,8 @@ from truepca.present.plots.labels import Labels
 from truepca.present.plots.style import INK, MUTED, RED, Components, Drawn
 
 ALL_NAMED, MOST_NAMED, OUTLIERS_NAMED = 50, 300, 10
+MOST_LETTERS = 600  # of all the rows' names together, before they would bury the points
+SHORTEST = 0.03  # an arrow of the biplot, beside the longest
 PAIRED, MOST_PAIRED = 4, 8
 
 
@@ -62,7 +72,7 @@ def biplot(
     pair = style.plane(model, components)
     points, tint = coordinates(model, pair), coloring(model, color)
     tips = (model.scaled_loadings if scaled else model.loadings)[:, pair]
-    named, selection = strongest_arrows(model, tips, top)
+    named, selection = strongest_arrows(model, tips, top, SHORTEST)
     factor = magnification(tips, points)
     note = _plane(ax, model, pair, points, tint, ellipses)
     placed = Labels(ax, points)
@@ -85,20 +95,20 @@ def outliers(
     within = f"Hotelling's T², within {count(found.n_components, 'component')}"
     points = np.column_stack([found.t2, found.q if found.q_limit else _row_numbers(model)])
     style.frame(ax, within, "Q, squared distance from them" if found.q_limit else "Row")
+    ax.update_datalim([(0, 0), (found.t2_limit, found.q_limit or 0)])
     squeezed = [_squeeze(ax, "x", found.t2, found.t2_limit), _squeeze(ax, "y", found.q, found.q_limit)]
     key = cloud.cloud(ax, points, coloring(model, color), row_weights(model), square=False)
     key.draw(ax)
     for line, level in ((ax.axvline, found.t2_limit), (ax.axhline, found.q_limit)):
         if level:
             line(level, color=RED, linewidth=0.9, linestyle="--")
-    ax.update_datalim([(0, 0), (found.t2_limit, found.q_limit or 0)])
     ax.margins(0.06)
     _name_rows(Labels(ax, points), model, points, unusual(model, n_components), labels, every=False)
     beyond = f"{count(len(found.flagged), 'row')} of {len(points):,}" if len(found.flagged) else "no row"
     return Drawn(
         f"T² against Q, with {beyond} beyond the limits. {listing(row.label for row in found.unusual)}".strip(),
         style.sentences(
-            f"Beyond the dashed limits: {beyond}. They are set so that 19 in 20 normal tables have none.",
+            f"Dashed lines are limits that 19 in 20 normal tables stay within. Here they flag {beyond}.",
             "" if found.q_limit else "The components leave no variance over, so Q is 0.",
             "Large values are on a logarithmic scale." * any(squeezed),
             key.note,
@@ -171,9 +181,10 @@ def _name_rows(placed: Labels, model: Model, points: Floats, odd: Ints, wanted: 
     """Ring and name the outliers. Name the others too if that is `wanted`, or if they are few and have real names."""
     if wanted is False:
         return ""
-    rows = rows_of(model, "This figure needs")
+    rows = plotted(model)
     if wanted is None and every and len(points) <= ALL_NAMED and rows.table.label_name is not None:
-        wanted = not all(name.isdigit() for name in labels_of(rows.table, rows.used))
+        names = labels_of(rows.table, rows.used)
+        wanted = not all(map(str.isdigit, names)) and sum(map(len, names)) <= MOST_LETTERS
     named = odd = odd[:OUTLIERS_NAMED]
     if wanted:
         farthest = np.argsort(-np.hypot(*points.T))[:MOST_NAMED]
@@ -182,12 +193,12 @@ def _name_rows(placed: Labels, model: Model, points: Floats, odd: Ints, wanted: 
         placed.add(points[named], labels_of(rows.table, rows.used[named]), color=MUTED, fontsize="x-small")
     if not len(odd):
         return ""
-    placed.ax.scatter(*points[odd].T, s=55, facecolors="none", edgecolors=INK, linewidths=0.7, zorder=2.2)
+    placed.ax.scatter(points[odd, 0], points[odd, 1], s=55, facecolors="none", edgecolors=INK, linewidths=0.7, zorder=6)
     return "Rings mark the worst outliers by T² or Q."
 
 
 def _row_numbers(model: Model) -> Floats:
-    return rows_of(model, "This figure needs").used + 1.0
+    return (plotted(model).used + 1).astype(float)
 
 
 def _summary(what: str, model: Model, shown: Sequence[int], color: Coloring | None) -> str:

@@ -4,17 +4,18 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from truepca.analysis.retention import retention
-from truepca.base import Floats, count, listing
+from truepca.base import count, listing
 from truepca.model.result import Model
 from truepca.present.numbers import percent
 from truepca.present.plots import style
 from truepca.present.plots.style import BLUE, FAINT, GRAY, INK, RED, Drawn
 
 ALL_SHOWN, USUALLY_SHOWN, MOST_SHOWN = 15, 10, 60
-BAR_INCHES = 0.26  # the room that a bar's number needs
+LEGEND_INCHES = 1.1
+BAR_INCHES = 0.29  # the room that a bar needs to have its percentage under it
 
 
 def scree(ax: Axes, model: Model, *, top: int | None = None) -> Drawn:
@@ -36,12 +37,14 @@ def scree(ax: Axes, model: Model, *, top: int | None = None) -> Drawn:
     if keep:
         entries.append((Patch(color=BLUE), f"Recommended: {keep}"))
     style.legend(ax, entries)
-    if style.inches(ax)[0] / len(shares) > BAR_INCHES:
-        _number(ax, shares, noise)
     ax.set_xlim(0.4, len(shares) + 0.6)
     ax.set_ylim(0, 1.08 * max(shares.sum(), *noise[:1], 0))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.xaxis.set_major_locator(MaxNLocator(ALL_SHOWN + 1, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(style.as_percent)
+    if (room := (style.inches(ax)[0] - LEGEND_INCHES * style.is_wide(ax)) / len(shares)) > BAR_INCHES:
+        ticks = [f"{j}\n{percent(share)}" for j, share in zip(places, shares, strict=True)]
+        ax.set_xticks(places, ticks, fontsize=min(19 * room, 8.5), usetex=False)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(ALL_SHOWN, integer=True, steps=[1, 2, 5, 10]))
 
     leading = listing(f"PC{j + 1} holds {percent(share)}" for j, share in enumerate(shares[:4]))
     return Drawn(
@@ -51,14 +54,3 @@ def scree(ax: Axes, model: Model, *, top: int | None = None) -> Drawn:
             f"The first {count(len(shares), 'component')}." * (len(shares) < known),
         ),
     )
-
-
-def _number(ax: Axes, shares: Floats, noise: Floats) -> None:
-    """Each bar's percentage, above the line of chance where that would run through it."""
-    heights = shares.copy()
-    near = np.flatnonzero(noise < shares[: len(noise)] + 0.07 * shares.sum())
-    heights[near] = np.maximum(shares[near], noise[near])
-    for place, (share, height) in enumerate(zip(shares, heights, strict=True), 1):
-        number = percent(share).removesuffix("%" * (len(shares) > 6))
-        side = "right" if place == 1 and shares[1:2].sum() > 0.1 * shares.sum() else "center"
-        ax.annotate(number, (place, height), (0, 4), textcoords="offset points", ha=side, fontsize="x-small")

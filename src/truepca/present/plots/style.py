@@ -18,8 +18,8 @@ from truepca.present.plots.text import literal, short, short_names
 from truepca.present.terminal import cells
 
 # Okabe and Ito's colors, then some of Paul Tol's. Each group has its own marker too, for print in gray.
-COLORS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
-COLORS += ("#332288", "#999933", "#882255", "#000000", "#117733", "#ddcc77")  # type: ignore[assignment]
+COLORS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
+COLORS += ["#332288", "#999933", "#882255", "#000000", "#117733", "#ddcc77"]
 MARKERS = "o^sDvP<X>*ph"
 BLUE, RED = COLORS[0], COLORS[5]
 INK, MUTED, GRAY, FAINT = "#1c2430", "#566070", "#a3aab5", "#dde1e6"
@@ -64,6 +64,10 @@ def titled(model: Model, j: int) -> str:
     return f"{model.components[j]} ({percent(model.proportion[j])})"
 
 
+def as_percent(fraction: float, _tick: float) -> str:
+    return f"{round(100 * fraction, 9):zg}%"
+
+
 def frame(ax: Axes, x: str = "", y: str = "") -> None:
     """Two quiet axes with their titles."""
     ax.spines[["top", "right"]].set_visible(False)
@@ -101,16 +105,20 @@ def inches(ax: Axes) -> tuple[float, float]:
     return box.width / ax.figure.dpi, box.height / ax.figure.dpi
 
 
+def is_wide(ax: Axes) -> bool:
+    width, height = inches(ax)
+    return width > 1.2 * height
+
+
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str = "", **place: Any) -> None:
     """Outside the data: beside wide axes, and above others."""
     if not entries:
         return
     texts = short_names(text for _, text in entries)
-    width, height = inches(ax)
-    if not place and width > 1.2 * height:
+    if not place and is_wide(ax):
         place = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)}
     elif not place:
-        across = max(int(13 * width / (max(map(cells, texts)) + 6)), 1)
+        across = max(int(15 * inches(ax)[0] / (max(map(cells, texts)) + 5)), 1)
         place = {"loc": "lower left", "bbox_to_anchor": (0, 1.02), "ncols": across}
     # The texts are set afterwards, as Matplotlib drops an entry that begins with an underscore.
     box = ax.legend(

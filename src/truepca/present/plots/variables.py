@@ -3,13 +3,11 @@
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import CenteredNorm
-from matplotlib.ticker import PercentFormatter
+from matplotlib.collections import QuadMesh
+from matplotlib.ticker import MaxNLocator
 
 from truepca.analysis import quality
-from truepca.analysis.geometry.variables import is_ordered, scale_of, strongest
-from truepca.analysis.retention import kept
+from truepca.analysis.geometry.variables import discussed, is_ordered, scale_of, strongest
 from truepca.analysis.stability import stability
 from truepca.base import Floats, InputError, Ints, listing
 from truepca.model.result import Model
@@ -19,7 +17,8 @@ from truepca.present.plots.style import COLORS, FAINT, INK, MUTED, RED, Componen
 from truepca.present.plots.text import literal, short
 
 ALL_LISTED, USUALLY_LISTED = 30, 20
-HEAT_COLUMNS, MOST_NUMBERED = 8, 10
+HEAT, HEAT_COLUMNS = "RdBu_r", 8
+SMALLEST, LARGEST = 5.5, 8.5  # points, of the numbers in a heat map
 MOST_VERTICES = 4_000  # of an interval's band, before it goes into an SVG or PDF as an image
 DASHES = ("-", "--", "-.", ":")
 
@@ -64,24 +63,24 @@ def heatmap(
     ax: Axes, model: Model, *, components: Components = None, top: int | None = None, ordered: bool | None = None
 ) -> Drawn:
     # Among many variables, components of noise would have their own strongest ones crowd out the real.
-    worthwhile = model.rank if len(model.variables) <= ALL_LISTED else min(max(kept(model), 2), model.rank)
-    shown = style.chosen(model, components, min(HEAT_COLUMNS, worthwhile))
+    worthwhile = model.rank if len(model.variables) <= ALL_LISTED else discussed(model)
+    shown = style.chosen(model, components, min(HEAT_COLUMNS, worthwhile, int(1.6 * style.inches(ax)[0]) or 1))
     values, selection = model.loadings[:, shown], ""
-    scale = ScalarMappable(CenteredNorm(halfrange=np.abs(values).max()), "RdBu_r")
+    reach = float(np.abs(values).max())
     across = np.arange(len(shown))
     if along_scale(model, ordered, top):
         style.frame(ax, y=_scale_title(model))
-        ax.pcolormesh(across, scale_of(model), values, cmap=scale.cmap, norm=scale.norm, rasterized=True)
+        cells = ax.pcolormesh(across, scale_of(model), values, cmap=HEAT, vmin=-reach, vmax=reach, rasterized=True)
     else:
         picked = np.sort(strongest(values, listed(model, top)))
         style.frame(ax)
-        _tiles(ax, values[picked], scale)
         style.name_rows(ax, (model.variables[i] for i in picked))
+        cells = _tiles(ax, values[picked], reach)
         selection = _selection(model, picked)
     ax.set_xticks(across, [f"{model.components[j]}\n{percent(model.proportion[j])}" for j in shown], usetex=False)
-    ax.tick_params(axis="x", length=0, labelsize="x-small")
+    ax.tick_params(axis="x", length=0, labelsize=max(_lettering(ax, len(shown)), SMALLEST))
     ax.spines[:].set_visible(False)
-    style.colorbar(ax, scale, "Loading")
+    style.colorbar(ax, cells, "Loading")
     return Drawn(
         f"Heat map of the loadings. {_largest(model, shown)}", style.sentences("Unit eigenvectors.", selection)
     )
@@ -98,15 +97,14 @@ def contributions(
     ranked = np.argsort(-parts.sum(axis=1), kind="stable")
     names = listing((style.titled(model, j) for j in shown), 3)
     title = f"Contribution to {names if len(shown) == 1 else listing((model.components[j] for j in shown), 3)}"
-    if along_scale(model, ordered, top):
+    if lines := along_scale(model, ordered, top):
         handles, selection = _lines(ax, model, parts.sum(axis=1, keepdims=True), None, title), ""
-        axis, line = ax.yaxis, ax.axhline
     else:
         picked = ranked[: listed(model, top)]
         handles, selection = _stacks(ax, parts[picked], title), _selection(model, picked)
         style.name_rows(ax, (model.variables[i] for i in picked))
-        axis, line = ax.xaxis, ax.axvline
-    axis.set_major_formatter(PercentFormatter(1))
+    axis, line = (ax.yaxis, ax.axhline) if lines else (ax.xaxis, ax.axvline)
+    axis.set(major_formatter=style.as_percent, major_locator=MaxNLocator(6, steps=[1, 2, 5, 10]))
     line(1 / model.varying.sum(), color=RED, linewidth=0.9, linestyle="--")
     if len(handles) > 1:
         style.legend(ax, [(handle, style.titled(model, j)) for handle, j in zip(handles, shown, strict=True)])
@@ -120,7 +118,7 @@ def contributions(
 def _bounds(model: Model, shown: tuple[int, ...]) -> Floats | None:
     """2 × p × m, or None where there is too little to resample."""
     try:
-        found = stability(model, max(shown) + 1)
+        found = stability(model, max(max(shown) + 1, discussed(model)))  # the same as in the report's table
     except InputError:
         return None
     return np.array([found.lower[:, shown], found.upper[:, shown]])
@@ -167,16 +165,22 @@ def _lines(ax: Axes, model: Model, values: Floats, bounds: Floats | None, title:
     return handles
 
 
-def _tiles(ax: Axes, values: Floats, scale: ScalarMappable) -> None:
+def _tiles(ax: Axes, values: Floats, reach: float) -> QuadMesh:
+    """With their numbers, where those would be legible."""
     p, m = values.shape
-    edges = np.arange(m + 1) - 0.5, np.arange(p + 1) - 0.5
-    ax.pcolormesh(*edges, values, cmap=scale.cmap, norm=scale.norm, edgecolors="white", linewidth=0.6)
-    if p > ALL_LISTED or m > MOST_NUMBERED:
-        return
-    for (i, j), value in np.ndenumerate(values):
-        ink = "white" if abs(scale.norm(value) - 0.5) > 0.3 else INK
-        number = ax.text(j, i, fixed(value, 2).replace("-", "−"), color=ink, fontsize="x-small", ha="center")
+    size = min(_lettering(ax, m), 45 * style.inches(ax)[1] / p)
+    for (i, j), value in np.ndenumerate(values) if size >= SMALLEST else ():
+        ink = "white" if abs(value) > 0.64 * reach else INK
+        number = ax.text(j, i, fixed(value, 2).replace("-", "−"), color=ink, fontsize=size, ha="center")
         literal(number).set(va="center", in_layout=False)
+    edges = np.arange(m + 1) - 0.5, np.arange(p + 1) - 0.5
+    return ax.pcolormesh(*edges, values, cmap=HEAT, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.6)
+
+
+def _lettering(ax: Axes, columns: int) -> float:
+    """The size at which five characters fit a column, in the room that the names leave."""
+    names = max(len(label.get_text()) for label in ax.get_yticklabels())
+    return min(21 * (style.inches(ax)[0] - 0.06 * names) / columns, LARGEST)
 
 
 def _scale_title(model: Model) -> str:

@@ -20,6 +20,7 @@ def write_report(
     path: Place,
     *,
     color: Any = None,
+    title: str | None = None,
     command: str | None = None,
     extra: Sequence[Part] = (),
     inputs: Iterable[Place] = (),
@@ -27,7 +28,7 @@ def write_report(
     """The report of a fit. `command` reproduces it, and `extra` holds further results to put among its tables."""
     from truepca.present.report.fit import contents
 
-    return _write(path, inputs, "fit.html", lambda: contents(model, color, command, extra))
+    return _write(path, inputs, "fit.html", lambda: contents(model, color, command, extra, title))
 
 
 def write_audit(outcome: Outcome, path: Place, *, command: str | None = None, inputs: Iterable[Place] = ()) -> Path:

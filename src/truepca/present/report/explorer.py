@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import Normalize, to_hex
 
-from truepca.analysis.common import labels_of, ratio, rows_of
+from truepca.analysis.common import labels_of, ratio
 from truepca.analysis.geometry.coloring import Coloring, Gradient, Groups, categories, coloring
-from truepca.analysis.geometry.rows import LEADING, coordinates, ellipsoids, row_weights, unusual
+from truepca.analysis.geometry.rows import LEADING, coordinates, ellipsoids, plotted, row_weights, some
 from truepca.analysis.supplementary import GAP
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
@@ -30,19 +30,17 @@ def colorings(model: Model, color: Any) -> list[Coloring]:
     if isinstance(color, Mapping):
         return [replace(found, name=str(name)) for name in color if (found := coloring(model, color[name]))]
     asked = [replace(found, name=found.name or "Color")] if (found := coloring(model, color)) else []
-    return [*asked, *(groups for groups in categories(model) if not found or groups.name != found.name)]
+    return [*asked, *categories(model, but=found.name if found else None)]
 
 
 def hoverable(model: Model) -> Ints:
     """Places among the rows used: all of them, or a random sample and the worst outliers."""
     n = len(model.rows.used) if model.rows else 0
-    if n <= cloud.MOST_POINTS:
-        return np.arange(n)
-    return np.union1d(np.random.default_rng(0).choice(n, cloud.MOST_POINTS // 2, replace=False), unusual(model))
+    return np.arange(n) if n <= cloud.MOST_POINTS else some(model, cloud.MOST_POINTS // 2)
 
 
 def explorer(model: Model, colors: list[Coloring], shown: Ints) -> dict[str, Any]:
-    rows = rows_of(model, "The report's scores need")
+    rows = plotted(model)
     components = tuple(range(min(LEADING, model.rank, len(model.eigenvalues))))
     points = coordinates(model, components)
     step = np.abs(points[shown]).max(axis=0) / STEPS

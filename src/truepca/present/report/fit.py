@@ -8,10 +8,10 @@ import numpy as np
 
 from truepca.analysis import quality
 from truepca.analysis.adequacy import adequacy
-from truepca.analysis.geometry.variables import strongest
+from truepca.analysis.geometry.variables import discussed, strongest
 from truepca.analysis.outliers import outliers
 from truepca.analysis.overview import overview
-from truepca.analysis.retention import kept, retention
+from truepca.analysis.retention import retention
 from truepca.analysis.stability import stability
 from truepca.auditing.own import check_model
 from truepca.base import Floats, InputError
@@ -23,24 +23,24 @@ from truepca.present.report import prose
 from truepca.present.report.explorer import colorings, explorer, hoverable
 from truepca.present.report.pictures import pictures
 
-MOST_VARIABLES, MOST_COMPONENTS = 60, 8
+MOST_VARIABLES, MOST_COLUMNS = 60, 13
+MOST_VARIANCES = 24
 MOST_FOR_ADEQUACY = 500
 
 T = TypeVar("T")
 
 
-def contents(model: Model, color: Any, command: str | None, extra: Sequence[Part]) -> dict[str, Any]:
+def contents(model: Model, color: Any, command: str | None, extra: Sequence[Part], title: str | None) -> dict[str, Any]:
     colors = colorings(model, color)
-    reading = overview(model, thorough=True)
-    intervals = _allowed(
-        stability, model, min(max(kept(model), 2), len(model.eigenvalues), model.rank, MOST_COMPONENTS)
-    )
+    k = discussed(model)
+    reading = overview(model, n_components=k, thorough=True)
+    intervals = _allowed(stability, model, k)
     unusual, rules = _allowed(outliers, model), retention(model)
     adequate = _allowed(adequacy, model) if len(model.variables) <= MOST_FOR_ADEQUACY else None
     further = [interpretation.document(result) for result in (rules, intervals, adequate, unusual) if result]
     screen, shown = summary.document(model), hoverable(model)
     return {
-        "title": _first(Heading, screen).text,
+        "title": title or _first(Heading, screen).text.removesuffix(" of the data"),
         "setting": _first(Facts, screen),
         "headline": prose.headline(model),
         "findings": [
@@ -51,8 +51,9 @@ def contents(model: Model, color: Any, command: str | None, extra: Sequence[Part
         "pictures": pictures(model, colors[0] if colors else None, shown),
         "rows": explorer(model, colors, shown) if model.rows else None,
         "n_used": model.n_used,
+        "embedded": [found.name for found in colors],
         "tables": [
-            *(Heading("Variance"), _first(Grid, screen)),
+            *(Heading("Variance"), summary.variance(model, MOST_VARIANCES)),
             *_of_variables(model),
             *(part for parts in further if parts[0] not in extra for part in parts),
             *extra,
@@ -78,7 +79,7 @@ def _first(kind: type[T], parts: Sequence[Part]) -> T:
 
 def _of_variables(model: Model) -> list[Part]:
     p, k = model.loadings.shape
-    shown = min(k, MOST_COMPONENTS if p <= MOST_VARIABLES else max(kept(model), 2), MOST_COMPONENTS)
+    shown = min(k if p <= MOST_VARIABLES else discussed(model), MOST_COLUMNS)
     picked = np.sort(strongest(model.loadings[:, :shown], MOST_VARIABLES))
     cuts = [f"the {len(picked)} strongest of {p:,} variables"] * (len(picked) < p)
     cuts += [f"{shown} of {k:,} components"] * (shown < k)

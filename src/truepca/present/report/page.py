@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from truepca import __version__
 from truepca.present import notebook
 from truepca.present.document import Facts, Grid, Heading, Part
 
@@ -25,7 +25,7 @@ def _environment() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"part": _part, "sections": _sections}
-    environment.globals["version"] = version("truepca")
+    environment.globals["version"] = __version__
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
 

@@ -20,8 +20,8 @@ TITLES = {
     "scores": "Scores",
     "circle": "Correlation circle",
     "loadings": "Loadings",
-    "heatmap": "Loadings across components",
     "contributions": "Contributions",
+    "heatmap": "Loadings across components",
     "outliers": "Unusual rows",
     "pairs": "Pairs of components",
 }
@@ -43,6 +43,8 @@ def pictures(model: Model, color: Any, hoverable: Ints) -> list[Picture]:
     found = []
     with figures.standard_settings():
         for kind in TITLES:
+            if kind == "pairs" and min(model.rank, len(model.eigenvalues)) < 3:
+                continue  # the only pair is that of the scores
             try:
                 found.append(_picture(model, kind, color, hoverable))
             except InputError:
@@ -51,7 +53,9 @@ def pictures(model: Model, color: Any, hoverable: Ints) -> list[Picture]:
 
 
 def _picture(model: Model, kind: str, color: Any, hoverable: Ints) -> Picture:
-    height = max(figures.size(model, kind)[1], SIDE) if kind in figures.ROW_HEIGHTS else SIDE
+    # Figures that stand side by side are equally high.
+    height = max(figures.size(model, "loadings")[1], 3.4) if kind in ("loadings", "contributions") else SIDE
+    height = max(figures.size(model, kind)[1], SIDE) if kind == "heatmap" else height
     figure = Figure((1.3 * SIDE, 1.2 * SIDE) if kind == "pairs" else (SIDE, height), dpi=72, layout=figures.layout())
     drawn = figures.DRAW[kind](figure.add_subplot(), model, **figures.applicable(kind, color=color))
     file = BytesIO()

@@ -1,9 +1,9 @@
 """The sentences of a fit's report: its findings, its methods, and the code that repeats it."""
 
-from importlib.metadata import version
-
+from truepca import __version__
 from truepca.analysis.geometry.coloring import Coloring, Groups
 from truepca.analysis.geometry.rows import LEADING, coordinates, row_weights, separation
+from truepca.analysis.geometry.variables import discussed
 from truepca.analysis.outliers import Outliers
 from truepca.analysis.retention import Retention, kept
 from truepca.analysis.spectrum import is_truncated
@@ -11,22 +11,24 @@ from truepca.analysis.stability import Stability
 from truepca.base import count, listing
 from truepca.model.result import Model
 from truepca.present.numbers import percent, significant
+from truepca.present.terminal import harmless
 
 MOST_NAMED = 12
 LEVELS = {"permutation": "permutations of each variable", "simulation": "simulated normal tables"}
 
 
 def headline(model: Model) -> str:
-    k = min(max(kept(model), 2), len(model.eigenvalues), max(len(model.variables) - 1, 1))
+    k = min(max(kept(model), discussed(model)), max(len(model.variables) - 1, 1))
     leading = "The first component holds" if k == 1 else f"The first {k:,} components hold"
     rows = f" in {count(model.n_used, 'row')}" if model.n_used else ""
-    return f"{leading} {percent(model.cumulative[k - 1])} of the variance of {count(len(model.variables), 'variable')}{rows}."
+    variables = count(len(model.variables), "variable")
+    return f"{leading} {percent(model.cumulative[k - 1])} of the variance of {variables}{rows}."
 
 
 def grouping(model: Model, color: Coloring) -> list[str]:
     if not isinstance(color, Groups) or len(color.levels) < 2:
         return []
-    components = tuple(range(min(max(kept(model), 2), LEADING, len(model.eigenvalues))))
+    components = tuple(range(min(discussed(model), LEADING)))
     shares = separation(coordinates(model, components), color, row_weights(model))
     best = int(shares.argmax())
     return [
@@ -49,7 +51,7 @@ def unusual_rows(found: Outliers | None) -> list[str]:
 
 def methods(model: Model, retention: Retention, stability: Stability | None, outliers: Outliers | None) -> str:
     """A paragraph for a paper, saying only what was done to this fit."""
-    p, shown = len(model.variables), min(max(kept(model), 2), 3, len(model.eigenvalues))
+    p, shown = len(model.variables), min(discussed(model), 3)
     names = f" ({listing(model.variables, p)})" if model.named and p <= MOST_NAMED else ""
     rows = f" in {count(model.n_used, 'observation')}" if model.n_used else ""
     sizes = (
@@ -57,7 +59,7 @@ def methods(model: Model, retention: Retention, stability: Stability | None, out
     )
     texts = [
         f"Principal component analysis was performed on the {'correlation' if model.scale else 'covariance'} matrix "
-        f"of {count(p, 'variable')}{names}{rows}, using truepca {version('truepca')}.",
+        f"of {count(p, 'variable')}{names}{rows}, using truepca {__version__}.",
         *_preparation(model),
         "Loadings are unit eigenvectors, each signed so that its largest entry is positive.",
         f"{listing(model.components[:shown])} accounted for {listing(sizes)} of the total variance.",
@@ -71,9 +73,14 @@ def methods(model: Model, retention: Retention, stability: Stability | None, out
         )
         texts.append(f"95% intervals are based on {stability.resamples:,} bootstrap resamples of {units}.")
     if outliers:
+        flagged = (
+            f"{len(outliers.flagged):,} exceeded a limit and stayed in the analysis"
+            if outliers.unusual
+            else "none exceeded a limit"
+        )
         texts.append(
-            f"Observations were screened with Hotelling's T² and the residual Q on {count(outliers.n_components, 'component')}, "
-            f"at a family-wise level of 5%: {len(outliers.flagged):,} exceeded a limit, and none was removed for it."
+            f"Observations were screened with Hotelling's T² and the residual Q on "
+            f"{count(outliers.n_components, 'component')}, at a family-wise level of 5%: {flagged}."
         )
     return " ".join(texts)
 
@@ -87,10 +94,9 @@ def _preparation(model: Model) -> list[str]:
     if model.n_dropped:
         texts.append(f"Incomplete observations ({model.n_dropped:,}) were excluded.")
     if model.imputation:
-        how = f"regularized iterative PCA with {count(model.imputation.rank, 'component')}"
-        texts.append(
-            f"Missing values ({model.imputation.cells:,}) were imputed by {how if model.imputation.rank else 'the means'}."
-        )
+        rank = model.imputation.rank
+        how = f"regularized iterative PCA with {count(rank, 'component')}" if rank else "the variables' means"
+        texts.append(f"Missing values ({model.imputation.cells:,}) were imputed by {how}.")
     if model.n_effective:
         texts.append(f"Observations were weighted (effective sample size {model.n_effective:,.1f}).")
     return texts
@@ -108,24 +114,20 @@ def _retention(model: Model, found: Retention) -> list[str]:
 
 def python(model: Model) -> str:
     """The call that gives this fit, for when there was no command line."""
-    arguments = [f"scale={model.scale}"]
+    arguments = [f"scale={model.scale}", *[f"n_components={len(model.eigenvalues)}"] * is_truncated(model)]
     if model.rows is None:
-        lead, call, given = "matrix: the matrix that was analyzed", "from_matrix", "matrix"
+        needed, call = ["matrix: the matrix that was analyzed"], "from_matrix(matrix"
         arguments += [f"n={model.n_used}"] * bool(model.n_used)
     else:
         table = model.rows.table
-        lead, call, given = (
-            f"data: {table.name!r}, as a path or a table"
-            if table.name != "the data"
-            else "data: the table that was analyzed",
-            "pca",
-            "data",
-        )
-        if table.others:
-            few = len(table.variables) <= max(MOST_NAMED, len(table.others))
-            arguments.append(f"columns={list(table.variables)!r}" if few else f"exclude={list(table.others)!r}")
-        arguments += ["weights=weights"] * bool(model.n_effective) + ['missing="impute"'] * bool(model.imputation)
-    arguments += [f"n_components={len(model.eigenvalues)}"] * is_truncated(model)
-    return (
-        f'import truepca\n\n# {lead}\nfit = truepca.{call}({given}, {", ".join(arguments)})\nfit.report("report.html")'
-    )
+        needed, call = [f"data: {harmless(table.name)}, read as it was for this analysis"], "pca(data"
+        if table.others and len(table.variables) <= max(MOST_NAMED, len(table.others)):
+            arguments.append(f"columns={list(table.variables)!r}")
+        elif table.others:
+            arguments.append(f"exclude={list(table.others)!r}")
+        if model.n_effective:
+            needed.append("weights: the rows' weights, or the name of their column")
+            arguments.append("weights=weights")
+        arguments += ['missing="impute"'] * bool(model.imputation)
+    lines = [*(f"# {line}" for line in needed), f"fit = truepca.{call}, {', '.join(arguments)})"]
+    return "\n".join(["import truepca", "", *lines, 'fit.report("report.html")'])

@@ -142,8 +142,8 @@ function point(svg, row, [x, y]) {
   tooltip.hidden = false;
   tooltip.style.left = 0; // so that it takes its full width before it is measured
   const room = document.documentElement.clientWidth - tooltip.offsetWidth - 4;
-  tooltip.style.left = `${Math.max(Math.min(at.x + 10, room), 4)}px`;
-  tooltip.style.top = `${Math.max(at.y - tooltip.offsetHeight - 10, 4)}px`;
+  tooltip.style.left = `${Math.max(Math.min(at.x + 10, room), 4) + scrollX}px`;
+  tooltip.style.top = `${Math.max(at.y - tooltip.offsetHeight - 10, 4) + scrollY}px`;
 }
 
 // `everywhere` gives the rows' places, panel after panel.
@@ -179,7 +179,6 @@ across.addEventListener("change", () => choose(across, up));
 up.addEventListener("change", () => choose(up, across));
 color.addEventListener("change", draw);
 addEventListener("resize", draw);
-addEventListener("scroll", forget);
 
 let current = -1;
 chart.addEventListener("blur", forget);

@@ -1,0 +1,93 @@
+import html
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import truepca
+from truepca.present.plots import KINDS
+from truepca.present.report import prose
+
+RNG = np.random.default_rng(8)
+DATA = RNG.normal(size=(40, 2)) @ RNG.normal(size=(2, 3)) + 0.3 * RNG.normal(size=(40, 3))
+OF_VARIABLES = {"scree", "circle", "loadings", "heatmap", "contributions"}
+
+
+def page(fit, tmp_path, **options):
+    return fit.report(tmp_path / "report.html", **options).read_text(encoding="utf-8")
+
+
+def figures(text):
+    return set(re.findall(r'<figure id="(\w+)"', text)) - {"explorer"}
+
+
+def rows(text):
+    return json.loads(re.search(r'id="rows">(.*?)</script>', text)[1])
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: truepca.from_matrix("9 3; 3 4"), OF_VARIABLES),
+        (lambda: truepca.pca(DATA, n_components=1), set(KINDS) - {"biplot", "circle", "pairs"}),
+        (lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2), set(KINDS) - {"pairs"}),
+        (lambda: truepca.pca([[11, 1, 7], [12, 3, 7], [13, 5, 7]], scale=False), set(KINDS) - {"pairs"}),
+    ],
+    ids=["matrix", "one component", "sparse, weighted and truncated", "rank 1 with a constant"],
+)
+def test_a_fit_gets_every_figure_that_it_allows(make, expected, tmp_path):
+    assert figures(page(make(), tmp_path)) == expected
+
+
+def test_a_loaded_model_has_a_report(tmp_path):
+    truepca.pca(DATA).save(tmp_path / "model.json")
+    text = page(truepca.load(tmp_path / "model.json"), tmp_path, title="A <saved> model")
+    assert figures(text) == OF_VARIABLES
+    assert "<h1>A &lt;saved&gt; model</h1>" in text
+
+
+def test_a_long_table_embeds_a_sample_and_none_of_its_values(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(9).normal(5000, 900, (8000, 3)).round(3), columns=["a", "b", "pay"])
+    frame.loc[4321, "a"] = 98765.432
+    frame["site"], frame["illness"], frame["remark"] = ["north", "south"] * 4000, ["gout", "flu"] * 4000, "call Ann"
+    text = page(truepca.pca(frame, exclude=["pay", "illness"]), tmp_path, color="pay")
+    numbers = set(re.findall(r"\d{4,}\.\d{3}\b", text))
+    assert not numbers & set(map(str, frame[["a", "b", "pay"]].to_numpy().ravel()))
+    assert "gout" not in text and "call Ann" not in text
+    assert [color["name"] for color in rows(text)["colorings"]][:3] == ["None", "pay", "site"]
+    assert "row 4322" in rows(text)["names"] and len(rows(text)["names"]) < 2600
+    assert len(text) < 1_500_000
+
+
+def test_the_methods_state_what_was_done(tmp_path):
+    frame = pd.DataFrame(DATA, columns=["a", "b", "c"]).assign(secret=["yes", "no"] * 20)
+    frame.iloc[:2, 0] = np.nan
+    text = html.unescape(page(truepca.pca(frame, scale=False, n_components=1), tmp_path, color=False))
+    share = np.linalg.eigvalsh(np.cov(DATA[2:].T))[-1] / DATA[2:].var(axis=0, ddof=1).sum()
+    assert "covariance matrix of 3 variables (a, b and c) in 38 observations" in text
+    assert "Incomplete observations (2) were excluded" in text
+    assert f"PC1 accounted for {share:.1%}" in text
+    assert '"yes"' not in text
+
+
+@pytest.mark.parametrize(
+    "options", [{"columns": ["a'\n", "c"]}, {"scale": False, "n_components": 2, "missing": "impute"}, {"weights": "w"}]
+)
+def test_the_code_in_a_report_gives_the_same_fit(options):
+    frame = pd.DataFrame(DATA, columns=["a'\n", "b", "c"]).assign(w=RNG.random(40))
+    frame.iloc[0, 1] = np.nan
+    fit, names = truepca.pca(frame, **options), {"data": frame, "weights": "w"}
+    exec(prose.python(fit.model).rpartition("\n")[0], names)
+    np.testing.assert_allclose(names["fit"].scores, fit.scores)
+
+
+def test_a_refused_report_leaves_files_as_they_were(iris, tmp_path):
+    (tmp_path / "data.csv").write_text("kept")
+    with pytest.raises(truepca.InputError, match=r"should end in \.html"):
+        iris.report(tmp_path / "data.csv")
+    with pytest.raises(truepca.InputError, match="no column 'Genus'"):
+        iris.report(tmp_path / "report.html", color="Genus")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("data.csv", "kept")]
