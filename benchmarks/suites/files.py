@@ -1,12 +1,11 @@
 """Whole processes: `truepca run` against a pandas and scikit-learn script on the same file."""
 
-import compileall
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.measure import process, show
@@ -70,7 +69,9 @@ def rows(folder):
 
 
 if __name__ == "__main__":
-    compileall.compile_dir(Path(find_spec("truepca").origin).parent, quiet=2)  # as pip does when it installs
     with tempfile.TemporaryDirectory() as folder:
+        # Both sides start from bytecode, as after an ordinary install. The first of their runs writes it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = folder
         header = ["20 columns", "File MB", "truepca s", "Peak MB", "Error", "Peer s", "Times faster", "Peer's peak MB"]
         show(header, rows(Path(folder)))

@@ -155,6 +155,7 @@ BIG = 2**53 + 1
         (pd.DataFrame({"a": [1, "oops", 3], "b": [1, 2, 4]}), {}, "'a'.*'oops' in row 2"),
         ([[1, "x"], [2, "y"], [3, "z"], [4, 5]], {}, "'x2'.*'x' in row 1"),
         (pd.DataFrame({"a": ["x", "y", "z"], "b": [1, 2, 4]}), {"columns": ["a"]}, "'a'.*'x' in row 1"),
+        ({"a": ["0,5", "1,5", 1.234]}, {}, "row 3, whose decimal mark differs"),
         ({"a": ["x", "y"]}, {}, "no numeric column"),
         (np.ones((3, 0)), {}, "no numeric column"),
         (pd.DataFrame(), {}, "no numeric column"),

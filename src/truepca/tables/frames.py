@@ -101,11 +101,9 @@ class FrameTable(MemoryTable):
             self._facts.faults[j] = fault
 
     def _empty(self, variables: list[int]) -> list[int]:
-        if not (variables and self.n_rows) or hasattr(self.cells, "nnz"):
+        if not self.n_rows or len(variables) != self.cells.shape[1] or hasattr(self.cells, "nnz"):
             return []
-        suspects = (
-            np.flatnonzero(np.isnan(self.cells[:1, :][0])).tolist() if len(variables) == self.cells.shape[1] else []
-        )
+        suspects = np.flatnonzero(np.isnan(self.cells[:1, :])).tolist()
         pieces = [slice(0, 64), ALL]  # the first usually settles it
         return [variables[i] for i in suspects if all(np.isnan(self.cells[rows, i : i + 1]).all() for rows in pieces)]
 
@@ -167,7 +165,8 @@ def _spelled(cell: Any) -> str:
         return ""
     if isinstance(cell, bool | np.bool_):
         return str(int(cell))
-    return repr(float(cell)) if isinstance(cell, np.floating | Fraction) else str(cell)
+    # With an exponent, 1.234 cannot pass for a thousand beside text that has decimal commas.
+    return f"{float(cell):.17e}" if isinstance(cell, float | np.floating | Fraction) else str(cell)
 
 
 def make_frame(

@@ -155,11 +155,10 @@ def _open_frame(data: Any, request: Request) -> Table:
     if _is(data, "pandas", "Series"):
         return _open_frame(data.to_frame().T.infer_objects() if several else data.to_frame(), request)
     if _is(data, "pandas", "DataFrame"):
-        numbered = request.like and _is(data.columns, "pandas", "RangeIndex")
         # A frame made from an array has only numbers for names, which match nothing in a model with real ones.
-        return FrameTable(
-            PandasColumns(data), request, named=not numbered or all(map(str.isdigit, map(str, request.columns or ())))
-        )
+        numbered = request.like and _is(data.columns, "pandas", "RangeIndex")
+        named = not numbered or all(str(name).isdigit() for name in request.columns or ())
+        return FrameTable(PandasColumns(data), request, named=named)
     if _is(data, "polars", "Series"):
         return _open(data.to_numpy() if several else data.to_frame(), request)
     if _is(data, "polars", "LazyFrame"):
