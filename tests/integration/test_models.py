@@ -111,6 +111,14 @@ def test_paths_that_cannot_be_used(saved, tmp_path):
         truepca.load(saved).save(tmp_path / "absent" / "model.json")
 
 
+@pytest.mark.parametrize("missing", ["drop", "impute"])
+def test_saving_spares_the_data(missing, tmp_path):
+    data = Path(shutil.copy(data_path("airquality"), tmp_path))
+    with pytest.raises(truepca.InputError, match="is an input"):
+        truepca.pca(data, missing=missing).save(data)
+    assert data.read_bytes() == data_path("airquality").read_bytes()
+
+
 def damaged_copies(original):
     rng = np.random.default_rng(0)
     for _ in range(300):

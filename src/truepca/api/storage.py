@@ -31,7 +31,7 @@ def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     from truepca.tables.writing import atomic
 
     _check_path(path)
-    with atomic(path, inputs=inputs) as temporary:
+    with atomic(path, inputs=[*inputs, *(model.rows.table.paths if model.rows else ())]) as temporary:
         if model.limits is None:
             with suppress(InputError):
                 model = replace(model, limits=limits(model))

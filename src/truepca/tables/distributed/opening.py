@@ -47,7 +47,7 @@ def open_on_cluster(
     chosen = None if columns is None else keys(columns)
     request = Request(chosen, keys(exclude), weights, keys(reserved), options or DEFAULTS, None)
     name = files[0].name + (f" and {count(len(files) - 1, 'more file')}" if len(files) > 1 else "")
-    facts = _facts(files[0].path, request) | {"name": name}
+    facts = _facts(files[0].path, request) | {"name": name, "paths": tuple(file.path for file in files)}
     return RemoteTable(facts, request, [file.path for file in files], files=files)
 
 
