@@ -64,10 +64,11 @@ def sample_of(model: Model) -> Piece | None:
     return model.rows.sample()
 
 
-def labels_of(table: Table, positions: Iterable[Any]) -> tuple[str, ...]:
-    """What the user calls the rows at these positions."""
+def labels_of(table: Table, positions: Iterable[Any], *, locate: bool = False) -> tuple[str, ...]:
+    """What the user calls the rows at these positions. To `locate` one that has no label may mean reading its file."""
     labels = table.labels()
-    return tuple(table.place(int(i)) if labels is None else str(labels[int(i)]) for i in positions)
+    unlabeled = table.place if locate else lambda row: f"row {row + 1:,}"
+    return tuple(unlabeled(i) if labels is None or labels[i] is None else str(labels[i]) for i in map(int, positions))
 
 
 def column_of(model: Model, name: str, values: Any = None) -> NDArray[Any]:

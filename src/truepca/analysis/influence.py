@@ -34,7 +34,7 @@ def influence(model: Model, k: int) -> list[Notice]:
     if (change := next(_changes(model, k, groups), None)) is None:
         return []
     where = f" Check {listing(flagged[0].variables)} in {flagged[0].label} first." if flagged else ""
-    names = listing(labels_of(rows.table, suspects))
+    names = listing(labels_of(rows.table, suspects, locate=True))
     return [Notice("influential-rows", f"Without {count(len(suspects), 'row')} ({names}), {change}.{where}")]
 
 

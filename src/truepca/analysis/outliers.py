@@ -56,7 +56,7 @@ def _outliers(model: Model, k: int) -> Outliers:
         worst += [(-excess[i], span.start + i, piece.z[i].copy()) for i in beyond]
         worst = sorted(worst, key=lambda row: row[:2])[:MOST_EXPLAINED]
 
-    labels = labels_of(rows.table, [rows.used[i] for _, i, _ in worst]) if worst else ()
+    labels = labels_of(rows.table, [rows.used[i] for _, i, _ in worst], locate=True) if worst else ()
     unusual = [
         Unusual(int(rows.used[i]), label, float(t2[i]), float(q[i]), *_culprits(model, z, limits))
         for (_, i, z), label in zip(worst, labels, strict=True)
