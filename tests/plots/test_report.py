@@ -58,7 +58,7 @@ def test_a_long_table_embeds_a_sample_and_none_of_its_values(tmp_path):
     assert not numbers & set(map(str, frame[["a", "b", "pay"]].to_numpy().ravel()))
     assert "gout" not in text and "call Ann" not in text
     assert [color["name"] for color in rows(text)["colorings"]][:3] == ["None", "pay", "site"]
-    assert "row 4322" in rows(text)["names"] and len(rows(text)["names"]) < 2600
+    assert "row 4,322" in rows(text)["names"] and len(rows(text)["names"]) < 2600
     assert len(text) < 1_500_000
 
 
@@ -91,3 +91,12 @@ def test_a_refused_report_leaves_files_as_they_were(iris, tmp_path):
     with pytest.raises(truepca.InputError, match="no column 'Genus'"):
         iris.report(tmp_path / "report.html", color="Genus")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("data.csv", "kept")]
+
+
+def test_naming_a_files_rows_does_not_search_the_file_for_each(tmp_path, monkeypatch):
+    np.savetxt(tmp_path / "data.csv", DATA, delimiter=",", header="a,b,c", comments="")
+    fit, searched = truepca.pca(tmp_path / "data.csv", n_components=1), []
+    monkeypatch.setattr(type(fit.model.rows.table), "place", lambda _, row: searched.append(row) or "a row")
+    text = page(fit, tmp_path)
+    assert rows(text)["names"] == [f"row {i}" for i in range(1, 41)] and len(searched) < 5
+    assert "truepca.pca('data.csv', scale=True, n_components=1)" in html.unescape(text)

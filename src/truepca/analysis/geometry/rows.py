@@ -5,7 +5,7 @@ from math import prod
 
 import numpy as np
 
-from truepca.analysis.common import ratio, remembered, rows_of, weights_of
+from truepca.analysis.common import generator, ratio, remembered, rows_of, weights_of
 from truepca.analysis.geometry.coloring import Coloring, Groups
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, InputError, Ints
@@ -15,7 +15,6 @@ from truepca.model.rows import Rows
 LEADING = 6  # components scored in one pass, which most figures of a fit then share
 FEWEST_FOR_ELLIPSE = 5
 COVERAGE = 0.95
-SEED = 0x5CA77E2  # not 0, whose stream may well have made the data
 NARROWEST = 0.4  # an axis of the pairs, beside the longest
 
 
@@ -55,7 +54,7 @@ def unusual(model: Model, n_components: int | None = None) -> Ints:
 def some(model: Model, size: int) -> Ints:
     """Places among the rows used: a fixed random sample, and the worst outliers."""
     n = len(plotted(model).used)
-    return np.union1d(np.random.default_rng(SEED).choice(n, size, replace=False), unusual(model))
+    return np.union1d(generator(0).choice(n, size, replace=False), unusual(model))
 
 
 def outlying(model: Model, pair: tuple[int, ...], places: Ints) -> Ints:
@@ -125,9 +124,7 @@ class Mesh:
 
     def drawn(self) -> Ints:
         """For each cell, one of its points at random by weight; 0 where it has none."""
-        waits = np.random.default_rng(SEED).exponential(size=len(self.cells)) / (
-            1 if self.weights is None else self.weights
-        )
+        waits = generator(0).exponential(size=len(self.cells)) / (1 if self.weights is None else self.weights)
         shortest, found = np.full(self.shape, np.inf).ravel(), np.zeros(self.shape, np.intp)
         np.minimum.at(shortest, self.cells, waits)
         first = np.flatnonzero(waits == shortest[self.cells])

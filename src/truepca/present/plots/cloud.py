@@ -60,7 +60,7 @@ def cloud(
         return key
     side = np.clip(np.sqrt(len(points) / panels) / 2, 50, 160)
     # Axes that must reach a limit far beyond the rows would make cells that cover only the rows too small to see.
-    reach = np.zeros(2) if square else ax.transScale.transform(ax.dataLim.max.clip(0))
+    reach = np.zeros(2) if square else ax.transScale.transform(np.maximum(ax.dataLim.max, 0))
     relative = None if weights is None else weights / weights.mean()
     grid = mesh(ax.transScale.transform(points), relative, int(side), square, reach)
     mass = np.ma.masked_equal(grid.total(), 0)

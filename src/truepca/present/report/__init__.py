@@ -28,7 +28,8 @@ def write_report(
     """The report of a fit. `command` reproduces it, and `extra` holds further results to put among its tables."""
     from truepca.present.report.fit import contents
 
-    return _write(path, inputs, "fit.html", lambda: contents(model, color, command, extra, title))
+    read = [*inputs, *(model.rows.table.paths if model.rows else ())]
+    return _write(path, read, "fit.html", lambda: contents(model, color, command, extra, title))
 
 
 def write_audit(outcome: Outcome, path: Place, *, command: str | None = None, inputs: Iterable[Place] = ()) -> Path:

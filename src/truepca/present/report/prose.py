@@ -120,7 +120,9 @@ def python(model: Model) -> str:
         arguments += [f"n={model.n_used}"] * bool(model.n_used)
     else:
         table = model.rows.table
-        needed, call = [f"data: {harmless(table.name)}, read as it was for this analysis"], "pca(data"
+        needed, call = [f"data: {harmless(table.name)}, as it was given"], "pca(data"
+        if [path.name for path in table.paths] == [table.name]:
+            needed, call = ["Add options= if the file was read with any."], f"pca({table.name!r}"
         if table.others and len(table.variables) <= max(MOST_NAMED, len(table.others)):
             arguments.append(f"columns={list(table.variables)!r}")
         elif table.others:
