@@ -65,6 +65,14 @@ class Moments:
     def weighted(self) -> bool:
         return self.count != self.weight or abs(self.concentration * self.count - 1) > 1e-12
 
+    def varying(self, epsilon: Floats | float) -> Mask:
+        """The columns whose values differ by more than a few times the stored values' spacing."""
+        if self.extremes is None:
+            return np.ones(len(self.shift), dtype=bool)
+        low, high = self.extremes
+        varying: Mask = np.isinf(high) | (high > low + FEW_ULPS * epsilon * np.abs(np.nan_to_num(high)))
+        return varying
+
     def merge(self, other: "Moments") -> "Moments":
         """The summary of both sets of rows (Chan's update)."""
         weight = self.weight + other.weight

@@ -59,7 +59,7 @@ def _lazily(table: Any, score: Callable[[Model, Block], Floats], model: Model, w
 
 def _mean(model: Model) -> Floats:
     if model.mean is None or model.sd is None:
-        needed = "mean= and sd=" if model.sd is None else "mean="
+        needed = "mean= and sd= (--mean, --sd)" if model.sd is None else "mean= (--mean)"
         raise InputError(f"A matrix alone does not say how to center and scale a row. Give from_matrix {needed}.")
     return model.mean
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca.base import Floats, InputError, Ints, Mask, count, listing
 from truepca.linalg.gaps import InfinityError
-from truepca.linalg.moments import FEW_ULPS, Moments, NotFiniteError, Products, moments
+from truepca.linalg.moments import Moments, NotFiniteError, Products, moments
 from truepca.linalg.sparse import Sparse, sparse_moments
 from truepca.linalg.tiles import ALL, cuts
 from truepca.model.rows import Usable, refuse_infinity, usable
@@ -129,12 +129,8 @@ def gap_listing(table: Table, gaps: Ints) -> str:
 def variances(table: Table, summary: Moments) -> tuple[Mask, Floats]:
     """Which columns vary, and their variances, with 1 for the others."""
     variance = summary.squares / summary.divisor
-    if summary.extremes is None:
-        varying = np.ones(len(variance), dtype=bool)
-    else:
-        low, high = summary.extremes
-        with np.errstate(invalid="ignore", over="ignore"):
-            varying = ~(high - low <= FEW_ULPS * table.epsilon * np.abs(high)) | np.isinf(high)
+    varying = summary.varying(table.epsilon)
+    if summary.extremes is not None:
         variance[~varying] = 1
         if not varying.any():
             raise InputError(

@@ -13,7 +13,7 @@ from sklearn.utils import assert_all_finite
 from truepca.base import Floats, InputError
 from truepca.linalg.bases import orthonormal
 from truepca.linalg.factors import Factor, factor, square_root
-from truepca.linalg.moments import FEW_ULPS, Moments, NotFiniteError
+from truepca.linalg.moments import Moments, NotFiniteError
 from truepca.linalg.sparse import as_cells
 from truepca.model.fitting import fit_table
 from truepca.model.result import Model
@@ -46,7 +46,7 @@ def solve_table(x: Any, request: Request, scale: bool) -> Solution:
     except InputError:
         refuse_gaps(x)
         moments = survey(table, "none").moments
-        if moments is None or _varying(moments, epsilon_of(x.dtype)).any():
+        if moments is None or moments.varying(epsilon_of(x.dtype)).any():
             raise
         return _solution(None, moments, request, 1.0)
     if model.n_dropped:
@@ -59,7 +59,7 @@ def solve_table(x: Any, request: Request, scale: bool) -> Solution:
 def solve_factor(summary: Factor, epsilon: float, request: Request, scale: bool) -> Solution:
     """The engine is given a few made-up rows with the same cross-products, so its careful route serves here too."""
     moments = summary.moments
-    varying = _varying(moments, epsilon)
+    varying = moments.varying(epsilon)
     if not varying.any():
         return _solution(None, moments, request, 1.0)
     table = open_table(summary.rows() * varying)
@@ -95,13 +95,6 @@ def refuse_gaps(x: Any) -> None:
     assert_all_finite(x, estimator_name="PCA", input_name="X")
     if not np.isfinite(x.data if hasattr(x, "nnz") else x).all():  # scikit-learn can be set to skip its check
         raise InputError("Input X contains NaN or infinity.")
-
-
-def _varying(moments: Moments, epsilon: float) -> Any:
-    if moments.extremes is None:
-        return np.ones(len(moments.shift), dtype=bool)
-    low, high = moments.extremes
-    return np.isinf(high) | (high > low + FEW_ULPS * epsilon * np.abs(np.nan_to_num(high)))
 
 
 def _fit(table: Table, request: Request, scale: bool) -> Model:
