@@ -102,4 +102,6 @@ def occurrences(data: Any, character: Any) -> int:
         return 0
     if isinstance(data, str):
         return data.count(character)
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == character[0]))  # several times faster than `count`
+    # Several times faster than `count`, and in slices that stay in the cache.
+    codes, step = np.frombuffer(data, np.uint8), 2**18
+    return sum(int(np.count_nonzero(codes[i : i + step] == character[0])) for i in range(0, len(codes), step))
