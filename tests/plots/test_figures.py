@@ -214,3 +214,10 @@ def test_the_names_of_nearly_parallel_arrows_are_not_swapped(iris, size):
     ax = iris.plot.biplot(pyplot.figure(figsize=size, layout="constrained").add_subplot(), color="Species")
     heights = {text.get_text(): text.get_position()[1] for text in labels(ax)}
     assert VECTORS[3, 1] > VECTORS[2, 1] and heights["Petal.Width"] > heights["Petal.Length"]
+
+
+def test_a_label_goes_when_it_is_removed_or_out_of_view(iris):
+    ax = iris.plot.circle()
+    next(text for text in labels(ax) if text.get_text() == "Petal.Width").remove()
+    ax.set(aspect="auto", xlim=(0, 1.6))
+    assert {text.get_text() for text in labels(ax)} == {"Sepal.Length", "Petal.Length"}

@@ -10,7 +10,7 @@ from truepca.analysis.retention import kept
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
 
-MOST_DISCUSSED = 8
+MOST_DISCUSSED = 10
 FEWEST_ORDERED = 50
 SMOOTH = 0.8  # the correlation of neighboring loadings; among unordered variables it is 0 ± 1/√p
 NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
@@ -46,8 +46,9 @@ def longest(tips: Floats, most: int, ordered: bool, shortest: float) -> Ints:
 
 
 def magnification(tips: Floats, points: Floats) -> float:
-    """A factor of two digits that takes the longest arrow about as far out as the points go, strays aside."""
-    reach = np.quantile(np.hypot(*points[:: len(points) // 20_000 + 1].T), 0.99)
+    """A factor of two digits that takes the longest arrow out to most points, and at least halfway to all."""
+    radii = np.hypot(*points.T)
+    reach = max(np.quantile(radii, 0.99), radii.max() / 2)
     length = np.hypot(*tips.T).max()
     if not reach or not length:
         return 1.0

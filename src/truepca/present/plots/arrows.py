@@ -14,7 +14,8 @@ from truepca.present.plots.cloud import MOST_VECTOR_POINTS
 from truepca.present.plots.labels import Labels
 from truepca.present.plots.style import BLUE, GRAY, INK, MUTED, Components, Drawn
 
-ALL_NAMED, USUALLY_NAMED = 24, 12
+CROWDED = 15
+ALL_NAMED, USUALLY_NAMED = 20, 12
 
 
 def circle(ax: Axes, model: Model, *, components: Components = None, top: int | None = None) -> Drawn:
@@ -61,7 +62,8 @@ def draw_arrows(labels: Labels, model: Model, tips: Floats, named: Ints, color: 
     origin = np.zeros(len(ends))
     ax.quiver(origin, origin, *ends.T, angles="xy", scale_units="xy", scale=1, color=color, zorder=3, **shape)
     ax.update_datalim(1.15 * ends)
-    labels.add(ends, [model.variables[i] for i in named], arrows=True, color=INK)
+    size = style.SMALL if len(named) < CROWDED else "x-small"
+    labels.add(ends, [model.variables[i] for i in named], arrows=True, color=INK, fontsize=size)
 
 
 def directions(model: Model, pair: tuple[int, ...], tips: Floats, named: Ints) -> str:

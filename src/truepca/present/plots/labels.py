@@ -5,6 +5,7 @@ for whatever size, layout and limits the axes have by then.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ from truepca.present.plots.style import MUTED, SMALL
 from truepca.present.plots.text import literal, short_names
 
 # In points. A place costs its distance from what it names, and more for whatever it covers.
-GAP, REACHES, MARGIN, LEADER = 4.0, (12, 30, 75), 1.5, 7.0
-ON_POINT, ON_LINE, ACROSS_LABEL, ACROSS_LINE = 22.0, 45.0, 60.0, 12.0
+GAP, REACHES, MARGIN, LEADER = 4.0, (12, 35, 100), 1.5, 7.0
+ON_POINT, ON_LINE, ACROSS_LABEL, ACROSS_LINE = 22.0, 80.0, 60.0, 8.0
 AMBIGUOUS, MISLEADING, INWARD = 6.0, 24.0, 5.0
 ANY_SIDE: Any = None
 MOST_OBSTACLES = 1_500
@@ -69,10 +70,11 @@ class Labels(LineCollection):
 
         origin, anchors, tips = on_paper(np.zeros((1, 2))), on_paper(self.anchors), on_paper(self.tips)
         shafts = np.hstack([np.broadcast_to(origin, tips.shape), tips])
-        board = _Board(
-            np.divide(self.ax.bbox.extents, per_point), on_paper(self.points), self.on_point, anchors, shafts
-        )
+        bounds = np.divide(self.ax.bbox.extents, per_point)
+        board = _Board(bounds, on_paper(self.points), self.on_point, anchors, shafts)
         for text, anchor in zip(self.texts, anchors, strict=True):
+            if text.axes is None:  # the user has removed it
+                continue
             text.set(visible=True, bbox=None)
             box = board.place(anchor, np.divide(text.get_window_extent(renderer).size, per_point), anchor - origin[0])
             if box is None:
@@ -86,43 +88,32 @@ class Labels(LineCollection):
         self.set_segments([in_data(leader.reshape(2, 2)) for leader in board.leaders])
 
 
+@dataclass
 class _Board:
     """What is already on the axes. Boxes and lines are rows of x0, y0, x1, y1."""
 
-    def __init__(self, bounds: Floats, points: Floats, on_point: float, anchors: Floats, shafts: Floats) -> None:
-        self.bounds, self.points, self.on_point, self.anchors, self.shafts = bounds, points, on_point, anchors, shafts
-        self.boxes = self.leaders = np.empty((0, 4))
+    bounds: Floats
+    points: Floats
+    on_point: float  # the cost of covering one
+    anchors: Floats
+    shafts: Floats
+    boxes: Floats = field(default_factory=lambda: np.empty((0, 4)))
+    leaders: Floats = field(default_factory=lambda: np.empty((0, 4)))
 
     def place(self, anchor: Floats, size: Floats, outward: Floats) -> Floats | None:
         """Take the cheapest free box."""
-        (w, h), (x, y), (left, bottom, right, top) = size, anchor, self.bounds
-        near = [
-            generate_candidates(w, h, x, y, GAP, GAP, w / 2 + far, h / 2 + far, 120, 0, ANY_SIDE) for far in REACHES
-        ]
-        boxes: Floats = np.vstack(near)
-        nearest = anchor.clip(boxes[:, :2], boxes[:, 2:])
-        distance = np.hypot(*(nearest - anchor).T)
-        free = clear.inside_plot(left, bottom, right, top, boxes) & (distance > 0.9 * GAP)
-        free &= clear.non_overlapping_with_boxes(self.boxes, boxes, 2 * MARGIN, 0.5)
-        if not free.any() or not (left <= x <= right and bottom <= y <= top):
+        if not len(boxes := self._free(anchor, size)):
             return None
-        boxes, nearest, distance = boxes[free], nearest[free], distance[free]
+        nearest, distance = anchor.clip(boxes[:, :2], boxes[:, 2:]), _distances(anchor, boxes)
         leaders = np.hstack([np.broadcast_to(anchor, nearest.shape), nearest])
         heading = (nearest - anchor) @ outward / (distance * np.hypot(*outward) + 1e-9)
-        cost = distance + self._cover(boxes) - INWARD * heading
-        cost += ACROSS_LABEL * ~clear.non_overlapping_with_lines(leaders, self.boxes, 0, 0, axis=0)
-        others = np.vstack([self.shafts[(self.shafts[:, 2:] != anchor).any(axis=1)], self.leaders])
-        cost += ACROSS_LINE * clear.line_intersect(leaders, others).sum(axis=1)
         # A label that is nearly as close to something else needs its line, and one that is closer misleads even so.
         rivals = self.anchors[(self.anchors != anchor).any(axis=1), None]
-        lead = (
-            np.linalg.norm(rivals.clip(boxes[:, :2], boxes[:, 2:]) - rivals, axis=2).min(axis=0, initial=np.inf)
-            - distance
-        )
-        doubtful = lead < MARGIN
-        best = np.argmin(cost + AMBIGUOUS * doubtful + MISLEADING * (lead < 0))
+        lead = _distances(rivals, boxes).min(axis=0, initial=np.inf) - distance
+        doubt = AMBIGUOUS * (lead < MARGIN) + MISLEADING * (lead < 0)
+        best = np.argmin(distance + self._covering(boxes) + self._crossing(leaders) + doubt - INWARD * heading)
         self.boxes = np.vstack([self.boxes, boxes[best]])
-        if distance[best] > LEADER or doubtful[best]:
+        if distance[best] > LEADER or doubt[best]:
             self.leaders = np.vstack([self.leaders, leaders[best]])
         return np.asarray(boxes[best])
 
@@ -130,8 +121,27 @@ class _Board:
         clean = clear.non_overlapping_with_points(self.points, box[None], 0, 0, None)
         return not (clean & clear.non_overlapping_with_lines(self.shafts, box[None], 0, 0))[0]
 
-    def _cover(self, boxes: Floats) -> Floats:
-        """The cost of what each box would hide."""
+    def _free(self, anchor: Floats, size: Floats) -> Floats:
+        """Boxes around the anchor that are on the axes and on no other label. There are none if it is out of view."""
+        (w, h), (x, y), (left, bottom, right, top) = size, anchor, self.bounds
+        boxes: Floats = np.vstack(
+            [generate_candidates(w, h, x, y, GAP, GAP, w / 2 + far, h / 2 + far, 120, 0, ANY_SIDE) for far in REACHES]
+        )
+        free = clear.inside_plot(left, bottom, right, top, boxes) & (left <= x <= right and bottom <= y <= top)
+        free &= clear.non_overlapping_with_boxes(self.boxes, boxes, 2 * MARGIN, 0.5)
+        return np.compress(free & (_distances(anchor, boxes) > 0.9 * GAP), boxes, axis=0)
+
+    def _covering(self, boxes: Floats) -> Floats:
         on_point = ~clear.non_overlapping_with_points(self.points, boxes, 2 * MARGIN, 1.5 * MARGIN, None)
         on_line = ~clear.non_overlapping_with_lines(np.vstack([self.shafts, self.leaders]), boxes, 0.5, 0.5)
         return np.asarray(self.on_point * on_point + ON_LINE * on_line)
+
+    def _crossing(self, leaders: Floats) -> Floats:
+        """For lines from one anchor, whose own arrow does not count."""
+        lines = np.vstack([self.shafts[(self.shafts[:, 2:] != leaders[0, :2]).any(axis=1)], self.leaders])
+        across_label = ~clear.non_overlapping_with_lines(leaders, self.boxes, 0, 0, axis=0)
+        return np.asarray(ACROSS_LABEL * across_label + ACROSS_LINE * clear.line_intersect(leaders, lines).sum(axis=1))
+
+
+def _distances(points: Floats, boxes: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(points.clip(boxes[:, :2], boxes[:, 2:]) - points, axis=-1))

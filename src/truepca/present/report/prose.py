@@ -11,7 +11,6 @@ from truepca.analysis.stability import Stability
 from truepca.base import count, listing
 from truepca.model.result import Model
 from truepca.present.numbers import percent, significant
-from truepca.present.terminal import harmless
 
 MOST_NAMED = 12
 LEVELS = {"permutation": "permutations of each variable", "simulation": "simulated normal tables"}
@@ -120,7 +119,7 @@ def python(model: Model) -> str:
         arguments += [f"n={model.n_used}"] * bool(model.n_used)
     else:
         table = model.rows.table
-        needed, call = [f"data: {harmless(table.name)}, as it was given"], "pca(data"
+        needed, call = ["data: the table that was analyzed"], "pca(data"
         if [path.name for path in table.paths] == [table.name]:
             needed, call = ["Add options= if the file was read with any."], f"pca({table.name!r}"
         if table.others and len(table.variables) <= max(MOST_NAMED, len(table.others)):
