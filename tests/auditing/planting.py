@@ -19,6 +19,7 @@ NEW_ROWS = ["new-rows-own-mean", "new-rows-refitted"]
 ALONE = ["mixed-matrices", "invalid-matrix", "approximate", "wrong-total", "single-entry", "unexplained"]
 CODES = [*UPSTREAM, *OTHER_TABLE, *PAIRS, "singular-values", *PROPORTIONS, *SCORES, *NEW_ROWS, *ALONE]
 NEED_EVERY_VECTOR = ["scores-transposed", "loadings-transposed", "approximate", "pairs-mismatched", "unsorted"]
+NEED_EVERY_VECTOR += ["loadings-rows-permuted"]
 PIECES = [
     "mean",
     "sd",

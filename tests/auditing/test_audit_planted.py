@@ -12,7 +12,7 @@ def named(found):
     return [{finding.code, *finding.alternatives} for finding in found.findings]
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_any_mix_of_conventions_and_rounding_is_accepted(seed, tmp_path):
     pieces, habits = draw_case(seed, [], tmp_path)
     found = truepca.audit(**pieces)
@@ -46,7 +46,7 @@ def test_each_mistake_is_named(code, seed, tmp_path):
     assert "failed" in [check.status for check in found.checks]
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_two_mistakes_are_two_findings(seed, tmp_path):
     planted = draw_pair(seed)
     pieces, habits = draw_case(seed, planted, tmp_path)

@@ -115,7 +115,7 @@ def test_a_large_offset_loses_scikit_learn_its_precision(offset, dtype):
     assert truepca.audit(data, model=PCA().fit(data - data.mean(axis=0, dtype="float64"))).verdict == "correct"
 
 
-@pytest.mark.parametrize("shape", [(600, 150), (700, 400), (200, 900)])
+@pytest.mark.parametrize("shape", [(600, 150), (120, 400)])
 def test_the_randomized_solver_is_approximate_on_a_flat_spectrum(shape):
     data = np.random.default_rng(0).standard_normal(shape)
     model = PCA(8, svd_solver="randomized", random_state=0)

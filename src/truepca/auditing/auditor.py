@@ -20,7 +20,8 @@ from truepca.auditing.sources.data import data_sample
 from truepca.auditing.sources.given import Source, given_source
 from truepca.auditing.sources.limits import uncheckable
 from truepca.auditing.trial import Mistake, Trial
-from truepca.base import InputError, count, listing
+from truepca.auditing.wording import named
+from truepca.base import InputError, count
 from truepca.tables.table import Table
 
 MOST_ROUNDS = 6  # of searching again with the rows that the last account missed
@@ -35,7 +36,7 @@ def audit_claim(claim: Claim, request: Request) -> Outcome:
     outcome = max(outcomes, key=lambda one: ("unchecked", "correct", "wrong").index(one.verdict))
     seen = {convention.code: convention for one in outcomes for convention in one.conventions}
     further = [convention for code, convention in seen.items() if all(code != c.code for c in outcome.conventions)]
-    left = f" {count(len(claim.unread), 'part')} of what was given could not be read." if claim.unread else ""
+    left = f" {count(len(claim.unread), 'part')} of what was given went unread." if claim.unread else ""
     return replace(
         outcome,
         summary=outcome.summary + left * (outcome.verdict == "correct"),
@@ -139,6 +140,6 @@ def _summary(found: tuple[Finding, ...], checked: tuple[str, ...], source: Sourc
     if not checked:
         return "Not checked: nothing that was given follows from anything else that was given."
     if analysis is None:
-        agreeing = f"the {listing(checked)} and {source.name}"
+        agreeing = f"the {named(checked)} and {source.name}"
         return f"Correct as far as can be told without the data or a matrix: {agreeing} agree."
-    return f"Correct to the digits shown, as {analysis} PCA of {source.name}: the {listing(checked)}."
+    return f"Correct to the digits shown, as {analysis} PCA of {source.name}: the {named(checked)}."

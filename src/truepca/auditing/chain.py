@@ -9,8 +9,8 @@ import numpy as np
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import lay_out
 from truepca.auditing.claim import Claim
-from truepca.auditing.fitting import FIT, eigenvectors, points_along, unit_columns
-from truepca.auditing.sources.data import FEW_VARIABLES
+from truepca.auditing.fitting import FIT, eigenvectors, unit_columns
+from truepca.auditing.screening import points_along, worth_decomposing
 from truepca.auditing.sources.matrices import nearest_valid, polar
 from truepca.auditing.sources.spectrum import ACCURACY
 from truepca.auditing.trial import FITTED, Basis, Custom, Match, Mistake, Trial
@@ -83,18 +83,8 @@ def _matrix(trial: Trial) -> Trials:
 
 
 def decomposed(trial: Trial) -> Trials:
-    if _worth_decomposing(trial) and (spectrum := trial.sample.spectrum(trial.preparation)) is not None:
+    if worth_decomposing(trial) and (spectrum := trial.sample.spectrum(trial.preparation)) is not None:
         yield trial.but(spectrum=spectrum)
-
-
-def _worth_decomposing(trial: Trial) -> bool:
-    """With many variables, first see by one product whether any claimed vector is nearly an eigenvector."""
-    sample, loadings = trial.sample, trial.case.shown.get("loadings")
-    if sample.p <= FEW_VARIABLES or loadings is None or trial.preparation is sample.plain[trial.scale]:
-        return True
-    vectors = unit_columns(loadings.values[:, :4])[0]
-    image = sample.times(trial.preparation, vectors)
-    return image is not None and bool(np.any((vectors * unit_columns(image)[0]).sum(axis=0) > 0.99))
 
 
 def _order(trial: Trial) -> Trials:

@@ -9,8 +9,8 @@ from truepca.auditing.case import component_names
 from truepca.auditing.chain import PIECES
 from truepca.auditing.outcome import Corrected, Evidence, Finding
 from truepca.auditing.shown import Misfit
-from truepca.auditing.trial import Mistake, Move, Trial
-from truepca.base import listing
+from truepca.auditing.trial import FITTED, SINGLE_ENTRY, UNEXPLAINED, Mistake, Move, Trial
+from truepca.auditing.wording import named
 
 _FROM_EIGENVALUES = ("sdev", "loadings", "proportion", "cumulative", "scores")
 _FOLLOWERS = {
@@ -48,10 +48,10 @@ def _finding(rule: Mistake, move: Move, pieces: tuple[str, ...], accounts: Seque
     misfits = [right.matches[piece].misfit for piece in pieces if piece in right.matches]
     message = move.note or rule.cause
     if rule.code == "unexplained":
-        message = f"The {listing(pieces)} do not follow, and none of the mistakes that the audit can replay gives them."
-    # Without a source, the nearest valid numbers are a yardstick and no more.
-    known = [m for m in misfits if best.sample.independent or m.shown.name not in ("matrix", "loadings") or move.note]
-    known = [m for m in known if best.sample.independent or m.shown.name != "matrix"]
+        message = f"Neither a right analysis nor any mistake that the audit can replay gives the {named(pieces)}."
+    if not best.sample.independent:  # the nearest valid matrix or loadings are a yardstick, and no correction
+        yardsticks = ("matrix", "loadings") if rule.code == "unexplained" else ("matrix",)
+        misfits = [misfit for misfit in misfits if misfit.shown.name not in yardsticks]
     return Finding(
         code=rule.code,
         title=rule.title,
@@ -61,7 +61,7 @@ def _finding(rule: Mistake, move: Move, pieces: tuple[str, ...], accounts: Seque
         pieces=pieces,
         evidence=tuple(entry for misfit in misfits for entry in evidence(misfit, 3 if len(misfits) < 3 else 2)),
         working=tuple(line for working in rule.working for line in working(best, right)),
-        corrected=(*map(_corrected, known), *_reshaped(pieces, best, right)),
+        corrected=(*map(_corrected, misfits), *_reshaped(pieces, best, right)),
         snippets=rule.snippets(right.scale, best.claim.program),
         step=_step(rule, pieces, right),
     )
@@ -84,9 +84,11 @@ def _of_new_rows(trial: Trial) -> bool:
 
 def _alternatives(rule: Mistake, accounts: Sequence[Trial]) -> tuple[str, ...]:
     """The codes that take this one's place in an account that is otherwise the same."""
-    codes = [{mistake.code for mistake, _ in account.mistakes} for account in accounts]
-    rivals = [other - codes[0] for other in codes if codes[0] - other == {rule.code}]
-    return tuple(dict.fromkeys(code for rival in rivals for code in rival if code != "unexplained"))[:2]
+    rules = [{mistake for mistake, _ in account.mistakes} for account in accounts]
+    rivals = [rival for other in rules if rules[0] - other == {rule} for rival in other - rules[0]]
+    # A rule that fits almost anything is no rival to a replay that needed nothing from the claim.
+    limit = SINGLE_ENTRY if rule.cost < FITTED else UNEXPLAINED
+    return tuple(dict.fromkeys(rival.code for rival in rivals if rival.cost < limit and not rival.alone))[:2]
 
 
 def evidence(misfit: Misfit, most: int) -> Iterator[Evidence]:

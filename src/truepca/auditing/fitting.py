@@ -29,14 +29,6 @@ def fitted_lengths(shown: Shown, columns: Bounded) -> Bounded:
     return Bounded(lengths, (np.abs(weights) * (shown.tolerance + np.abs(lengths) * columns.slack)).sum(axis=0))
 
 
-def points_along(shown: Shown, columns: Bounded) -> bool:
-    """Whether the claimed columns are multiples of these, but for one among several."""
-    lengths = fitted_lengths(shown, columns)
-    allowed = 2 * (shown.leeway + columns.slack * np.abs(lengths.value) + np.abs(columns.value) * lengths.slack)
-    astray = (np.abs(shown.values - columns.value * lengths.value) > allowed).any(axis=0)
-    return int(np.count_nonzero(astray)) <= (shown.k > 1)
-
-
 def targets(trial: Trial) -> Iterator[Bounded]:
     """The claimed loadings, and under covariance PCA what they were before any division by the deviations."""
     loadings = trial.case.shown["loadings"].bounded

@@ -7,6 +7,7 @@ import numpy as np
 from truepca.auditing.findings import evidence
 from truepca.auditing.outcome import Convention
 from truepca.auditing.trial import Custom, Match, Trial
+from truepca.auditing.wording import named
 from truepca.base import Notice, count, listing
 from truepca.model.notices import about_columns
 
@@ -20,7 +21,7 @@ def conventions(found: Trial, checked: Collection[str]) -> Iterator[Convention]:
         if isinstance(move.rule, Custom) and move.rule.reported and (move.piece in sound or (sound and not move.piece)):
             seen.setdefault((move.rule, move.note or move.rule.cause), []).append(move.piece)
     for (rule, message), pieces in seen.items():
-        where = listing(dict.fromkeys(filter(None, pieces)))
+        where = named(dict.fromkeys(filter(None, pieces)))
         yield Convention(
             rule.code, f"{where.capitalize()}: {message[0].lower()}{message[1:]}" if where else message, rule.programs
         )
@@ -49,7 +50,7 @@ def _layout(found: Trial, matches: dict[str, Match]) -> Iterator[Convention]:
         message = f"The {listing(turned)} have the components in rows, where truepca has them in columns."
         yield Convention("components-in-rows", message, ("scikit-learn", "NumPy's svd"))
     if moved := [name for name, piece in shown.items() if piece.reordered]:
-        yield Convention("reordered", f"The {listing(moved)} are in another order, and were matched by their labels.")
+        yield Convention("reordered", f"Labels in another order were matched by name in the {named(moved)}.")
     if "loadings" in shown and (blanks := shown["loadings"].values.size - shown["loadings"].size):
         message = f"The loadings leave {count(blanks, 'cell')} blank or out. A blank is only checked to be small."
         yield Convention("blanks", message, ("princomp", "psych", "SPSS"))
@@ -75,7 +76,7 @@ def notices(found: Trial, right: Trial) -> Iterator[Notice]:
                 for entry in evidence(match.misfit, 3)
             ]
             more = f", among {match.misfit.n_off:,} such" if match.misfit.n_off > len(slips) else ""
-            message = f"In the {piece}, a last digit is off, as truncating or working by hand leaves it"
+            message = f"In the {named([piece])}, a last digit is off, as truncating or working by hand leaves it"
             yield Notice("last-digit", f"{message}: {listing(slips)}{more}.")
     spectrum, k = right.spectrum, right.case.k
     faint = np.flatnonzero(spectrum.values.value[:k] < 100 * spectrum.noise)

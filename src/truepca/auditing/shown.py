@@ -61,8 +61,9 @@ class Shown:
         return np.where(self.given & enough & ("whole" not in self.marks), 5 * self.tolerance, self.tolerance)
 
     @cached_property
-    def relative_precision(self) -> float:
-        return float(self.tolerance[self.given].max() / max(np.abs(self.values).max(), 1e-300))
+    def rounded(self) -> bool:
+        """Whether it shows fewer digits than a float holds, with some to spare."""
+        return bool(self.tolerance[self.given].max() > 1e-13 * np.abs(self.values).max())
 
     @cached_property
     def loosely(self) -> Bounded:

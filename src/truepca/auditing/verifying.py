@@ -8,6 +8,7 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import Subjects
 from truepca.auditing.trial import Match, Trial
 from truepca.base import Floats, Ints
+from truepca.tables.printed.precision import Rounding
 
 MOST_SUSPECTS = 30
 
@@ -46,12 +47,15 @@ def suspects(match: Match) -> Ints:
     slack = match.misfit.expected.slack.max(axis=0)[rows.columns]
     loose = 5.0 if match.misfit.n_off > match.misfit.n_far else 1.000001
     excess = np.zeros(len(rows.lines))
+    # The tolerance that every entry of a column has settles most rows, and costs far less than each entry's own.
+    rounding = rows.piece.precision
+    least = 0.5 * 10.0**-rounding.decimals if isinstance(rounding, Rounding) else np.zeros(1)
     for places, expected in _replayed(trial, rows, slack):
         lines = rows.lines[places]
-        error = np.abs(rows.piece.values[lines] - expected) - slack
+        error = np.abs(rows.piece.values[lines] - expected) - slack - least
         doubtful = np.flatnonzero((error > 0).any(axis=1))
         excess[places[doubtful]] = np.fmax.reduce(
-            error[doubtful] - loose * rows.piece.tolerance_of(lines[doubtful]), axis=1
+            (error + least)[doubtful] - loose * rows.piece.tolerance_of(lines[doubtful]), axis=1
         )
     excess[rows.sampled] = 0
     failing = np.flatnonzero(excess > 0)

@@ -1,8 +1,25 @@
-"""Numbers inside the sentences of a finding."""
+"""Numbers and the names of pieces, inside sentences."""
 
-from truepca.base import Floats
+from collections.abc import Iterable
 
-MOST = 6  # entries of a vector, or rows of a matrix
+from truepca.base import Floats, listing
+
+MOST = 6  # entries of a vector
+
+
+_PIECES = {
+    "mean": "means",
+    "sd": "deviations",
+    "standardized": "standardized rows",
+    "centered": "centered rows",
+    "sdev": "components' deviations",
+    "proportion": "proportions",
+    "cumulative": "cumulative proportions",
+}
+
+
+def named(pieces: Iterable[str]) -> str:
+    return listing((_PIECES.get(piece, piece) for piece in pieces), 12)
 
 
 def number(value: float) -> str:
@@ -18,4 +35,4 @@ def vector(values: Floats) -> str:
 
 
 def table(values: Floats) -> str:
-    return "[" + "; ".join([*(_entries(row, " ") for row in values[:MOST]), *["…"] * (len(values) > MOST)]) + "]"
+    return f"[{'; '.join(_entries(row, ' ') for row in values)}]"

@@ -131,7 +131,7 @@ def _fits(match: Match, values: Bounded) -> bool:
 @OWN_ROUNDING.at("values")
 def _from_rounded_eigenvalues(trial: Trial) -> Trials:
     for match, written, _ in _eigenvalues(trial):
-        if match.shown.relative_precision > 1e-9 and match.shown.given.all() and match.trial.scale == trial.scale:
+        if match.shown.rounded and match.shown.given.all() and match.trial.scale == trial.scale:
             yield from _with_totals(trial, match, written, _from("eigenvalues"))
 
 
@@ -146,7 +146,7 @@ def _from_wrong_eigenvalues(trial: Trial) -> Trials:
 def _scaled_by_rounded_eigenvalues(trial: Trial) -> Trials:
     k = trial.shown.k
     for match, written, _ in _eigenvalues(trial):
-        if match.shown.relative_precision > 1e-9 and len(written) >= k and (written.value[:k] > 0).all():
+        if match.shown.rounded and len(written) >= k and (written.value[:k] > 0).all():
             yield trial.but(variances=written[:k] / match.trial.factor, note=_from("eigenvalues"))
 
 
@@ -186,7 +186,7 @@ def _own_loadings(trial: Trial) -> Match | None:
 @OWN_ROUNDING.at("weights")
 def _rounded_loadings(trial: Trial) -> Trials:
     match, k = _own_loadings(trial), trial.shown.k
-    if match is None or match.shown.relative_precision < 1e-9:
+    if match is None or not match.shown.rounded:
         return
     own, lengths = _written(match), match.trial.lengths
     if match.trial.basis.rotated and lengths is not None:  # the regression method: Z·L(LᵀL)⁻¹
@@ -230,7 +230,7 @@ def _rounded_new_rows(trial: Trial) -> Trials:
 def _fewer_digits(trial: Trial) -> Trials:
     """A float that was never rounded shows more digits than anyone claims."""
     misfit, shown = trial.misfit, trial.shown
-    if misfit.n_far and shown.relative_precision < 1e-12:
+    if misfit.n_far and not shown.rounded:
         sizes = np.abs(misfit.expected.value)
         slack = misfit.expected.slack + ITERATED * (sizes if sizes.ndim == 1 else sizes.max(axis=0))
         if not (near := shown.misfit(Bounded(misfit.expected.value, slack))).n_off:

@@ -5,6 +5,7 @@ import numpy as np
 from truepca.auditing.chain import Trials
 from truepca.auditing.rules import matrix
 from truepca.auditing.trial import CONVENTION, FIXED, SINGLE_ENTRY, UNEXPLAINED, Mistake, Trial
+from truepca.auditing.wording import named
 
 ONE_NUMBER = Mistake(
     code="single-entry",
@@ -38,7 +39,7 @@ def _single_entry(trial: Trial) -> Trials:
     claimed, expected, decimals = shown.values[index], misfit.expected.value[index], misfit.decimals(index)
     kind = "has the wrong sign" if abs(claimed + expected) <= misfit.allowed[index] else "is wrong"
     written = f"{claimed:z.{decimals}f}" if shown.given[index] else "blank"
-    note = f"In the {trial.piece}, {shown.place(index)} {kind}: it is {written} and should be {expected:z.{decimals}f}."
+    note = f"In the {named([trial.piece])}, {shown.place(index)} {kind}: it is {written} and should be {expected:z.{decimals}f}."
     yield trial.but(note=note, surcharge=FIXED * (misfit.n_off > copies))
 
 

@@ -11,7 +11,7 @@ from truepca.auditing.conventions.divisors import matrix_factors
 from truepca.auditing.fitting import unit_columns
 from truepca.auditing.sources.matrices import defect
 from truepca.auditing.trial import FIXED, SINGLE_ENTRY, Mistake, Trial
-from truepca.auditing.wording import MOST, number, table, vector
+from truepca.auditing.wording import number, table, vector
 from truepca.base import Floats, Ints
 
 _NAMES = {True: "correlation", False: "covariance"}
@@ -27,11 +27,11 @@ NOT_CENTERED = Mistake(
     check="centering",
     step="centered",
     r="prcomp(X, center = TRUE, scale. = {scale})",
-    python="PCA().fit({X})  # PCA centers; TruncatedSVD and np.linalg.svd do not",
+    python="PCA().fit({X})",
 )
 
 
-@NOT_CENTERED.at("preparation")
+@NOT_CENTERED.at("preparation", slow=True)
 def _not_centered(trial: Trial) -> Trials:
     sample = trial.sample
     if sample.mean is None or sample.n is None or not sample.independent:
@@ -63,7 +63,7 @@ def _gained_term(wrong: Trial, right: Trial) -> Iterator[str]:
     m, ratio = offset.value, f"{sample.n}/{sample.n - 1}"
     means = "means in units of the deviations" if wrong.scale else "means"
     yield f"The matrix gained n/(n − 1)·mmᵀ, where m = {vector(m)} holds the {means}."
-    if sample.p <= MOST and (matrix := sample.matrix(wrong.preparation)) is not None:
+    if sample.p <= 3 and (matrix := sample.matrix(wrong.preparation)) is not None:
         term = np.outer(m, m)
         yield f"{table(matrix.value)} = {table(matrix.value - sample.c * term)} + ({ratio})·{table(term)}"
     else:
@@ -86,7 +86,7 @@ WRONG_CENTER = Mistake(
 )
 
 
-@WRONG_CENTER.at("preparation")
+@WRONG_CENTER.at("preparation", slow=True)
 def _grand_mean(trial: Trial) -> Trials:
     sample = trial.sample
     if sample.mean is not None and sample.n is not None and sample.independent:
@@ -237,7 +237,7 @@ SCALED_BY_VARIANCE = Mistake(
 )
 
 
-@SCALED_BY_VARIANCE.at("preparation")
+@SCALED_BY_VARIANCE.at("preparation", slow=True)
 def _scaled_by_variance(trial: Trial) -> Trials:
     sd = trial.sample.sd
     if sd is not None and trial.sample.independent and (trial.scale or trial.stated is False):

@@ -1,15 +1,16 @@
 """Mistakes in finding the eigenvalues and their vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from truepca.auditing.bounded import Bounded
-from truepca.auditing.chain import Trials, based
+from truepca.auditing.chain import Trials
 from truepca.auditing.conventions.divisors import matrix_factors
-from truepca.auditing.shown import Shown
+from truepca.auditing.fitting import eigenvectors
 from truepca.auditing.sources.spectrum import Spectrum
-from truepca.auditing.trial import LAST_RESORT, Mistake, Trial
+from truepca.auditing.trial import FIXED, LAST_RESORT, Mistake, Trial
 from truepca.auditing.wording import number
-from truepca.base import Floats
 
 SINGULAR_VALUES = Mistake(
     code="singular-values",
@@ -56,32 +57,37 @@ def _own_matrix(trial: Trial) -> bool:
 @APPROXIMATE.at("solver")
 def _approximate(trial: Trial) -> Trials:
     """The claimed vectors, with the variance along each as its eigenvalue."""
-    shown, spectrum = trial.case.shown.get("loadings"), trial.spectrum
-    if shown is None or not trial.sample.independent or not shown.given.all() or _own_matrix(trial):
+    spectrum, vectors = trial.spectrum, _stray_vectors(trial)
+    if vectors is None or (image := trial.sample.times(trial.preparation, vectors.value)) is None:
         return
-    k, unit = shown.k, Bounded(shown.values, shown.tolerance + 64 * trial.sample.epsilon).normalized()
-    if k < trial.case.k_vectors or not (unit.T @ unit).near(Bounded.of(np.eye(k), 1e-9)).all():
-        return
-    if (image := trial.sample.times(trial.preparation, unit.value)) is None:
-        return
-    true, along = spectrum.values[:k], (unit.value * image).sum(axis=0)
-    slack = 2 * (np.abs(image - unit.value * along) * unit.slack).sum(axis=0) + true.value[0] * unit.slack.max() ** 2
-    variances = Bounded(along, slack + true.slack)
+    true, along = spectrum.values[: image.shape[1]], (vectors.value * image).sum(axis=0)
+    slope = 2 * np.abs(image - vectors.value * along)
+    slack = (slope * vectors.slack).sum(axis=0) + true.value[0] * np.square(vectors.slack).sum(axis=0) + true.slack
     # scikit-learn's randomized solver can fall further short, and reports less variance than its vectors catch.
-    least = 0.5 if trial.claim.program == "scikit-learn" else 0.9
-    if np.any(along + variances.slack < least * true.value) or np.any(least * (along - variances.slack) > true.value):
+    randomized = trial.claim.program == "scikit-learn"
+    least = 0.5 if randomized else 0.9
+    if np.any(along + slack < least * true.value):
         return
-    exact = Shown(shown.name, unit.value, unit.slack, shown.given, shown.rows)
-    vectors = next(based(trial.but(value_order=np.arange(k), vector_order=np.arange(k)))).basis.vectors
-    if exact.misfit(vectors * exact.signs(vectors)[0]).n_off > 1:
-        short = f"The variance along them is up to {100 * np.max(1 - along / true.value):.2g}% below the eigenvalues."
-        for values, blur in ((variances, 0.0), (_at_most(variances, least * true.value), 6 * (1 - least) ** 0.5)):
-            found = Spectrum(values.then(spectrum.values), unit.value, spectrum.total, 0.0, False, None, unit.slack)
-            yield trial.but(spectrum=found, blur=blur, note=f"{APPROXIMATE.cause} {short}", surcharge=0.01 * bool(blur))
+    short = f"The variance along them is up to {100 * np.max(1 - along / true.value):.2g}% below the eigenvalues."
+    found = Spectrum(Bounded(along, slack).then(spectrum.values), vectors.value, spectrum.total, 0.0, False)
+    made = trial.but(spectrum=replace(found, vector_slack=vectors.slack), note=f"{APPROXIMATE.cause} {short}")
+    yield made
+    lower = Bounded((along + least * true.value) / 2, np.abs(along - least * true.value) / 2 + slack)
+    found = replace(made.spectrum, values=lower.then(spectrum.values))
+    yield made.but(spectrum=found, blur=6 * (1 - least) ** 0.5, surcharge=0.01 if randomized else FIXED)
 
 
-def _at_most(high: Bounded, low: Floats) -> Bounded:
-    return Bounded((high.value + low) / 2, np.abs(high.value - low) / 2 + high.slack)
+def _stray_vectors(trial: Trial) -> Bounded | None:
+    """The claimed loadings at unit length, if they are at right angles and more than one entry is off."""
+    shown = trial.case.shown.get("loadings")
+    if shown is None or not trial.sample.independent or _own_matrix(trial) or not shown.given.all():
+        return None
+    unit = Bounded(shown.values, shown.tolerance + 64 * trial.sample.epsilon).normalized()
+    if shown.k < trial.case.k_vectors or not (unit.T @ unit).near(Bounded.of(np.eye(shown.k), 1e-9)).all():
+        return None
+    claimed = replace(shown, values=unit.value, tolerance=unit.slack)
+    right = next(eigenvectors(trial.but(vector_order=np.arange(shown.k))))
+    return unit if claimed.misfit(right * claimed.signs(right)[0]).n_off > 1 else None
 
 
 PRECISION_LOST = Mistake(

@@ -15,6 +15,7 @@ from truepca.base import Floats, count, listing
 from truepca.tables import open_table
 
 MOST_EXTRAS = 8
+MOST_TRANSPOSED = 20_000  # rows that are tried as variables, unless the loadings have as many
 
 TABLE_TRANSPOSED = Mistake(
     code="table-transposed",
@@ -33,7 +34,9 @@ TABLE_TRANSPOSED = Mistake(
 @TABLE_TRANSPOSED.at("table", slow=True)
 def _transposed(trial: Trial) -> Trials:
     rows, loadings = trial.sample.rows, trial.claim.loadings
-    if rows is None or not rows.copyable or (loadings is not None and len(rows) not in loadings.values.shape):
+    if rows is None or not rows.copyable:
+        return
+    if len(rows) > MOST_TRANSPOSED if loadings is None else len(rows) not in loadings.values.shape:
         return
     names = None if rows.labels is None else [rows.labels[i] for i in rows.used]
     table = open_table(rows.dense[rows.used].T)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from truepca.auditing import wording
 from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.case import LISTS, Case, lay_out, over_variables, square
 from truepca.auditing.claim import Claim, Piece
@@ -48,7 +49,7 @@ def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
     case = lay_out(claim, blank, {})[0]
     spectrum, taken = _own_pairs(case, bool(scale))
     sample = replace(blank, scales=(bool(scale),), pairs=spectrum)
-    name = " and ".join(f"the {name}" for name in taken) or "nothing"
+    name = f"the {wording.named(taken)}" if taken else "nothing"
     return Source(sample, name, frozenset([*taken, "mean", "sd"]), scale)
 
 

@@ -9,6 +9,14 @@ from truepca.auditing.sources.given import Source, is_complete, may_be_correlati
 
 def uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:
     sample = source.sample
+    scores = claim.scores
+    if (
+        scores is not None
+        and "rotated" in scores.marks
+        and claim.loadings is None
+        and len(scores.values) < scores.values.shape[1] + 2
+    ):
+        yield "scores", "So few rows of rotated scores need their loadings beside them."
     if sample.rows is not None:
         return
     case = lay_out(claim, sample, {})[0]
