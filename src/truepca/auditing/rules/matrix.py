@@ -208,7 +208,7 @@ def _mixed_matrices(trial: Trial) -> Trials:
         return
     for paired in decomposed(other):
         if len(paired.spectrum.values) == len(trial.spectrum.values):
-            tied = len(paired.spectrum.groups) > 1 and paired.spectrum.groups[1] == 0  # then any vectors fit
+            tied = any(0 in one.spectrum.groups[1:] for one in (trial, paired))  # then any vectors fit
             yield from based(paired.but(surcharge=0.2 * tied))
 
 

@@ -72,6 +72,8 @@ def _approximate(trial: Trial) -> Trials:
     found = Spectrum(Bounded(along, slack).then(spectrum.values), vectors.value, spectrum.total, 0.0, False)
     made = trial.but(spectrum=replace(found, vector_slack=vectors.slack), note=f"{APPROXIMATE.cause} {short}")
     yield made
+    if not randomized and trial.sample.p < max(50, 4 * len(along)):  # nobody runs such a solver on less
+        return
     lower = Bounded((along + least * true.value) / 2, np.abs(along - least * true.value) / 2 + slack)
     found = replace(made.spectrum, values=lower.then(spectrum.values))
     yield made.but(spectrum=found, blur=6 * (1 - least) ** 0.5, surcharge=0.01 if randomized else FIXED)
