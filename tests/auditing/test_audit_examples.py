@@ -30,6 +30,8 @@ RIGHT = [
     {"loadings": "-0.6, -0.8", "centered": "2.4, 3.2", "scores": -4},
     {"loadings": "0.6, 0.8", "mean": "10, 20", "sd": "2, 5", "new_data": "14, 25", "scores": "2"},
     {"matrix": S, "mean": "1, 2", "new_data": "2, 4", "scale": False, "scores": "1.754"},
+    {"matrix": S, "scale": False, "proportion": "0.800000, 0.200000"},
+    {"matrix": S, "centered": "1, 2", "scale": False, "scores": "1.7500"},
     {"proportion": "0.5, 0.3", "cumulative": "50%, 80%"},
     {"matrix": "2 0; 0 2", "loadings": "0.6 -0.8; 0.8 0.6"},
 ]

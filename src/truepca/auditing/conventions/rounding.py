@@ -10,29 +10,26 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.chain import Trials, loading_signs
 from truepca.auditing.conventions.divisors import matrix_factors
 from truepca.auditing.sources.data import FEW_VARIABLES
-from truepca.auditing.trial import LAST_DIGITS, LAST_RESORT, ONE_LAST_DIGIT, RARE_CONVENTION, Custom, Match, Trial
+from truepca.auditing.trial import LAST_RESORT, RARE_CONVENTION, Custom, Match, Trial
 from truepca.base import Floats, Ints
 
-ITERATED = 1e-6  # a solver that comes this close has converged for any purpose
+UNSEEN_DECIMALS = (2, 3, 4)  # at which a piece that is not shown may have been rounded
 
 OWN_ROUNDING = Custom(
     code="own-rounding", cause="Worked out from rounded numbers.", cost=RARE_CONVENTION, portable=False
 )
 FOLLOWS = Custom(code="follows", cause="Follows from another piece.", reported=False, portable=False)
-LAST_DIGIT = Custom(
-    code="last-digit", cause="A last digit is off by 1 or 2.", cost=ONE_LAST_DIGIT, reported=False, portable=False
-)
-FEWER_DIGITS = Custom(
-    code="fewer-digits",
-    cause="Right to about 6 digits, and not to all that are shown, as an iterative solver leaves them.",
-    cost=ONE_LAST_DIGIT,
-    portable=False,
-)
 
 
 def _written(match: Match) -> Floats:
     """The piece as it was written, with the replay's numbers where it shows none."""
     return np.where(match.shown.given, match.shown.values, match.misfit.expected.value)
+
+
+def _rounded(values: Floats, decimals: int) -> Bounded:
+    units = values * 10.0**decimals
+    half = np.abs(units % 1 - 0.5) < 1e-6  # these may have gone either way
+    return Bounded.of(np.where(half, units, np.round(units)), 0.5 * half) / 10.0**decimals
 
 
 def _from(piece: str) -> str:
@@ -92,11 +89,8 @@ def _rounded_unseen(trial: Trial) -> Trials:
     if "matrix" not in trial.matches and sample.p <= FEW_VARIABLES and (exact := sample.matrix(trial.preparation)):
         # Each guess is one more chance for a mistaken replay to fit by luck, so those get only the commonest.
         factors = [f for f in matrix_factors(trial) if f < 2 and (f == 1 or not trial.mistakes)]
-        for decimals, f in product((2, 3, 4), factors):
-            step = 10.0**-decimals / f
-            units = exact.value / step
-            half = np.abs(units % 1 - 0.5) < 1e-6  # these may have gone either way
-            rounded = Bounded.of(np.where(half, units, np.round(units)), 0.5 * half) * step
+        for decimals, f in product(UNSEEN_DECIMALS, factors):
+            rounded = _rounded(exact.value * f, decimals) / f
             if np.all(np.abs(rounded.value - exact.value).diagonal() <= exact.value.diagonal() / 2):
                 yield from _decomposing(trial, rounded, f"Worked out from the matrix at {decimals} decimals.")
 
@@ -133,6 +127,16 @@ def _from_rounded_eigenvalues(trial: Trial) -> Trials:
     for match, written, _ in _eigenvalues(trial):
         if match.shown.rounded and match.shown.given.all() and match.trial.scale == trial.scale:
             yield from _with_totals(trial, match, written, _from("eigenvalues"))
+
+
+@OWN_ROUNDING.at("values", guess=True)
+def _from_eigenvalues_rounded_unseen(trial: Trial) -> Trials:
+    if trial.sample.independent and not trial.case.shown.keys() & {"eigenvalues", "sdev"}:
+        for decimals, f in product(UNSEEN_DECIMALS, [f for f in matrix_factors(trial) if f < 2]):
+            whole = _rounded(trial.basis.values.value * f, decimals) / f
+            note = f"Worked out from the eigenvalues at {decimals} decimals."
+            for total in (trial.spectrum.total, whole.sum())[: 1 + trial.spectrum.complete]:
+                yield trial.but(whole=whole, total=total, guess=whole, measure="variance", note=note)
 
 
 @FOLLOWS.at("values")
@@ -204,6 +208,14 @@ def _rounded_loadings(trial: Trial) -> Trials:
         yield trial.but(directions=Bounded.of(weights[:, :k], 1e-12), signs=np.ones(k), note=_from("loadings"))
 
 
+@OWN_ROUNDING.at("weights", guess=True)
+def _loadings_rounded_unseen(trial: Trial) -> Trials:
+    k = trial.shown.k
+    for decimals in UNSEEN_DECIMALS if "loadings" not in trial.case.shown else ():
+        note = f"Worked out from the loadings at {decimals} decimals."
+        yield trial.but(directions=_rounded(trial.basis.weights.value[:, :k], decimals), signs=np.zeros(k), note=note)
+
+
 @FOLLOWS.at("weights")
 def _wrong_loadings(trial: Trial) -> Trials:
     match, k = _own_loadings(trial), trial.shown.k
@@ -224,32 +236,3 @@ def _rounded_new_rows(trial: Trial) -> Trials:
     if rows is not None and rows.given_as is not None and not rows.prepared and trial.preparation.custom is None:
         z = trial.preparation(rows.rounded(rows.raw), rows.ordinals[rows.sampled])
         yield trial.but(guess=z @ trial.directions, note="Worked out from the new rows before they were rounded.")
-
-
-@FEWER_DIGITS.at("verdict")
-def _fewer_digits(trial: Trial) -> Trials:
-    """A float that was never rounded shows more digits than anyone claims."""
-    misfit, shown = trial.misfit, trial.shown
-    if misfit.n_far and not shown.rounded:
-        sizes = np.abs(misfit.expected.value)
-        slack = misfit.expected.slack + ITERATED * (sizes if sizes.ndim == 1 else sizes.max(axis=0))
-        if not (near := shown.misfit(Bounded(misfit.expected.value, slack))).n_off:
-            yield trial.but(misfit=near)
-
-
-@LAST_DIGIT.at("verdict")
-def _one_last_digit(trial: Trial) -> Trials:
-    """One slip, or numbers that were cut off instead of rounded."""
-    misfit = trial.misfit
-    if misfit.n_off and not misfit.n_far:
-        cut = np.abs(misfit.expected.value) - np.abs(misfit.shown.values)
-        if misfit.n_off == 1 or np.all(
-            (cut >= -misfit.expected.slack) & (cut <= misfit.allowed + misfit.shown.tolerance) | ~misfit.shown.given
-        ):
-            yield trial
-
-
-@LAST_DIGIT.at("verdict", cost=LAST_DIGITS)
-def _last_digits(trial: Trial) -> Trials:
-    if trial.misfit.n_off > 1 and not trial.misfit.n_far:
-        yield trial
