@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from truepca.linalg.problem import Wanted
+from truepca.linalg.products import WIDE
 
 GUESS = 24  # components, until a fraction of the variance has shown how many it takes
 
@@ -50,23 +51,23 @@ class Costs:
         return min(all_eigenpairs(self.size), by_iteration)
 
     def _forming(self, per_product: float) -> float:
-        dense = self.n * self.p * (0.3 + per_product * self.size)
+        dense = self.n * self.p * (0.3 + per_product * self.size + (1.8 if self.size >= WIDE else 0))
         return dense if self.stored is None else min(dense + self.n * self.p, self.size * self.product())
 
     def product(self) -> float:
         """One vector's share of a pass that applies ZᵀZ to a block."""
         if self.stored is None:
-            return self.n * self.p * 0.04
+            return self.n * self.p * 0.034
         return 0.3 * self.stored + 5 * (self.n + self.p)
 
     def vector(self) -> float:
         return self.product() + 2 * _bookkeeping(self.size, self.k)
 
     def direct(self) -> float:
-        return self._forming(0.0053) + self._leading()
+        return self._forming(0.0055) + self._leading()
 
     def mixed(self) -> float:
-        return self._forming(0.0024) + self.n * self.p * (0.5 + 0.022 * (self.k + 4)) + 1.3 * self._leading() + 2e6
+        return self._forming(0.0026) + self.n * self.p * (0.3 + 0.019 * (self.k + 8)) + 1.3 * self._leading() + 2e6
 
     def iterative(self) -> float:
         return (lanczos_vectors(self.k) + 8) * self.vector()

@@ -16,7 +16,7 @@ from truepca.linalg.direct import leading, symmetric_product, to_loadings
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import TOLERANCE, Pairs, Problem, UnresolvedError
 
-PROBES = 4  # random directions that measure ‖E‖
+PROBES = 3  # random directions that measure ‖E‖
 
 Apply = Callable[[Floats], Floats]
 
@@ -28,11 +28,12 @@ def mixed(problem: Problem) -> Pairs | None:
     apply: Apply = partial(symmetric_product, matrix)
     pairs: Pairs | None = leading(matrix, problem.wanted)
     for attempt in range(3):
-        if pairs is None or (k := pairs.vectors.shape[1]) + PROBES > size:
+        if pairs is None or (k := pairs.vectors.shape[1]) + PROBES + 8 > size:
             break
         if k < problem.wanted.count(pairs.values) or not problem.resolves(pairs.values[:k]):
             raise UnresolvedError
-        basis = np.hstack([pairs.vectors, orthonormal(random_vectors(size, PROBES, attempt), pairs.vectors)])
+        probes = PROBES + -(k + PROBES) % 8  # BLAS is quickest on a multiple of 8
+        basis = np.hstack([pairs.vectors, orthonormal(random_vectors(size, probes, attempt), pairs.vectors)])
         missing = problem.side().square(basis) - apply(basis)
         apply = _patched(apply, basis, missing)
         pairs = lanczos(apply, basis, problem.wanted, patience=10 * size)
@@ -50,7 +51,7 @@ def _patched(apply: Apply, basis: Floats, missing: Floats) -> Apply:
 def _holds(pairs: Pairs, basis: Floats, probed: Floats, problem: Problem) -> bool:
     """Whether the error left outside the basis is too small to matter. It is added to the residual."""
     values = pairs.values[: pairs.vectors.shape[1]]
-    error = np.linalg.norm(probed / values[0]) * np.sqrt(len(basis) / PROBES)  # Frobenius norm, over λ₁
+    error = np.linalg.norm(probed / values[0]) * np.sqrt(len(basis) / probed.shape[1])  # Frobenius norm, over λ₁
     outside = np.linalg.norm(pairs.vectors - basis @ (basis.T @ pairs.vectors), axis=0)
     pairs.residual += float(error * outside.max())
     return len(values) == problem.wanted.count(pairs.values) and bool(

@@ -56,7 +56,7 @@ class Prepared:
         """Strips for a product with k vectors: at least k rows, or reading the vectors would cost more than the strip."""
         length, width = self.shape
         # Strips that cut across the direction of memory need long runs to be read at full speed.
-        least = 2040 if by_columns(self.cells) != self.transposed else 120
+        least = max(120, min(2040, 600_000 // width)) if by_columns(self.cells) != self.transposed else 120
         return cuts(length, max(min(120_000 // width, 15_000), min(least, length // 32), min(k, 240)))
 
     def _share(self, work: Callable[[Strips], T], k: int) -> list[T]:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from itertools import takewhile
 from typing import Any, TypeVar
@@ -59,6 +59,15 @@ _limit = _Limit()
 one_blas_thread = _limit.held
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_limit.forget_holders)
+
+
+def without_spinning(cells: int, size: int) -> AbstractContextManager[object]:
+    """Around a job on a table of so many cells, whose square matrices have this size.
+
+    After one threaded call, BLAS's idle threads spin for a tenth of a second and slow our workers by half. So it is
+    kept to one thread throughout, unless the matrices are large enough to repay that.
+    """
+    return one_blas_thread() if cells >= 2 * WORTH_A_THREAD and size < 1000 else nullcontext()
 
 
 def _unbuffered(work: Callable[[Iterator[Item]], T], items: Iterator[Item]) -> T:

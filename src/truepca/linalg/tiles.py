@@ -27,7 +27,7 @@ def grid(cells: Cells) -> list[tuple[slice, slice]]:
     n, p = cells.shape
     if n * p <= TILE:
         return [(slice(0, n), slice(0, p))]
-    height = min(n, TILE // 4) if by_columns(cells) else min(TILE // min(p, 8192), TILE // 4)
+    height = min(n, 15_000 if by_columns(cells) else min(TILE // min(p, 1000), 15_000))
     return [(rows, columns) for rows in cuts(n, height) for columns in cuts(p, 2 * TILE // height)]
 
 
@@ -71,8 +71,8 @@ class Shifter:
             if len(self.tiled) < len(x):
                 self.tiled = np.tile(shift, (len(x), 1))
             shift = self.tiled[: len(x)]
-        if x.dtype != np.float64:
-            np.copyto(z, x)  # quicker than a subtraction that casts
+        if x.dtype != np.float64 or (not x.flags.forc and x.shape[not transposed] < 512):
+            np.copyto(z, x)  # quicker than a subtraction that casts, or that reads short runs
             x = z
         np.subtract(x, shift, out=z)
         return z

@@ -9,6 +9,7 @@ from truepca.linalg import routes
 from truepca.linalg.costs import GUESS, Costs
 from truepca.linalg.moments import Products
 from truepca.linalg.problem import Problem
+from truepca.linalg.threads import without_spinning
 from truepca.model import notices
 from truepca.model.result import Model
 from truepca.model.rows import Rows
@@ -27,7 +28,8 @@ def fit_table(
     try:
         if not plan:
             raise routes.TooLargeError
-        return _fit(table, scale, request, costs, plan if route is None else {route: 0.0, "careful": np.inf})
+        with without_spinning(costs.n * costs.p, costs.size):
+            return _fit(table, scale, request, costs, plan if route is None else {route: 0.0, "careful": np.inf})
     except MemoryError:
         raise _too_large(table, costs) from None
 
@@ -47,7 +49,7 @@ def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: d
     summary = enough_rows(table, found)
     varying, variance = variances(table, summary)
     n, p, sd = summary.count, int(np.count_nonzero(varying)), np.sqrt(variance)
-    total = float(p if scale else variance @ varying)
+    total = float(p if scale else np.add.reduce(variance * varying))
     rows = Rows(table, summary, found.whole, varying, sd, scale, found.sample)
     mean = summary.mean
     matrix, summary.cross = summary.cross, None

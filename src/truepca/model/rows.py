@@ -12,6 +12,7 @@ from truepca.linalg.moments import Moments, probes
 from truepca.linalg.prepared import Centering, Prepared
 from truepca.linalg.problem import Operator
 from truepca.linalg.sparse import Sparse, SparsePrepared, as_cells
+from truepca.linalg.threads import without_spinning
 from truepca.linalg.tiles import TILE, cuts
 from truepca.model.sampling import Sample, draw
 from truepca.tables.table import Block, Table
@@ -155,7 +156,8 @@ class Rows:
 
     def project(self, vectors: Floats) -> Floats:
         """Z·V for the used rows."""
-        with np.errstate(all="ignore"):  # changed data may hold anything
+        # Changed data may hold anything, so floating-point errors are left for the check.
+        with np.errstate(all="ignore"), without_spinning(self.moments.count * len(self.sd), 0):
             if self.whole is not None:
                 out = prepared(self.whole.cells, self.centering(), self.sd, self._factor(self.scale)).times(vectors)
                 self._verify(_fingerprint(0, out, self.whole.weights), vectors)
