@@ -30,8 +30,9 @@ RIGHT = [
     {"loadings": "-0.6, -0.8", "centered": "2.4, 3.2", "scores": -4},
     {"loadings": "0.6, 0.8", "mean": "10, 20", "sd": "2, 5", "new_data": "14, 25", "scores": "2"},
     {"matrix": S, "mean": "1, 2", "new_data": "2, 4", "scale": False, "scores": "1.754"},
-    {"matrix": S, "scale": False, "proportion": "0.800000, 0.200000"},
+    {"matrix": S, "scale": False, "proportion": "0.800769, 0.199231"},
     {"matrix": S, "centered": "1, 2", "scale": False, "scores": "1.7500"},
+    {"matrix": S, "loadings": [[0.906, np.nan], [0.424, np.nan]]},
     {"proportion": "0.5, 0.3", "cumulative": "50%, 80%"},
     {"matrix": "2 0; 0 2", "loadings": "0.6 -0.8; 0.8 0.6"},
 ]
@@ -140,6 +141,7 @@ def test_the_working_stops_at_the_first_step_that_differs():
         ({"data": THREE, "scores": np.ones((9, 2))}, "9 rows in the scores, but only 6"),
         ({"data": THREE, "mean": {"a": 4.5, "z": 1.0}}, "'z' is not among the variables"),
         ({"data": THREE, "n": 50, "eigenvalues": "2.829"}, "n is 50"),
+        ({"mean": [1, np.nan], "loadings": "0.6 0.8", "new_data": "1 2", "scores": "1"}, "gap"),
         ({"matrix": S, "scale": "yes"}, "scale must be"),
         ({"matrix": S, "n": 1.5}, "whole number"),
         ({"matrix": S, "columns": ["a"]}, "only from the data"),

@@ -114,7 +114,7 @@ def _spread(
     tolerance: Floats,
     places: Sequence[Ints],
     *labels: Sequence[str],
-    blank: float = UNKNOWN,
+    blank: Floats | float = UNKNOWN,
 ) -> Shown:
     """The piece's numbers in their places in a table of these labels."""
     shape, index, filled = tuple(map(len, labels)), np.ix_(*places), ~np.isnan(values)
@@ -169,7 +169,8 @@ def read_loadings(piece: Piece, sample: Sample) -> list[Shown]:
         except InputError as error:
             errors.append(error)
             continue
-        blank = max(BLANK, float(np.nanmin(np.abs(way.values) + way.tolerance)))
+        small = max(BLANK, float(np.nanmin(np.abs(way.values) + way.tolerance)))
+        blank = np.where(way.blanks.all(axis=0), UNKNOWN, small)
         readings.append(_spread(way, way.values, way.tolerance, [rows, columns], sample.variables, names, blank=blank))
     if not readings:
         raise errors[0]

@@ -39,7 +39,8 @@ def _single_entry(trial: Trial) -> Trials:
     claimed, expected, decimals = shown.values[index], misfit.expected.value[index], misfit.decimals(index)
     kind = "has the wrong sign" if abs(claimed + expected) <= misfit.allowed[index] else "is wrong"
     written = f"{claimed:z.{decimals}f}" if shown.given[index] else "blank"
-    note = f"In the {named([trial.piece])}, {shown.place(index)} {kind}: it is {written} and should be {expected:z.{decimals}f}."
+    entry = f"In the {named([trial.piece])}, {shown.place(index)}"
+    note = f"{entry} {kind}: it is {written} and should be {expected:z.{decimals}f}."
     yield trial.but(note=note, surcharge=FIXED * (misfit.n_off > copies))
 
 

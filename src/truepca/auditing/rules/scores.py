@@ -51,10 +51,10 @@ def _hidden_signs(z: Floats, rows: Floats, scores: Floats, known: Floats) -> Ite
     hidden = np.flatnonzero(known == 0)
     if len(z) >= len(known):
         fitted = (np.linalg.lstsq(z, scores)[0] * rows.T * np.abs(rows.T)).sum(axis=1)
-        yield np.where(known == 0, np.sign(fitted), known)
+        yield np.where(known == 0, np.copysign(1, fitted), known)
     elif z.size * len(rows) < 1e6:
         fitted = np.linalg.lstsq((z[:, None] * rows).reshape(-1, len(known)), scores.ravel())[0]
-        yield np.where(known == 0, np.sign(fitted), known)
+        yield np.where(known == 0, np.copysign(1, fitted), known)
     if len(hidden) <= 5:
         for choice in product((1.0, -1.0), repeat=len(hidden)):
             signs = known.copy()

@@ -30,6 +30,9 @@ class Source:
 
 
 def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
+    for piece in (claim.mean, claim.sd):
+        if piece is not None and piece.blanks.any():
+            raise InputError(f"There is a gap in the {piece.name}, and no data to fill it from. Give every entry.")
     variables, named = _variables(claim)
     blank = Sample(
         variables=variables, named=named, covariance=None, standardized=False, n=n, epsilon=claim_epsilon(claim)
