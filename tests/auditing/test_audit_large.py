@@ -90,6 +90,7 @@ def own_fits():
         "covariance": lambda: truepca.pca(x * 10.0 ** np.arange(12), scale=False),
         "truncated": lambda: truepca.pca(planted(500, 300), n_components=3),
         "wide": lambda: truepca.pca(planted(10, 40)),
+        "huge": lambda: truepca.pca(x * 1e100, scale=False, n_components=2),
         "offset": lambda: truepca.pca(x + 1e9),
         "float32": lambda: truepca.pca((x + 1e4).astype("float32")),
         "null and constant": lambda: truepca.pca(np.column_stack([x, x[:, 0] + x[:, 1], np.full(200, 0.1)])),

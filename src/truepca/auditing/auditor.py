@@ -24,6 +24,7 @@ from truepca.auditing.wording import named
 from truepca.base import InputError, count
 from truepca.tables.table import Table
 
+MOST_SPREAD = 1e25  # beyond this, products of variances come near what stands for an unknown number
 MOST_ROUNDS = 6  # of searching again with the rows that the last account missed
 
 
@@ -48,6 +49,12 @@ def audit_claim(claim: Claim, request: Request) -> Outcome:
 
 def _data_source(table: Table, claim: Claim, request: Request) -> Source:
     sample = data_sample(table, claim, claim.scale if request.scale is None else request.scale)
+    spread = np.ones(1) if sample.sd is None or request.scale else sample.sd.value[sample.sd.value > 0]
+    if not 1 / MOST_SPREAD < spread.min() <= spread.max() < MOST_SPREAD:
+        raise InputError(
+            f"The deviations in {table.name} run from {spread.min():.0e} to {spread.max():.0e}, too extreme for an "
+            "audit of covariance PCA. Express the data in another unit, or state that correlation PCA was meant."
+        )
     if request.n not in (None, sample.n, table.n_rows):
         raise InputError(
             f"n is {request.n:,}, but {table.name} has {count(sample.n or 0, 'complete row')}. Leave n out."

@@ -127,16 +127,18 @@ def _shape(model: Model) -> float:
 
 def _eigenvectors(model: Model, image: Floats, times: Callable[[Floats], Floats], total: float) -> Check:
     vectors, values = model.loadings, model.eigenvalues
-    equation = np.linalg.norm(image - vectors * values, axis=0).max() / values[0]
+    equation = np.linalg.norm((image - vectors * values) / values[0], axis=0).max()
     # A small residual shows an eigenpair, and not that it is a leading one.
     missed = (
-        0.0 if total - values.sum() <= values[-1] + PROMISE * total else _largest_beyond(times, vectors) - values[-1]
+        0.0
+        if total - values.sum() <= values[-1] + PROMISE * total
+        else _largest_beyond(times, vectors, total) - values[-1]
     )
     detail = "‖Sv − λv‖/λ₁ is small, the vectors are orthonormal and in order, and no larger component was found."
     return _judged("eigenvectors", detail, max(equation, _shape(model), missed / values[0]))
 
 
-def _largest_beyond(times: Callable[[Floats], Floats], vectors: Floats) -> float:
+def _largest_beyond(times: Callable[[Floats], Floats], vectors: Floats, unit: float) -> float:
     """A lower bound on the largest variance at right angles to the vectors, from a few Krylov steps."""
     p, k = vectors.shape
     basis = vectors
@@ -144,9 +146,9 @@ def _largest_beyond(times: Callable[[Floats], Floats], vectors: Floats) -> float
     block = random_vectors(p, min(4, p - k), seed=1)
     while len(images) < KRYLOV_STEPS and basis.shape[1] < p:
         block = orthonormal(block[:, : p - basis.shape[1]], basis)
-        basis, block = np.hstack([basis, block]), times(block)
+        basis, block = np.hstack([basis, block]), times(block) / unit
         images.append(block)
-    return float(np.linalg.eigvalsh(basis[:, k:].T @ np.hstack(images))[-1]) if images else 0.0
+    return unit * float(np.linalg.eigvalsh(basis[:, k:].T @ np.hstack(images))[-1]) if images else 0.0
 
 
 def _proportions(model: Model, total: float) -> Check:

@@ -15,7 +15,7 @@ from truepca.auditing.sources.sample import Preparation, Sample
 from truepca.auditing.sources.spectrum import ACCURACY, Spectrum
 from truepca.base import Floats
 from truepca.linalg.bases import random_vectors
-from truepca.linalg.lanczos import BLOCK, lanczos
+from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import Wanted
 from truepca.model.fitting import fit_table
 from truepca.model.result import Model
@@ -25,6 +25,7 @@ from truepca.tables.printed.precision import DOUBLE, SINGLE
 from truepca.tables.table import Table
 
 FEW_VARIABLES = 300
+BLOCK = 16  # vectors per product with the table
 SPARE = 3  # components found beyond those claimed, to see a tie or a skipped one
 ITERATED = 1e-8  # of λ₁: the residual at which an iteration counts as converged
 Labels = Callable[[], Sequence[object] | None]
