@@ -46,6 +46,17 @@ def cells():
             yield n, p, wanted, flat, storage
 
 
+def in_double(x, k):
+    """scikit-learn computes in the input's precision, so equal accuracy takes a float64 copy of float32 data."""
+    single = getattr(x, "dtype", None) == np.float32
+    peers = solvers(np.broadcast_to(0.0, x.shape), k)
+    return {name: partial(on_a_copy, solve) if single else solve for name, solve in peers.items()}
+
+
+def on_a_copy(solve, x, k):
+    return solve(x.astype(float), k)
+
+
 def against_best_route(x, k):
     """The chosen route's time over the best one's."""
     if k is None or min(x.shape) <= 100:
@@ -63,9 +74,8 @@ def rows():
     for n, p, k, flat, storage in cells():
         x = STORAGE[storage](dense_table(n, p, flat, seed=int(SEED) + 1))
         # Covariance PCA is the harder case for us: scikit-learn then has no scaler to pay for.
-        we, *peers = contest(x, False, k, solvers(x, k), seconds=0.15, rounds=2)
-        enough = 1e-4 if "float32" in storage else 1e-6
-        peer = min(peers, key=lambda entry: (entry.error > enough, entry.seconds))
+        we, *peers = contest(x, False, k, in_double(x, k), seconds=0.15, rounds=2)
+        peer = min(peers, key=lambda entry: (entry.error > 1e-8, entry.seconds))
         results.append((peer.seconds / we.seconds, against_best_route(x, k)))
         route = truepca.pca(x, scale=False, n_components=k).route
         yield f"{n:,} × {p:,}", k or "all", "flat" if flat else "decaying", storage, route, we, peer, *results[-1]

@@ -34,15 +34,21 @@ def orthonormal(vectors: Floats, against: Floats | None = None) -> Floats:
     return q
 
 
+def _householder(vectors: Floats) -> tuple[Floats, Floats]:
+    q, r = np.linalg.qr(vectors)
+    return q, np.abs(r.diagonal())
+
+
 def _qr(vectors: Floats) -> tuple[Floats, Floats]:
     """Q and the diagonal of R. Two Cholesky rounds are several times quicker than Householder's, where they hold."""
     q, lengths = vectors, np.ones(vectors.shape[1])
+    if len(q) * len(lengths) ** 2 < 100_000:
+        return _householder(vectors)
     for _ in range(2):
         gram = q.T @ q
         norms = np.sqrt(gram.diagonal())
         if not norms.all() or (least := np.linalg.eigvalsh(gram / norms / norms[:, None]).min(initial=1)) < 1e-8:
-            q, r = np.linalg.qr(vectors)
-            return q, np.abs(r.diagonal())
+            return _householder(vectors)
         r = np.linalg.cholesky(gram / norms / norms[:, None]).T
         q, lengths = q @ (np.linalg.inv(r) / norms[:, None]), lengths * r.diagonal() * norms
         if least > 0.1:

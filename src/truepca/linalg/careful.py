@@ -7,11 +7,10 @@ are dropped, and for covariance PCA the deviations are multiplied back into a fa
 import numpy as np
 
 from truepca.base import Floats, Mask
-from truepca.linalg.bases import descending_eigh, orthonormal
-from truepca.linalg.direct import residual
+from truepca.linalg.bases import descending_eigh
+from truepca.linalg.direct import loadings_from, residual
 from truepca.linalg.graded import echelon, graded_svd
 from truepca.linalg.moments import EPSILON
-from truepca.linalg.prepared import Prepared
 from truepca.linalg.problem import RANGE, Operator, Pairs, Problem
 
 
@@ -28,7 +27,7 @@ def careful(problem: Problem) -> Pairs:
     most = min(problem.n - 1, np.count_nonzero(values > 0))
     values, vectors = values[:most], vectors[:, :most]
     if problem.wide:
-        vectors = small_loadings(problem.side(standardized=True), values, vectors)
+        vectors = loadings_from(problem.side(standardized=True), values, vectors)
     values, vectors = drop_nulls(problem, values, vectors, standardized=True)
     digits = int(np.clip(np.log10(np.sqrt(values[-1] / values[0]) / EPSILON) + 0.4, 0, 8))
     if not problem.scale:
@@ -64,14 +63,6 @@ def refine(values: Floats, vectors: Floats, table: Operator) -> tuple[Floats, Fl
     values[large:], vectors[:, large:] = sigma**2, (small - big @ leak) @ turn
     order = np.argsort(-values, kind="stable")
     return values[order], vectors[:, order]
-
-
-def small_loadings(table: Prepared, values: Floats, vectors: Floats) -> Floats:
-    """Loadings Zᵀu/σ. Rounding tilts those of small σ toward the large ones, so that is projected out."""
-    loadings = table.times(vectors / np.sqrt(values))
-    large = np.count_nonzero(values > RANGE * values[0])
-    loadings[:, large:] = orthonormal(loadings[:, large:], loadings[:, :large])
-    return loadings
 
 
 def null_floor(problem: Problem, largest: float) -> float:

@@ -12,9 +12,15 @@ def expected(wanted: Wanted) -> int:
     return wanted.most if wanted.variance is None else min(GUESS, wanted.most)
 
 
+def block(wanted: Wanted, least: int) -> int:
+    """Vectors per Lanczos step. A wider block is cheaper per vector, and needs more vectors in all."""
+    k = expected(wanted)
+    return max(least, 4 if k <= 3 else 8 if k <= 12 else 16)
+
+
 def lanczos_vectors(k: int) -> float:
     """Products that Lanczos needs on a decaying spectrum."""
-    return 120 + 2.5 * k
+    return min(30 + 10 * k, 130 + 2.5 * k)
 
 
 def all_eigenpairs(size: int) -> float:
@@ -23,12 +29,12 @@ def all_eigenpairs(size: int) -> float:
 
 def _bookkeeping(size: int, k: int) -> float:
     """Per Lanczos vector: reorthogonalization and the projected eigenproblem."""
-    return size * (30 + 0.35 * k) + 30_000 + 1500 * k
+    return size * (30 + 0.35 * k) + 20_000 + 800 * k
 
 
 def matrix_patience(size: int, wanted: Wanted) -> float:
     """How many Lanczos vectors cost as much as all eigenpairs of a formed matrix; 0 if too few to try."""
-    if size < 200:
+    if size < 120:
         return 0
     k = expected(wanted)
     vectors = all_eigenpairs(size) / (0.018 * size**2 + _bookkeeping(size, k))
@@ -70,7 +76,7 @@ class Costs:
         return self._forming(0.0026) + self.n * self.p * (0.3 + 0.019 * (self.k + 8)) + 1.3 * self._leading() + 2e6
 
     def iterative(self) -> float:
-        return (lanczos_vectors(self.k) + 8) * self.vector()
+        return (lanczos_vectors(self.k) + (50 if self.k <= 12 else 8)) * self.vector()
 
     def careful(self) -> float:
         return self._forming(0.0053) + 2 * all_eigenpairs(self.size) + self.n * self.p * self.size * 0.01

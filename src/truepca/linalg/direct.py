@@ -6,10 +6,10 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg import costs
-from truepca.linalg.bases import descending_eigh, random_vectors
-from truepca.linalg.lanczos import BLOCK, lanczos
-from truepca.linalg.problem import TOLERANCE, Pairs, Problem, UnresolvedError, Wanted
-from truepca.linalg.tiles import cuts
+from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
+from truepca.linalg.lanczos import lanczos
+from truepca.linalg.prepared import Prepared
+from truepca.linalg.problem import RANGE, TOLERANCE, Pairs, Problem, UnresolvedError, Wanted
 
 
 def direct(problem: Problem) -> Pairs:
@@ -18,19 +18,51 @@ def direct(problem: Problem) -> Pairs:
     elif (matrix := problem.matrix) is None:  # type: ignore[assignment]
         matrix = problem.matrix = problem.side().cross()
     pairs = leading(matrix, problem.wanted)
-    if not problem.resolves(pairs.values[: pairs.vectors.shape[1]]):
+    k = pairs.vectors.shape[1]
+    if not (problem.resolves(pairs.values[:k]) or (pairs.complete and _sharpen(problem, matrix, pairs))):
         raise UnresolvedError
     # The rest of the spectrum is kept only where it is as accurate as the part asked for.
     rest = pairs.values[: min(problem.n - 1, np.count_nonzero(problem.varying))]
-    pairs.complete = pairs.complete and (len(rest) == pairs.vectors.shape[1] or problem.resolves(rest))
+    pairs.complete = pairs.complete and (len(rest) == k or problem.resolves(rest))
     return to_loadings(problem, pairs)
+
+
+def _sharpen(problem: Problem, matrix: Floats, pairs: Pairs) -> bool:
+    """Replace the eigenvalues below RANGE by their vectors' Rayleigh quotients, if those can be shown to be accurate.
+
+    They often can when variables differ in scale. An entry's rounding is in proportion to its own variables'
+    deviations, so it moves λ by about ε·Σv²·diagonal; and a residual r moves the quotient by at most r²/gap.
+    """
+    k = pairs.vectors.shape[1]
+    small = slice(min(k - 1, int(np.count_nonzero(pairs.values > RANGE * pairs.values[0]))), k)
+    if pairs.values[k - 1] < 1e-12 * pairs.values[0]:
+        return False
+    vectors = pairs.vectors[:, small]
+    image = matrix @ vectors / pairs.values[0]
+    quotients = np.einsum("ij,ij->j", vectors, image)
+    residuals = np.linalg.norm(image - vectors * quotients, axis=0)
+    steps = -np.diff(pairs.values / pairs.values[0], prepend=np.inf, append=-np.inf)
+    gaps = np.minimum(steps[:-1], steps[1:])[small]
+    noise = (problem.noise if problem.scale else problem.noise * problem.sd) ** 2
+    floors = RANGE * matrix.diagonal() + (noise.max() if problem.wide else noise)
+    values = quotients * pairs.values[0]
+    if np.any(values <= floors @ vectors**2) or np.any(residuals > 1e-6 * np.minimum(gaps, 1e3 * quotients)):
+        return False
+    pairs.values[small] = values
+    return True
 
 
 def leading(matrix: Floats, wanted: Wanted) -> Pairs:
     """The wanted pairs of a formed matrix: by iteration while that promises to be quicker than finding all."""
     size = len(matrix)
     if patience := costs.matrix_patience(size, wanted):
-        pairs = lanczos(partial(symmetric_product, matrix), random_vectors(size, BLOCK), wanted, patience, every=3)
+        pairs = lanczos(
+            partial(symmetric_product, matrix),
+            random_vectors(size, costs.block(wanted, least=4)),
+            wanted,
+            patience,
+            every=3,
+        )
         if pairs is not None:
             if pairs.vectors.shape[1] < wanted.count(pairs.values):
                 raise UnresolvedError
@@ -45,17 +77,24 @@ def symmetric_product(matrix: Floats, vectors: Floats) -> Floats:
 
 
 def residual(matrix: Floats, values: Floats, vectors: Floats) -> float:
-    worst = 0.0
-    for part in cuts(vectors.shape[1], 512):
-        error = (matrix @ vectors[:, part] - vectors[:, part] * values[part]) / values[0]
-        worst = max(worst, np.maximum.reduce(np.add.reduce(error * error)))
-    return float(worst**0.5)
+    """Over at most 64 evenly spaced pairs: those of one decomposition are alike, at rounding level."""
+    some = slice(0, vectors.shape[1], vectors.shape[1] // 64 + 1)
+    error = (matrix @ vectors[:, some] - vectors[:, some] * values[some]) / values[0]
+    return float(np.maximum.reduce(np.add.reduce(error * error)) ** 0.5)
 
 
 def to_loadings(problem: Problem, pairs: Pairs) -> Pairs:
     """On the n × n side, turn eigenvectors u into loadings Zᵀu/σ. That can stretch a residual by σ₁/σ."""
     if problem.wide:
         sigma = np.sqrt(pairs.values[: pairs.vectors.shape[1]])
-        pairs.vectors = problem.side().times(pairs.vectors / sigma)
+        pairs.vectors = loadings_from(problem.side(), sigma**2, pairs.vectors)
         pairs.residual = min(pairs.residual * float(sigma[0] / sigma[-1]), max(pairs.residual, TOLERANCE))
     return pairs
+
+
+def loadings_from(table: Prepared, values: Floats, vectors: Floats) -> Floats:
+    """Zᵀu/σ. Rounding tilts those of small σ toward the large ones, so that is projected out."""
+    loadings = table.times(vectors / np.sqrt(values))
+    if (large := np.count_nonzero(values > RANGE * values[0])) < len(values):
+        loadings[:, large:] = orthonormal(loadings[:, large:], loadings[:, :large])
+    return loadings

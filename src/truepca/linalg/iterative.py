@@ -4,9 +4,10 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg.bases import orthonormal, random_vectors
-from truepca.linalg.careful import drop_nulls, measured_residual, null_floor, small_loadings
-from truepca.linalg.direct import to_loadings
-from truepca.linalg.lanczos import BLOCK, lanczos
+from truepca.linalg.careful import drop_nulls, measured_residual, null_floor
+from truepca.linalg.costs import block
+from truepca.linalg.direct import loadings_from, to_loadings
+from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import Pairs, Problem, Wanted
 from truepca.linalg.threads import one_blas_thread
 
@@ -20,7 +21,7 @@ def iterative(problem: Problem, patience: float) -> Pairs | None:
     if k == problem.wanted.count(pairs.values) and problem.resolves(pairs.values[:k]):
         return to_loadings(problem, pairs)
     if problem.wide:
-        pairs.vectors = small_loadings(problem.side(exact=True), pairs.values[:k], pairs.vectors)
+        pairs.vectors = loadings_from(problem.side(exact=True), pairs.values[:k], pairs.vectors)
     values, vectors = drop_nulls(problem, pairs.values[:k], pairs.vectors, standardized=problem.scale)
     found_all = len(values) < problem.wanted.count(values)
     # Products with the table resolve σ to 1e-16·σ₁, which can hide a real column far smaller than the others.
@@ -44,7 +45,7 @@ def _in_stages(problem: Problem, patience: float) -> Pairs | None:
     while True:
         most, variance = problem.wanted.most, problem.wanted.variance
         rest = Wanted(most - len(values), None if variance is None else variance - values.sum())
-        start = outside(random_vectors(size, min(BLOCK, size - len(values))))
+        start = outside(random_vectors(size, min(block(rest, least=8), size - len(values))))
         floor = null_floor(problem, values[0]) if len(values) else 0.0
         pairs = lanczos(deflated, start, rest, patience, floor)
         if pairs is None:

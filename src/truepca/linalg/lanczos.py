@@ -9,8 +9,6 @@ from truepca.base import Floats
 from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
 from truepca.linalg.problem import RANGE, TOLERANCE, Pairs, Wanted
 
-BLOCK = 16  # a block of this many vectors costs a quarter as much per vector as one alone
-
 
 def lanczos(
     apply: Callable[[Floats], Floats],
@@ -52,7 +50,7 @@ def lanczos(
             return Pairs(values[: k + (k == asked)], basis[:used].T @ ritz[:, :k], residual)
         if block * max(_steps_ahead(values, wanted, block, excess), step / 2) > patience:
             return None
-        if used >= max(4 * k, k + 20 * block) and size - used > block:
+        if used >= max(4 * k, k + 16 * block + 64) and size - used > block:
             keep = 3 * k // 2 + 4 * block
             basis[:keep], projected, used = ritz[:, :keep].T @ basis[:used], np.diag(values[:keep]), keep
 
@@ -60,7 +58,7 @@ def lanczos(
 def _with_room(basis: Floats, rows: int) -> Floats:
     if rows <= len(basis):
         return basis
-    larger = np.empty((min(basis.shape[1], rows + max(rows // 2, 6 * BLOCK)), basis.shape[1]))
+    larger = np.empty((min(basis.shape[1], rows + max(rows // 2, 96)), basis.shape[1]))
     larger[: len(basis)] = basis
     return larger
 

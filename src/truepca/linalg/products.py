@@ -48,7 +48,7 @@ def strips(length: int, width: int) -> list[slice]:
     """Strips long enough to repay adding up a width × width product, and a small part of the table."""
     if width < 64:
         return cuts(length, min(TILE // width, TILE // 4) // STACK * STACK)
-    return cuts(length, STACK * max(2, min(17, length // (1500 if width >= WIDE else 5500))))
+    return cuts(length, STACK * max(2, 1200 // width, min(17, length // (1000 if width >= WIDE else 5500))))
 
 
 def threaded_cells(length: int, width: int) -> int:
@@ -62,15 +62,18 @@ class CrossSum:
     def __init__(self, width: int) -> None:
         self.total = np.zeros((width, width))
         self.upper_only = False
+        self.scratch: NDArray[Any] | None = None
 
     def add(self, z: NDArray[Any]) -> None:
         rows, width = z.shape
         if width >= WIDE:  # by panels, so that no second matrix of full size is needed
             self.upper_only = True
+            scratch = self.scratch = np.empty((PANEL, width), z.dtype) if self.scratch is None else self.scratch
             for panel in cuts(width, PANEL):
-                part = z[:, panel]
-                self.total[panel, panel] += part.T @ part
-                self.total[panel, panel.stop :] += part.T @ z[:, panel.stop :]
+                part, out = z[:, panel], scratch[: panel.stop - panel.start]
+                np.matmul(part.T, part, out=out[:, panel])
+                np.matmul(part.T, z[:, panel.stop :], out=out[:, panel.stop :])
+                self.total[panel, panel.start :] += out[:, panel.start :]
         elif (
             64 <= width <= 320
             and rows % STACK == 0

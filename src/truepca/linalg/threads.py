@@ -13,7 +13,7 @@ import numpy as np
 Item = TypeVar("Item")
 T = TypeVar("T")
 
-WORTH_A_THREAD = 500_000  # cells; starting a thread costs about as much as reading a fifth of these
+WORTH_A_THREAD = 250_000  # cells; starting a thread costs about as much as reading half of these
 
 
 @cache

@@ -69,10 +69,13 @@ def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None)
 def about_duplicates(names: Sequence[str], summary: Moments, problem: Problem, solved: Solved) -> Iterator[Notice]:
     """Columns equal once standardized, up to sign: found by their fingerprints, confirmed by their loadings."""
     size = np.where(problem.varying, np.abs(summary.fingerprint) / problem.sd / summary.divisor**0.5, np.nan)
-    if not np.any(np.diff(np.sort(size)) < 1e-10):
+    alike = min(1e-10, 0.1 / len(size) ** 2 + 1e-14)  # so that chance brings few together
+    ranked = np.sort(size)
+    if not len(near := np.flatnonzero(ranked[1:] - ranked[:-1] < alike)):
         return
-    order = np.argsort(size, kind="stable")
-    close = np.flatnonzero(np.diff(size[order]) < 1e-10)
+    order = np.flatnonzero(np.isin(size, ranked[np.union1d(near, near + 1)]))
+    order = order[np.argsort(size[order], kind="stable")]
+    close = np.flatnonzero(np.diff(size[order]) < alike)
     a, b = np.sort([order[close], order[close + 1]], axis=0)
     left, right = (np.abs(solved.pairs.vectors[j, :10]) / (1 if problem.scale else problem.sd[j, None]) for j in (a, b))
     same = np.all(np.abs(left - right) <= 1e-6 * np.max(left, axis=1, keepdims=True), axis=1)

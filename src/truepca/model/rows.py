@@ -93,9 +93,14 @@ class Rows:
 
     def centering(self, slack: float = 1e-14) -> Centering:
         """To within `slack` deviations."""
+        exact, largest = self._centering
+        return exact if largest > slack else Centering(exact.mean)
+
+    @cached_property
+    def _centering(self) -> tuple[Centering, float]:
         mean = self.moments.mean
         remainder = (self.moments.shift - mean) + self.moments.offset
-        return Centering(mean, remainder if np.any(np.abs(remainder) > slack * self.sd) else None)
+        return Centering(mean, remainder), float(np.max(np.abs(remainder) / self.sd))
 
     def _factor(self, standardized: bool) -> Floats:
         return self.varying / self.sd if standardized else self.varying.astype(float)
