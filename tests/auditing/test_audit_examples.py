@@ -33,6 +33,8 @@ RIGHT = [
     {"matrix": S, "scale": False, "proportion": "0.800769, 0.199231"},
     {"matrix": S, "centered": "1, 2", "scale": False, "scores": "1.7500"},
     {"matrix": S, "loadings": [[0.906, np.nan], [0.424, np.nan]]},
+    {"eigenvalues": [2.25, 0.75, -3.1234567e-16], "proportion": [0.75, 0.25]},
+    {"eigenvalues": "7011, 202", "proportion": "0.9655342, 0.0278173"},
     {"proportion": "0.5, 0.3", "cumulative": "50%, 80%"},
     {"matrix": "2 0; 0 2", "loadings": "0.6 -0.8; 0.8 0.6"},
 ]

@@ -151,7 +151,10 @@ def _components(piece: Piece, sample: Sample) -> tuple[Ints, list[str]]:
 
 def _over_components(piece: Piece, sample: Sample) -> Shown:
     places, names = _components(piece, sample)
-    return replace(_spread(piece, piece.values[0], piece.tolerance[0], [places], names), reordered=False)
+    shown = _spread(piece, piece.values[0], piece.tolerance[0], [places], names)
+    # Whole numbers of three digits are a program's rounding more often than a textbook's problem.
+    marks = shown.marks - {"whole"} if shown.values.max() > 100 else shown.marks
+    return replace(shown, marks=marks, reordered=False)
 
 
 def _orientations(piece: Piece) -> list[Piece]:

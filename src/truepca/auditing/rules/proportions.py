@@ -116,7 +116,7 @@ WRONG_TOTAL = Mistake(
 def _wrong_total(trial: Trial) -> Trials:
     sample = trial.sample
     factors = [f for f in dict.fromkeys([*matrix_factors(trial), sample.c]) if f < 2]
-    for f in factors[1:]:
+    for f in factors[1:] if sample.independent or trial.spectrum.complete else ():  # or the total is only assumed
         note = f"The total and the eigenvalues have different divisors, which multiplies each proportion by {f:.4g}."
         yield trial.but(guess=trial.whole / trial.total * f, note=note)
     other = sample.sd.squares() if trial.scale and sample.sd is not None else None

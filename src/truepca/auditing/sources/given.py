@@ -147,9 +147,10 @@ def _own_pairs(case: Case, scale: bool) -> tuple[Spectrum, list[str]]:
     values = Bounded.of([]) if first is None else _variances(shown[first])
     known = len(values)
     vectors = Bounded.of(np.zeros((p, 0))) if loadings is None else _orthonormal(loadings, scaled)
+    noise = 64 * case.sample.epsilon * np.abs(values.value).sum()  # a null eigenvalue may come out below 0
     rotated = first is not None and "rotated" in shown[first].marks
     order = np.arange(known) if rotated else _descending(values)
-    values = Bounded(np.maximum(values.value, 0), values.slack + 1e-9 * np.abs(values.value))[order]
+    values = Bounded(np.maximum(values.value, 0), values.slack + 1e-9 * np.abs(values.value) + noise)[order]
     if loadings is not None and scaled:
         lengths = loadings.as_source.squares()
         values, vectors = values.then(lengths), vectors[:, np.arange(loadings.k) if rotated else _descending(lengths)]
