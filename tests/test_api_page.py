@@ -1,0 +1,41 @@
+"""docs/api.md lists every public name, and no other, with the arguments that it really takes."""
+
+import dataclasses
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+import truepca
+from truepca.api import interpretation_results as results
+from truepca.api.audit import Audit
+from truepca.api.pictures import Plots
+from truepca.api.steps import Steps
+
+PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
+SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
+CLASSES = [truepca.Fit, Plots, Audit, Steps, *results.Shown.__subclasses__()]
+OWNERS = {owner.__name__: owner for owner in [truepca, *CLASSES]}
+INTERNAL = {"model", "working", "of"}
+
+
+def public_names(owner):
+    if owner is truepca:
+        return set(truepca.__all__)
+    names = {*dir(owner), *(field.name for field in dataclasses.fields(owner))}
+    return {name for name in names if not name.startswith("_")} - INTERNAL
+
+
+def arguments(function):
+    given = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([one.replace(annotation=one.empty) for one in given if one.name != "self"]))
+
+
+@pytest.mark.parametrize("title", sorted({*OWNERS, *SECTIONS}))
+def test_the_page_agrees_with_the_code(title):
+    first_cells = " ".join(re.findall(r"^\|([^|]*)", SECTIONS[title], re.M))
+    listed = dict(re.findall(r"`(\w+)(\(.*?\))?`", first_cells))
+    assert set(listed) == public_names(OWNERS[title])
+    for name, written in listed.items():
+        assert not written or written == arguments(getattr(OWNERS[title], name))
