@@ -140,6 +140,8 @@ def test_refusals(data, options, words):
         ([[9, 3], [2, 4]], {}, "symmetric"),
         ([[1, 2], [2, 1]], {}, "No data has this matrix"),
         ([[1, 0.9, -0.9], [0.9, 1, 0.9], [-0.9, 0.9, 1]], {}, "No data has this matrix"),
+        ([[10, 11], [11, 10]], {}, "No data has this matrix"),
+        ([[9, 3], [3, 4]], {"n": 2}, "at most 1 component.*Check n"),
         ([[0, 1], [1, 4]], {}, "No data has this matrix"),
         ([[-1, 0], [0, 1]], {}, "negative"),
         ([[9, 3], [3, 4]], {"n": 1}, "whole number from 2"),
@@ -156,6 +158,15 @@ def test_a_rounded_singular_matrix_is_accepted():
     fit = truepca.from_matrix("1; .71 1; .71 0 1")
     assert_allclose(fit.eigenvalues, [1 + 0.71 * 2**0.5, 1, 0])
     assert "Negative eigenvalues" in message(fit, "rounded-matrix")
+
+
+def test_rounding_in_a_float32_matrix_makes_no_component():
+    for start in range(0, 60, 3):
+        assert truepca.from_matrix(np.cov(X[start : start + 3, :5].T, dtype="f4")).rank == 2
+
+
+def test_means_can_be_typed():
+    assert_allclose(truepca.from_matrix("4 0; 0 1", mean="1/2, 2").transform([3, 3]), [[2.5, 1]])
 
 
 def test_a_matrix_with_means_and_deviations_scores_raw_rows():

@@ -22,7 +22,7 @@ SPECTRA = {
     "tied": np.r_[np.full(20, 4.0), np.linspace(2, 1, 130)],
     "deficient": np.arange(12.0, 0, -1),
     "offset": 0.9 ** np.arange(150),
-    "steep": 0.3 ** np.arange(24),
+    "steep": 0.33 ** np.arange(24),
 }
 K = 24
 

@@ -2,11 +2,14 @@
 
 from typing import Any, Literal
 
+import numpy as np
+
 from truepca.api.fit import Fit
 from truepca.base import InputError
 from truepca.model.fitting import fit_table
 from truepca.model.survey import refuse_a_matrix
 from truepca.tables import ReadOptions, open_table
+from truepca.tables.arrays import epsilon_of
 
 
 def pca(
@@ -79,6 +82,7 @@ def from_matrix(
             read.values,
             names=read.names,
             tolerance=read.tolerance,
+            epsilon=epsilon_of(matrix.dtype) if isinstance(matrix, np.ndarray) else 0.0,
             n=n,
             scale=bool(scale),
             n_components=n_components,
@@ -89,5 +93,5 @@ def from_matrix(
 
 
 def _check_scale(scale: object) -> None:
-    if scale not in (True, False):
+    if not isinstance(scale, int | np.bool_) or scale not in (0, 1):
         raise InputError(f"scale must be True (correlation PCA) or False (covariance PCA); got {scale!r}.")

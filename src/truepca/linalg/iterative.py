@@ -26,7 +26,7 @@ def iterative(problem: Problem, patience: float) -> Pairs | None:
     found_all = len(values) < problem.wanted.count(values)
     # Products with the table resolve σ to 1e-16·σ₁, which can hide a real column far smaller than the others.
     spread = problem.sd[problem.varying]
-    if values[-1] < 1e-14 * values[0] or (found_all and not problem.scale and spread.max() > 1e4 * spread.min()):
+    if values[-1] < 1e-12 * values[0] or (found_all and not problem.scale and spread.max() > 1e4 * spread.min()):
         return None
     return Pairs(values, vectors, max(pairs.residual, measured_residual(problem, values, vectors)), complete=found_all)
 

@@ -130,8 +130,7 @@ def _rough_mean(cells: Cells) -> Floats:
         return mean.astype(float, copy=False)
     run = max(1, min(16, n // 64))
     starts = [(n - run) * i // 3 for i in range(4)]
-    mean = sum((cells[i : i + run, ALL].sum(axis=0, dtype=float) for i in starts), np.zeros(p)) / (4 * run)
-    return mean
+    return sum((cells[i : i + run, ALL].sum(axis=0, dtype=float) for i in starts), np.zeros(p)) / (4 * run)
 
 
 def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) -> Moments:

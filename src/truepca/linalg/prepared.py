@@ -53,7 +53,7 @@ class Prepared:
             yield span, z.T if self.transposed else z
 
     def spans(self, k: int = 1) -> list[slice]:
-        """Strips for a product with k vectors: at least k rows, or reading the vectors would cost more than the strip."""
+        """Strips for a product with k vectors: at least k rows, or reading the vectors would be the main cost."""
         length, width = self.shape
         # Strips that cut across the direction of memory need long runs to be read at full speed.
         least = max(120, min(2040, 600_000 // width)) if by_columns(self.cells) != self.transposed else 120

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Mask, Notice, count
+from truepca.base import InputError, Notice, count
 from truepca.linalg import routes
 from truepca.linalg.costs import GUESS, Costs
 from truepca.linalg.moments import Products
-from truepca.linalg.problem import Problem
+from truepca.linalg.problem import Problem, Wanted
 from truepca.linalg.threads import without_spinning
 from truepca.model import notices
 from truepca.model.result import Model
@@ -48,24 +48,12 @@ def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: d
     found = survey(table, form)
     summary = enough_rows(table, found)
     varying, variance = variances(table, summary)
-    n, p, sd = summary.count, int(np.count_nonzero(varying)), np.sqrt(variance)
+    rows = Rows(table, summary, found.whole, varying, np.sqrt(variance), scale, found.sample)
+    n, p = summary.count, int(np.count_nonzero(varying))
     total = float(p if scale else np.add.reduce(variance * varying))
-    rows = Rows(table, summary, found.whole, varying, sd, scale, found.sample)
-    mean = summary.mean
-    matrix, summary.cross = summary.cross, None
-    if matrix is not None:
-        _normalize(
-            matrix, summary.divisor, varying / sd if scale else varying, varying if scale else variance * varying
-        )
-    single = form == "single" and found.whole is not None
-    # Half an ulp of the offset, and a few roundings of the spread. Few rows, or many columns, let noise line up.
-    noise = table.epsilon * (np.abs(mean) / sd + 4) * (varying * (0.5 + (1 + 0.5 * p**0.5) / n**0.5))
-    problem = Problem(n, varying, sd, scale, wanted(request, n, p, total), noise, rows.operator)
-    problem.wide, problem.matrix = matrix is None and n < len(sd), None if single else matrix
+    problem = _pose(rows, wanted(request, n, p, total), single=form == "single")
     if "mixed" in plan and not 1e-25 < variance.min() <= variance.max() < 1e25:  # beyond float32's range
         plan = {name: cost for name, cost in plan.items() if name != "mixed"}
-    problem.rough = matrix if single else None
-    del matrix  # so that a route can free it
     name, pairs = routes.solve(problem, plan, costs)
     solved = settle(problem, pairs)
     remarks = [*table.notices, *_about_rows(table, found, n), *notices.about_solution(table.variables, problem, solved)]
@@ -79,8 +67,8 @@ def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: d
         loadings=solved.loadings,
         total_variance=total,
         varying=varying,
-        mean=mean,
-        sd=sd * varying,
+        mean=summary.mean,
+        sd=rows.sd * varying,
         n_used=n,
         n_dropped=found.incomplete,
         rank=solved.rank,
@@ -94,12 +82,22 @@ def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: d
     )
 
 
-def _normalize(cross: Floats, divisor: float, factor: Floats | Mask, diagonal: Floats | Mask) -> None:
-    """In place, from cross-products to R or S."""
-    with np.errstate(invalid="ignore"):  # float32 products may have overflowed, and then go unused
-        cross *= factor / divisor
-        cross *= factor[:, None]
-    cross.flat[:: len(cross) + 1] = diagonal
+def _pose(rows: Rows, asked: Wanted, single: bool) -> Problem:
+    """The problem takes over any cross-products, and turns them into R or S in place."""
+    summary, varying, sd, n = rows.moments, rows.varying, rows.sd, rows.moments.count
+    # Half an ulp of the offset, and a few roundings of the spread. Few rows, or many columns, let noise line up.
+    lining_up = 0.5 + (1 + 0.5 * len(sd) ** 0.5) / n**0.5
+    noise = rows.table.epsilon * (np.abs(summary.shift) / sd + 4) * (varying * lining_up)
+    matrix, summary.cross = summary.cross, None
+    problem = Problem(n, varying, sd, rows.scale, asked, noise, rows.operator, wide=matrix is None and n < len(sd))
+    if matrix is not None:
+        factor = varying / sd if rows.scale else varying
+        with np.errstate(invalid="ignore"):  # float32 products may have overflowed, and then go unused
+            matrix *= factor / summary.divisor
+            matrix *= factor[:, None]
+        matrix.flat[:: len(matrix) + 1] = varying if rows.scale else varying * summary.squares / summary.divisor
+        problem.matrix, problem.rough = (None, matrix) if single else (matrix, None)
+    return problem
 
 
 def _about_rows(table: Table, found: Survey, n: int) -> Iterator[Notice]:
@@ -122,6 +120,6 @@ def _too_large(table: Table, costs: Costs) -> InputError:
         f"Ask for at most {fits[0]:,} components" if fits else f"Choose at most {int((limit / 100) ** 0.5):,} columns"
     )
     return InputError(
-        f"{table.name}: finding {count(costs.k, 'component')} of {count(costs.p, 'column')} accurately needs about "
+        f"Finding {count(costs.k, 'component')} of the {count(costs.p, 'column')} in {table.name} needs about "
         f"{costs.memory('careful') / 1e9:,.1f} GB, more than is free of the {limit / 1e9:,.1f} GB here. {advice}."
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Mask, Notice, listing
+from truepca.base import Floats, InputError, Mask, Notice, count, listing
 from truepca.linalg import routes
 from truepca.linalg.costs import Costs
 from truepca.linalg.direct import leading
@@ -19,6 +19,7 @@ from truepca.model.settling import read_request, settle, wanted
 from truepca.model.survey import LARGEST, SMALLEST
 from truepca.tables import open_like
 from truepca.tables.names import made_up
+from truepca.tables.typed import is_typed, parse_rows
 
 
 def fit_matrix(
@@ -26,13 +27,17 @@ def fit_matrix(
     *,
     names: Sequence[str] | None = None,
     tolerance: Floats | float = 0.0,
+    epsilon: float = 0.0,
     n: int | None = None,
     scale: bool = False,
     n_components: float | None = None,
     mean: Floats | None = None,
     sd: Floats | None = None,
 ) -> Model:
-    """PCA of a square matrix, each of whose entries may be off by `tolerance`. A unit diagonal is read as R."""
+    """PCA of a square matrix, each of whose entries may be off by `tolerance`. A unit diagonal is read as R.
+
+    `epsilon` is the spacing of the type that it was computed in.
+    """
     request, n = read_request(n_components), _read_count(n)
     variables = tuple(names or made_up(len(values)))
     matrix, slack = _symmetric(values, tolerance, variables)
@@ -43,11 +48,15 @@ def fit_matrix(
     scale = scale or is_correlation
     correlations = matrix / deviations / deviations[:, None]
     correlations.flat[:: len(matrix) + 1] = varying
-    remarks, rank = _definite(correlations, slack / deviations / deviations[:, None], variables)
+    # An entry's rounding moves λ, not σ, so null eigenvalues come out far larger than they do from a table.
+    floor = max(4 * EPSILON * len(matrix), 2 * epsilon * len(matrix) ** 0.5)
+    remarks, rank = _definite(correlations, slack / deviations / deviations[:, None], variables, n, floor)
     p = int(np.count_nonzero(varying))
     total = float(p if scale else diagonal.sum())
     analyzed = correlations if scale else matrix
-    noise = np.full(len(matrix), np.sqrt(4 * EPSILON * p))  # an entry's rounding moves λ, not σ
+    noise = np.full(
+        len(matrix), np.sqrt(max(4 * EPSILON * p, 2 * epsilon * p**0.5))
+    )  # an entry's rounding moves λ, not σ
     operator = _Given(matrix, varying / deviations)
     problem = Problem(
         n or p + 1, varying, deviations, scale, wanted(request, n, p, total), noise, lambda *_, **__: operator
@@ -109,7 +118,9 @@ def _symmetric(values: Floats, tolerance: Floats | float, names: Sequence[str]) 
     refuse(np.diag((diagonal > LARGEST) | ((diagonal > 0) & (diagonal < SMALLEST))), ", too extreme. Use another unit.")
     if not diagonal.any():
         raise InputError("The matrix has only zeros on its diagonal, so there is no variance to analyze.")
-    slack = tolerance + 16 * EPSILON * np.outer(np.sqrt(diagonal), np.sqrt(diagonal))
+    size = np.outer(np.sqrt(diagonal), np.sqrt(diagonal))
+    # Small whole numbers are an exercise's exact values, not rounded ones.
+    slack = np.where(np.equal(tolerance, 0.5), np.minimum(0.5, size / 200), tolerance) + 16 * EPSILON * size
     # Two roundings of one number are equal, so a difference of a whole last digit is a slip.
     refuse(
         np.abs(values - values.T) > 0.99 * (slack + slack.T), ", but {:g} across the diagonal. It must be symmetric."
@@ -117,8 +128,10 @@ def _symmetric(values: Floats, tolerance: Floats | float, names: Sequence[str]) 
     return (values + values.T) / 2, np.maximum(slack, slack.T)
 
 
-def _definite(correlations: Floats, slack: Floats, names: Sequence[str]) -> tuple[list[Notice], int]:
-    """Refuse a negative eigenvalue that rounding cannot explain. Gives any notice, and the positive ones' number."""
+def _definite(
+    correlations: Floats, slack: Floats, names: Sequence[str], n: int | None, floor: float
+) -> tuple[list[Notice], int]:
+    """Refuse eigenvalues that neither data nor rounding explains. Gives any notice, and the number above `floor`."""
     values, vectors = np.linalg.eigh(correlations)
     rounding = len(values) * EPSILON * values[-1]
     for value, vector in zip(values[values < -rounding], np.abs(vectors.T), strict=False):
@@ -129,8 +142,10 @@ def _definite(correlations: Floats, slack: Floats, names: Sequence[str]) -> tupl
                 f"No data has this matrix: standardized, it has the eigenvalue {value:.3g}, further below 0 than its "
                 f"rounding explains. Check the entries for {culprits}; pairwise deletion can also cause this."
             )
-    positive = int(np.count_nonzero(values > rounding))
-    if values[0] > -1e-12 * values[-1]:
+    if n is not None and (rank := np.count_nonzero(values > slack.sum(axis=1).max() + rounding)) >= n:
+        raise InputError(f"{n} rows give at most {count(n - 1, 'component')}, but the matrix has {rank}. Check n.")
+    positive = int(np.count_nonzero(values > max(rounding, floor)))
+    if values[0] > -max(floor, 1e-12 * values[-1]):
         return [], positive
     message = (
         f"Rounding left the standardized matrix an eigenvalue of {values[0]:.2g}. Negative eigenvalues are shown as 0."
@@ -142,6 +157,8 @@ def per_variable(name: str, given: Any, variables: Sequence[str] | None, p: int)
     """One finite number per variable, matched by name where both sides have names."""
     if given is None:
         return None
+    if is_typed(given):
+        given = [number.value for row in parse_rows(given) for number in row]
     try:
         table = open_like(given, variables or made_up(p), named=variables is not None)
     except InputError as error:

@@ -57,7 +57,7 @@ def usable(block: Block, look: bool = True) -> Usable:
 def refuse_infinity(table: Table, error: InfinityError) -> InputError:
     row, column = error.args
     return InputError(
-        f"{table.name}: column {table.variables[column]!r} is infinite in {table.place(row)}. "
+        f"Column {table.variables[column]!r} is infinite in {table.place(row)} of {table.name}. "
         "Correct the value, or leave the cell empty to drop that row."
     )
 

@@ -55,8 +55,8 @@ def refuse_a_matrix(table: Table) -> None:
         symmetric = all(np.allclose(a, b, rtol=1e-5, atol=0) for a, b in pairs)
     if symmetric:
         raise InputError(
-            f"{table.name} is a symmetric {n:,} × {n:,} table, so it looks like a covariance or correlation matrix. "
-            "Analyze it with from_matrix (--matrix). If its rows really are observations, pass observations=True "
+            f"The {n:,} × {n:,} values in {table.name} are symmetric, as in a covariance or correlation matrix. "
+            "Analyze them with from_matrix (--matrix). If the rows really are observations, pass observations=True "
             "(--observations)."
         )
 
@@ -70,7 +70,7 @@ def survey(table: Table, form: Products) -> Survey:
         raise refuse_infinity(table, error) from None
     except NotFiniteError:
         raise InputError(
-            f"{table.name} has values so large that their sum overflows. Express them in a larger unit."
+            f"Some values in {table.name} are so large that their sum overflows. Express them in a larger unit."
         ) from None
 
 
@@ -109,7 +109,7 @@ def enough_rows(table: Table, found: Survey) -> Moments:
         if found.moments.divisor > 1e-8 * found.moments.weight:
             return found.moments
         raise InputError(
-            f"{table.name}: one row has nearly all the weight, which leaves no variance. Check the weights."
+            f"One row of {table.name} has nearly all the weight, which leaves no variance. Check the weights."
         )
     n = found.moments.count if found.moments else 0
     advice = ""
@@ -141,7 +141,7 @@ def variances(table: Table, summary: Moments) -> tuple[Mask, Floats]:
         j = int(np.argmin((variance > least) & (variance < LARGEST)))
         size, unit = ("little", "smaller") if variance[j] <= least else ("much", "larger")
         raise InputError(
-            f"{table.name}: column {table.variables[j]!r} varies too {size} for float64 to hold its squares "
+            f"Column {table.variables[j]!r} of {table.name} varies too {size} for float64 to hold its squares "
             f"(deviations must lie between 1e-140 and 1e140). Express it in a {unit} unit."
         )
     return varying, variance
