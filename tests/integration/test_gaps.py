@@ -70,6 +70,13 @@ def test_restores_a_table_of_exact_rank():
     assert_allclose(completed(masked(x, 0.1))[1], x, atol=1e-4, rtol=0)
 
 
+def test_settles_quickly_where_plain_rounds_creep():
+    from sklearn.datasets import load_digits
+
+    found = truepca.pca(masked(load_digits().data[:400], 0.3), missing="impute").imputation
+    assert found.converged and found.iterations < 45
+
+
 def test_invents_nothing_in_noise():
     x = np.random.default_rng(0).standard_normal((200, 10))
     gappy = masked(x)
@@ -147,7 +154,7 @@ def test_constant_and_nearly_empty_columns():
         ([[1, None], [2, None], [3, None]], "no value to fill from in 'x2'"),
         ([[1, 2], [None, np.inf], [3, 1]], "'x2' is infinite in row 2"),
         ([[1, 2], [None, None]], "at least two"),
-        ([[1e200, 2], [-1e200, 3], [3e200, None], [0, 7]], "'x1' varies too much"),
+        ([[1e200, 2], [-1e200, 3], [3e200, None], [0, 7]], "'x1' .*varies too much"),
     ],
 )
 def test_refusals(data, message):

@@ -28,8 +28,20 @@ class Imputer:
     def rebuilt(self, rows: Floats) -> Floats:
         return self.mean + (rows - self.mean) / self.unit @ self.loadings @ self.loadings.T * self.unit
 
+    def standardized(self, rows: NDArray[Any]) -> Floats:
+        """The rows as z, with their gaps filled. A row that has nothing else stays NaN."""
+        z, at, guess = self._solved(rows)
+        z.reshape(-1)[at] = guess
+        return z
+
     def guesses(self, rows: NDArray[Any]) -> tuple[Ints, Floats]:
-        """The gaps' positions, counted along the rows, and their values: NaN in a row that has nothing else."""
+        """The gaps' positions, counted along the rows, and their values in the variables' own units."""
+        _, at, guess = self._solved(rows)
+        column = at % rows.shape[1]
+        return at, guess * self.unit[column] + self.mean[column]
+
+    def _solved(self, rows: NDArray[Any]) -> tuple[Floats, Ints, Floats]:
+        """z with 0 in its gaps, their positions, and what belongs there."""
         at = np.flatnonzero(np.isnan(rows))
         row, column = np.divmod(at, rows.shape[1])
         firsts = np.flatnonzero(np.diff(row, prepend=-1))
@@ -37,14 +49,16 @@ class Imputer:
         guess = np.full(len(at), np.nan)
         with np.errstate(invalid="ignore", over="ignore"):  # an infinity is refused by whoever uses the rows
             z = np.subtract(rows, self.mean, order="C")
+            z /= self.unit
             z.reshape(-1)[at] = 0
-            seen = z @ (self.loadings / self.unit[:, None])
+            seen = z @ self.loadings
             for gaps in np.unique(counts[counts < rows.shape[1]]):
                 alike = firsts[counts == gaps]
                 for part in cuts(len(alike), 1 + STRIP // (gaps * (1 + seen.shape[1]))):
                     own = alike[part, None] + np.arange(gaps)
-                    guess[own] = _settled(self.loadings[column[own]], seen[row[alike[part]], :, None])[:, :, 0]
-            return at, guess * self.unit[column] + self.mean[column]
+                    w = self.loadings.take(column[own], axis=0)
+                    guess[own] = _settled(w, seen[row[alike[part]], :, None])[:, :, 0]
+        return z, at, guess
 
     def fill(self, cells: Cells) -> Cells:
         """The table with its gaps filled. Only the filled values are stored; the rest is read where it is."""

@@ -9,7 +9,8 @@ from dataclasses import replace
 from truepca.base import Notice, count
 from truepca.model.fitting import fit_table
 from truepca.model.imputing.census import Census, census, sample_rows
-from truepca.model.imputing.iteration import FilledTable, iterate
+from truepca.model.imputing.filled import FilledTable
+from truepca.model.imputing.iteration import Estimate, iterate
 from truepca.model.imputing.tuning import choose_setting
 from truepca.model.result import Imputation, Model
 from truepca.model.settling import read_request
@@ -22,11 +23,12 @@ def fit_imputed(table: Table, *, scale: bool = True, n_components: float | None 
     read_request(n_components)  # a bad one is refused before the long part
     known = census(table)
     sample = sample_rows(table)
-    setting, start = choose_setting(sample), known.means()
+    setting, start = choose_setting(sample), Estimate.of_means(known)
     if setting.rank and sample.values.shape[1] == len(table.variables) and known.rows > 4 * len(sample.values):
         # The first rounds go as well on the sample, and save passes over the table.
-        start = iterate(open_table(sample.values, weights=sample.weights), start, setting, known.share).imputer
-    imputer, iterations, converged = iterate(table, start, setting, known.share)
+        start = iterate(open_table(sample.values, weights=sample.weights), known, start, setting).estimate
+    estimate, iterations, converged = iterate(table, known, start, setting)
+    imputer = estimate.imputer
     model = fit_table(FilledTable(table, imputer), scale=scale, n_components=n_components)
     imputation = Imputation(int(known.gaps.sum()), setting.rank, setting.ridge, iterations, converged, imputer)
     return replace(model, imputation=imputation, notices=(*_notices(table, known, imputation), *model.notices))

@@ -6,8 +6,8 @@ from math import ceil
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Ints
-from truepca.linalg.filling import STRIP, Imputer
+from truepca.base import Floats, InputError, Ints, Mask
+from truepca.linalg.filling import STRIP
 from truepca.linalg.gaps import InfinityError
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL, cuts
@@ -39,10 +39,14 @@ class Census:
         sums = self.rows + other.rows, self.gaps + other.gaps, self.weight + other.weight, self.sums + other.sums
         return Census(*sums, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
 
-    def means(self) -> Imputer:
-        # Rounding can put a constant column's mean beside its value, which would make it vary.
-        mean = np.clip(self.sums / self.weight, self.low, self.high)
-        return Imputer(mean, np.ones(len(mean)), np.zeros((len(mean), 0)))
+    @property
+    def mean(self) -> Floats:
+        """Rounding can put a constant column's mean beside its value, which would make it vary."""
+        return np.clip(self.sums / self.weight, self.low, self.high)
+
+    @property
+    def varying(self) -> Mask:
+        return self.high / 2 - self.low / 2 > 1e-15 * np.abs(self.high)
 
 
 def census(table: Table) -> Census:

@@ -1,24 +1,30 @@
-"""Fill the gaps, fit, and fill them again from that fit, until they settle."""
+"""Fill the gaps, fit, and fill them again from that fit, until they settle.
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from math import sqrt
-from typing import Any, NamedTuple, TypeVar
+A round is one pass over the table. It does not solve the PCA, but improves the last round's components by one step of
+subspace iteration. The work is on the standardized table, so that the filled values do not depend on the units.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from operator import add
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truepca.base import Floats
-from truepca.linalg.filling import Imputer
-from truepca.model.fitting import fit_table
-from truepca.model.result import Model
+from truepca.linalg.filling import STRIP, Imputer
+from truepca.linalg.momentum import Momentum
+from truepca.linalg.sparse import as_cells
+from truepca.linalg.threads import share
+from truepca.linalg.tiles import ALL, cuts
+from truepca.model.imputing.census import Census
 from truepca.tables import Block, Table
-
-T = TypeVar("T")
 
 TOLERANCE, MOST_ITERATIONS = 1e-3, 200
 LEAST_NOISE = 1e-10  # a variance; with none, an exactly dependent table would leave some gaps undetermined
+SPARE = 10  # components followed beyond the rank, so that the last one settles as fast as the first
+WARMING = 3  # rounds in which random directions may show nothing yet
 
 
 class Setting(NamedTuple):
@@ -26,83 +32,118 @@ class Setting(NamedTuple):
     ridge: float  # the multiple of the noise that is taken off each eigenvalue
 
 
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The standardized table's matrix as FFᵀ + level·I."""
+
+    mean: Floats  # p
+    unit: Floats  # p
+    factors: Floats  # F, p × rank: loadings times √(λ − level)
+    level: float
+    basis: Floats  # p × m: the leading components so far
+
+    @classmethod
+    def of_means(cls, known: Census) -> "Estimate":
+        empty = np.zeros((len(known.sums), 0))
+        return cls(known.mean, np.where(known.varying, known.high / 2 - known.low / 2, 1.0), empty, 1.0, empty)
+
+    @cached_property
+    def imputer(self) -> Imputer:
+        """Each component keeps the part of its variance that is above the level."""
+        excess, turn = np.linalg.eigh(self.factors.T @ self.factors)
+        return Imputer(self.mean, self.unit, self.factors @ (turn / np.sqrt(excess.clip(0) + self.level))[:, ::-1])
+
+    def widened(self, rank: int) -> "Estimate":
+        p, m = self.basis.shape
+        more = np.random.default_rng(m).standard_normal((p, max(min(rank + SPARE, p) - m, 0)))
+        factors = np.hstack([self.factors, np.zeros((p, rank))])[:, :rank]
+        return replace(self, factors=factors, basis=np.linalg.qr(np.hstack([self.basis, more]))[0])
+
+    def relative(self, origin: "Estimate") -> Floats:
+        """As a point that can be moved freely: p × (2 + rank), without units."""
+        return np.column_stack([(self.mean - origin.mean) / origin.unit, np.log(self.unit / origin.unit), self.factors])
+
+    def moved(self, step: Floats) -> "Estimate":
+        mean, unit = self.mean + step[:, 0] * self.unit, self.unit * np.exp(step[:, 1])
+        return replace(self, mean=mean, unit=unit, factors=self.factors + step[:, 2:])
+
+
 class Progress(NamedTuple):
-    imputer: Imputer
+    estimate: Estimate
     iterations: int
     converged: bool
 
 
-class FilledTable(Table):
-    """Another table, seen with its gaps filled. One that streams must have been through its first pass."""
-
-    def __init__(self, table: Table, imputer: Imputer) -> None:
-        for name in Table.__annotations__:
-            setattr(self, name, getattr(table, name))
-        self.cells = None if table.cells is None else imputer.fill(table.cells)
-        self.source, self._imputer = table, imputer
-
-    def blocks(self, *, labels: bool = False) -> Iterator[Block]:
-        for block in self.source.blocks(labels=labels):
-            yield replace(block, cells=self._imputer.fill(block.cells) if self.cells is None else self.cells)
-
-    def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
-        if self.cells is not None:
-            return super().fold(summarize, merge)
-        return self.source.fold(partial(_on_filled, summarize, self._imputer), merge)
-
-    def map_blocks(self, convert: Callable[[Block], Floats], width: int, *, whole: bool) -> Any:
-        """For a table on a cluster."""
-        source: Any = self.source
-        return source.map_blocks(partial(_on_filled, convert, self._imputer), width, whole=whole)
-
-    def labels(self) -> Sequence[Any] | None:
-        return self.source.labels()
-
-    def column(self, name: str) -> NDArray[Any]:
-        return self.source.column(name)
-
-    def place(self, row: int) -> str:
-        return self.source.place(row)
-
-
-def _on_filled(use: Callable[[Block], T], imputer: Imputer, block: Block) -> T:
-    return use(replace(block, cells=imputer.fill(block.cells)))
-
-
 def iterate(
     table: Table,
-    imputer: Imputer,
+    known: Census,
+    start: Estimate,
     setting: Setting,
-    share: float,
     tolerance: float = TOLERANCE,
     most: int = MOST_ITERATIONS,
 ) -> Progress:
-    """Improve the imputer until a round moves the filled values by less than `tolerance` deviations of the noise.
-
-    `share` is the fraction of cells that are gaps. The work is always on the standardized table, so that the
-    filled values do not depend on the variables' units.
-    """
+    """Improve the estimate until a round moves the filled values by less than `tolerance` deviations of the noise."""
     if not setting.rank:
-        return Progress(imputer, 0, True)
+        return Progress(Estimate.of_means(known), 0, True)
+    before = start.widened(setting.rank)
+    fewest = 1 if before.basis.size in (start.basis.size, len(start.mean) ** 2) else WARMING
+    reach = tolerance * np.sqrt(known.varying.sum() * max(known.share, 0.01))
     for iteration in range(1, most + 1):
-        model = fit_table(FilledTable(table, imputer), n_components=setting.rank)
-        before, (imputer, noise) = imputer, _regularized(model, imputer, setting.ridge, share)
-        # Rows one deviation along each component stand in for the table, which would take a pass to read.
-        probes = imputer.mean + np.vstack([model.scaled_loadings.T, np.zeros(len(model.unit))]) * model.unit
-        moved = np.linalg.norm((imputer.rebuilt(probes) - before.rebuilt(probes)) / model.unit)
-        if not share or moved <= tolerance * sqrt(model.total_variance * share * max(noise, 1e-6)):
-            return Progress(imputer, iteration, True)
-    return Progress(imputer, most, False)
+        after, noise = _round(table, known, before, setting)
+        if iteration >= fewest and _distance(before, after) <= reach * np.sqrt(max(noise, 1e-6)):
+            return Progress(after, iteration, True)
+        if iteration == 1:  # its step from the start says nothing of those to come
+            origin, before, momentum = after, after, Momentum(after.relative(after))
+        else:
+            reached = after.relative(origin)
+            before = after.moved(momentum.ahead(before.relative(origin), reached) - reached)
+    return Progress(after, most, False)
 
 
-def _regularized(model: Model, before: Imputer, ridge: float, share: float) -> tuple[Imputer, float]:
-    """Each component keeps the part of its variance that is above the noise's. Also the noise per cell."""
-    assert model.mean is not None and model.n_used is not None
-    values, p, rank = model.eigenvalues, model.total_variance, len(model.eigenvalues)
-    n = max(model.n_effective or model.n_used, rank + 2)
+def _distance(before: Estimate, after: Estimate) -> float:
+    """Rows one deviation along each component stand in for the table, which would take a pass to read."""
+    steps = np.vstack([after.factors.T, np.sqrt(after.level) * after.imputer.loadings.T, np.zeros(len(after.unit))])
+    probes = after.mean + steps * after.unit
+    return float(np.linalg.norm((after.imputer.rebuilt(probes) - before.imputer.rebuilt(probes)) / after.unit))
+
+
+def _round(table: Table, known: Census, before: Estimate, setting: Setting) -> tuple[Estimate, float]:
+    """The estimate from the table as `before` fills it, and the variance of a cell's noise."""
+    sums: Floats = table.fold(partial(_sums, before.imputer, before.basis, known.weight.max()), add)
+    weight, weight_squares = sums[-1, :2]
+    offset, squares, cross = np.split(sums[:-1] / weight * known.varying[:, None], [1, 2], axis=1)
+    varying = squares - offset**2 > 1e-12 * squares
+    sd = np.sqrt(np.where(varying, squares - offset**2, 1.0))
+    cross -= offset * (offset.T @ before.basis)
+    # Covariances with uncorrelated scores of variance 1 are scaled loadings, up to a turn (Nyström).
+    spread, axes = np.linalg.eigh(before.basis.T @ cross)
+    whitening = axes / np.sqrt(np.where(spread > 1e-13 * spread[-1], spread, np.inf))
+    basis, deviations, _ = np.linalg.svd(cross / sd @ whitening, full_matrices=False)
+
+    rank, p = setting.rank, int(varying.sum())
+    n, values = max(weight**2 / weight_squares, rank + 2), deviations[:rank] ** 2
     # The variance left over, per degree of freedom. Filled cells leave none, and do not count.
-    noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - share)), LEAST_NOISE)
-    level = ridge * noise * max(1, p / (n - 1))  # in a wide table the noise gathers in n − 1 components
-    kept = 1 - level / values[values > level]
-    mean = np.where(model.varying, model.mean, before.mean)  # a constant stays exactly constant
-    return Imputer(mean, model.unit, np.ascontiguousarray(model.loadings[:, : len(kept)] * np.sqrt(kept))), noise
+    noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - known.share)), LEAST_NOISE)
+    level = setting.ridge * noise * max(1, p / (n - 1))  # in a wide table the noise gathers in n − 1 components
+    factors = basis[:, :rank] * varying * np.sqrt((values - level).clip(0))
+    left, _, right = np.linalg.svd(factors.T @ before.factors)  # turned to face the last, so that the two compare
+    mean, unit = before.mean + offset[:, 0] * before.unit, before.unit * sd[:, 0]
+    return Estimate(mean, unit, factors @ (left @ right), level, basis), noise
+
+
+def _sums(imputer: Imputer, basis: Floats, total: float, block: Block) -> Floats:
+    """Of the filled, standardized rows z: Σw·z, Σw·z² and Σw·z·(z @ basis) side by side, above Σw and Σw²."""
+    cells, (n, p) = as_cells(block.cells), block.cells.shape
+    weights = np.ones(n) if block.weights is None else block.weights / total
+
+    def work(spans: Iterator[slice]) -> Floats:
+        sums = np.zeros((p + 1, 2 + basis.shape[1]))
+        for span in spans:
+            z, w = imputer.standardized(cells[span, ALL]), weights[span]
+            if not (used := (w > 0) & ~np.isnan(z[:, 0])).all():
+                z, w = z[used], w[used]
+            sums[:-1] += np.column_stack([w @ z, w @ z**2, z.T @ (z @ basis * w[:, None])])
+            sums[-1, :2] += w.sum(), w @ w
+        return sums
+
+    return reduce(add, share(work, cuts(n, 1 + STRIP // p), n * p))

@@ -7,10 +7,9 @@ from math import ceil, sqrt
 import numpy as np
 
 from truepca.base import Floats
-from truepca.linalg.filling import Imputer
 from truepca.linalg.threads import one_blas_thread
-from truepca.linalg.tiles import ALL
-from truepca.model.imputing.iteration import Setting, iterate
+from truepca.model.imputing.census import Census, census
+from truepca.model.imputing.iteration import Estimate, Setting, iterate
 from truepca.model.sampling import Sample
 from truepca.tables import Table, open_table
 
@@ -70,9 +69,10 @@ class _Trial:
     """A standardized sample with some known cells hidden. Each rank starts from where the last one ended."""
 
     table: Table
+    known: Census
     shown: Floats
     hidden: Floats  # NaN elsewhere
-    imputer: Imputer
+    estimate: Estimate
 
     @property
     def most(self) -> int:
@@ -81,9 +81,9 @@ class _Trial:
 
     def errors(self, setting: Setting, effort: tuple[float, int]) -> Floats:
         """Each row's weighted sum of squared errors."""
-        share = float(np.isnan(self.shown).mean())
-        self.imputer = iterate(self.table, self.imputer, setting, share, *effort).imputer
-        squares: Floats = np.nansum((self.imputer.fill(self.shown)[ALL, ALL] - self.hidden) ** 2, axis=1)
+        self.estimate = found = iterate(self.table, self.known, self.estimate, setting, *effort).estimate
+        filled = found.mean + found.imputer.standardized(self.shown) * found.unit
+        squares: Floats = np.nansum((filled - self.hidden) ** 2, axis=1)
         return squares if self.table.weights is None else squares * (self.table.weights / self.table.weights.max())
 
 
@@ -94,8 +94,8 @@ def _trials(sample: Sample) -> Iterator[_Trial]:
     order = np.lexsort(sample.values.T[:8])
     x, weights = sample.values[order], None if sample.weights is None else sample.weights[order]
     folds = np.random.default_rng(0).permutation(x.size).reshape(x.shape) % FOLDS
-    known = int(np.count_nonzero(~np.isnan(x)))
-    for fold in range(min(FOLDS, ceil(ENOUGH_HIDDEN * FOLDS / max(known, 1)))):
+    cells = int(np.count_nonzero(~np.isnan(x)))
+    for fold in range(min(FOLDS, ceil(ENOUGH_HIDDEN * FOLDS / max(cells, 1)))):
         shown = np.where(folds == fold, np.nan, x)
         low, high = np.fmin.reduce(shown), np.fmax.reduce(shown)
         columns = high - low > 1e-13 * np.abs(high)
@@ -105,6 +105,7 @@ def _trials(sample: Sample) -> Iterator[_Trial]:
             z = ((x - low) / np.where(columns, high - low, 1))[np.ix_(rows, columns)]
             hide = (folds == fold)[np.ix_(rows, columns)]
             z = (z - np.nanmean(np.where(hide, np.nan, z), axis=0)) / np.nanstd(z, axis=0)
-            shown, p = np.where(hide, np.nan, z), z.shape[1]
+            shown = np.where(hide, np.nan, z)
             table = open_table(shown, weights=None if weights is None else weights[rows])
-            yield _Trial(table, shown, np.where(hide, z, np.nan), Imputer(np.zeros(p), np.ones(p), np.zeros((p, 0))))
+            known = census(table)
+            yield _Trial(table, known, shown, np.where(hide, z, np.nan), Estimate.of_means(known))
