@@ -47,6 +47,23 @@ def test_noise_levels_agree_with_a_plain_loop(n, p):
     assert_allclose(found.noise[1:6], np.quantile(plain, 0.95, axis=0)[1:6], rtol=0.06)
 
 
+@pytest.mark.parametrize(("n", "p"), [(150, 90), (1_000, 80), (70, 300)])
+def test_noise_levels_of_many_unequal_variances_agree_with_a_plain_loop(n, p):
+    rng = np.random.default_rng(2)
+    sd = rng.lognormal(sigma=0.3, size=p)
+    x, *others = ((x - x.mean(0)) / x.std(0, ddof=1) * sd for x in draw(rng, (101, n, p)))
+    plain = np.quantile(np.linalg.svd(others, compute_uv=False) ** 2 / (n - 1), 0.95, axis=0)
+    found = truepca.pca(x, scale=False).retention()
+    assert found.method == "asymptotic"
+    assert_allclose(found.noise[1:60], plain[1:60], rtol=0.08)
+
+
+@pytest.mark.parametrize("large", [10, 1e3, 1e6])
+def test_one_large_variable_among_many_is_not_structure(large):
+    tables = draw(np.random.default_rng(6), (5, 90, 200)) * np.r_[large, np.ones(199)]
+    assert [truepca.pca(x, scale=False).retention().recommended for x in tables] == [0] * 5
+
+
 def test_a_large_unrelated_variable_does_not_hide_a_component():
     rng = np.random.default_rng(3)
     x = np.column_stack([30 * draw(rng, 200), 2 * draw(rng, (200, 1)) + draw(rng, (200, 5))])

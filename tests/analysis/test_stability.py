@@ -57,7 +57,7 @@ def test_a_sample_stands_in_for_a_long_table(p):
     fit = truepca.pca(factors(np.random.default_rng(2), 60_000 if p == 10 else 9_000, p, (2, 1)))
     sample = fit.model.rows.sample()
     assert len(sample.z) < fit.n_used / 2
-    ratios = width(intervals(fit.model, 2, [sample], len(sample.z))) / width(fit.stability(2))
+    ratios = width(intervals(fit.model, 2, sample, 200)) / width(fit.stability(2))
     assert_allclose(np.median(ratios), 1, atol=0.1)
 
 

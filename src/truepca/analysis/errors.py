@@ -28,7 +28,7 @@ class Errors:
 def errors(model: Model, k: int, groups: Groups, n: int, resamples: int, rng: Generator) -> Errors:
     """Standard errors are root-mean-square distances from the estimate, so they take in the resamples' bias."""
     center, resample = _solver(model, groups, n)
-    axes, shares = center.vectors[0], center.eigenvalues[0] / center.total[0]
+    axes, shares = center.loadings(np.eye(center.frame.shape[2]))[0], center.eigenvalues[0] / center.total[0]
     axes[:, :k] = model.loadings[:, :k]
     # A solution within a basis divides by λ where it should divide by λ − (an eigenvalue outside the basis).
     outside = max(1 - shares.sum(), 0) / max(size(model) - len(shares), 1)
@@ -42,10 +42,10 @@ def errors(model: Model, k: int, groups: Groups, n: int, resamples: int, rng: Ge
         loading, gap = np.zeros((len(axes), k)), np.zeros((len(shares), len(shares)))
         for span in spans:
             batch = resample(copies[span])
-            overlap = axes.T @ batch.vectors
+            overlap = batch.overlap(axes)
             alignment = _alignment(overlap[:, :k])
-            aligned = batch.vectors @ alignment
-            if groups.basis is not None:
+            aligned = batch.loadings(alignment)
+            if groups.basis is not None and boost.max() > 1e-9:
                 aligned += (aligned - axes @ (overlap @ alignment)) * boost
             aligned -= axes[:, :k]
             loading += np.einsum("bpk,bpk->pk", aligned, aligned)

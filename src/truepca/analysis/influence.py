@@ -30,7 +30,7 @@ def influence(model: Model, k: int) -> list[Notice]:
     suspects = list(dict.fromkeys([*(row.position for row in flagged), *_masked(model, k, few)]))[:few]
     if not suspects:
         return []
-    groups = gather(model, k, rows.blocks(), 2, lambda piece: np.isin(piece.positions, suspects).astype(np.intp))
+    groups = gather(model, k, 2, lambda positions: np.isin(positions, suspects).astype(np.intp))
     if (change := next(_changes(model, k, groups), None)) is None:
         return []
     where = f" Check {listing(flagged[0].variables)} in {flagged[0].label} first." if flagged else ""
@@ -66,7 +66,7 @@ def _changes(model: Model, k: int, groups: Groups) -> Iterator[str]:
     """What is notably different in the first group alone."""
     variances, cross = groups.moments(np.array([[1.0, 0.0]]))
     clean = groups.solve(variances, cross)
-    eigenvalues, overlap = clean.eigenvalues[0], (model.loadings[:, :k].T @ clean.vectors[0]) ** 2
+    eigenvalues, overlap = clean.eigenvalues[0], clean.overlap(model.loadings[:, :k])[0] ** 2
     # Components of nearly equal variance turn into each other for no reason, so only a turn out of them counts.
     error = np.full(overlap.shape, 2 / np.sqrt(effective_rows(model)))
     own = too_close(eigenvalues, error) | np.eye(k, len(eigenvalues), dtype=bool)

@@ -14,14 +14,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from truepca.analysis.common import effective_rows, generator, in_batches, quantile, ratio, remembered, sample_of
+from truepca.analysis.random_matrices import usual_spectrum
 from truepca.analysis.spectrum import size
-from truepca.base import Floats, Ints
+from truepca.base import Floats
 from truepca.model.result import Model
 from truepca.model.rows import Piece
 
 # The first component decides whether there is any structure at all, so it is held to a stricter level.
 FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
-FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM = 2.02, 0.98  # the same quantiles of the largest eigenvalue's limiting law
+# The same quantiles of the Tracy-Widom laws, as spacings between eigenvalues above each one's usual place.
+FIRST_MARGIN, LATER_MARGIN, FAR_MARGIN = 1.6, 1.3, 3.0
+ROUNDING = 1e-13  # an excess this small, beside a total of 1, is the solver's
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000
 AIM_SECONDS, MOST_SECONDS = 0.008, 0.025  # by the estimate in `_draws`, never by a clock: results must repeat
 
@@ -40,16 +43,12 @@ def noise(model: Model, seed: int) -> Noise:
     variances = model.variances[model.varying] / model.total_variance
     p, sample = len(variances), sample_of(model)
     if sample is not None and len(sample.z) == model.n_used and (draws := _draws(m, sample.z.size)):
-        method, cells, draw = (
-            "permutation",
-            sample.z.size,
-            partial(_permuted, sample.z.T[model.varying], sample.weights),
-        )
+        method, cells = "permutation", sample.z.size
+        draw = partial(_permuted, sample.z.T[model.varying], sample.weights)
     elif draws := _draws(m, m * p):
         method, cells, draw = "simulation", m * p, partial(_simulated, p, n - 1)
     else:
-        levels = _asymptotic(variances, n - 1, m, _kurtosis(sample, model)) * model.total_variance
-        return Noise("asymptotic", 0, levels, levels)
+        return _asymptotic(model, variances, sample)
 
     def work(spans: Iterator[slice]) -> Floats:
         batches = (draw(span.stop - span.start, generator(seed, span.start)) for span in spans)
@@ -61,8 +60,7 @@ def noise(model: Model, seed: int) -> Noise:
     levels[0] = quantile(found[:, 0], FIRST_LEVEL)
     center, spread = found.mean(axis=0), found.std(axis=0)
     far = center + spread * max(1.5 * ratio(found - center, spread).max(), 5.0)
-    rounding = 1e-13  # an excess this small, beside a total of 1, is the solver's
-    return Noise(method, draws, (levels + rounding) * model.total_variance, (far + rounding) * model.total_variance)
+    return Noise(method, draws, (levels + ROUNDING) * model.total_variance, (far + ROUNDING) * model.total_variance)
 
 
 def _draws(m: int, cells: int) -> int:
@@ -119,47 +117,12 @@ def _kurtosis(sample: Piece | None, model: Model) -> float:
     return max(float(np.vdot(squares, squares) / len(squares) / (variances @ variances)) - 3, 0.0)
 
 
-def _asymptotic(variances: Floats, dof: float, m: int, kurtosis: float) -> Floats:
-    """Levels for m eigenvalues of large noise, from where its spectrum ends and how far that end wanders."""
-    equal = np.ptp(variances) == 0
-    # By interlacing, the j-th eigenvalue is at most the first of the noise without its j − 1 largest variables.
-    removed = np.zeros(1, int) if equal else np.geomspace(1, m, 60).astype(int) - 1
-    edge, wander = _edge(variances, dof, removed)
-    position = np.searchsorted(removed, np.arange(m), side="right") - 1
-    levels = edge[position] * (_marchenko_pastur(len(variances), dof, m) if equal else 1.0)
-    levels += wander[position] * np.where(np.arange(m) == 0, FIRST_TRACY_WIDOM, LATER_TRACY_WIDOM)
-    # Heavy tails make some rows longer than others, which moves the edge out.
-    p = 1 / (variances**2).sum()
-    widened: Floats = levels * (1 + kurtosis / np.sqrt(dof * p))
-    return widened
-
-
-def _edge(variances: Floats, dof: float, removed: Ints) -> tuple[Floats, Floats]:
-    """The spectrum's upper edge and its Tracy-Widom scale, without each number of the largest variances d.
-
-    The edge is the minimum of u + Σ d·u / (u − d) / dof over u above every d (El Karoui, 2007).
-    """
-    ordered = np.sort(variances)[::-1].clip(1e-100)
-    _, starts, counts = np.unique((-50 * np.log(ordered)).astype(int), return_index=True, return_counts=True)
-    d = np.add.reduceat(ordered, starts) / counts  # variances within 2% act as one
-    share = np.clip(starts + counts - removed[:, None], 0, counts) / dof
-    top = d[np.argmax(share > 0, axis=1)]
-    d = np.where(share > 0, d / top[:, None], 0.0)
-    low, high = np.ones(len(top)), 1 + np.sqrt(share.sum(axis=1))
-    for _ in range(30):
-        u = (low + high) / 2
-        pull = d / (u[:, None] - d)
-        falling = (share * pull**2).sum(axis=1) > 1
-        low, high = np.where(falling, u, low), np.where(falling, high, u)
-    u *= top
-    return u * (1 + (share * pull).sum(axis=1)), u * np.cbrt((1 + (share * pull**3).sum(axis=1)) / dof**2)
-
-
-def _marchenko_pastur(p: int, dof: float, m: int) -> Floats:
-    """The m eigenvalues of white noise as fractions of the first."""
-    root = np.sqrt(min(p, dof) / max(p, dof))
-    angles = np.linspace(0, np.pi, 2_000, endpoint=False)
-    values = 1 + root**2 + 2 * root * np.cos(angles)
-    above = np.cumsum(np.sin(angles) ** 2 / values)
-    fractions: Floats = np.interp(np.arange(m) / min(p, dof), above / above[-1], values / values[0])
-    return fractions
+def _asymptotic(model: Model, variances: Floats, sample: Piece | None) -> Noise:
+    dof = effective_rows(model) - 1
+    places, spacings = usual_spectrum(variances, dof, size(model))
+    margins = np.where(np.arange(len(places)) == 0, FIRST_MARGIN, LATER_MARGIN)
+    # Heavy tails make some rows longer than others, which moves the spectrum out.
+    widening = 1.5 * _kurtosis(sample, model) / np.sqrt(dof * (dof + 1 / (variances @ variances)))
+    unit = model.total_variance * (1 + widening)
+    levels, far = (places + margin * spacings + ROUNDING for margin in (margins, FAR_MARGIN))
+    return Noise("asymptotic", 0, levels * unit, far * unit)

@@ -1,5 +1,6 @@
 """The rows beyond the limits of T² or Q, and the variables that put them there."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from truepca.analysis.common import labels_of, remembered, rows_of, spanned
 from truepca.analysis.control import distances, own_limits
 from truepca.analysis.retention import kept
+from truepca.analysis.sparse_rows import SparseRows, sparse_rows
 from truepca.base import Floats, Ints, Notice
 from truepca.model.result import Limits, Model
+from truepca.model.rows import Rows
 
 MOST_EXPLAINED = 20
 MOST_VARIABLES = 3
@@ -47,13 +50,12 @@ def _outliers(model: Model, k: int) -> Outliers:
     rows, limits = rows_of(model, "Finding outliers needs"), own_limits(model, k)
     t2, q = np.zeros(len(rows.used)), np.zeros(len(rows.used))
     worst: list[tuple[float, int, Floats]] = []
-    for span, piece in spanned(rows.blocks()):
-        t2[span], off = distances(model, piece.z, k)
-        q[span] = off if limits.q else 0
+    for span, z, within, off in _measured(model, rows, k):
+        t2[span], q[span] = within, off if limits.q else 0
         excess = _excess(t2[span], q[span], limits)
         beyond = np.flatnonzero(excess > 1)
         beyond = beyond[np.argsort(-excess[beyond])[:MOST_EXPLAINED]]
-        worst += [(-excess[i], span.start + i, piece.z[i].copy()) for i in beyond]
+        worst += [(-excess[i], span.start + i, z[int(i)].copy()) for i in beyond]
         worst = sorted(worst, key=lambda row: row[:2])[:MOST_EXPLAINED]
 
     labels = labels_of(rows.table, [rows.used[i] for _, i, _ in worst], locate=True) if worst else ()
@@ -63,6 +65,17 @@ def _outliers(model: Model, k: int) -> Outliers:
     ]
     flagged = rows.used[_excess(t2, q, limits) > 1]
     return Outliers(k, t2, q, limits.t2, limits.q, flagged, tuple(unusual), _notices(len(flagged)))
+
+
+def _measured(model: Model, rows: Rows, k: int) -> Iterator[tuple[slice, Floats | SparseRows, Floats, Floats]]:
+    """Runs of the used rows: their place, their prepared values, T² and Q."""
+    if model.cumulative[k - 1] < 0.999 and (sparse := sparse_rows(model)):  # or Q would be lost in the subtraction
+        squares = rows.project(model.loadings[:, :k]) ** 2
+        off = sparse.squared_lengths() - squares.sum(axis=1)
+        yield slice(0, len(off)), sparse, squares @ (1 / model.eigenvalues[:k]), off.clip(0)
+        return
+    for span, piece in spanned(rows.blocks()):
+        yield span, piece.z, *distances(model, piece.z, k)
 
 
 def _excess(t2: Floats, q: Floats, limits: Limits) -> Floats:

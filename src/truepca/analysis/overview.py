@@ -107,7 +107,7 @@ class _Work:
             self.deferred.append("the reading of the components")
         else:
             self.seconds -= spare + resamples * each
-            self.readings = read(model, intervals(model, k, [sample], len(sample.z), resamples))
+            self.readings = read(model, intervals(model, k, sample, resamples))
 
     def check(self, k: int) -> None:
         model = self.model

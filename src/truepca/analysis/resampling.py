@@ -5,13 +5,14 @@ With many variables, only the cross-products with a few leading scores are kept.
 (Rayleigh-Ritz) gives the leading components, and a p × p matrix is never formed.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import joined, ratio, weights_of
+from truepca.analysis.common import joined, ratio, rows_of, weights_of
+from truepca.analysis.sparse_rows import sparse_rows
 from truepca.analysis.spectrum import extended, size
 from truepca.base import Floats, Ints
 from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
@@ -28,8 +29,17 @@ class Solutions:
     """m components of each of b tables, largest first."""
 
     eigenvalues: Floats  # b × m
-    vectors: Floats  # b × p × m
     total: Floats  # b
+    frame: Floats  # b × p × m
+    turn: Floats | None = None  # b × m × m: the loadings are frame @ turn, which is often not worth forming
+
+    def loadings(self, combination: Floats) -> Floats:
+        """loadings @ combination."""
+        return self.frame @ (combination if self.turn is None else self.turn @ combination)
+
+    def overlap(self, axes: Floats) -> Floats:
+        """axesᵀ @ loadings."""
+        return axes.T @ self.frame if self.turn is None else axes.T @ self.frame @ self.turn
 
 
 @dataclass(frozen=True)
@@ -70,12 +80,13 @@ class Groups:
         total = (variances * factor**2).sum(axis=1)
         if self.basis is None:
             eigenvalues, vectors = _eigen(cross * factor[:, :, None] * factor[:, None, :])
-            return Solutions(eigenvalues, vectors, total)
+            return Solutions(eigenvalues, total, vectors)
         spread, axes = _eigen(self.basis.T @ cross)
         whitening = axes * ratio(np.ones(1), np.sqrt(spread) * (spread > 1e-10 * spread[:, :1]))[:, None, :]
-        scaled = (cross * factor[:, :, None]) @ whitening  # covariances with uncorrelated scores of variance 1
-        eigenvalues, turn = _eigen(scaled.mT @ scaled)
-        return Solutions(eigenvalues, scaled @ ratio(turn, np.sqrt(eigenvalues)[:, None, :]), total)
+        # Times `whitening`, these are covariances with uncorrelated scores of variance 1.
+        frame = cross * factor[:, :, None]
+        eigenvalues, turn = _eigen(whitening.mT @ (frame.mT @ frame) @ whitening)
+        return Solutions(eigenvalues, total, frame, whitening @ ratio(turn, np.sqrt(eigenvalues)[:, None, :]))
 
     def along(self, vectors: Floats) -> Floats:
         """Each group's sum of squared scores (g × k) on components that lie within the basis."""
@@ -92,16 +103,21 @@ def width(model: Model, k: int) -> int:
     return p if p <= max(MOST_WHOLE_VARIABLES, 2 * m) else m
 
 
-def gather(model: Model, k: int, pieces: Iterable[Piece], g: int, assign: Callable[[Piece], Ints]) -> Groups:
-    """Sum the rows into the g groups that `assign` names, with enough detail to find k components."""
-    p, m = len(model.variables), width(model, k)
+def gather(model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample: Piece | None = None) -> Groups:
+    """Sum the rows, or a sample, with enough detail to find k components. `assign` gives positions their groups."""
+    rows, p, m = rows_of(model, "Resampling needs"), len(model.variables), width(model, k)
     basis = None if m == p else _basis(extended(model, m), m)
     cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
     groups = Groups(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
+    if sample is None and basis is not None and (sparse := sparse_rows(model)):
+        labels, scores = assign(rows.used), rows.project(basis)
+        for i in range(g):
+            groups.weight[i], groups.sums[i], groups.squares[i], cross[i] = sparse.sums(labels == i, scores)
+        return groups
     # The products are too small for BLAS's own threads, which only spin.
     with one_blas_thread() if (model.n_used or 0) * p > WORTH_A_THREAD else nullcontext():
-        for piece in joined(pieces):
-            groups.add(piece, assign(piece))
+        for piece in joined(rows.blocks()) if sample is None else [sample]:
+            groups.add(piece, assign(piece.positions))
     return groups
 
 

@@ -11,10 +11,13 @@ import numpy as np
 from truepca.analysis.common import ratio, rows_of
 from truepca.analysis.retention import kept
 from truepca.base import Floats, InputError
+from truepca.linalg.momentum import Momentum
+from truepca.linalg.threads import one_blas_thread
 from truepca.model.result import Model
 
 MOST_COMPONENTS = 100
 MOST_STEPS = 3_000
+PLAIN_STEPS = 100  # as other programs take them, so that among several maxima we head for the same one
 PROMAX_POWER = 4
 
 
@@ -49,7 +52,8 @@ def rotate(model: Model, method: str = "varimax", n_components: int | None = Non
     if k > MOST_COMPONENTS:
         raise InputError(f"At most {MOST_COMPONENTS} components can be rotated, not {k:,}. Set n_components (-k).")
     unrotated = model.scaled_loadings[:, :k]
-    matrix = METHODS[method](unrotated / np.sqrt(model.eigenvalues[0])) if k > 1 else np.eye(1)
+    with one_blas_thread():  # thousands of small products, on which its threads would only spin
+        matrix = METHODS[method](unrotated / np.sqrt(model.eigenvalues[0])) if k > 1 else np.eye(1)
 
     inverse = np.linalg.inv(matrix)
     variance = np.diag(inverse * model.eigenvalues[:k] @ matrix)
@@ -78,13 +82,15 @@ def varimax(loadings: Floats) -> Floats:
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
     present = lengths[:, 0] > 1e-14 * lengths.max()
     normalized, matrix = loadings[present] / lengths[present], np.eye(loadings.shape[1])
-    for _ in range(MOST_STEPS):
-        rotated = normalized @ matrix
+    start, momentum = matrix, Momentum(matrix)
+    for step in range(MOST_STEPS):
+        rotated = normalized @ start
         squares = rotated * rotated
         left, _, right = np.linalg.svd(normalized.T @ (rotated * (squares - squares.mean(axis=0))))
-        previous, matrix = matrix, left @ right
-        if np.abs(matrix - previous).max() < 1e-11:
+        matrix = left @ right
+        if np.abs(matrix - start).max() < 1e-12:
             break
+        start = momentum.ahead(start, matrix) if step >= PLAIN_STEPS else matrix
     return matrix @ _by_pairs(normalized @ matrix)
 
 

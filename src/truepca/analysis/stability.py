@@ -4,7 +4,6 @@ Each interval is the estimate, give or take Student's t times the resamples' roo
 Their percentiles would repeat the estimate's bias instead of allowing for it, and miss a loading near ±1.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -48,26 +47,25 @@ def stability(model: Model, n_components: int | None = None, *, resamples: int =
     k = len(model.eigenvalues) if n_components is None else component_count(model, n_components)
     if not isinstance(resamples, Integral) or resamples < 20:
         raise InputError(f"resamples is {resamples!r}, but must be a whole number, at least 20.")
+    rows_of(model, "Intervals come from resampling")
     return _of_all_rows(model, k, resamples, seed)
 
 
 @remembered
 def _of_all_rows(model: Model, k: int, resamples: int, seed: int) -> Stability:
-    rows = rows_of(model, "Intervals come from resampling")
-    return intervals(model, k, rows.blocks(), model.n_used or 0, resamples, seed)
+    return intervals(model, k, None, resamples, seed)
 
 
-def intervals(
-    model: Model, k: int, pieces: Iterable[Piece], n: int, resamples: int = RESAMPLES, seed: int = 0
-) -> Stability:
-    """For the first k components, from n rows: all of the model's, or a random sample that stands in for them."""
-    rng, g = generator(seed), group_count(model, k, n)
+def intervals(model: Model, k: int, sample: Piece | None, resamples: int, seed: int = 0) -> Stability:
+    """For the first k components, from all of the model's rows, or from a random sample that stands in for them."""
+    n = len(sample.z) if sample else model.n_used or 0
+    rng, g = generator(seed), _group_count(model, k, n)
     dealt = iter(range(n))
 
-    def assign(piece: Piece) -> Ints:
-        return np.fromiter(dealt, np.intp, len(piece.z)) if g == n else rng.integers(g, size=len(piece.z))
+    def assign(positions: Ints) -> Ints:
+        return np.fromiter(dealt, np.intp, len(positions)) if g == n else rng.integers(g, size=len(positions))
 
-    groups = gather(model, k, pieces, g, assign)
+    groups = gather(model, k, g, assign, sample)
     found = errors(model, k, groups, n, resamples, rng)
     unbounded = too_close(found.shares, found.gap, UNBOUNDED)
     shares, tied = found.shares[:k], _tied_shares(model, found.shares, unbounded)[:k]
@@ -99,7 +97,7 @@ def intervals(
     )
 
 
-def group_count(model: Model, k: int, n: int) -> int:
+def _group_count(model: Model, k: int, n: int) -> int:
     """As many groups as help and fit in memory, or a refusal."""
     if (worth := round(effective_rows(model))) < FEWEST_ROWS:
         there = f"there are {n}" if model.n_effective is None else f"these weights make the table worth {worth}"

@@ -1,7 +1,7 @@
 """A column as something to color rows by: a few groups, or a scale of numbers."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from truepca.analysis.common import column_of, rows_of
 from truepca.analysis.supplementary import GAP
-from truepca.base import Floats, InputError, Ints
+from truepca.base import Floats, InputError, Ints, Mask
 from truepca.model.result import Model
 
 MOST_GROUPS = 12  # more colors than this cannot be told apart
@@ -23,15 +23,22 @@ class Groups:
     proper: int
     codes: Ints  # for each row used, its place in `levels`
 
+    def of_rows(self, rows: Mask) -> "Groups":
+        return replace(self, codes=self.codes[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Gradient:
     name: str
     values: Floats  # for each row used; NaN for a gap
+    span: tuple[float, float]  # the ends of the scale
 
-    @property
-    def span(self) -> tuple[float, float]:
-        return float(np.nanmin(self.values)), float(np.nanmax(self.values))
+    @classmethod
+    def of(cls, name: str, values: Floats) -> "Gradient":
+        return cls(name, values, (float(np.nanmin(values)), float(np.nanmax(values))))
+
+    def of_rows(self, rows: Mask) -> "Gradient":
+        return replace(self, values=self.values[rows])
 
 
 Coloring = Groups | Gradient
@@ -53,7 +60,7 @@ def coloring(model: Model, color: Any) -> Coloring | None:
     if len(distinct) == 1 or (len(distinct) <= MOST_GROUPS and not (distinct % 1).any()):
         levels = [f"{value:.15g}" for value in distinct]
         return _with_gaps(name, levels, len(levels), np.searchsorted(distinct, values))
-    return Gradient(name, values)
+    return Gradient.of(name, values)
 
 
 def categories(model: Model, but: str | None = None) -> list[Groups]:

@@ -8,13 +8,14 @@ import numpy as np
 from truepca.analysis.common import generator, ratio, remembered, rows_of, weights_of
 from truepca.analysis.geometry.coloring import Coloring, Groups
 from truepca.analysis.outliers import outliers
-from truepca.base import Floats, InputError, Ints
+from truepca.base import Floats, InputError, Ints, Mask
 from truepca.model.result import Model
 from truepca.model.rows import Rows
 
 LEADING = 6  # components scored in one pass, which most figures of a fit then share
 FEWEST_FOR_ELLIPSE = 5
 COVERAGE = 0.95
+CROWDED = 6  # the extent of all rows, beside that of the ordinary ones
 NARROWEST = 0.4  # an axis of the pairs, beside the longest
 
 
@@ -61,6 +62,20 @@ def outlying(model: Model, pair: tuple[int, ...], places: Ints) -> Ints:
     """Those of these rows that lie outside the 95% ellipse of all rows, on two components."""
     distances = ratio(coordinates(model, pair)[places] ** 2, model.eigenvalues[list(pair)]).sum(axis=1)
     return np.compress(distances > -2 * np.log(1 - COVERAGE), places)
+
+
+def crowded(points: Floats) -> Mask | None:
+    """The ordinary rows, if a few far ones leave them too small a part of the plane to be told apart."""
+    radii = np.hypot(*(points - np.median(points, axis=0)).T)
+    near = radii <= 4 * np.quantile(radii, 0.9, method="lower")
+    return near if 0 < CROWDED * np.ptp(points[near], axis=0).max() < np.ptp(points, axis=0).max() else None
+
+
+def emptiest_corner(points: Floats) -> Floats:
+    """Of a square around the points, as (0 or 1, 0 or 1)."""
+    corners = np.array([[1.0, 1], [0, 1], [1, 0], [0, 0]])
+    inside = 0.5 + (points - (points.min(axis=0) + points.max(axis=0)) / 2) / np.ptp(points, axis=0).max()
+    return np.asarray(max(corners, key=lambda corner: np.abs(inside - corner).max(axis=1).min().round(1)))
 
 
 @dataclass(frozen=True, eq=False)
