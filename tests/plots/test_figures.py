@@ -221,3 +221,12 @@ def test_a_label_goes_when_it_is_removed_or_out_of_view(iris):
     next(text for text in labels(ax) if text.get_text() == "Petal.Width").remove()
     ax.set(aspect="auto", xlim=(0, 1.6))
     assert {text.get_text() for text in labels(ax)} == {"Sepal.Length", "Petal.Length"}
+
+
+def test_an_inset_enlarges_the_rows_that_a_far_one_squeezes():
+    assert not truepca.pca(IRIS, scale=False).plot.scores().child_axes
+    fit = truepca.pca(np.vstack([IRIS, [510, 3, 1, 0]]), scale=False)
+    ax = fit.plot.scores(color=np.linspace(0, 1, 151))
+    inset = next(child for child in ax.child_axes if only(child, PathCollection))
+    np.testing.assert_allclose(only(inset, PathCollection)[0].get_offsets(), fit.scores[:150, :2], atol=1e-9)
+    assert "all but 1 far row" in words(ax)

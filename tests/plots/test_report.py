@@ -100,3 +100,19 @@ def test_naming_a_files_rows_does_not_search_the_file_for_each(tmp_path, monkeyp
     text = page(fit, tmp_path)
     assert rows(text)["names"] == [f"row {i}" for i in range(1, 41)] and len(searched) < 5
     assert "truepca.pca('data.csv', scale=True, n_components=1)" in html.unescape(text)
+
+
+def test_a_rotation_and_a_regression_join_the_findings_and_methods(tmp_path):
+    x = np.repeat(DATA[:, :1], 5, axis=1) * [3, 3, -3, 0, 0] + np.random.default_rng(1).normal(size=(40, 1)) * [
+        0,
+        0,
+        0,
+        3,
+        3,
+    ]
+    fit = truepca.pca(x + 0.1 * np.random.default_rng(2).normal(size=x.shape))
+    text = page(fit, tmp_path, include=[fit.rotate("varimax", 2), fit.regress(x[:, 3], 2)])
+    assert re.search(r"After varimax rotation, RC2 \(\d+\.\d%\) gathers x[45] and x[45]\.", text)
+    assert "varimax rotation with Kaiser normalization. y was regressed on the first 2 components." in text
+    with pytest.raises(truepca.InputError, match="A str is not the result"):
+        page(fit, tmp_path, include="varimax")

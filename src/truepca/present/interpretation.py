@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from truepca.base import Floats, count, listing
+from truepca.base import Floats, InputError, count, listing
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Paragraph, Part, matrix, notices
 from truepca.present.numbers import GAP, fixed, percent, significant
 
@@ -29,7 +29,9 @@ KMO_WORDS = ((0.8, "good"), (0.7, "fair"), (0.6, "mediocre"), (0.5, "poor"), (0.
 
 def document(result: Any) -> list[Part]:
     """For any result. It is known by its class's name, so that showing one topic does not import the others."""
-    return _DOCUMENTS[type(result).__name__](result)
+    if (kind := type(result).__name__) not in _DOCUMENTS:
+        raise InputError(f"A {kind} is not the result of one of a fit's methods, such as rotate() or regress().")
+    return _DOCUMENTS[kind](result)
 
 
 def _overview(found: Overview) -> list[Part]:

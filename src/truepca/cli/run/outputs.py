@@ -41,8 +41,10 @@ def write_outputs(results: Results, status: Status) -> list[Notice]:
         notices += write_plot(model, kind, path, color=request.color, components=request.pair, inputs=request.inputs)
     if request.report:
         status.begin(f"Writing {request.report}")
-        extra, inputs = results.topic_parts(), request.inputs
-        write_report(model, request.report, color=request.color, command=request.command, extra=extra, inputs=inputs)
+        topics = [found for name, found in results.topics.items() if name != "predictions"]
+        write_report(
+            model, request.report, color=request.color, command=request.command, results=topics, inputs=request.inputs
+        )
     if request.save:
         status.begin(f"Writing {request.save}")
         save(model, request.save, inputs=request.inputs)

@@ -14,14 +14,16 @@ from truepca.analysis.geometry.coloring import Coloring, Groups, coloring
 from truepca.analysis.geometry.rows import (
     common_scale,
     coordinates,
+    crowded,
     ellipsoids,
+    emptiest_corner,
     outlying,
     plotted,
     row_weights,
     unusual,
 )
 from truepca.analysis.geometry.variables import magnification
-from truepca.base import Floats, InputError, Ints, count, listing
+from truepca.base import Floats, InputError, Ints, Mask, count, listing
 from truepca.model.result import Model
 from truepca.present.plots import cloud, style
 from truepca.present.plots.arrows import directions, draw_arrows, strongest_arrows
@@ -31,6 +33,7 @@ from truepca.present.plots.style import INK, MUTED, RED, Components, Drawn
 ALL_NAMED, MOST_NAMED, OUTLIERS_NAMED = 50, 300, 10
 MOST_LETTERS = 600  # of all the rows' names together, before they would bury the points
 SHORTEST = 0.03  # an arrow of the biplot, beside the longest
+INSET = 0.38  # of the axes' width and height
 PAIRED, MOST_PAIRED = 4, 8
 
 
@@ -54,8 +57,22 @@ def scores(
     else:
         points, tint = coordinates(model, style.plane(model, components)), coloring(model, color)
         note = _plane(ax, model, shown, points, tint, ellipses)
-    ringed = _name_rows(Labels(ax, points), model, points, unusual(model), labels)
-    return Drawn(_summary("Scores", model, shown, tint), style.sentences(note, ringed), [(ax, points)])
+    near = crowded(points) if len(shown) > 1 else None
+    ringed = _name_rows(Labels(ax, points), model, points, unusual(model), labels, every=near is None)
+    inset = "" if near is None else _magnify(ax, points, near, tint, row_weights(model))
+    return Drawn(_summary("Scores", model, shown, tint), style.sentences(note, ringed, inset), [(ax, points)])
+
+
+def _magnify(ax: Axes, points: Floats, near: Mask, color: Coloring | None, weights: Floats | None) -> str:
+    """Show the ordinary rows again, in the room that the far ones leave empty."""
+    left, bottom = 0.08 + (0.91 - INSET) * emptiest_corner(points)
+    inset = ax.inset_axes((left, bottom, INSET, INSET))
+    part = None if color is None else color.of_rows(near)
+    cloud.cloud(inset, points[near], part, None if weights is None else weights[near], square=True, panels=2)
+    style.equal_aspect(inset)
+    inset.spines[:].set_color(MUTED)
+    inset.tick_params(color=MUTED, labelsize="x-small", length=2)
+    return f"The inset enlarges all but {count(int((~near).sum()), 'far row')}."
 
 
 def biplot(

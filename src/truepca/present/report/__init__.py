@@ -22,20 +22,27 @@ def write_report(
     color: Any = None,
     title: str | None = None,
     command: str | None = None,
-    extra: Sequence[Part] = (),
+    results: Sequence[Any] = (),
     inputs: Iterable[Place] = (),
 ) -> Path:
-    """The report of a fit. `command` reproduces it, and `extra` holds further results to put among its tables."""
+    """The report of a fit. `command` reproduces it, and `results` are those of its methods that it should add."""
     from truepca.present.report.fit import contents
 
     read = [*inputs, *(model.rows.table.paths if model.rows else ())]
-    return _write(path, read, "fit.html", lambda: contents(model, color, command, extra, title))
+    return _write(path, read, "fit.html", lambda: contents(model, color, command, results, title))
 
 
-def write_audit(outcome: Outcome, path: Place, *, command: str | None = None, inputs: Iterable[Place] = ()) -> Path:
+def write_audit(
+    outcome: Outcome,
+    path: Place,
+    *,
+    steps: Sequence[Part] = (),
+    command: str | None = None,
+    inputs: Iterable[Place] = (),
+) -> Path:
     from truepca.present import audit
 
-    context = {"title": "Audit of a PCA", "outcome": outcome, "audit": audit, "command": command}
+    context = {"title": "Audit of a PCA", "outcome": outcome, "audit": audit, "steps": steps, "command": command}
     return _write(path, inputs, "audit.html", lambda: context)
 
 

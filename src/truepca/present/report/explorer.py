@@ -54,7 +54,7 @@ def explorer(model: Model, colors: list[Coloring], shown: Ints) -> dict[str, Any
     ]
     if len(axes) == 1:
         axes.append({"title": "Row", "step": 1, "values": (rows.used[shown] + 1).tolist(), "unrelated": True})
-    offered = colors + [Gradient(f"Score on {model.components[j]}", points[:, j]) for j in components]
+    offered = colors + [Gradient.of(f"Score on {model.components[j]}", points[:, j]) for j in components]
     plain = {"name": "None", "levels": [{"label": "", "color": BLUE, "marker": "o"}], "codes": [], "ellipses": []}
     return {
         "names": [short(name, LONGEST_NAME) for name in labels_of(rows.table, rows.used[shown])],

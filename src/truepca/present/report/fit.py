@@ -30,7 +30,11 @@ MOST_FOR_ADEQUACY = 500
 T = TypeVar("T")
 
 
-def contents(model: Model, color: Any, command: str | None, extra: Sequence[Part], title: str | None) -> dict[str, Any]:
+def contents(
+    model: Model, color: Any, command: str | None, results: Sequence[Any], title: str | None
+) -> dict[str, Any]:
+    extra = [part for result in results for part in interpretation.document(result)]
+    told = [prose.of_result(result) for result in results]
     colors = colorings(model, color)
     k = discussed(model)
     reading = overview(model, n_components=k, thorough=True)
@@ -45,6 +49,7 @@ def contents(model: Model, color: Any, command: str | None, extra: Sequence[Part
         "headline": prose.headline(model),
         "findings": [
             *_first(Items, interpretation.document(reading)).texts,
+            *(sentence for findings, _ in told for sentence in findings),
             *(sentence for found in colors[:1] for sentence in prose.grouping(model, found)),
             *prose.unusual_rows(unusual),
         ],
@@ -61,7 +66,7 @@ def contents(model: Model, color: Any, command: str | None, extra: Sequence[Part
         "notices": [*model.notices, *reading.notices],
         "outcome": check_model(model),
         "audit": audit,
-        "methods": prose.methods(model, rules, intervals, unusual),
+        "methods": " ".join([prose.methods(model, rules, intervals, unusual), *(how for _, how in told if how)]),
         "command": command or prose.python(model),
     }
 

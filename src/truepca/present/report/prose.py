@@ -1,11 +1,17 @@
 """The sentences of a fit's report: its findings, its methods, and the code that repeats it."""
 
+from typing import Any
+
+import numpy as np
+
 from truepca import __version__
 from truepca.analysis.geometry.coloring import Coloring, Groups
 from truepca.analysis.geometry.rows import LEADING, coordinates, row_weights, separation
 from truepca.analysis.geometry.variables import discussed
 from truepca.analysis.outliers import Outliers
+from truepca.analysis.regression import Regression
 from truepca.analysis.retention import Retention, kept
+from truepca.analysis.rotation import Rotation
 from truepca.analysis.spectrum import is_truncated
 from truepca.analysis.stability import Stability
 from truepca.base import count, listing
@@ -13,6 +19,11 @@ from truepca.model.result import Model
 from truepca.present.numbers import percent, significant
 
 MOST_NAMED = 12
+ROTATIONS = {
+    "varimax": "varimax rotation with Kaiser normalization",
+    "promax": "promax rotation with power 4",
+    "oblimin": "direct oblimin rotation with δ = 0",
+}
 LEVELS = {"permutation": "permutations of each variable", "simulation": "simulated normal tables"}
 
 
@@ -45,7 +56,32 @@ def unusual_rows(found: Outliers | None) -> list[str]:
         return ["No row is unusually far from the others, by Hotelling's T² or by Q."]
     n, names = len(found.flagged), [row.label for row in found.unusual[:3]]
     which = f", most of all {listing(names)}" if n > len(names) else f": {listing(names)}"
-    return [f"{count(n, 'row')} {'is' if n == 1 else 'are'} unusually far from the others{which}."]
+    sentence = f"{count(n, 'row')} {'is' if n == 1 else 'are'} unusually far from the others{which}."
+    return [sentence + " So many suggests heavy tails or a separate group, and not errors." * bool(found.notices)]
+
+
+def of_result(found: Any) -> tuple[list[str], str]:
+    """What a further result adds to the findings, and to the methods."""
+    if isinstance(found, Rotation):
+        k = len(found.components)
+        findings = [_rotated(found, j) for j in range(min(k, MOST_NAMED))]
+        return findings, f"The first {count(k, 'component')} underwent {ROTATIONS[found.method]}."
+    if isinstance(found, Regression):
+        used = count(found.n_components, "component")
+        chosen = "" if found.cv_rmse is None else ", their number chosen by cross-validation with the PCA refitted"
+        findings = [f"A regression on {used} accounts for {percent(found.r2)} of the variance of {found.target}."]
+        return findings, f"{found.target} was regressed on the first {used}{chosen}."
+    return [], ""
+
+
+def _rotated(found: Rotation, j: int) -> str:
+    """Each variable goes with the component on which it loads most, if that loading is not small beside the others."""
+    sizes = np.abs(found.scaled_loadings)
+    own = np.flatnonzero((sizes.argmax(axis=1) == j) & (sizes[:, j] >= sizes[:, j].max() / 2))
+    own = own[np.argsort(-sizes[own, j], kind="stable")]
+    names = [found.variables[i] + " (−)" * bool(found.scaled_loadings[i, j] < 0) for i in own]
+    what = f"gathers {listing(names, 6)}" if names else "has no variable of its own"
+    return f"After {found.method} rotation, {found.components[j]} ({percent(found.proportion[j])}) {what}."
 
 
 def methods(model: Model, retention: Retention, stability: Stability | None, outliers: Outliers | None) -> str:
