@@ -124,6 +124,10 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         return np.ones_like(self.mean_) if self.scale_ is None else self.scale_
 
     def _read(self, X: Any, *, reset: bool) -> Any:
+        plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in DTYPES
+        if plain and not hasattr(self, "feature_names_in_") and (reset or X.shape[1] == self.n_features_in_):
+            self.n_features_in_: int = X.shape[1]  # scikit-learn's checks would take longer than a small table's scores
+            return X
         # A gap shows in the engine's own sums, which saves scikit-learn's pass over X.
         return validate_data(self, X, reset=reset, dtype=DTYPES, accept_sparse=("csr", "csc"), ensure_all_finite=False)
 
