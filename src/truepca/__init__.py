@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from truepca.base import InputError, Notice
-
 if TYPE_CHECKING:
     from truepca import sklearn as sklearn
     from truepca.api.audit import audit
@@ -12,6 +10,7 @@ if TYPE_CHECKING:
     from truepca.api.fitting import from_matrix, pca
     from truepca.api.steps import steps
     from truepca.api.storage import load
+    from truepca.base import InputError, Notice
     from truepca.tables import ReadOptions
 
 __version__ = "0.1.0"
@@ -20,6 +19,8 @@ __all__ = ["Fit", "InputError", "Notice", "ReadOptions", "audit", "from_matrix",
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
     "Fit": "api.fit",
+    "InputError": "base",
+    "Notice": "base",
     "ReadOptions": "tables",
     "audit": "api.audit",
     "from_matrix": "api.fitting",

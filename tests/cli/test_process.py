@@ -39,6 +39,11 @@ def test_version(start):
     assert start("--version").communicate() == (f"truepca {truepca.__version__}\n".encode(), b"")
 
 
+def test_nothing_slow_loads_before_an_interruption_can_be_met():
+    code = "import sys, truepca.cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 def test_a_small_run_loads_no_heavy_library(start):
     _, log = start("run", ARRESTS, env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     loaded = {line.split()[-1].partition(".")[0] for line in log.decode().splitlines()}

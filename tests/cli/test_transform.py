@@ -59,3 +59,11 @@ def test_a_refusal_leaves_the_old_output(cli, rows):
 def test_neither_input_is_overwritten(cli, rows, output):
     rows.to_csv("new.csv")
     assert "is an input" in cli("transform", "model.json", "new.csv", "-o", output).err
+
+
+def test_infinity_is_named_by_its_file_and_line(cli, tmp_path):
+    (tmp_path / "old.csv").write_text("a,b\n1,2\n3,1\n4,7\n")
+    (tmp_path / "new.csv").write_text("b,a\n1,2\n\n3,inf\n")
+    cli("run", tmp_path / "old.csv", "--save", tmp_path / "m.json")
+    refused = cli("transform", tmp_path / "m.json", tmp_path / "new.csv")
+    assert refused.status == 2 and "'a' is infinite in row 2 (line 4) of new.csv" in refused.err

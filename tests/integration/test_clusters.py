@@ -83,8 +83,8 @@ def test_frame_keeps_names_labels_and_gaps():
 
 
 def test_transform_and_its_inverse_stay_lazy():
-    frame = pd.DataFrame(X, columns=NAMES)
-    fit = truepca.pca(frame)
+    frame = pd.DataFrame(X, columns=NAMES, copy=True)
+    fit = truepca.pca(frame.copy())
     frame.loc[17, "c"] = np.nan
     scores = fit.transform(dd.from_pandas(frame[NAMES[::-1]], 4))
     expected = np.where(np.arange(600)[:, None] == 17, np.nan, fit.scores)

@@ -125,6 +125,13 @@ def test_pandas_labels_and_awkward_names():
     assert [notice.code for notice in table.notices] == ["repeated-names", "total-row"]
 
 
+def test_a_frame_loses_its_last_totals_and_is_told_of_others():
+    rows = {"p": [1, 2], "q": [4, 6], "Subtotal": [5, 8], "r": [2, 2], "s": [1, 4], "Mean": [2, 3.5], "SD": [1.4, 1.9]}
+    table = open_table(pd.DataFrame.from_dict(rows, "index", columns=["a", "b"]))
+    assert list(table.labels()) == ["p", "q", "Subtotal", "r", "s"]
+    assert "Left out: row 6, 'Mean', and 1 more row" in said(table) and "Kept row 3, 'Subtotal'" in said(table)
+
+
 def test_sparse_input_stays_sparse_and_unchanged():
     repeated = sparse.csr_matrix(([1.0, 2.0, 4.0], [1, 1, 0], [0, 2, 3]), shape=(2, 3))
     frame = pd.DataFrame(repeated.toarray()).astype(pd.SparseDtype(float, 0))

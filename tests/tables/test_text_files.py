@@ -79,6 +79,16 @@ SAME = {
     "total": CLEAN + "Total,29.875,1351612,20.125\n",
     "total and mean": CLEAN + "Total,29.875,1351612,20.125\nMean,3.73,168951.5,2.52\n",
     "total without a label": CLEAN + ",29.875,1351612,20.125\n",
+    "subtotals": CLEAN.replace("Lima", "North Total,11.25,1323717,12.25\nLima")
+    + "South Total,18.625,27895,7.875\nGrand Total,29.875,1351612,20.125\n",
+    "total on top": f"{HEADER}\nTotal,29.875,1351612,20.125\n{BODY}",
+    "mean and deviation": CLEAN + "Mean,3.73,168951.5,2.52\nSD,2.5,431601,5.4\n",
+    "extremes and mean": CLEAN + "Min,0.25,15,-3.25\nMax,7.5,1234567,12\nAverage,3.73,168951.5,2.52\n",
+    "total never calculated": CLEAN + "Total,0,0,0\n",
+    "header repeated": CLEAN.replace("Lima", f"{HEADER}\nLima"),
+    "footer": CLEAN + "\nExported 2020-01-01\nEND\n",
+    "jottings": written(end=",,\n").replace("-0.5,,", "-0.5,rate,0.19"),
+    "full-width digits": CLEAN.replace("-3.25", "－３．２５").replace("0.125", "０．１２５"),
     "source": CLEAN + "\nSource: city offices,,,\n* provisional\n",
     "write.table": written(" ", header=('"a"', '"b"', '"c"'), label='"{}"'.format),
     "aligned": written("", "{:>9.10g}".format, ("city     ", "        a", "        b", "        c"), "{:<9}".format),
@@ -111,6 +121,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(saved, form):
         ("title", "header on line 3"),
         ("percent", "12% is 12"),
         ("total", "row 9 (line 10), 'Total'"),
+        ("subtotals", "row 5 (line 6), 'North Total', and 2 more rows"),
         ("source", "Source: city offices"),
         ("clean", "city (text, labels the rows)"),
     ],
@@ -155,6 +166,12 @@ def test_files_from_r_agree_with_pandas(name, saved):
         ("year,a\n2001,5\n2002,6\n2003,8\n2004,7\nTotal,26\n", "year a", 4),
         ("Date,a,b\n43831,1,2\n43832,4,3\n", "a b", 2),
         ('a,b,note\n1,2,"two\nlines, ""quoted"""\n4,3,5" pipe\n7,5,\n', "a b", 3),
+        ("who,a,b\nAnn,1,2\nBo,3,5\nMax,2,2\nTotal,6,9\n", "a b", 3),
+        ("test,a,b\nUrea,1,2\nIron,3,5\nTotal protein,4,1\nZinc,2,2\n", "a b", 4),
+        ("participant,a,b\n12,1,2\n7,4,3\n12,5,5\n", "a b", 3),
+        ("height_cm,a\n" + "".join(f"{i + 1},{i % 3}\n" for i in range(25)), "height_cm a", 25),
+        ("No,a\n" + "".join(f"{i + i // 9},{i % 3}\n" for i in range(25)), "a", 25),
+        ("a,film\n1,True\n4,Heat\n2,Up\n", "a", 3),
         ("code,a,b\n1_1,1,2\n1_2,4,3\n", "a b", 2),
     ],
 )
@@ -169,6 +186,26 @@ def test_names_of_two_words(saved, text):
     table = open_table(saved(text))
     assert_array_equal(values(table), [[1, 2], [3, 5]])
     assert table.variables[0] == "p u"
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Name,Before,,After\n,x,y,x", ("Before x", "Before y", "After x")),
+        ("Name,Age,Scores,\n,,x,y", ("Age", "Scores x", "Scores y")),
+    ],
+)
+def test_headings_in_merged_cells(saved, header, names):
+    table = open_table(saved(f"{header}\n{BODY}"))
+    assert_array_equal(values(table), NUMBERS)
+    assert (table.variables, table.label_name) == (names, "Name")
+
+
+def test_truth_values_are_1_and_0_as_in_a_frame(saved):
+    path = saved("a,flag\n" + "1.5,TRUE\n2.5,FALSE\n3.5,\n0.5,True\n" * 9)
+    table = open_table(path)
+    assert_array_equal(values(table), pd.read_csv(path).astype(float))
+    assert "TRUE and FALSE as 1 and 0" in said(table)
 
 
 def test_a_row_called_total_that_is_not_one_is_kept_and_named(saved):
@@ -235,6 +272,12 @@ def test_missing_marks(saved, mark):
         ("a,b\n1,5,2,5\n3,5,1,0\n", "Line 2 .* 4 cells"),
         ("x\n1,5\n2,5\n3,1\n", "Line 2 .* 2 cells"),
         ("a  b  c\n1  2  3\n4  5\n7  8  9\n", "Line 3 .* 2 cells"),
+        ("a,b\n" + "".join(f"{i}.5,1\nlost {chr(97 + i)},2\n" for i in range(12)), r"'a'.*'lost a' in row 2"),
+        (long_text(3, "8,TRUE,1"), r"'a'.*'TRUE' in row 151"),
+        ("a,b\n(1+2j),1\n(3-1j),2\n", "'a'.* complex"),
+        ("k,u,,\n1,2,,\n3,5,,\n\n" + CLEAN + BODY, "two tables: one starts on line 1.*--header 5"),
+        (CLEAN + "\nu,v\n1,2\n", "Line 11 .* second table"),
+        (SAME["subtotals"].replace("Rome", "Ro,me"), "Line 9 .* 5 cells"),
         ("a,b\nx,y\nz,w\n", "no numeric column"),
         ("a,b\n", "no rows"),
         ("", "empty"),
@@ -246,6 +289,12 @@ def test_missing_marks(saved, mark):
 def test_refusals_name_the_place(saved, text, message):
     with pytest.raises(InputError, match=message):
         values(open_table(saved(text)))
+
+
+def test_rows_keep_their_lines_around_a_subtotal(saved):
+    table = open_table(saved(SAME["subtotals"]))
+    values(table)
+    assert [table.place(row) for row in (3, 4)] == ["row 4 (line 5)", "row 6 (line 7)"]
 
 
 def test_ticket_codes_and_names_with_numbers_among_them_are_text(saved):

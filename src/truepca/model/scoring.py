@@ -75,8 +75,8 @@ def filled(model: Model, block: Block) -> Block:
     return replace(block, cells=model.imputation.imputer.fill(block.cells)) if model.imputation else block
 
 
-def score_block(model: Model, block: Block) -> Floats:
-    """One row of scores per row; NaN for one that stays incomplete."""
+def score_block(model: Model, block: Block, table: Table | None = None) -> Floats:
+    """One row of scores per row; NaN for one that stays incomplete. `table` lets a refusal name the file and line."""
     cells, mean = as_cells(filled(model, block).cells), _mean(model)
     if not cells.shape[0]:
         return np.empty((0, len(model.eigenvalues)))
@@ -87,9 +87,10 @@ def score_block(model: Model, block: Block) -> Floats:
             try:
                 out[~find_gaps(cells)[0]] = np.nan
             except InfinityError as error:
+                row, name = block.start + error.args[0], model.variables[error.args[1]]
+                place = f"{table.place(row)} of {table.name}" if table else f"row {row + 1}"
                 raise InputError(
-                    f"Column {model.variables[error.args[1]]!r} is infinite in row {block.start + error.args[0] + 1}. "
-                    "Correct the value, or leave the cell empty."
+                    f"Column {name!r} is infinite in {place}. Correct the value, or leave the cell empty."
                 ) from None
     return out
 
@@ -99,7 +100,7 @@ def transform(model: Model, table: Table) -> Floats:
     if table.remote:
         _mean(model)
         return _lazily(table, score_block, model)  # type: ignore[no-any-return]
-    parts = table.fold(lambda block: [score_block(model, block)], list.__add__)
+    parts = table.fold(lambda block: [score_block(model, block, table)], list.__add__)
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 

@@ -43,7 +43,7 @@ def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits
 def new_scores(model: Model, table: Table, limits: Limits | None = None) -> Iterator[Batch]:
     """Every row in its place; an incomplete one has gaps."""
     for block in _blocks(table):
-        columns = dict(zip(model.components, scoring.score_block(model, block).T, strict=True))
+        columns = dict(zip(model.components, scoring.score_block(model, block, table).T, strict=True))
         yield labeled(columns | _distances(model, block, limits), block.labels, table.label_name)
 
 

@@ -153,15 +153,20 @@ class PandasColumns(Columns):
     def _run(self, run: list[int]) -> list[Cells]:
         """Neighbors of one dtype, as one view if pandas keeps them in one array."""
         if len(run) > 1 and self.is_flat(run[0]):
-            part = self._frame if len(run) == len(self.names) else self._frame.iloc[:, run[0] : run[-1] + 1]
-            if part.size <= SMALL or np.may_share_memory((top := part.iloc[:1]).to_numpy(), top.to_numpy()):
-                return [part.to_numpy()]
+            # Before pandas 3, taking columns can copy them too, so the whole step is first tried on one row.
+            once, again = (_side_by_side(self._frame.iloc[:1], run) for _ in range(2))
+            if self.n_rows * len(run) <= SMALL or np.may_share_memory(once, again):
+                return [_side_by_side(self._frame, run)]
         return [self.strip(j) for j in run]
 
     def sparse(self, columns: Sequence[int]) -> Any:
         if all(getattr(self._dtypes[j], "fill_value", None) == 0 for j in columns):
             return as_compressed(self._frame.iloc[:, list(columns)].sparse.to_coo().tocsc())
         return None
+
+
+def _side_by_side(frame: Any, run: list[int]) -> NDArray[Any]:
+    return np.asarray((frame if len(run) == frame.shape[1] else frame.iloc[:, run[0] : run[-1] + 1]).to_numpy())
 
 
 class PolarsColumns(Columns):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from truepca.base import Cells, Floats, Notice
 from truepca.tables.arrays import epsilon_of, first_inexact, may_be_inexact
 from truepca.tables.columns import FLOAT, Columns
-from truepca.tables.identifiers import numbering
+from truepca.tables.identifiers import WHOLE, numbering
 from truepca.tables.memory import ALL, MemoryTable, label_texts, side_by_side
 from truepca.tables.names import find, unique
-from truepca.tables.numerals import Convention, is_date, is_word
+from truepca.tables.numerals import TRUTHS, Convention, is_word, kind_of_words
 from truepca.tables.request import Request
 from truepca.tables.roles import HEAD_ROWS, Facts, Roles, assign, confirm
 from truepca.tables.tally import Numerals, too_large
-from truepca.tables.totals import column_totals, is_summary, summary_label, summary_notice
+from truepca.tables.totals import Summaries, column_totals, kept_notice, label_kind, summary_notice
 from truepca.tables.weights import checked
 
 _SAMPLE = 200  # cells from the top of a column of text, and as many from the rest
@@ -33,8 +33,8 @@ class FrameTable(MemoryTable):
         self._columns = columns
         self._names, renamed = unique(columns.names)
         roles = self._read(request)
-        if summary := self._summary(roles, request):
-            self.n_rows -= 1
+        summary = self._cut_totals(request)
+        if self.n_rows < columns.n_rows:
             roles = self._read(request)
         confirm(self._facts, roles, request)
         roles.give_to(self, self._names)
@@ -82,8 +82,12 @@ class FrameTable(MemoryTable):
         different = set(sample) if set(map(type, sample)) == {str} else set(map(_spelled, sample)) - {""}
         if any(isinstance(cell, complex) for cell in sample[:_SAMPLE]):
             self._facts.kinds[j] = "complex"
-        elif self.named and different and all(is_word(cell.strip()) for cell in different):
-            self._facts.kinds[j] = "date" if all(map(is_date, different)) else "text"
+        elif (
+            self.named
+            and different
+            and all(is_word(cell) and cell.lower() not in TRUTHS for cell in map(str.strip, different))
+        ):
+            self._facts.kinds[j] = kind_of_words(different)
         else:
             self._read_text(j, request)
 
@@ -92,8 +96,9 @@ class FrameTable(MemoryTable):
         texts = list(map(_spelled, self._columns.objects(j, slice(self.n_rows))))
         self._parsed[j] = numerals.read(texts, [j], range(len(texts)))[:, 0]
         numbers = int(np.count_nonzero(~np.isnan(self._parsed[j])))
+        kind = numerals.tallies[j].kind(numbers, whole=self._level(j) >= WHOLE)
         # An array's column is left out only if there is not one number in it.
-        if not (kind := numerals.tallies[j].kind(numbers)) or (numbers and not self.named):
+        if not kind or (numbers and not self.named):
             del self._facts.kinds[j]
         else:
             self._facts.kinds[j] = kind
@@ -119,19 +124,32 @@ class FrameTable(MemoryTable):
             if found := first_inexact(self._columns.integers(j)):
                 self._facts.faults[j] = too_large(found[2], self.place(found[0]))
 
-    def _summary(self, roles: Roles, request: Request) -> tuple[Notice, ...]:
-        """A last row is looked at only if it calls itself a total, since the check is a pass over the frame."""
-        if request.like or not self.named or self.n_rows < 3 or hasattr(self.cells, "nnz"):
+    def _cut_totals(self, request: Request) -> tuple[Notice, ...]:
+        """Leave out the last rows if they are totals. The check is a pass, so the last one must call itself one."""
+        n = self.n_rows
+        if request.like or not self.named or n < 3 or hasattr(self.cells, "nnz"):
             return ()
-        last, index = self.n_rows - 1, self._columns.index
-        texts = [j for j, kind in enumerate(self._columns.types[:100]) if isinstance(kind, str)][:3]
-        cells = [self._columns.objects(j, slice(last, None))[0] for j in texts]
-        if not (label := summary_label(cells if index is None else [*label_texts(index[last:]), *cells])):
+        if not any(label_kind(cells[0]) for cells in self._texts(n - 1, slice(0, 1))):
             return ()
-        pieces = (self.cells[top : min(top + 4096, last), :] for top in range(0, last, 4096))
-        sums, counts = reduce(np.add, map(column_totals, pieces))
-        found = is_summary(self.cells[last:, :][0].astype(float), sums, counts, label)
-        return (summary_notice(self.place(last), label),) if found else ()
+        summaries = Summaries(self.cells.shape[1])
+        for top in range(0, n, 4096):
+            numbers = self.cells[top : top + 4096, :]
+            summaries.add(numbers, column_totals(numbers), partial(self._texts, top))
+        summaries.finish()
+        found, cut = summaries.found, {}
+        while self.n_rows - 1 in found:
+            self.n_rows -= 1
+            cut[self.n_rows] = found.pop(self.n_rows)
+        why = "a total among the other rows of a dataframe"
+        kept = [kept_notice(self.place(row), found[row], why) for row in sorted(found)[:1]]
+        return (summary_notice(cut, self.place), *kept) if cut else tuple(kept)
+
+    def _texts(self, top: int, rows: slice) -> list[list[Any]]:
+        """The index and the first columns of text, in some rows counted from `top`."""
+        columns, rows = self._columns, slice(top + rows.start, top + rows.stop)
+        texts = [j for j, kind in enumerate(columns.types[:100]) if isinstance(kind, str)][:3]
+        index = [] if columns.index is None else [label_texts(columns.index[rows])]
+        return index + [columns.objects(j, rows) for j in texts]
 
     def _numbers(self, j: int) -> NDArray[Any]:
         return self._parsed[j] if j in self._parsed else self._columns.numbers(j)[: self.n_rows]

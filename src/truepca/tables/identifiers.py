@@ -20,26 +20,31 @@ _ROW_NAMES = r"unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+"
 _IDENTIFIER = (
     r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
     rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
-    "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn"
+    "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|plz|subject|subj|participant|respondent|proband"
 )
 _DATE = r"date( ?time)?|datum|fecha|(.* )?time ?stamp"  # but a flowering date is a measurement
-_NUMBERING = r"#|n°|nº|no|nr|num|number|index|idx|key|code|line|level 0|(s|sl|sr) ?no|s n|lfd nr"
-# The less a name says, the more the values must look like a numbering.
-_NAMED = (
-    (_ROW_NAMES, FRACTIONAL, "row names"),  # as R, pandas and Arrow head a saved index
-    (_IDENTIFIER, WHOLE, "an identifier"),
-    (_DATE, WHOLE, "date"),
-    (_THING, RISING, "an identifier"),
-    (_NUMBERING, CONSECUTIVE, "a row number"),
-)
-_MEASUREMENT = (
-    r"[a-z]|(x|y|v|f|c|var|col|feature)? ?[0-9]+"
-    r"|.*\b(time|year|month|week|day|hour|minute|second|age|dose|depth|distance|length|size|count|score|level)s?\b.*"
-)
-_CLUE = re.compile(
-    f"id|no|nr|num|n°|nº|#|key|code|line|level|name|index|zip|fips|ssn|seqn|s.n|dat[eu]|stamp|fecha|{_THING}"
-)
+_NUMBER_SIGN = r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr"
+_NUMBERING = rf"{_NUMBER_SIGN}|num|number|index|key|code|line|level 0"
 _LONG = 20  # rows: in a shorter table a measurement may well run 1, 2, 3, ...
+# The less a name says, the more the values must look like a numbering: its least level, and its fewest rows.
+_NAMED = (
+    (_ROW_NAMES, FRACTIONAL, 0, "row names"),  # as R, pandas and Arrow head a saved index
+    (_IDENTIFIER, WHOLE, 0, "an identifier"),
+    (_DATE, WHOLE, 0, "date"),
+    (_THING, RISING, 0, "an identifier"),
+    (_NUMBERING, CONSECUTIVE, 0, "a row number"),
+    (_NUMBER_SIGN, RISING, _LONG, "a row number"),  # from which rows were deleted
+    (r"\w{4,}id", CONSECUTIVE, 5, "an identifier"),
+)
+_QUANTITY = (
+    "time|year|month|week|day|hour|minute|second|age|dose|dosage|depth|distance|length|width|height|weight|mass|size"
+    "|count|score|level|temp|temperature|conc|concentration|pressure|speed|angle|load|force|volume|voltage|frequency"
+    "|price|cost|income|quantity|amount|duration|experience|percent|pct|[kcmn]m|[km]g|ml|ms|min|sec|hz|deg"
+)
+_MEASUREMENT = rf"[a-z]|(x|y|v|f|c|var|col|feature)? ?[0-9]+|.*\b({_QUANTITY})s?\b.*"
+_CLUE = re.compile(
+    f"id|no|nr|num|n°|nº|#|key|code|line|level|name|index|zip|fips|ssn|seqn|plz|s.n|dat[eu]|stamp|fecha|{_THING}"
+)
 
 
 class Numbering:
@@ -83,7 +88,7 @@ def identifiers(
 ) -> dict[int, str]:
     """The numeric columns that only tell rows apart, and what each one is. Both name and values must agree."""
     clues = [j for j in numeric if not names[j] or _CLUE.search(names[j].lower())]
-    found = {j: role for j in clues if (role := _role(names[j], partial(level, j)))}
+    found = {j: role for j in clues if (role := _role(names[j], partial(level, j), n_rows))}
     # Whatever it is called, the first column is a row number if it counts the rows, and so is one without a heading.
     for j in {*numeric[:1], *numeric[-1:]}.difference(found):
         headless = j == 0 if not named else names[j] == f"x{j + 1}" and names[0] != "x1"
@@ -93,16 +98,20 @@ def identifiers(
     return found
 
 
-def _role(name: str, level: Callable[[], int]) -> str | None:
+def _role(name: str, level: Callable[[], int], n_rows: int) -> str | None:
     words = _words(name)
-    fitting = (role for pattern, least, role in _NAMED if re.fullmatch(pattern, words) and level() >= least)
-    return next(fitting, None) if name else "row names"
+    for pattern, least, fewest, role in _NAMED if name else ():
+        if n_rows >= fewest and re.fullmatch(pattern, words) and level() >= least:
+            return role
+    return None if name else "row names"
 
 
 def _is_measurement(name: str, names: Sequence[str]) -> bool:
     if name == "X":  # what R calls row numbers that it saved and read again
         return "Y" in names
-    return bool(re.fullmatch(_MEASUREMENT, _words(name)))
+    return name.endswith((")", "]")) or bool(
+        re.fullmatch(_MEASUREMENT, _words(name))
+    )  # a unit in brackets, or a quantity
 
 
 def _words(name: str) -> str:

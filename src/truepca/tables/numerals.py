@@ -1,7 +1,7 @@
 """Cells of text as numbers: missing marks, signs, units and separators."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ MISSING = frozenset(
     {"", ".", "..", "-", "--", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT", "<NA>"}
     | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "#N/A", "#NA", "#NV", "#NULL!"}
 )
+TRUTHS = {"true": 1.0, "false": 0.0}
 
 # The patterns suit both Python and Arrow. They describe numbers with a decimal point: text with a decimal comma is
 # read by swapping the two marks first.
@@ -22,7 +23,9 @@ _UNIT = r"[%$€£¥₹₩₽₺₪฿¢]|(?:US|R|C|A|NZ|HK)\$|(?:USD|EUR|GBP|CH
 EXPONENT = rf"(?:(?:[eE](?:{_MINUS}|\+)?|D[-+])\d+)?"  # Fortran writes D
 _DIGITS = rf"(?:(?:\d{{1,3}}(?:(?:,\d\d)+,\d{{3}}|(?:{_GROUPING}\d{{3}})+)|\d+)(?:\.\d*)?|\.\d+){EXPONENT}"
 _DATE = r"\d{1,4}([-/. ])(?:\d{1,2}|[A-Za-z]{3})\1\d{1,4}|\d{1,2}:\d\d|\d{4}-\d\d$"
+_COMPLEX = r"\(?(-?[\d.]+(e[-+]?\d+)?) ?[-+] ?[\d.]+(e[-+]?\d+)?[ij]\)?$|[\d.]+j$"
 
+_NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("９") + 1)}  # as an East Asian keyboard types them
 _SWAP = str.maketrans(",.", ".,")
 _ONES = str.maketrans("023456789", "111111111")
 _PLAIN = str.maketrans("−–D", "--e", ", '’\u00a0\u202f\u2009")
@@ -53,6 +56,7 @@ def _spelling(shape: str) -> Spelling | None:
 
 
 def spelled(text: str, mark: str) -> tuple[float, Spelling] | None:
+    text = text if text.isascii() else text.translate(_NARROW)
     text = text.translate(_SWAP) if mark == "," else text
     if len(text) > 400 or not (spelling := _spelling(text.translate(_ONES))):
         return None
@@ -79,8 +83,14 @@ def is_number(text: str) -> bool:
     return parse(text) is not None
 
 
-def is_date(text: str) -> bool:
-    return text[:1].isdigit() and bool(re.match(_DATE, text))
+def kind_of_words(words: Collection[str]) -> str:
+    """What a column holds whose cells are not real numbers: 'date', 'complex' or 'text'."""
+    if not any(word[:1].isalpha() for word in words):
+        if all(re.match(_DATE, word) for word in words):
+            return "date"
+        if all(re.match(_COMPLEX, word) for word in words) and any(re.search(".[-+]", word) for word in words):
+            return "complex"
+    return "text"
 
 
 def is_word(text: str) -> bool:

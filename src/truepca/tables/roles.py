@@ -25,6 +25,7 @@ class Facts:
     level: Callable[[int], int] | None = None  # see `identifiers`; None where no column may be guessed away
     head: Callable[[int], Sequence[Any]] | None = None  # a column's first cells; None where no label is needed
     index: Sequence[int] = ()  # the columns that the source itself calls row names
+    strays: Sequence[int] = ()  # those with no heading and few values, such as jottings beside a sheet's table
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def assign(facts: Facts, request: Request) -> Roles:
     aside = {*find(request.reserved, names, source), *([] if weight is None else [weight])}
     free = [j for j in range(len(names)) if j not in aside] if aside else range(len(names))
     left_out = {j: kind for j, kind in sorted(facts.kinds.items()) if j not in aside and kind != "complex"}
-    left_out = dict.fromkeys(facts.index, "row names") | left_out
+    left_out = (
+        dict.fromkeys(facts.index, "row names") | dict.fromkeys(facts.strays, "no heading, few values") | left_out
+    )
     if facts.level:
         from truepca.tables.identifiers import identifiers
 
@@ -86,10 +89,10 @@ def confirm(facts: Facts, roles: Roles, request: Request) -> None:
 
 def _fault(facts: Facts, j: int, request: Request) -> str | None:
     kind = facts.kinds.get(j)
-    if j in facts.faults or kind is None:
-        return facts.faults.get(j)
     if kind == "complex":
         return "holds complex numbers. Give the real and imaginary parts, or the magnitude, as columns of their own"
+    if j in facts.faults or kind is None:
+        return facts.faults.get(j)
     if kind == "empty":
         return None if request.like else "is empty"
     return f"holds {'dates' if kind == 'date' else 'values that are not numbers'}"

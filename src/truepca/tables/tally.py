@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca.base import Floats, listing
 from truepca.tables.names import quoted, shortened
-from truepca.tables.numerals import EXACT, MISSING, Convention, is_date, is_number, parse, spelled
+from truepca.tables.numerals import EXACT, MISSING, TRUTHS, Convention, is_number, kind_of_words, parse, spelled
 
 _QUALIFIED = r"[<>≤≥~±]=? ?-?[\d.,]+$|-?[\d.,]+( \S{1,5}|\*+)$"  # a detection limit, a unit or a footnote mark
 
@@ -19,6 +19,7 @@ class Tally:
     """The cells of one column that were not plain numbers."""
 
     words: int = 0
+    truths: int = 0  # TRUE and FALSE: counted as words and as numbers, until it is known what else there is
     examples: dict[str, None] = field(default_factory=dict)  # the first few different words
     first_row: int = 0  # of the first word
     units: Counter[str] = field(default_factory=Counter)
@@ -37,24 +38,25 @@ class Tally:
             self.examples = dict.fromkeys(list(self.examples | dict.fromkeys(examples))[: self.MOST])
         self.words += how_many
 
-    def kind(self, numbers: int) -> str | None:
-        """'text' or 'date', or None for a numeric column, which any word then spoils."""
-        if not self.words or all(map(is_number, self.examples)):
+    def is_logical(self, numbers: int) -> bool:
+        return 0 < self.truths == self.words == numbers
+
+    def kind(self, numbers: int, *, whole: bool) -> str | None:
+        """What the column holds, or None if it is numeric: any word then spoils it. `whole` if its numbers all are."""
+        if not self.words or self.is_logical(numbers) or all(map(is_number, self.examples)):
             return None
+        numbers -= self.truths
         if numbers and all(re.match(_QUALIFIED, word) for word in self.examples):
             return None
-        # Names may include a number, and ticket codes many. One or two words over and over stand for missing values.
-        names = self.words > numbers * (1 if len(self.examples) > 2 else 9)
-        codes = (
-            len(self.examples) == self.MOST and 5 * self.words > numbers and all(w[0].isalpha() for w in self.examples)
-        )
-        if not (names or codes):
-            return None
-        return "date" if all(map(is_date, self.examples)) else "text"
+        # Names may include a whole number. One or two words over and over stand for missing values.
+        names = self.words > numbers * (1 if whole and len(self.examples) > 2 else 9)
+        coded = sum(word[0].isalpha() and any(map(str.isdigit, word)) for word in self.examples)
+        codes = len(self.examples) == self.MOST < 2 * coded and 5 * self.words > numbers  # tickets: 17599, PC 17600
+        return kind_of_words(self.examples) if names or codes else None
 
     def fault(self, numbers: int, place: Callable[[int], str]) -> str | None:
         """Why the column cannot be a variable, as the end of a sentence that starts with its name."""
-        if self.words:
+        if self.words and not self.is_logical(numbers):
             word = next(iter(self.examples))
             found = f"has {shortened(word)!r} in {place(self.first_row)}"
             if is_number(word):
@@ -116,6 +118,8 @@ class Numerals:
             return value
         else:
             tally.add_words((text,), 1, row)
+            tally.truths += text.lower() in TRUTHS
+            return TRUTHS.get(text.lower(), np.nan)
         return np.nan
 
     def _is_inexact(self, text: str, value: float) -> bool:
@@ -132,7 +136,7 @@ class Numerals:
             row, text = tally.doubtful
             return (
                 f"has {text!r} in {place(row)}, which is ambiguous: the mark in it could separate decimals or "
-                "thousands, and no other number tells. Give the decimal mark, as --decimal . or --decimal ,"
+                'thousands, and no other number tells. Give the decimal mark, as --decimal "." or --decimal ","'
             )
         return tally.fault(numbers, place) if tally else None
 
@@ -143,6 +147,7 @@ class Numerals:
         dashes = sorted({gap for tally in tallies for gap in tally.gaps if gap and not gap.strip("-–—?")})
         phrases = {
             "decimal commas": self.convention.mark == ",",
+            "TRUE and FALSE as 1 and 0": any(tally.truths for tally in tallies),
             "thousands separators": any(tally.grouped for tally in tallies),
             f"{listing(units)} dropped from the numbers" + " (12% is 12)" * ("%" in units): units,
             f"{quoted(dashes)} as missing": dashes,

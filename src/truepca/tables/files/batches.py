@@ -11,7 +11,7 @@ from truepca.base import Floats, Mask
 from truepca.tables.arrays import first_inexact, may_be_inexact
 from truepca.tables.arrow import arrow_type, parts, stored, validity
 from truepca.tables.files.source import Chunk, Scan
-from truepca.tables.numerals import EXPONENT, decorated
+from truepca.tables.numerals import EXPONENT, TRUTHS, decorated
 from truepca.tables.tally import Numerals, Tally
 
 
@@ -25,7 +25,7 @@ class Strings(NamedTuple):
 
 class Decoded(NamedTuple):
     table: Any
-    numbers: Floats  # NaN in the columns of text
+    numbers: Floats  # NaN in the columns of text, but for TRUE and FALSE
     strings: dict[int, Strings]
     inexact: dict[int, tuple[int, int]]  # per column, the row and value of an integer that float64 alters
 
@@ -39,7 +39,7 @@ def decode(table: Any, numerals: Numerals) -> Decoded:
         if isinstance(dtype, str):
             numbers[:, i] = np.nan
             if dtype == "text":
-                decoded.strings[i] = _sort_strings(column, numerals)
+                decoded.strings[i] = _sort_strings(column, numerals, numbers[:, i])
             continue
         for rows, part in parts(column):
             values: NDArray[Any] = stored(part, dtype)
@@ -53,34 +53,45 @@ def decode(table: Any, numerals: Numerals) -> Decoded:
     return decoded
 
 
-def _sort_strings(column: Any, numerals: Numerals) -> Strings:
+def _sort_strings(column: Any, numerals: Numerals, numbers: Floats) -> Strings:
+    """Also enters the truth values in `numbers`."""
     import pyarrow as pa
-    from pyarrow import compute
 
     array = column.cast(pa.large_string())
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     marks = "|".join(re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", mark) for mark in numerals.missing)
     number = decorated(rf"[.,]?\pN[\pN.,'’\pZ]*{EXPONENT}")
-    pattern = rf"^[\s\pZ]*(?:{number}|{marks}|(?i:[-+]?(?:nan|inf|infinity)))[\s\pZ]*$"
-    unsure, valid = stored(compute.match_substring_regex(array, pattern), np.dtype(bool)), validity(array)
-    return Strings(array, valid & ~unsure, valid & unsure)
+    other = rf"{number}|{marks}|(?i:[-+]?(?:nan|inf|infinity))|[！-．]*[０-９][！-９]*"
+    valid = validity(array)
+    unsure = valid & _matching(array, rf"{other}|(?i:{'|'.join(TRUTHS)})")
+    for word in [word for word in TRUTHS if word not in map(str.lower, numerals.missing)] if unsure.any() else ():
+        found = unsure & _matching(array, f"(?i:{word})")
+        numbers[found], unsure = TRUTHS[word], unsure & ~found
+    return Strings(array, valid & ~unsure, unsure)
+
+
+def _matching(array: Any, pattern: str) -> Mask:
+    from pyarrow import compute
+
+    return stored(compute.match_substring_regex(array, rf"^[\s\pZ]*(?:{pattern})[\s\pZ]*$"), np.dtype(bool))
 
 
 def arrow_chunk(decoded: Decoded, scan: Scan, seen: int, done: float) -> Chunk:
     """Finish a decoded batch, which comes after `seen` rows of its source."""
-    numbers = decoded.numbers[: None if scan.limit is None else scan.limit - seen]
-    n, start, tallies = len(numbers), scan.start + seen, scan.numerals.tallies
-    for i, strings in decoded.strings.items():
-        array, unsure = strings.array[:n], np.flatnonzero(strings.unsure[:n])
-        _tally_words(array, strings.words[:n], tallies[scan.keys[i]], start)
-        if len(unsure):
-            cells = _where(array, strings.unsure[:n]).to_pylist()
-            numbers[unsure, i] = scan.numerals.read(cells, [scan.keys[i]], (unsure + start).tolist())[:, 0]
+    start, kept = scan.kept(seen, len(decoded.numbers))
+    if not kept.all():
+        decoded = decode(_where(decoded.table, kept), scan.numerals)
+    numbers, tallies = decoded.numbers, scan.numerals.tallies
+    for i, (array, words, unsure) in decoded.strings.items():
+        tally = tallies[scan.keys[i]]
+        tally.truths += int(np.count_nonzero(~np.isnan(numbers[:, i])))
+        _tally_words(array, words, tally, start)
+        if len(rows := np.flatnonzero(unsure)):
+            cells = _where(array, unsure).to_pylist()
+            numbers[rows, i] = scan.numerals.read(cells, [scan.keys[i]], (rows + start).tolist())[:, 0]
     for i, (row, value) in decoded.inexact.items():
-        if row < n and not tallies[scan.keys[i]].inexact:
-            tallies[scan.keys[i]].inexact = (start + row, str(value))
-
-    return Chunk(scan.numerals.without_codes(numbers), partial(_written, decoded.table[:n]), done)
+        tallies[scan.keys[i]].inexact = tallies[scan.keys[i]].inexact or (start + row, str(value))
+    return Chunk(scan.numerals.without_codes(numbers), partial(_written, decoded.table), done, seen + len(kept))
 
 
 def _written(table: Any, i: int, rows: slice) -> list[Any]:

@@ -41,7 +41,7 @@ class _Columnar(Source):
         with self.file.reading(self.kind):
             for batch, done in self._batches(list(scan.columns), max(CELLS // max(len(scan.columns), 1), 1024)):
                 yield (chunk := arrow_chunk(decode(batch, scan.numerals), scan, seen, done))
-                seen += len(chunk.numbers)
+                seen = chunk.seen
 
 
 class Parquet(_Columnar):

@@ -39,6 +39,8 @@ class Delimited(Source):
         self.convention.learn([cell for cells in sample for cell in cells])
         self._sample = sample[:3]
         self._first_rows: dict[int, int] = {}  # for the first line of each piece, how many rows come before it
+        # The pieces that Python has read. A pass over fewer columns could miss a line to skip in them.
+        self._irregular: set[int] = set()
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
         self._keep_empty = request.like and self._layout.all_numeric
 
@@ -74,13 +76,15 @@ class Delimited(Source):
         pieces = parser.ahead(self._pieces()) if parser else ((piece, None) for piece in self._pieces())
         for (piece, line, done), parsed in pieces:
             self._first_rows[line] = seen
-            if not (parser and parsed and (chunk := parser.chunk(piece, parsed, seen, done))):
+            regular = line not in self._irregular
+            if not (regular and parser and parsed and (chunk := parser.chunk(piece, parsed, seen, done))):
+                self._irregular.add(line)
                 rows = [cells for _, cells in self._rows(piece, line)]
                 chunk = rows_chunk(rows, scan, seen, done)
                 if parser:
                     parser.learn(rows)
             yield chunk
-            seen += len(chunk.numbers)
+            seen = chunk.seen
 
     def _parser(self, scan: Scan) -> "Parser | None":
         if (

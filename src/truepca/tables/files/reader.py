@@ -1,6 +1,7 @@
 """Passes over one file, or over several that hold the same columns."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from truepca.base import InputError, Notice, count
 from truepca.tables.files.source import Chunk, Scan, Source
@@ -8,7 +9,7 @@ from truepca.tables.files.survey import Survey
 from truepca.tables.names import quoted, unique
 from truepca.tables.request import Request
 from truepca.tables.tally import Numerals
-from truepca.tables.totals import kept_notice, summary_notice
+from truepca.tables.totals import Summaries, kept_notice, summary_notice
 
 
 class Reader:
@@ -30,8 +31,8 @@ class Reader:
                 j = ours.get(own, own)
                 self.epsilons[j] = max(epsilon, self.epsilons.get(j, 0))
         self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen
-        self.limits: dict[int, int] = {}  # the rows to read of each file that ends in totals
-        self.endings: dict[int, list[Notice]] = {}  # about each file's last rows
+        self.skipped: dict[int, list[int]] = {}  # the rows of totals, in each file that has any
+        self.about_totals: dict[int, list[Notice]] = {}
 
     def _order(self, source: Source) -> list[int] | None:
         """Where a file keeps each of the table's columns, if not in the same place."""
@@ -57,36 +58,38 @@ class Reader:
         for k, (source, order) in enumerate(zip(self.sources, self._orders, strict=True)):
             self._starts[k] = start
             own, as_written = ([order[j] for j in some] if order else some for some in (columns, written))
+            judged = not self._request.like and k not in self.skipped
             source.file.check_unchanged()
-            for chunk in source.chunks(Scan(own, columns, numerals, start, self.limits.get(k), as_written)):
+            for chunk in source.chunks(Scan(own, columns, numerals, start, self.skipped.get(k, ()), as_written)):
                 done = (read + min(chunk.done, 1.0) * source.file.size) / size
                 if self._request.progress:
                     self._request.progress(done)
                 if len(chunk.numbers):
                     if survey:
-                        survey.add(chunk)
+                        survey.add(chunk, summaries=judged)
                     yield start, chunk, done
                     start += len(chunk.numbers)
             source.file.check_unchanged()
             read += source.file.size
-            if survey and not self._request.like:
-                self._end_file(k, start, *survey.end_file())
+            if survey and judged:
+                self._end_file(k, survey.end_file())
 
-    def _end_file(self, k: int, stop: int, labels: list[str | None], summaries: int) -> None:
-        if k in self.limits:
-            return
-        if summaries:
-            self.limits[k] = stop - self._starts[k] - summaries
-            rows = range(stop - summaries, stop)
-            self.endings[k] = [summary_notice(self._place(k, row), labels[stop - 1 - row]) for row in rows]
-        elif labels and labels[0]:
-            self.endings[k] = [kept_notice(self._place(k, stop - 1), labels[0])]
+    def _end_file(self, k: int, summaries: Summaries) -> None:
+        place = partial(self._place, k)
+        self.about_totals[k] = [kept_notice(place(row), label) for row, label in summaries.doubtful.items()]
+        if summaries.found:
+            self.about_totals[k].insert(0, summary_notice(summaries.found, place))
+            self.skipped[k] = sorted(summaries.found)
 
     def place(self, row: int) -> str:
-        return self._place(max(k for k, start in enumerate(self._starts) if start <= row and (start or not k)), row)
+        k = max(k for k, start in enumerate(self._starts) if start <= row and (start or not k))
+        row -= self._starts[k]
+        for skipped in self.skipped.get(k, ()):
+            row += skipped <= row
+        return self._place(k, row)
 
     def _place(self, k: int, row: int) -> str:
-        within = self.sources[k].place(row - self._starts[k])
+        within = self.sources[k].place(row)
         return within if len(self.sources) == 1 else f"{within} of {self.sources[k].file.name}"
 
     def describe(self) -> list[str]:

@@ -1,12 +1,16 @@
 """What every streamed format provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
-from truepca.base import Floats
+import numpy as np
+
+from truepca.base import Floats, Mask
 from truepca.tables.files.origin import File
 from truepca.tables.numerals import Convention
 from truepca.tables.tally import Numerals
@@ -19,8 +23,15 @@ class Scan(NamedTuple):
     keys: Sequence[int]  # what the table calls them: the files of a pattern may order their columns differently
     numerals: Numerals
     start: int  # the position in the table of the source's first row
-    limit: int | None  # how many rows to read
+    skipped: Sequence[int]  # the source's rows that are no part of the table, in order
     written: Sequence[int] = ()  # the columns whose cells are wanted exactly as written
+
+    def kept(self, seen: int, n: int) -> tuple[int, Mask]:
+        """Of the n rows that follow `seen` others in the source: where they start in the table, and which are in it."""
+        first, last = bisect_left(self.skipped, seen), bisect_left(self.skipped, seen + n)
+        kept = np.ones(n, bool)
+        kept[[row - seen for row in self.skipped[first:last]]] = False
+        return self.start + seen - first, kept
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,7 @@ class Chunk:
     numbers: Floats  # rows × the columns of the scan, with NaN for a gap or a word
     cells: Callable[[int, slice], list[Any]]  # some rows of the scan's i-th column, as written
     done: float  # the fraction of the source that has been read
+    seen: int  # how many of its rows, skipped ones included
 
 
 class Source(ABC):
@@ -50,9 +62,10 @@ class Source(ABC):
         return []
 
 
-def rows_chunk(rows: Iterable[list[str]], scan: Scan, seen: int, done: float) -> Chunk:
+def rows_chunk(rows: Sequence[list[str]], scan: Scan, seen: int, done: float) -> Chunk:
     """Rows of text, which come after `seen` others in their source."""
-    kept = list(rows)[: None if scan.limit is None else scan.limit - seen]
+    start, mask = scan.kept(seen, len(rows))
+    kept = list(compress(rows, mask.tolist()))
     width = len(scan.columns)
     if kept and scan.columns == range(len(kept[0])):
         flat: list[str] = []
@@ -60,8 +73,8 @@ def rows_chunk(rows: Iterable[list[str]], scan: Scan, seen: int, done: float) ->
             flat += row
     else:
         flat = [row[j] for row in kept for j in scan.columns]
-    numbers = scan.numerals.read(flat, scan.keys, range(scan.start + seen, scan.start + seen + len(kept)))
-    return Chunk(numbers, partial(_written, flat, width), done)
+    numbers = scan.numerals.read(flat, scan.keys, range(start, start + len(kept)))
+    return Chunk(numbers, partial(_written, flat, width), done, seen + len(rows))
 
 
 def _written(flat: list[str], width: int, i: int, rows: slice) -> list[str]:

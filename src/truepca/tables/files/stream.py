@@ -79,7 +79,7 @@ class FileTable(Table):
 
     def _state(self) -> tuple[object, ...]:
         """What a pass takes for granted. If it learns otherwise, it must be made again."""
-        return self._reader.convention.mark, len(self._reader.limits)
+        return self._reader.convention.mark, len(self._reader.skipped)
 
     def _facts(self, survey: Survey) -> Facts:
         head, first = self._head, self._reader.sources[0]
@@ -89,13 +89,15 @@ class FileTable(Table):
         facts.kinds = {j: kind for j, kind in facts.kinds.items() if j not in survey.position}
         survey.fill(facts)
         facts.kinds |= self._reader.kinds
+        headless = [j for j in survey.columns if j and not first.names[j]]
+        facts.strays = [j for j in headless if 2 * survey.count(j) < survey.n_rows]
         return facts
 
     def _adopt(self, roles: Roles, survey: Survey) -> None:
         self._roles = roles
         roles.give_to(self, self._reader.names)
-        endings = [notice for notices in self._reader.endings.values() for notice in notices]
-        self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *endings[:6])
+        totals = [notice for notices in self._reader.about_totals.values() for notice in notices]
+        self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *totals[:6])
         stored = self._reader.epsilons
         self.epsilon = np.array([stored[j] if j in stored else survey.epsilon(j) for j in roles.variables])
 
@@ -148,6 +150,7 @@ class FileTable(Table):
                 telling.setdefault(weighting.are_usable(block.weights), block)
             if False not in telling:
                 yield block
+        self._head = self._head if self._by_name else survey  # the earlier one may hold rows of totals
         if self._state() == before:
             self._settle(survey)
             if self._roles.variables == variables:

@@ -10,7 +10,7 @@ from truepca.tables.identifiers import WHOLE, Numbering
 from truepca.tables.numerals import EXACT
 from truepca.tables.roles import HEAD_ROWS, Facts
 from truepca.tables.tally import Numerals
-from truepca.tables.totals import column_totals, is_summary, summary_label
+from truepca.tables.totals import Summaries, column_totals
 
 
 class Survey:
@@ -21,36 +21,23 @@ class Survey:
         self.counts = np.zeros(len(columns))  # of numbers
         self.numbering = Numbering(len(columns))
         self.first: Chunk | None = None
-        self._last: Chunk | None = None
-        self._file = np.zeros((2, len(columns)))  # the sums and counts of the file being read
+        self._summaries = Summaries(len(columns))  # of the file being read
 
-    def add(self, chunk: Chunk) -> None:
-        self.first, self._last = self.first or chunk, chunk
+    def add(self, chunk: Chunk, *, summaries: bool) -> None:
+        self.first = self.first or chunk
         self.n_rows += len(chunk.numbers)
         totals = column_totals(chunk.numbers)
         self.counts += totals[1]
-        with np.errstate(invalid="ignore", over="ignore"):
-            self._file += totals
         self.numbering.add(chunk.numbers)
+        if summaries:
+            wordy = sorted(self.position[j] for j, tally in self.numerals.tallies.items() if tally.words)
+            texts = sorted({*wordy[:3], *np.flatnonzero(self.counts == 0)[:3].tolist()})
+            self._summaries.add(chunk.numbers, totals, lambda rows: [chunk.cells(i, rows) for i in texts])
 
-    def end_file(self) -> tuple[list[str | None], int]:
-        """The labels of a file's last rows from the end up, and how many of those rows only summarize the others."""
-        last, self._last = self._last, None
-        totals, self._file = self._file, np.zeros_like(self._file)
-        if last is None:
-            return [], 0
-        texts = [i for i, j in enumerate(self.columns) if j in self.numerals.tallies or not self.counts[i]][:8]
-        labels: list[str | None] = []
-        found = 0
-        for at in range(len(last.numbers))[:-5:-1]:
-            label = summary_label([last.cells(i, slice(at, at + 1))[0] for i in texts])
-            labels.append(label)
-            with np.errstate(invalid="ignore", over="ignore"):
-                totals = totals - column_totals(last.numbers[at : at + 1])
-                found = len(labels) if is_summary(last.numbers[at], totals[0], totals[1], label) else found
-            if label is None:
-                break
-        return labels, found
+    def end_file(self) -> Summaries:
+        summaries, self._summaries = self._summaries, Summaries(len(self.columns))
+        summaries.finish()
+        return summaries
 
     def head(self, j: int) -> list[Any]:
         return self.first.cells(self.position[j], slice(HEAD_ROWS)) if self.first else []
@@ -73,5 +60,5 @@ class Survey:
         for j, tally in self.numerals.tallies.items():
             if tally.words:
                 facts.kinds.pop(j, None)
-                if kind := tally.kind(self.count(j)):
+                if kind := tally.kind(self.count(j), whole=self.level(j) >= WHOLE):
                     facts.kinds[j] = kind

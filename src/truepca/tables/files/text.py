@@ -18,7 +18,7 @@ class Text:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.file, self.encoding = file, encoding
         if encoding is None and file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            self.encoding = "utf_16"
+            self.encoding = "utf_16"  # it must be known before the text can be cut into lines
         elif encoding is None and file.head.count(0) > len(file.head) // 8:
             raise self._unreadable()
         # Most files can be cut at the byte for a line feed. These must be decoded first.
@@ -85,9 +85,7 @@ class Text:
     def _as_utf8(self, data: bytes) -> bytes:
         if data.isascii():
             return data
-        self.encoding = self.encoding or self._detect(
-            b"\n".join([line for line in data.splitlines() if not line.isascii()][:1000])
-        )
+        self.encoding = self.encoding or self._detect(data)
         return data.decode(self.encoding).encode()
 
     def whole(self, most: int) -> str:

@@ -130,7 +130,7 @@ class Workbook(Source):
         self._sheet, self._others = sheet.name, sheet.others
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
-        yield rows_chunk((cells for _, cells in self._records), scan, 0, 1.0)
+        yield rows_chunk([cells for _, cells in self._records], scan, 0, 1.0)
 
     def place(self, row: int) -> str:
         return f"row {self._records[row][0]:,} of the sheet"
