@@ -73,3 +73,17 @@ def test_with_every_component_q_is_0_and_has_no_limit():
 
 def test_many_flagged_rows_are_explained():
     assert codes(truepca.pca(np.random.default_rng(4).lognormal(size=(3_000, 4))).outliers(1)) == ["many-outliers"]
+
+
+def test_unit_length_embeddings_flag_only_the_planted_row():
+    x = np.random.default_rng(0).normal(size=(4_000, 200)) / np.sqrt(np.arange(1, 201))
+    x[17, 40:] *= 10
+    x /= np.linalg.norm(x, axis=1, keepdims=True)
+    found = truepca.pca(x, scale=False, n_components=30).outliers()
+    assert found.unusual[0].position == 17 and len(found.flagged) <= 2
+
+
+def test_a_tenth_of_the_rows_do_not_hide_themselves_by_widening_the_limits():
+    x = factors(np.random.default_rng(0), 2_000, 12, (3, 2))
+    x[:200] += 5 * np.random.default_rng(1).normal(size=(200, 12))
+    assert np.isin(np.arange(200), truepca.pca(x).outliers(2).flagged).mean() > 0.5

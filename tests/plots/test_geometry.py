@@ -94,3 +94,9 @@ def test_ordered_variables_are_recognized(name, smooth, ordered):
     model = truepca.pca(frame).model
     assert is_ordered(model) == ordered
     assert scale_of(model)[-1] == (2000 if "nm" in name else 200)
+
+
+def test_rounded_wavenumbers_are_a_scale_though_the_loadings_are_rough():
+    x = np.random.default_rng(0).normal(size=(20, 100))
+    names = [f"{value:.0f}" for value in np.linspace(428, 560, 100)]
+    assert is_ordered(truepca.pca(dict(zip(names, x.T, strict=True))).model)

@@ -11,6 +11,7 @@ from numpy.random import Generator, default_rng
 from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError, count
+from truepca.linalg.sparse import Sparse
 from truepca.linalg.threads import share
 from truepca.model.result import Model
 from truepca.model.rows import Piece, Rows
@@ -103,6 +104,16 @@ def spanned(pieces: Iterable[Piece]) -> Iterator[tuple[slice, Piece]]:
     for piece in pieces:
         yield slice(start, start + len(piece.z)), piece
         start += len(piece.z)
+
+
+def scored(rows: Rows, vectors: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
+    """Runs of the used rows: their place, their scores on these vectors, and their weights."""
+    if rows.whole is not None and isinstance(rows.whole.cells, Sparse):
+        n, weights = len(rows.used), rows.whole.weights
+        yield slice(0, n), rows.project(vectors), np.ones(n) if weights is None else weights
+        return
+    for span, piece in spanned(rows.blocks()):
+        yield span, piece.z @ vectors, weights_of(piece)
 
 
 def joined(pieces: Iterable[Piece]) -> Iterator[Piece]:

@@ -1,13 +1,16 @@
 """How far a row lies from the others within the components (Hotelling's T²) and off them (Q), and how far is too far.
 
-The limits are for normal rows. Each is passed by one row in 40·n, so that 19 in 20 clean tables flag nothing.
+Each limit is passed by one normal row in 40·n, so that 19 in 20 clean tables flag nothing. It is widened where the
+ordinary rows themselves spread more than normal rows would.
 """
 
+from contextlib import suppress
 from math import erfc, log, sqrt
+from statistics import NormalDist
 
 import numpy as np
 
-from truepca.analysis.common import effective_rows, sample_of
+from truepca.analysis.common import effective_rows, quantile, sample_of
 from truepca.analysis.retention import kept
 from truepca.analysis.spectrum import size, spectrum
 from truepca.base import Floats, InputError
@@ -15,6 +18,8 @@ from truepca.model.result import Limits, Model
 
 FALSE_ALARMS = 0.05  # per table, shared between T² and Q
 MANY = 1e7  # degrees of freedom that leave no uncertainty
+QUARTILE_ERROR = 1.8  # over √n: the relative standard error of the distance from the median to a quartile
+STRAIGHT = 0.85  # with one degree of freedom, the cube root's tail is this much shorter than its quartile suggests
 ROUNDING = 1 + 1e-8
 
 
@@ -36,13 +41,13 @@ def limits(model: Model, n_components: int | None = None) -> Limits:
     t2 = k * (n**2 - 1) / (n * (n - k)) * _f_limit(k, n - k, chance)
     left, copies = _left_over(model, k)
     if not left.size:
-        return Limits(k, t2, None)
+        return _widened(model, Limits(k, t2, None), chance)
     # Q is a weighted sum of chi-squares with about h degrees of freedom, and its mean is itself an estimate.
     h = float((copies @ left) ** 2 / (copies @ left**2))
     uncertainty = _f_limit(h, h * (n - 1 - k), chance) / _f_limit(h, MANY, chance)
     overfit = (n + 1) / n * ((n - 1) / (n - 1 - k)) ** 2
     q = MANY * _mean_limit(left, copies, MANY, chance) * uncertainty * overfit
-    return Limits(k, t2, q * model.total_variance)
+    return _widened(model, Limits(k, t2, q * model.total_variance), chance)
 
 
 def own_limits(model: Model, k: int) -> Limits:
@@ -58,7 +63,25 @@ def own_limits(model: Model, k: int) -> Limits:
     t2 = longest * _mean_limit(np.ones(1), np.array([k]), n - 1, chance)
     left, copies = _left_over(model, k)
     q = longest * _mean_limit(left, copies, n - 1, chance) * model.total_variance if left.size else None
-    return Limits(k, t2, q)
+    return _widened(model, Limits(k, t2, q), chance)
+
+
+def _widened(model: Model, normal: Limits, chance: float) -> Limits:
+    """To the limits of the chi-square that has the distances' own median and upper quartile, where those are wider.
+
+    A chi-square's cube root is nearly normal (Wilson and Hilferty). Outliers in under a quarter of the rows hardly
+    move those quantiles, and three standard errors are taken off their distance, so normal rows keep their limits.
+    """
+    sample = None
+    with suppress(InputError):  # data that has changed since the fit should not cost a saved model its limits
+        sample = sample_of(model)
+    if sample is None:
+        return normal
+    roots = np.cbrt(np.column_stack(distances(model, sample.z, normal.n_components)))
+    median, sure = quantile(roots, 0.5), max(1 - 3 * QUARTILE_ERROR / sqrt(len(roots)), 0)
+    spread = STRAIGHT * sure * (quantile(roots, 0.75) - median) / NormalDist().inv_cdf(0.75)
+    t2, q = ((median - spread * NormalDist().inv_cdf(chance)) ** 3).tolist()
+    return Limits(normal.n_components, max(normal.t2, t2), normal.q and max(normal.q, q))
 
 
 def _left_over(model: Model, k: int) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from truepca.analysis.common import in_batches, ratio
-from truepca.analysis.resampling import Groups, Solutions
+from truepca.analysis.resampling import Groups, Solutions, dual
 from truepca.analysis.spectrum import analyzed_matrix, size
 from truepca.base import Floats
 from truepca.model.result import Model
@@ -73,7 +73,7 @@ def _solver(model: Model, groups: Groups, n: int) -> tuple[Solutions, Callable[[
 
     # A sample shows how moments vary. The whole table's vary less, and around values that the fit knows.
     shrink = np.sqrt(n / (model.n_used or n))
-    known = np.asarray(analyzed_matrix(model) if groups.basis is None else groups.basis / (groups.basis**2).sum(axis=0))
+    known = np.asarray(analyzed_matrix(model) if groups.basis is None else dual(groups.basis))
 
     def resample(copies: Floats) -> Solutions:
         found = groups.moments(copies)
@@ -96,7 +96,7 @@ def _alignment(overlap: Floats) -> Floats:
 def _squared_gaps(overlap: Floats, resampled: Floats, eigenvalues: Floats) -> Floats:
     """Two equal eigenvalues part through the difference of their scores' variances, and through their covariance."""
     scaled = overlap * np.sqrt(resampled)[:, None, :] * ratio(np.ones(1), np.sqrt(eigenvalues))[:, None]
-    covariances = scaled @ scaled.mT
+    covariances = (scaled @ scaled.mT).clip(-1e50, 1e50)  # rounding can dwarf an eigenvalue of a graded table
     variances = np.einsum("bii->bi", covariances)
     differences = variances[:, :, None] - variances[:, None, :]
     return np.asarray((differences**2 / 2 + 2 * covariances**2).sum(axis=0))

@@ -103,7 +103,7 @@ def _culprits(model: Model, z: Floats, limits: Limits) -> tuple[tuple[str, ...],
 
 def _notices(flagged: int) -> tuple[Notice, ...]:
     message = (
-        f"{flagged:,} rows are beyond the limits, which assume normal data. So many usually means skewed variables, "
+        f"{flagged:,} rows are beyond the limits. So many usually means skewed variables, "
         "heavy tails or a separate group of rows, and not errors."
     )
     return (Notice("many-outliers", message),) if flagged > MANY_FLAGGED else ()

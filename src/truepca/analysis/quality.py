@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import labels_of, ratio, remembered, rows_of, weights_of
+from truepca.analysis.common import labels_of, ratio, remembered, rows_of, scored
 from truepca.base import Floats
 from truepca.model.result import Model
 
@@ -46,8 +46,8 @@ def cos2(model: Model) -> Floats:
 @remembered
 def row_contributions(model: Model) -> Floats:
     """Each row's fraction of each component's variance (n_used × k); columns sum to 1."""
-    pieces = rows_of(model, "The rows' contributions need").blocks()
-    squares = np.concatenate([(piece.z @ model.loadings) ** 2 * weights_of(piece)[:, None] for piece in pieces])
+    runs = scored(rows_of(model, "The rows' contributions need"), model.loadings)
+    squares = np.concatenate([scores**2 * weights[:, None] for _, scores, weights in runs])
     return ratio(squares, squares.sum(axis=0) * (model.eigenvalues > 0))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from truepca.analysis.common import column_of, component_count, effective_rows, rows_of, spanned, weights_of
+from truepca.analysis.common import column_of, component_count, effective_rows, rows_of, scored
 from truepca.analysis.least_squares import nested_fits, sums
 from truepca.analysis.spectrum import extended
 from truepca.analysis.validation import cross_validate
@@ -55,8 +55,8 @@ def regress(model: Model, y: Any, n_components: int | None = None, *, seed: int 
     m = min(len(examined.eigenvalues), examined.rank, n - 1)
     axes = np.hstack([model.loadings, examined.loadings[:, len(model.eigenvalues) :]])[:, :m]
     products = np.zeros((m + 2, m + 2))
-    for span, piece in spanned(rows.blocks()):
-        products += sums(outcome[span], piece.z @ axes, weights_of(piece))
+    for span, scores, weights in scored(rows, axes):
+        products += sums(outcome[span], scores, weights)
     fits, explained = nested_fits(products)
     shares = explained / (products[0, 0] - products[0, 1] ** 2 / products[1, 1])
     on_scores = fits[: k + 1, k] * unit

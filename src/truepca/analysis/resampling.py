@@ -90,7 +90,7 @@ class Groups:
 
     def along(self, vectors: Floats) -> Floats:
         """Each group's sum of squared scores (g × k) on components that lie within the basis."""
-        inner = vectors if self.basis is None else (self.basis / (self.basis**2).sum(axis=0)).T @ vectors
+        inner = vectors if self.basis is None else dual(self.basis).T @ vectors
         squares: Floats = np.einsum("gpk,pk->gk", self.cross @ inner, vectors)
         return squares
 
@@ -121,9 +121,14 @@ def gather(model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample:
     return groups
 
 
+def dual(basis: Floats) -> Floats:
+    """The scaled loadings that a basis was made from."""
+    return ratio(basis, (basis**2).sum(axis=0))
+
+
 def _basis(model: Model, m: int) -> Floats:
-    m = min(m, model.rank)
-    return model.loadings[:, :m] / np.sqrt(model.eigenvalues[:m])
+    """A null component has no scores to solve within, and gets a column of zeros."""
+    return ratio(model.loadings[:, :m], np.sqrt(model.eigenvalues[:m]))
 
 
 def _eigen(matrices: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from truepca.analysis.common import ratio, rows_of
+from truepca.analysis.common import rows_of
 from truepca.analysis.retention import kept
 from truepca.base import Floats, InputError
 from truepca.linalg.momentum import Momentum
@@ -40,7 +40,7 @@ class Rotation:
     @cached_property
     def scores(self) -> Floats:
         """n_used × k, each of variance 1."""
-        return np.concatenate([piece.z @ self.score_weights for piece in rows_of(self._model, "Scores need").blocks()])
+        return rows_of(self._model, "Scores need").project(self.score_weights)
 
 
 def rotate(model: Model, method: str = "varimax", n_components: int | None = None) -> Rotation:
@@ -52,10 +52,12 @@ def rotate(model: Model, method: str = "varimax", n_components: int | None = Non
     if k > MOST_COMPONENTS:
         raise InputError(f"At most {MOST_COMPONENTS} components can be rotated, not {k:,}. Set n_components (-k).")
     unrotated = model.scaled_loadings[:, :k]
-    with one_blas_thread():  # thousands of small products, on which its threads would only spin
-        matrix = METHODS[method](unrotated / np.sqrt(model.eigenvalues[0])) if k > 1 else np.eye(1)
-
-    inverse = np.linalg.inv(matrix)
+    try:
+        with one_blas_thread():  # thousands of small products, on which its threads would only spin
+            matrix = METHODS[method](unrotated / np.sqrt(model.eigenvalues[0])) if k > 1 else np.eye(1)
+        inverse = np.linalg.inv(matrix)
+    except np.linalg.LinAlgError:
+        raise _unconverged(method) from None
     variance = np.diag(inverse * model.eigenvalues[:k] @ matrix)
     order = np.argsort(-(variance / variance.max()).round(9), kind="stable")
     pattern = unrotated @ matrix[:, order]
@@ -119,8 +121,9 @@ def promax(loadings: Floats) -> Floats:
     """The oblique matrix that comes nearest to the varimax loadings raised to the fourth power, signs kept."""
     start = varimax(loadings)
     rotated = loadings @ start
-    relative = ratio(rotated, np.abs(rotated).max(axis=0))
-    fitted = np.linalg.lstsq(rotated, relative * np.abs(relative) ** (PROMAX_POWER - 1))[0]
+    largest = np.abs(rotated).max(axis=0)
+    relative = rotated / largest
+    fitted = np.linalg.lstsq(relative, relative * np.abs(relative) ** (PROMAX_POWER - 1))[0] / largest[:, None]
     return np.asarray(start @ fitted * np.linalg.norm(np.linalg.inv(fitted), axis=1))
 
 

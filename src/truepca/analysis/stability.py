@@ -78,6 +78,8 @@ def intervals(model: Model, k: int, sample: Piece | None, resamples: int, seed: 
     proportions = _holding(shares / (shares + rest * down), shares / (shares + rest / up), tied)
     t = student(np.array(min(g, effective_rows(model)) - 1.0))
     loadings = _loading_interval(found.axes, t * found.loading, unbounded[:k])
+    if model.varying.sum() > model.rank + 1:  # null components can then be any of many directions
+        loadings[:, :, model.rank :] = [[[-1]], [[1]]]
     loadings *= model.varying[:, None]
     return Stability(
         variables=model.variables,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.analysis.common import column_of, labels_of, ratio, rows_of, spanned, weights_of
+from truepca.analysis.common import column_of, labels_of, ratio, rows_of, scored
 from truepca.analysis.quality import cosines
 from truepca.base import Floats, InputError
 from truepca.linalg.sparse import as_cells
@@ -56,15 +56,15 @@ def supplementary(
     numbers = {name: _Number(name, x) for name, x in values.items() if name not in factors}
     running: list[_Factor | _Number] = [*factors.values(), *numbers.values()]
 
-    for span, piece in spanned(rows_of(model, "Supplementary columns need").blocks() if values else ()):
-        scores = piece.z @ model.loadings * (model.eigenvalues > 0)
+    axes = model.loadings * (model.eigenvalues > 0)
+    for run in scored(rows_of(model, "Supplementary columns need"), axes) if values else ():
         for column in running:
-            column.add(span, scores, weights_of(piece))
+            column.add(*run)
 
     def stacked(parts: list[Floats]) -> Floats:
         return np.vstack([np.empty((0, len(model.components))), *parts])
 
-    placed = [_placed(model, block) for block in rows.blocks()] if rows else []
+    placed = [_placed(model, block, rows) for block in rows.blocks()] if rows else []
     return Supplementary(
         components=model.components,
         row_labels=labels_of(rows, range(rows.n_rows)) if rows else (),
@@ -81,8 +81,9 @@ def supplementary(
     )
 
 
-def _placed(model: Model, block: Block) -> tuple[Floats, Floats]:
-    return score_block(model, block), cosines(model, prepare(model, as_cells(filled(model, block).cells)[:, :]))
+def _placed(model: Model, block: Block, table: Table) -> tuple[Floats, Floats]:
+    scores = score_block(model, block, None if table.remote else table)
+    return scores, cosines(model, prepare(model, as_cells(filled(model, block).cells)[:, :]))
 
 
 class _Number:

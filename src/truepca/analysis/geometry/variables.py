@@ -13,6 +13,7 @@ from truepca.model.result import Model
 MOST_DISCUSSED = 10
 FEWEST_ORDERED = 50
 SMOOTH = 0.8  # the correlation of neighboring loadings; among unordered variables it is 0 ± 1/√p
+UNEVEN = 3  # a scale's longest step, beside its usual one: rounded wavenumbers are not quite even
 NUMBERED = re.compile(r"(\D*?)(\d+(?:\.\d+)?)(\D*)")
 
 
@@ -76,4 +77,6 @@ def is_ordered(model: Model) -> bool:
         return True
     places = scale_of(model)
     steps = np.abs(np.diff(places))
-    return model.variables[0][:1].isdigit() and places[0] not in (0, 1) and bool(steps.max() < 1.5 * steps.min())
+    return (
+        model.variables[0][:1].isdigit() and places[0] not in (0, 1) and bool(steps.max() <= UNEVEN * np.median(steps))
+    )

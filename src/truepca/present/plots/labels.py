@@ -71,7 +71,7 @@ class Labels(LineCollection):
         origin, anchors, tips = on_paper(np.zeros((1, 2))), on_paper(self.anchors), on_paper(self.tips)
         shafts = np.hstack([np.broadcast_to(origin, tips.shape), tips])
         bounds = np.divide(self.ax.bbox.extents, per_point)
-        board = _Board(bounds, on_paper(self.points), self.on_point, anchors, shafts)
+        board = _Board(bounds, np.vstack([on_paper(self.points), anchors]), self.on_point, anchors, shafts)
         for text, anchor in zip(self.texts, anchors, strict=True):
             if text.axes is None:  # the user has removed it
                 continue
