@@ -86,11 +86,12 @@ def test_a_closed_pipe_is_quiet(start, words, unbuffered):
     assert (child.stderr.read(), child.wait()) == (b"", 141)
 
 
-@pytest.mark.parametrize("name", ["s.csv", "s.parquet", "s.xlsx"])
+@pytest.mark.parametrize("name", ["s.csv", "s.parquet", "s.xlsx", "s.pdf"])
 def test_a_full_disk_is_a_message_and_leaves_nothing(start, tmp_path, name):
-    child = start(
-        "run", ARRESTS, "--scores", name, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
-    )
+    import matplotlib.font_manager  # noqa: F401 - so that the child has no font cache to write
+
+    output = ["--plot", f"scree:{name}"] if name.endswith("pdf") else ["--scores", name]
+    child = start("run", ARRESTS, *output, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
     out, err = child.communicate()
     assert (child.returncode, out, err.count(b"\n")) == (2, b"", 1), err
     assert err.startswith(f"Error: Cannot write {name}: ".encode())

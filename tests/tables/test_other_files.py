@@ -1,6 +1,8 @@
 import datetime
 import gzip
+import tracemalloc
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from pyarrow import feather, parquet
 from reading import said, values
 from scipy import io, sparse
 
+import truepca
 from truepca.base import InputError
 from truepca.tables import ReadOptions, open_table
 from truepca.tables.files import whole
@@ -157,3 +160,32 @@ def test_statistical_files_honor_their_missing_codes(tmp_path, suffix, writer, c
     table = open_table(tmp_path / f"s.{suffix}")
     assert_array_equal(values(table), [[1, 2.5], [np.nan, 1], [3, np.nan]])
     assert table.labels() == ["ann", "bo", "cy"]
+
+
+@pytest.mark.parametrize("name", ["towns.xls", "towns.ods", "towns.sas7bdat"])
+def test_formats_that_no_dependency_writes(name):
+    """One table, saved by xlwt, odfpy and ReadStat."""
+    table = open_table(Path(__file__).parent / "saved" / name)
+    assert_array_equal(values(table), [[1.5, -3], [np.nan, 4], [0.1234567890123, 1e6]])
+    assert (table.variables, list(table.labels())) == (("a", "b"), ["Oslo", "Lima", "Rome"])
+
+
+def test_a_mapped_file_that_is_saved_again_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(whole, "MAPPED", 0)
+    np.save(path := tmp_path / "x.npy", X)
+    fit = truepca.pca(path)
+    np.save(path, X[:5])
+    for use in (lambda: fit.scores, fit.outliers, fit.check):
+        with pytest.raises(InputError, match=r"x\.npy has changed"):
+            use()
+
+
+def test_printing_a_long_table_holds_nothing_for_each_row():
+    rows = np.random.default_rng(0).integers(-99, 99, (8_000_000, 2), dtype=np.int8)
+    fit = truepca.pca(rows)
+    tracemalloc.start()
+    positions = fit.model.rows.sample().positions
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * len(rows)
+    assert abs(positions.mean() / len(rows) - 0.5) < 0.01

@@ -33,7 +33,7 @@ class Usable:
         return np.arange(start, start + self.cells.shape[0]) if self.positions is None else start + self.positions
 
     def sample(self, start: int) -> Sample:
-        return draw(self.cells, self.placed(start), self.weights)
+        return draw(self.cells, start, self.positions, self.weights)
 
 
 def usable(block: Block, look: bool = True) -> Usable:
@@ -113,6 +113,7 @@ class Rows:
         def prepare(rows: Usable) -> Prepared:
             return prepared(rows.cells, centering, sd, factor, rows.weights, transposed)
 
+        self.table.check_unchanged()
         return _Streamed(self.table, prepare) if self.whole is None else prepare(self.whole)
 
     def _parts(self) -> Iterator[tuple[Ints, Prepared, Floats | None]]:
@@ -123,6 +124,7 @@ class Rows:
 
     def _usable(self) -> Iterator[tuple[int, Usable]]:
         if self.whole is not None:
+            self.table.check_unchanged()
             yield 0, self.whole
             return
         for block in self.table.blocks():
@@ -164,6 +166,7 @@ class Rows:
         # Changed data may hold anything, so floating-point errors are left for the check.
         with np.errstate(all="ignore"), without_spinning(self.moments.count * len(self.sd), 0):
             if self.whole is not None:
+                self.table.check_unchanged()
                 out = prepared(self.whole.cells, self.centering(), self.sd, self._factor(self.scale)).times(vectors)
                 self._verify(_fingerprint(0, out, self.whole.weights), vectors)
                 return out

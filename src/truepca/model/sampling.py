@@ -13,6 +13,7 @@ from truepca.linalg.sparse import Sparse
 from truepca.linalg.tiles import ALL, TILE, cuts
 
 CELLS, LEAST_ROWS = 200_000, 500
+ROWS_AT_ONCE = 2**19  # so that the keys of a very long table are never all held
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,17 @@ class Sample:
         return Sample(positions[kept], np.vstack([self.values, other.values])[kept], weights)
 
 
-def draw(cells: Cells, positions: Ints, weights: Floats | None) -> Sample:
-    """Sample complete rows, which stand at `positions` in the table."""
+def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | None) -> Sample:
+    """Sample the complete rows of a block that begins at `start`. They stand at `positions` in it, or fill it."""
     n, p = cells.shape
-    kept = _chosen(positions, p)
+
+    def placed(rows: Ints) -> Ints:
+        return start + (rows if positions is None else positions[rows])
+
+    kept = np.empty(0, dtype=np.intp)
+    for span in cuts(n, ROWS_AT_ONCE):
+        rows = np.append(kept, np.arange(span.start, span.stop))
+        kept = rows[_chosen(placed(rows), p)]
     if isinstance(cells, np.ndarray):
         values = cells[kept]
     elif isinstance(cells, Sparse):
@@ -42,7 +50,7 @@ def draw(cells: Cells, positions: Ints, weights: Floats | None) -> Sample:
         spans = cuts(n, max(256, 16 * TILE // p))
         groups = np.split(kept, np.searchsorted(kept, [span.start for span in spans[1:]]))
         values = np.vstack([cells[at[0] : at[-1] + 1, ALL][at - at[0]] for at in groups if len(at)])
-    return Sample(positions[kept], values.astype(float, copy=False), None if weights is None else weights[kept])
+    return Sample(placed(kept), values.astype(float, copy=False), None if weights is None else weights[kept])
 
 
 def _chosen(positions: Ints, p: int) -> Ints:

@@ -20,7 +20,7 @@ _ROW_NAMES = r"unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+"
 _IDENTIFIER = (
     r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
     rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
-    "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|plz|subject|subj|participant|respondent|proband"
+    "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|plz|subject|subj|participant|respondent|individual"
 )
 _DATE = r"date( ?time)?|datum|fecha|(.* )?time ?stamp"  # but a flowering date is a measurement
 _NUMBER_SIGN = r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr"

@@ -24,6 +24,7 @@ class MemoryTable(Table):
     cells: Cells
 
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
+        self.check_unchanged()
         found = self.labels() if labels else None
         yield Block(0, self.cells, self.weights, None if found is None else label_texts(found))
 

@@ -60,6 +60,9 @@ class Table(ABC):
     def column(self, name: str) -> NDArray[Any]:
         """Any column whole, chosen or not: float64 with NaN, or for text an object array with None."""
 
+    def check_unchanged(self) -> None:  # noqa: B027
+        """Refuse if `cells` map a file that has changed: reading past its new end would kill the process."""
+
     def place(self, row: int) -> str:
         """Where the user finds the row at this position, as in 'row 12' or 'line 14'."""
         return f"row {row + 1}"

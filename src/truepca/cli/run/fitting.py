@@ -30,8 +30,8 @@ def fitted(request: Request, status: Status) -> Iterator[Fit]:
             n=request.n,
             scale=request.correlation,
             n_components=request.n_components,
-            mean=_numbers(request.mean),
-            sd=_numbers(request.sd),
+            mean=request.mean,
+            sd=request.sd,
             options=request.read_options,
         )
 
@@ -54,11 +54,3 @@ def _of_table(request: Request, table: Table) -> Fit:
         missing=request.missing or "drop",
         observations=request.observations,
     )
-
-
-def _numbers(text: str | None) -> list[float] | None:
-    if text is None:
-        return None
-    from truepca.tables.typed import parse_rows
-
-    return [number.value for row in parse_rows(text) for number in row]

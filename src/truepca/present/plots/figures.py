@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import signature
+from io import BytesIO
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -101,7 +102,9 @@ def export(model: Model, kind: str, path: Path, **options: Any) -> tuple[Notice,
     with standard_settings():
         figure = Figure(size(model, kind), layout=layout())
         draw_noted(model, kind, figure.add_subplot(), **applicable(kind, **options))
-        figure.savefig(path, dpi=DPI, metadata=UNDATED.get(suffix))
+        # Matplotlib's PDF writer hides a failed write, as on a full disk, behind an error of its own.
+        figure.savefig(drawn := BytesIO(), format=suffix[1:], dpi=DPI, metadata=UNDATED.get(suffix))
+        path.write_bytes(drawn.getbuffer())
         lacking = sorted({letter for text in figure.findobj(Text) for letter in unprintable(text)})
     if suffix == ".svg" or not lacking:  # an SVG is drawn with its viewer's fonts
         return ()

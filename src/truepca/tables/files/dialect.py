@@ -48,7 +48,10 @@ class Dialect:
             if len(taken) > 1:  # a stray quote must not swallow the rows after it
                 next(csv.reader(taken, delimiter=self.sep, skipinitialspace=True, strict=True))
         except csv.Error:
-            raise InputError(f"{where} opens a quotation mark that is not closed. Close it or remove it.") from None
+            within = f"within {csv.field_size_limit():,} characters"
+            raise InputError(
+                f"{where} opens a quotation mark that is not closed {within}. Close or remove it."
+            ) from None
         return cells
 
     def _aligned(self, line: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from truepca.base import InputError, optional
-from truepca.tables.arrays import open_sparse
+from truepca.tables.arrays import ArrayTable, open_sparse
 from truepca.tables.files.origin import File
 from truepca.tables.names import quoted
 from truepca.tables.opening import open_array, open_columns
@@ -16,12 +16,23 @@ from truepca.tables.table import Table
 MAPPED = 2**26  # bytes: a larger .npy file stays on disk
 
 
+class _Mapped(ArrayTable):
+    def __init__(self, array: Any, request: Request, file: File) -> None:
+        super().__init__(array, request, file.name)
+        self._file = file
+
+    def check_unchanged(self) -> None:
+        self._file.check_unchanged()
+
+
 def open_npy(file: File, request: Request) -> Table:
     with file.reading("NumPy file"), file.open() as (stream, _):
         if b"'|O'" in file.head.partition(b"\n")[0]:
             raise InputError(f"{file.name} holds pickled objects, which are unsafe to load. Save an array of numbers.")
         mapped = file.size > MAPPED and not file.compression
         array = np.load(file.path, mmap_mode="r") if mapped else np.load(stream)
+    if mapped and array.ndim == 2 and array.dtype.kind in "fiub":
+        return _Mapped(np.asarray(array), request, file)
     return open_array(array, request, file.name)
 
 
