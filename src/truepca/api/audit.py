@@ -96,7 +96,7 @@ def audit(
         options: How to read the files.
     """
     from truepca.auditing.auditor import audit_claim
-    from truepca.auditing.reading import read_claim
+    from truepca.auditing.reading import for_pieces, read_claim
     from truepca.auditing.request import read_request
 
     claim = read_claim(
@@ -105,7 +105,7 @@ def audit(
         **{"loadings": loadings, "scores": scores, "new_data": new_data, "centered": centered},
         model=model,
         printout=printout,
-        options=options,
+        options=for_pieces(options, data),
     )
     request = read_request(data, columns, exclude, scale, n, options)
     outcome = audit_claim(claim, request)

@@ -21,7 +21,6 @@ Mark = Literal[
     "flat",  # given as one list, so its orientation is a guess: loadings p × 1, any other piece 1 × m
     "whole",  # only whole numbers and exact expressions: as the source of a problem, it is exact
     "single",  # computed in float32, so its arithmetic erred by about 1e-7 of the largest entry
-    "triangle",  # a matrix given as one triangle, and already mirrored
 ]
 
 PIECES = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from truepca.auditing.claim import Piece
-from truepca.auditing.reading import read_piece
+from truepca.auditing.reading import for_pieces, read_piece
 from truepca.auditing.reading.pieces import turned
 from truepca.auditing.reading.words import is_anonymous
 from truepca.base import InputError, count, listing
@@ -45,8 +45,10 @@ def read_problem(
     for name, source in sources.items():
         if name == "data" and (columns or exclude or not _is_spelled(source)):
             pieces[name] = _from_table(source, columns, exclude, options, notes)
+        elif isinstance(source, Piece):
+            pieces[name] = source
         else:
-            pieces[name] = source if isinstance(source, Piece) else read_piece(name, source, options)
+            pieces[name] = read_piece(name, source, for_pieces(options, sources.get("data")))
     if (loadings := pieces.get("loadings")) is not None:
         # From here on each component is a row. More components than variables means that it was one already.
         in_rows = "oriented" not in loadings.marks and len(loadings.values) < loadings.values.shape[1]

@@ -52,6 +52,11 @@ def read_piece(name: str, source: Any, options: ReadOptions | None = None) -> Pi
     return next((piece for piece in pieces if piece.name == name), pieces[0])
 
 
+def for_pieces(options: ReadOptions | None, data: Any) -> ReadOptions | None:
+    """Beside a data file, the line of the header and the sheet are that file's alone."""
+    return replace(options, header=None, sheet=None) if options and file_name(data) else options
+
+
 def _read_named(name: str, source: Any, options: ReadOptions | None) -> Claim:
     reading, labels = _read(name, source, options)
     own = next((piece for piece in reading.pieces if piece.name == name), None)

@@ -106,6 +106,8 @@ def _piece(
 ) -> Piece:
     """A model's numbers are never rounded, so they are as good as their type."""
     values = np.atleast_2d(np.asarray(numbers))
+    if name != "scores" and not np.isfinite(values).all():
+        raise InputError(f"The model's {origin} hold NaN, so its fit failed. A constant column is the usual cause.")
     single = values.dtype == np.float32
     exact = np.full((1, 1), np.inf)
     precision = Rounding(exact, exact, SINGLE if single else DOUBLE)

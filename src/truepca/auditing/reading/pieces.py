@@ -10,11 +10,12 @@ import numpy as np
 from truepca.auditing.claim import Mark, Piece
 from truepca.auditing.reading import words
 from truepca.base import InputError, count, listing
+from truepca.tables.printed.cells import is_aside
 from truepca.tables.printed.matrix import as_matrix
 from truepca.tables.printed.numbers import NumberTable
 from truepca.tables.printed.precision import SINGLE, Cell
 
-# R's summary rounds proportions to 5 decimals before it prints them, and rounding twice can add this much.
+# R's summary rounds proportions to 5 decimals before it prints them, with fewer decimals or with more.
 _ROUNDED_TWICE = 5e-6
 
 
@@ -30,6 +31,11 @@ def cut(table: NumberTable, name: str, origin: str) -> Reading:
     """The pieces of a table that is said to hold `name`."""
     if name in words.SPECTRUM:
         return summary(table, origin, least=2) or Reading([_spectrum(table, name, origin)])
+    if name == "loadings" and (aside := _aside(table)):
+        kept = [j for j, label in enumerate(table.columns or ()) if label not in aside]
+        cells, columns = [[row[j] for j in kept] for row in table.cells], [(table.columns or ())[j] for j in kept]
+        reading = cut(replace(table, cells=cells, columns=columns), name, origin)
+        return Reading(reading.pieces, reading.unread + aside)
     if name == "loadings" and table.rows and table.large is None and (n := words.footer_rows(table.rows)):
         upper = cut(replace(table, cells=table.cells[:-n], rows=table.rows[:-n]), name, origin)
         lower = summary(replace(table, cells=table.cells[-n:], rows=table.rows[-n:]), origin, least=1) or Reading([])
@@ -41,16 +47,22 @@ def cut(table: NumberTable, name: str, origin: str) -> Reading:
         raise InputError("It holds percentages. Write each as a plain number: 0.5 for 50%.")
     if name == "matrix":
         matrix = as_matrix(table)
-        marks, cells = _marks(table, triangle=matrix.triangle), _cells(matrix.table)
-        return Reading(
-            [Piece(name, matrix.values, matrix.tolerance, matrix.names, matrix.names, None, marks, origin, cells)]
-        )
+        labels, spelled = (matrix.names, matrix.names), _cells(matrix.table)
+        return Reading([Piece(name, matrix.values, matrix.tolerance, *labels, None, _marks(table), origin, spelled)])
     if name in ("mean", "sd"):
         return Reading([_vector(table, name, origin)])
     piece = _whole(table, name, origin)
     if table.flat and (piece.values.shape[1] == 1) != (name == "loadings"):
         piece = turned(piece)
     return _oriented(piece, table.title) if name in ("loadings", "scores") else Reading([piece])
+
+
+def _aside(table: NumberTable) -> list[str]:
+    """The labels of columns such as communalities, where the rows are variables and the other columns are numbered."""
+    aside = [label for label in table.columns or () if is_aside(label)]
+    numbered = [label[-1:].isdigit() for label in table.columns or () if label not in aside]
+    by_variable = not words.is_anonymous(table.rows) and not words.named_components(table.rows)
+    return aside if table.large is None and by_variable and numbered and all(numbered) else []
 
 
 def summary(table: NumberTable, origin: str, *, least: int | None = None) -> Reading | None:
@@ -99,12 +111,14 @@ def _loosened(table: NumberTable, lines: Piece) -> Piece:
     by_rows = NumberTable(list(zip(*table.cells, strict=True))).tolerance.T
     tolerance = np.maximum(lines.tolerance, by_rows)
     shares = np.array([[words.quantity(label) in ("proportion", "cumulative")] for label in lines.rows or ()])
-    return replace(lines, precision=tolerance + _ROUNDED_TWICE * (shares & (tolerance > 2 * _ROUNDED_TWICE)))
+    five_decimals = np.all(np.round(lines.values, 5) == lines.values, axis=1, keepdims=True)
+    twice = np.where(tolerance > 2 * _ROUNDED_TWICE, tolerance + _ROUNDED_TWICE, _ROUNDED_TWICE)
+    return replace(lines, precision=np.where(shares & five_decimals, twice, tolerance))
 
 
 def _spectrum(table: NumberTable, name: str, origin: str) -> Piece:
     """One list of eigenvalues, deviations or proportions."""
-    piece = _vector(table, name, origin)
+    piece = _vector(_diagonal(table) if name == "eigenvalues" else table, name, origin)
     label = " ".join([table.title, *(piece.rows or ())]).strip()
     signs = {cell.percent for row in table.cells for cell in row if cell is not None and cell.value}
     if len(signs) > 1:
@@ -116,6 +130,18 @@ def _spectrum(table: NumberTable, name: str, origin: str) -> Piece:
     if "rsquare" in label and piece.values.size > 1 and piece.values[0, 0] == 0:  # statsmodels starts with no component
         piece = replace(_columns(piece, range(1, piece.values.shape[1])), columns=None)
     return _labeled(replace(piece, rows=None), label, True in signs)
+
+
+def _diagonal(table: NumberTable) -> NumberTable:
+    """Textbooks and MATLAB write the eigenvalues as a diagonal matrix."""
+    values = table.values
+    if (
+        table.large is None
+        and len(values) == values.shape[1] > 1
+        and np.array_equal(values, np.diag(values.diagonal()))
+    ):
+        return NumberTable([[row[i] for i, row in enumerate(table.cells)]], single=table.single)
+    return table
 
 
 def _labeled(piece: Piece, label: str, percent: bool) -> Piece:
@@ -202,8 +228,8 @@ def _columns(piece: Piece, chosen: Sequence[int]) -> Piece:
     return replace(piece, values=piece.values[:, key], precision=piece.precision[:, key], columns=labels, cells=cells)
 
 
-def _marks(table: NumberTable, *, triangle: bool = False) -> frozenset[Mark]:
-    return _flagged(flat=table.flat, whole=table.whole, single=table.rounding.epsilon == SINGLE, triangle=triangle)
+def _marks(table: NumberTable) -> frozenset[Mark]:
+    return _flagged(flat=table.flat, whole=table.whole, single=table.rounding.epsilon == SINGLE)
 
 
 def _flagged(**flags: bool) -> frozenset[Mark]:

@@ -10,6 +10,9 @@ from truepca.base import InputError, listing
 from truepca.tables.printed.layout import read_printout
 from truepca.tables.printed.numbers import NumberTable
 
+# R adds sums of squares under these loadings too, and they are not the explained variance.
+_BEFORE_OTHER_SUMS = ("Loadings", "Standardized loadings (pattern matrix)")
+
 
 def read_printed(text: str, decimal_mark: str | None) -> Claim:
     """A claim whose pieces are all in `repeats`, in the order printed."""
@@ -35,7 +38,11 @@ def read_printed(text: str, decimal_mark: str | None) -> Claim:
             unread += [f"{title}: {listing(reading.unread)}"] if reading.unread else []
     unread += printout.unread
     if not pieces:
-        seen = f"These tables were not recognized: {listing(unread)}" if unread else "It has no table of numbers"
+        seen = (
+            f"These tables were not recognized: {listing(unread).rstrip('.')}"
+            if unread
+            else "It has no table of numbers"
+        )
         raise InputError(f"{seen}. Paste each table with its title, or give it by name, as in --loadings.")
     claim = Claim(repeats=tuple(pieces), program=words.program(text), scale=words.stated_scale(text))
     return replace(claim, read=tuple(read), unread=tuple(unread))
@@ -43,8 +50,8 @@ def read_printed(text: str, decimal_mark: str | None) -> Claim:
 
 def _read(table: NumberTable, origin: str, previous_title: str) -> Reading | None:
     subject = words.subject(table.title)
-    if previous_title == "Loadings" and "SS loadings" in (table.rows or ()):
-        return None  # R adds these sums under any loadings, and they are not the explained variance
+    if previous_title in _BEFORE_OTHER_SUMS and "SS loadings" in (table.rows or ()):
+        return None
     if subject in (None, *words.SPECTRUM) and not _has_footer(table) and (reading := summary(table, origin)):
         return reading
     if not table.title and words.named_components(table.columns) and not words.is_anonymous(table.rows):

@@ -33,7 +33,7 @@ _TITLES = [
     ),
     ("loadings", r"\$(c1|co|vectors|var\$(coord|cor))\b|column (correlations|coordinates)|^coeff$|\bevecs\b"),
     ("scores", r"^individuals|\bscores?\b|\$(x|li|l1|ind\$coord)\b|transform\(|row coordinates|\.factors"),
-    ("matrix", r"(correlation|covariance) matrix|\bco(r|rr|v|rrcoef)\("),
+    ("matrix", r"(correlation|covariance) matrix|\b(lower)?co(r|rr|v|rrcoef)\(|^correlations$"),
 ]
 _PROGRAMS = [
     ("FactoMineR", r"PCA\(X =|\bDim\.1\b|cumulative percentage of variance"),
@@ -69,8 +69,9 @@ def quantity(label: str) -> str | None:
 
 
 def subject(title: str) -> str | None:
-    """The piece that a printed table's title announces."""
-    return _first(_TITLES + _QUANTITIES, title)
+    """The piece that a printed table's title announces, be it rounded or only its first columns."""
+    unrounded = re.sub(r"^(?:np\.)?round\((.*), ?\d+\)$", r"\1", title)
+    return _first(_TITLES + _QUANTITIES, re.sub(r"\[, ?1:\d+\]$", "", unrounded))
 
 
 def _first(patterns: Sequence[tuple[str | None, str]], label: str) -> str | None:

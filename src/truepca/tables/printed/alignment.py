@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from truepca.base import InputError
-from truepca.tables.printed.cells import is_counting, is_index_name, read_cell
+from truepca.tables.printed.cells import is_aside, is_counting, is_index_name, read_cell
 from truepca.tables.printed.lines import Line, Word
 from truepca.tables.printed.numbers import padded
 
@@ -17,15 +17,29 @@ def spaced_grid(names: Sequence[Word], body: Sequence[Line]) -> tuple[list[str],
     counts = [row.numbers for row in body]
     if R_INDEX.fullmatch(body[0].words[0].text) and "," not in body[0].words[0].text:
         return [], [["", *(word.text for row in body for word in row.words[1:])]]
-    width = len(names) - (len(names) > 1 and is_index_name(names[0].text))
-    if names and width <= min(counts) and not any(_is_label(row.words[-width], names[-width]) for row in body):
-        return [name.text for name in names[-width:]], [_split(row, width) for row in body]
+    names = names[_has_corner(names, body) :]
+    width = len(names)
+    if names and width <= min(counts) and not any(_is_label(row.words[-width], names[0]) for row in body):
+        return [name.text for name in names], [_split(row, width) for row in body]
+    if width > 2 and is_aside(names[-1].text) and _lack_the_last(counts, width):
+        return [name.text for name in names], [_split(row, row.numbers) for row in body]
     if not names and len(set(counts)) == 1:
         numbered = len(body) > 1 and counts[0] > 1 and is_counting([row.words[-counts[0]].text for row in body])
         return [], [_split(row, counts[0] - numbered) for row in body]
     if len(body) > 1 and counts == list(range(1, len(body) + 1)):  # a lower triangle
         return [], [_split(row, row.numbers) for row in body]
     return _aligned_grid(names, body)
+
+
+def _has_corner(names: Sequence[Word], body: Sequence[Line]) -> bool:
+    """Whether the first heading is that of the row labels. psych's 'item' stands to their right, over numbers."""
+    return len(names) > 1 and is_index_name(names[0].text) and any(names[0].start < row.words[0].end for row in body)
+
+
+def _lack_the_last(counts: Sequence[int], width: int) -> bool:
+    """Full rows above a few that are one short, as eigenvalues stand under loadings and their communalities."""
+    full = counts.count(width)
+    return full > len(counts) - full and list(counts) == [width] * full + [width - 1] * (len(counts) - full)
 
 
 def celled_grid(headings: Sequence[Line], body: Sequence[Line]) -> list[list[str]]:
@@ -54,8 +68,7 @@ def _aligned_grid(names: Sequence[Word], body: Sequence[Line]) -> tuple[list[str
     """Numbers that overlap form a column, and a word of the heading belongs to the first column not left of it."""
     margin = max((row.words[-row.numbers - 1].end for row in body if len(row.words) > row.numbers), default=0)
     if names:
-        first = names[len(names) > 1 and is_index_name(names[0].text)]
-        margin = max([margin, *(word.end for row in body for word in row.words[:8] if _is_label(word, first))])
+        margin = max([margin, *(word.end for row in body for word in row.words[:8] if _is_label(word, names[0]))])
     entries = [[word for word in row.words if word.start >= margin] for row in body]
     columns: list[Word] = []
     numbered = [name for name in names if name.text[-1:].isdigit()]  # PC3 marks a column even if it is all blank
@@ -80,8 +93,6 @@ def _aligned_grid(names: Sequence[Word], body: Sequence[Line]) -> tuple[list[str
 
 
 def _aligned_heading(names: Sequence[Word], columns: Sequence[Word], margin: int) -> list[str]:
-    if len(names) - len(columns) == 1 and is_index_name(names[0].text):
-        names = names[1:]
     if len(names) == len(columns):
         return [name.text for name in names]
     heading = [""] * len(columns)

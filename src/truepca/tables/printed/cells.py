@@ -21,15 +21,17 @@ _INDEX_NAME = re.compile(
     r"|id|index|obs|row(name)?s?|no|number|#|unnamed: 0|\.\.\.1",
     re.IGNORECASE,
 )
+# Columns that papers and programs print beside the components' own.
+_ASIDE = re.compile(r"communalit\w+|[hu]\^?[2²]|com|uniqueness(es)?|complexity|unexplained|extraction", re.IGNORECASE)
 _STARS = "*†"
-_NO_GROUPING = str.maketrans("", "", "\u00a0\u2009\u202f")
+_PLAIN = str.maketrans("０１２３４５６７８９．－", "0123456789.-", "\u00a0\u2009\u202f")
 
 
 def read_cell(text: str) -> Cell:
     """The number in a cell, less any stars of significance. A spreadsheet writes −0.4 as (0.4) on request."""
     if text in BLANKS:
         return None
-    text = text.rstrip(_STARS).translate(_NO_GROUPING)
+    text = text.rstrip(_STARS).translate(_PLAIN)
     return (text[:1] + text[-1:] == "()" and decimal(f"-{text[1:-1]}")) or parse_number(text)
 
 
@@ -43,8 +45,12 @@ def is_index_name(label: str) -> bool:
     return _INDEX_NAME.fullmatch(label.rstrip(".")) is not None
 
 
-def from_grid(grid: Grid, decimal_mark: str | None = None) -> NumberTable:
-    """Read a grid that may have a title, several lines of headings, row labels, and notes below."""
+def is_aside(label: str) -> bool:
+    return bool(label.split()) and _ASIDE.fullmatch(label.split()[-1].strip("()")) is not None
+
+
+def from_grid(grid: Grid, decimal_mark: str | None = None, header: bool | None = None) -> NumberTable:
+    """Read a grid that may have a title, lines of headings, row labels and notes. `header` says if it has headings."""
     lines = [line for line in ([cell.strip() for cell in row] for row in grid) if any(line)]
     margin = min((next(j for j, cell in enumerate(line) if cell) for line in lines), default=0)
     lines = with_points([line[margin:] for line in lines], decimal_mark)
@@ -54,6 +60,7 @@ def from_grid(grid: Grid, decimal_mark: str | None = None) -> NumberTable:
     while lines and not any(lines[-1][1:]) and _is_word(lines[-1][0]) and re.search(r":|( \S+){3}|^\W+$", lines[-1][0]):
         lines.pop()
     depth = next((i for i in range(len(lines)) if not _is_heading(lines[i], lines[i + 1 : i + 4])), len(lines))
+    depth = depth if header is None else max(depth, 1) * header
     headings, body = lines[:depth], lines[depth:]
     if not body:
         raise InputError("There are no numbers in it.")
@@ -65,10 +72,12 @@ def from_grid(grid: Grid, decimal_mark: str | None = None) -> NumberTable:
 
 
 def from_columns(body: Grid, headings: Sequence[str] | None, rows: Sequence[str] | None = None) -> NumberTable:
-    """Read a rectangle of cells. Unless `rows` is given, its first column may hold the row labels."""
+    """Read a rectangle of cells. Unless `rows` is given, the first column, or the one of text labels them."""
     columns = list(enumerate(zip(*body, strict=True)))
     if rows is None and len(columns) > 1 and _holds_labels(columns[0][1], headings[0] if headings else None):
         rows = columns.pop(0)[1]
+    elif rows is None and len(worded := [j for j, texts in columns if all(map(_is_word, texts))]) == 1 < len(columns):
+        rows = columns.pop(worded[0])[1] if len(set(columns[worded[0]][1])) == len(body) else None
     kept: dict[int, list[Cell]] = {}
     ignored = []
     for j, texts in columns:
@@ -96,6 +105,8 @@ def _is_word(text: str) -> bool:
 def _is_heading(line: Sequence[str], below: Grid) -> bool:
     """Words over the columns, or 0, 1, 2, ... where those cannot be values."""
     cells = [cell for cell in line[1:] or line if cell]
+    if len(cells) > 1 and is_aside(cells[-1]):
+        return True
     if any(map(_is_word, cells)) and (not line[0] or all(read_cell(cell) is None for cell in cells)):
         return True
     if not below:

@@ -7,11 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from truepca.base import InputError
 from truepca.tables.printed.alignment import R_INDEX, celled_grid, spaced_grid
-from truepca.tables.printed.cells import (
-    from_columns,
-    from_grid,
-    with_points,
-)
+from truepca.tables.printed.cells import from_columns, from_grid, with_points
 from truepca.tables.printed.lines import Line, find_blocks, is_heading, split_line
 from truepca.tables.printed.numbers import NumberTable, padded, rectangle
 from truepca.tables.typed.grammar import SIGNS, parse_rows
@@ -46,7 +42,7 @@ def read_printout(text: str, decimal_mark: str | None = None) -> Printout:
             parts[-1].append(table)
         else:
             parts.append([replace(table, title=title)])
-    found.tables = [_side_by_side(blocks) for blocks in parts]
+    found.tables = [_without_indexes(_side_by_side(blocks)) for blocks in parts]
     return found
 
 
@@ -96,7 +92,8 @@ def _block_table(prose: list[Line], body: list[Line], mark: str | None) -> tuple
             return title, from_grid(celled_grid(headings, body), mark)
         names, rows = spaced_grid(headings[-1].words if headings else [], body)
         cells = with_points(padded([row[1:] for row in rows], ""), mark)
-        return title, _without_indexes(from_columns(cells, names or None, [row[0] for row in rows]))
+        table = from_columns(cells, names or None, [row[0] for row in rows])
+        return title, replace(table, flat=len(rows) == 1 and not rows[0][0])
     except InputError as error:
         return title, error
 
@@ -114,7 +111,7 @@ def _without_indexes(table: NumberTable) -> NumberTable:
         None if not labels or not any(labels) or R_INDEX.fullmatch(labels[0]) else labels
         for labels in (table.rows, table.columns)
     )
-    return replace(table, rows=rows, columns=columns, flat=len(table.cells) == 1 and rows is None)
+    return replace(table, rows=rows, columns=columns)
 
 
 def _continues(left: NumberTable, right: NumberTable) -> bool:

@@ -1,7 +1,9 @@
 """Lines of a printout as words that know their places, and the runs of lines that are tables."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from truepca.tables.printed.cells import BLANKS, is_counting, is_index_name, read_cell
@@ -37,7 +39,7 @@ def split_line(text: str) -> Line | None:
     elif celled:
         words = [Word(cell[0].strip(), *cell.span()) for cell in re.finditer(r"(?<=\|)[^|]*(?=\|)", text)]
     else:
-        words = [Word(word[0], *word.span()) for word in re.finditer(r"[^\s|]+", text)]
+        words = _with_their_numbers([Word(word[0], *word.span()) for word in re.finditer(r"[^\s|]+", text)])
     numbers = 0
     for word in reversed(words):
         if word.text not in BLANKS and read_cell(word.text.replace(",", "")) is None:
@@ -50,6 +52,20 @@ def split_line(text: str) -> Line | None:
     return Line(words, numbers, celled, text)
 
 
+def _with_their_numbers(words: list[Word]) -> list[Word]:
+    """'Factor 1  Factor 2' is two headings, and not two words and two numbers."""
+    stems = Counter(
+        a.text for a, b in pairwise(words) if b.text.isdigit() and a.text.isalpha() and a.text not in BLANKS
+    )
+    joined: list[Word] = []
+    for word in words:
+        if joined and stems[joined[-1].text] > 1 and word.text.isdigit():
+            joined[-1] = Word(f"{joined[-1].text} {word.text}", joined[-1].start, word.end)
+        else:
+            joined.append(word)
+    return joined
+
+
 def find_blocks(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
     """Each run of lines that end in numbers, after the prose that leads up to it. The last run may be empty."""
     prose: list[Line] = []
@@ -57,7 +73,7 @@ def find_blocks(lines: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
     for i, line in enumerate(lines):
         below = lines[i + 1 : i + 4]
         numeric = line.numbers > 0 and not _numbers_the_columns(line, below)
-        if numeric or (_is_bare_label(line, below) and (body or (prose and _is_indented(prose[-1])))):
+        if numeric or (_is_bare_label(line, body, below) and (body or (prose and _is_indented(prose[-1])))):
             body.append(line)
             continue
         if any(row.numbers for row in body):
@@ -84,12 +100,20 @@ def _is_indented(line: Line) -> bool:
     return bool(line.words) and (line.celled or line.words[0].start > 1 or line.numbers > 0)
 
 
-def _is_bare_label(line: Line, below: Sequence[Line]) -> bool:
-    """A row whose entries are all blank: one word, and no heading under it to make it a title."""
+def _is_bare_label(line: Line, above: Sequence[Line], below: Sequence[Line]) -> bool:
+    """A row whose entries are all blank: only a label, and no heading under it to make it a title."""
     filled = [word for word in line.words if word.text]
-    if len(filled) != 1 or filled[0] != line.words[0] or re.search(r"[:=$(>]", line.text):
+    margin = min((row.words[-row.numbers].start for row in above[-20:] if row.numbers), default=0)
+    if not filled or filled[0] != line.words[0] or re.search(r"[:=$(>]", line.text):
         return False
-    return (line.celled or filled[0].start == 0) and not (below and not below[0].numbers and _is_indented(below[0]))
+    if len(filled) > 1 and (line.celled or filled[-1].end >= margin):
+        return False
+    headed = below and not below[0].numbers and _is_indented(below[0]) and not _is_one_cell(below[0])
+    return (line.celled or filled[0].start == 0) and not headed
+
+
+def _is_one_cell(line: Line) -> bool:
+    return line.celled and not any(word.text for word in line.words[1:])
 
 
 def _numbers_the_columns(line: Line, below: Sequence[Line]) -> bool:

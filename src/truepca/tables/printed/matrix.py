@@ -15,9 +15,8 @@ from truepca.tables.printed.numbers import NumberTable
 from truepca.tables.printed.precision import Cell
 from truepca.tables.printed.sources import read_table
 from truepca.tables.request import ReadOptions
-from truepca.tables.typed import Number, is_typed
-
-_ONE = Number(1.0, "1", digits=1)
+from truepca.tables.typed import is_typed
+from truepca.tables.typed.number import ONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,6 @@ class Matrix:
     values: Floats
     tolerance: Floats
     names: tuple[str, ...] | None
-    triangle: bool  # one triangle was given, and the other mirrors it
     table: NumberTable  # with the cells as they were written
 
 
@@ -60,7 +58,7 @@ def as_matrix(table: NumberTable) -> Matrix:
     if np.isinf(values).any():
         raise InputError("It holds an infinite value.")
     if not blank.any():
-        return Matrix(values, tolerance, names, False, table)
+        return Matrix(values, tolerance, names, table)
     diagonal = np.eye(len(values), dtype=bool)
     implied = blank[diagonal].all() and np.nanmax(np.abs(values)) <= 1  # papers leave out a diagonal of ones
     for i, j in np.argwhere(blank & blank.T & ~(diagonal & implied))[:1]:
@@ -68,7 +66,7 @@ def as_matrix(table: NumberTable) -> Matrix:
         raise InputError(f"It has no entry for row {row}, column {column}. Give the whole matrix or one triangle.")
     values = np.where(blank & diagonal, 1.0, np.where(blank, values.T, values))
     tolerance = np.where(blank & diagonal, 0.0, np.where(blank, tolerance.T, tolerance))
-    return Matrix(values, tolerance, names, True, table if table.large is not None else _mirrored(table))
+    return Matrix(values, tolerance, names, table if table.large is not None else _mirrored(table))
 
 
 def _squared(table: NumberTable) -> NumberTable:
@@ -106,5 +104,5 @@ def _names(table: NumberTable) -> tuple[str, ...] | None:
 
 def _mirrored(table: NumberTable) -> NumberTable:
     cells: Sequence[Sequence[Cell]] = table.cells
-    filled = [[cell or cells[j][i] or _ONE for j, cell in enumerate(row)] for i, row in enumerate(cells)]
+    filled = [[cell or cells[j][i] or ONE for j, cell in enumerate(row)] for i, row in enumerate(cells)]
     return replace(table, cells=filled)

@@ -56,8 +56,8 @@ class Rounding:
         size = np.abs(values, dtype=np.float64)
         with np.errstate(divide="ignore"):
             last_digit = np.floor(np.log10(size)) + 1 - self.digits
-        half_unit: Floats = 0.5 * 10.0 ** np.fmax(-self.decimals, last_digit)
-        return np.fmax(half_unit, self.epsilon * size)
+        tolerance: Floats = np.fmax(0.5 * 10.0 ** np.fmax(-self.decimals, last_digit), self.epsilon * size)
+        return tolerance
 
 
 def _most(column: list[Number]) -> tuple[int, int] | None:
@@ -79,5 +79,12 @@ def stored_epsilon(cells: Sequence[Sequence[Cell]]) -> float:
     else:
         lines = zip(*cells, strict=True) if len(cells) > 1 else cells
         ragged = any(len({cell.decimals for cell in line if cell}) > 1 for line in lines)
-        single = ragged and all(float(str(np.float32(cell.value))) == cell.value for cell in numbers)
+        # In scientific notation NumPy pads the shorter ones with the float32's further digits.
+        padded = all("e" in str(cell.form) for cell in numbers)
+        single = (ragged or padded) and all(_spells_a_single(cell, padded) for cell in numbers)
     return SINGLE if single else DOUBLE
+
+
+def _spells_a_single(cell: Number, padded: bool) -> bool:
+    nearest = np.float32(cell.value)
+    return float(str(nearest)) == cell.value or (padded and abs(float(nearest) - cell.value) <= cell.error)

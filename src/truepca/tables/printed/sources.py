@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import InputError
+from truepca.base import InputError, count
 from truepca.tables.opening import open_table
 from truepca.tables.printed.cells import BLANKS, from_columns, from_grid, is_index_name, read_cell
 from truepca.tables.printed.layout import read_printout
@@ -19,13 +19,17 @@ from truepca.tables.printed.numbers import NumberTable, rectangle
 from truepca.tables.printed.precision import Cell
 from truepca.tables.request import ReadOptions
 from truepca.tables.table import Table
-from truepca.tables.typed import LIMIT, is_typed, parse_rows
+from truepca.tables.typed import LIMIT, Number, is_typed, parse_named, parse_rows
 
 _SMALL_CELLS = 4_000  # past this, the digits shown are judged on a sample of the rows
 _SMALL_FILE = 1_000_000  # bytes
 _GRIDS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _TEXTS = ("", ".txt", ".text", ".dat", ".out", ".log", ".md", ".prn", ".rout", ".tab")
-_WORD = re.compile(r"\b(?!(?:sqrt|np|math|array|c|dtype|e)(?![^\W\d]))[^\W\d]\w*+(?! ?(?:=|<-))|\[,?\d+,?\] +[-\d.\[]")
+_EIGENVALUE = re.compile(r"^(?:λ|lambda)_?(?=\d+$)")
+_EIGENVECTOR = re.compile(r"^(?:[evuwφ]|phi)_?(?=\d+$)")
+_WORD = re.compile(
+    r"\b(?!(?:sqrt|diag|np|math|array|c|dtype|e|T|ᵀ)(?![^\W\d]))[^\W\d]\w*+(?! ?(?:=|<-))|\[,?\d+,?\] +[-\d.\[]"
+)
 
 
 def read_tables(source: Any, options: ReadOptions | None = None) -> list[NumberTable]:
@@ -51,6 +55,8 @@ def read_table(source: Any, options: ReadOptions | None = None) -> NumberTable:
 
 def _from_text(text: str, decimal_mark: str | None) -> list[NumberTable]:
     """Bare numbers are typed, and anything with words is a pasted CSV file or a printout."""
+    if named := parse_named(text, decimal_mark=decimal_mark):
+        return [_from_named(named)]
     lines = text.strip().splitlines()
     if len(lines) < 2 or not (_WORD.search(re.sub(r"dtype=\w+", "", text)) or lines[0][0] in ',"'):
         rows = parse_rows(text, decimal_mark=decimal_mark)
@@ -62,10 +68,23 @@ def _from_text(text: str, decimal_mark: str | None) -> list[NumberTable]:
             raise InputError(f"It is not valid CSV: {error}.") from None
     printout = read_printout(text, decimal_mark)
     if printout.unread or not printout.tables:
-        raise InputError(
-            f"Cannot read {printout.unread[0]}" if printout.unread else "There is no table of numbers in it."
-        )
+        raise InputError(f"In {printout.unread[0]}" if printout.unread else "There is no table of numbers in it.")
     return printout.tables
+
+
+def _from_named(named: Sequence[tuple[str, list[Number]]]) -> NumberTable:
+    """Each list is a variable's values or a component's, so a column. Many short numbered lists are observations."""
+    (first, entries), *others = named
+    for name, numbers in others:
+        if len(numbers) != len(entries):
+            raise InputError(f"{name} has {count(len(numbers), 'number')}, but {first} has {len(entries)}.")
+    names, lists = [name for name, _ in named], [numbers for _, numbers in named]
+    symbol = _EIGENVECTOR if len(entries) > 1 else _EIGENVALUE
+    if all(map(symbol.match, names)):
+        names = [symbol.sub("PC", name) for name in names]
+    elif len(named) > len(entries) > 1 and all(name[-1].isdigit() for name in names):
+        return NumberTable(lists, rows=names)
+    return NumberTable(list(zip(*lists, strict=True)), columns=names, flat=len(entries) == 1)
 
 
 def _from_file(path: Path, options: ReadOptions) -> list[NumberTable]:
@@ -75,12 +94,12 @@ def _from_file(path: Path, options: ReadOptions) -> list[NumberTable]:
     most = _SMALL_FILE if suffix in _GRIDS else LIMIT
     if suffix not in _GRIDS + _TEXTS or (os.path.isfile(path) and path.stat().st_size > most):  # noqa: PTH113
         return [_from_table(open_table(path, options=options))]
-    if suffix in _TEXTS and options.sep is None:
+    if suffix in _TEXTS and options.sep is None and options.header is None:
         return _from_text(read_text(path, options), options.decimal)
-    grid = read_grid(path, options)
+    grid = read_grid(path, options)[(options.header or 1) - 1 :]
     if options.na:
         grid = [["" if cell.strip() in options.na else cell for cell in row] for row in grid]
-    return [from_grid(grid, options.decimal)]
+    return [from_grid(grid, options.decimal, None if options.header is None else bool(options.header))]
 
 
 def _from_frame(frame: Any) -> NumberTable:

@@ -2,38 +2,42 @@
 
 rows    = row {(";" | new line) row}
 row     = sum {("," | space) sum}           "1 -2" is two numbers, and "1 - 2" is one
-sum     = product {("+" | "-") product}
+sum     = product {("+" | "-" | "±") product}
 product = signed {["*" | "/"] signed}       "2√5", "(1, 2)/√5"; a list is scaled entry by entry
-signed  = {"-" | "+"} atom
-atom    = decimal ["%"] | ("√" | "sqrt") atom | "(" rows ")" | "[" rows "]"
+signed  = {"-" | "+"} atom {"ᵀ" | "²"}
+atom    = decimal ["%"] | ("√" | "sqrt" | "diag") atom | "(" rows ")" | "[" rows "]"
 """
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from truepca.base import InputError
-from truepca.tables.typed.number import UNSIGNED, Number, combine, decimal, negate, root
+from truepca.tables.typed.number import UNSIGNED, ZERO, Number, combine, decimal, negate, root
 
 LIMIT = 200_000  # characters
 _DEEPEST = 20
+_LONGEST_DIAGONAL = 20
 _WRAPPED_WIDTH = 60  # NumPy breaks a list near column 75; nobody types a row of a bracketed matrix that long
 
-SIGNS = str.maketrans("−–‐‑×·⋅÷⁄\u00a0\u2009\u202f", "----***//   ")
+SIGNS = str.maketrans("−–‐‑×·⋅÷⁄⟨⟩\u00a0\u2009\u202f", "----***//()   ")
+_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _TOKEN = re.compile(
-    rf"(?P<space>[^\S\n]*)(?:(?P<number>{UNSIGNED}(?: ?%)?)|(?P<root>√|(?:np\.|math\.)?sqrt)"
+    rf"(?P<space>[^\S\n]*)(?:(?P<number>{UNSIGNED}(?: ?%)?)|(?P<fraction>[{_FRACTIONS}])"
+    r"|(?P<root>√|(?:np\.|math\.)?(?i:sqrt))|(?P<diag>(?:np\.)?diag)|(?P<turn>ᵀ|\^?T|['′])|(?P<square>²|\^2(?![\d.]))"
     r"|(?P<open>(?:(?:np\.)?array|c)?\(|[\[{])|(?P<close>(?:,\s*dtype=\w+)?\)|[\]}])|(?P<other>\S|\n)|$)"
 )
-_NAME = re.compile(r"\s*[^\W\d]\w{0,20} ?(?:=|<-)")
-_FILE_NAME = re.compile(r"[^\d\n]+|[^\n]*\.(?![eE]\d)[A-Za-z][A-Za-z0-9]{1,7}")
+_NAME = re.compile(r"(?:^|[,;\n])[^\S\n]{0,40}([^\W\d]\w{0,30}) ?(?:=|≈|<-|(?<=\d):(?=[^\n]{0,4000}\Z))")
+_FILE_NAME = re.compile(rf"[^\d\n{_FRACTIONS}]+|[^\n]*\.(?![eE]\d)[A-Za-z][A-Za-z0-9]{{1,7}}")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 Value: TypeAlias = "Number | list[Value]"
 
 
 class _Token(NamedTuple):
-    kind: str  # number, root, open, close, end, or the character itself
+    kind: str  # a group of _TOKEN, "end", or the character itself
     text: str
     start: int
     spaced: bool
@@ -48,9 +52,28 @@ def is_typed(source: object) -> bool:
 
 def parse_rows(text: str, *, decimal_mark: str | None = None) -> list[list[Number]]:
     """The rows of a typed matrix, which may differ in length. A list is one row."""
+    _check_length(text)
+    return _Parser(text, decimal_mark).matrix()
+
+
+def parse_named(text: str, *, decimal_mark: str | None = None) -> list[tuple[str, list[Number]]]:
+    """The lists in "a = 2 3 4, b = 4 5 7", each with its name. Text that does not name several gives none."""
+    before, *parts = _NAME.split(text.strip())
+    if before or len(parts) < 4:
+        return []
+    _check_length(text)
+    named = []
+    for name, body in zip(parts[::2], parts[1::2], strict=True):
+        rows = parse_rows(body, decimal_mark=decimal_mark)
+        if len(rows) > 1 and max(map(len, rows)) > 1:
+            raise InputError(f"{name} is a table. Where several things are named, each should be one list.")
+        named.append((unicodedata.normalize("NFKC", name), [number for row in rows for number in row]))
+    return named
+
+
+def _check_length(text: str) -> None:
     if len(text) > LIMIT:
         raise InputError(f"Typed text may have {LIMIT:,} characters, and this has {len(text):,}. Pass it as a file.")
-    return _Parser(text, decimal_mark).matrix()
 
 
 def parse_number(text: str) -> Number | None:
@@ -148,9 +171,10 @@ class _Parser:
 
     def sum(self) -> Value:
         value = self.product()
-        while self.next.kind in ("+", "-") and (not self.next.spaced or self.tokens[self.position + 1].spaced):
-            operator = self.take()
-            value = self.operate(operator.kind, value, self.product(), operator)
+        while self.next.kind in ("+", "-", "±") and (not self.next.spaced or self.tokens[self.position + 1].spaced):
+            operator, term = self.take(), self.product()
+            both = [self.operate(sign, value, term, operator) for sign in operator.kind.replace("±", "+-")]
+            value = both if len(both) > 1 else both[0]
         return value
 
     def product(self) -> Value:
@@ -174,20 +198,39 @@ class _Parser:
         while self.next.kind in ("+", "-"):
             negative ^= self.take().kind == "-"
         value = self.atom()
+        while self.next.kind in ("turn", "square") and not self.next.spaced:
+            mark = self.take()
+            value = self.turned(value, mark) if mark.kind == "turn" else self.operate("*", value, value, mark)
         return self.each(negate, value, token) if negative else value
 
     def atom(self) -> Value:
         token = self.take()
         if token.kind == "number":
             return decimal(token.text) or self.refuse("this number is too long or too large", token)
-        if token.kind not in ("root", "open"):
+        if token.kind == "fraction":
+            return _Parser(unicodedata.normalize("NFKC", token.text), None).product()
+        if token.kind not in ("root", "diag", "open"):
             self.refuse("a number belongs here, such as 0.25, 2/3, 1/√5, sqrt(5) or 94.3%", token)
         if len(self.brackets) == _DEEPEST:
             self.refuse(f"brackets and roots may be {_DEEPEST} deep", token)
         self.brackets.append(token)
-        value = self.each(root, self.atom(), token) if token.kind == "root" else self.group(token)
+        value = self.group(token) if token.kind == "open" else self.atom()
         self.brackets.pop()
-        return value
+        if token.kind == "diag":
+            return self.diagonal(value, token)
+        return self.each(root, value, token) if token.kind == "root" else value
+
+    def turned(self, value: Value, token: _Token) -> Value:
+        """The transpose. Whether one list is a row or a column is settled by what it is given as."""
+        rows = [row for row in value if isinstance(row, list)] if isinstance(value, list) else []
+        if rows and (rows != value or len(set(map(len, rows))) > 1):
+            self.refuse("only rows of one length can be transposed", token)
+        return [list(column) for column in zip(*rows, strict=True)] if rows else value
+
+    def diagonal(self, value: Value, token: _Token) -> Value:
+        if not isinstance(value, list) or len(value) > _LONGEST_DIAGONAL or len(self.brackets) > 0:
+            self.refuse(f"diag stands by itself and takes up to {_LONGEST_DIAGONAL} numbers, as in diag(4, 1)", token)
+        return [[entry if i == j else ZERO for j in range(len(value))] for i, entry in enumerate(value)]
 
     def group(self, opening: _Token) -> Value:
         items = self.rows()

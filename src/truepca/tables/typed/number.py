@@ -22,6 +22,9 @@ class Number(NamedTuple):
     operations: int = 0  # 0 for a plain decimal
 
 
+ZERO, ONE = Number(0.0, "0"), Number(1.0, "1", digits=1)
+
+
 def decimal(text: str) -> Number | None:
     """A plain decimal such as -2.5e-3 or 94.3%, or None."""
     match = _DECIMAL.fullmatch(text)
