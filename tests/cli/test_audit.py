@@ -68,3 +68,9 @@ def test_every_code_is_explained(cli):
 def test_the_page_of_codes_is_that_of_the_rules():
     page = Path(__file__).parents[2] / "docs" / "codes.md"
     assert page.read_text(encoding="utf-8") == codes_page(), "Run: truepca explain --markdown > docs/codes.md"
+
+
+def test_the_report_holds_the_steps(cli, tmp_path):
+    page = tmp_path / "audit.html"
+    cli("audit", "11 1; 12 3; 13 5", "--covariance", "--matrix", "217 56; 56 17.5", "--steps", "--report", str(page))
+    assert "Centered rows" in page.read_text(encoding="utf-8").partition("The right working")[2]

@@ -1,6 +1,5 @@
 """`truepca audit` and `truepca explain`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from truepca.api import audit as api
@@ -12,7 +11,7 @@ from truepca.cli.parsing import Argument, Option, nearest
 from truepca.present.audit import code_list, codes_page, explanation
 from truepca.present.json import dumps, plain
 from truepca.present.terminal import render
-from truepca.tables.typed import is_typed
+from truepca.tables.printed.matrix import file_name
 
 if TYPE_CHECKING:
     from truepca.api.steps import Steps
@@ -81,12 +80,14 @@ def audit(
         options=options.read_options(sep, decimal, encoding, header, na, sheet),
         **pieces,
     )
+    worked = _worked(found) if steps else None
     if report is not None:
         from truepca.present.report import write_audit
 
-        inputs = [Path(source) for source in (file, *pieces.values()) if source and not is_typed(source)]
-        tell(f"Wrote {write_audit(found, report, command=command, inputs=inputs)}.")
-    show(_text(found, json, _worked(found) if steps else None))
+        inputs = [name for source in (file, *pieces.values()) if (name := file_name(source))]
+        parts = list(worked._document()) if worked else []
+        tell(f"Wrote {write_audit(found, report, steps=parts, command=command, inputs=inputs)}.")
+    show(_text(found, json, worked))
     return STATUS[found.verdict]
 
 
