@@ -5,11 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from truepca.auditing import conventions, remarks, verifying
+from truepca.auditing import remarks, verifying
 from truepca.auditing.case import lay_out, without
 from truepca.auditing.chain import PIECES
 from truepca.auditing.checks import TITLES, check_of, five_checks, unchecked
 from truepca.auditing.claim import Claim
+from truepca.auditing.conventions.divisors import UNKNOWN_N
+from truepca.auditing.conventions.scaling import OPEN_LENGTH, OPEN_TOTAL
 from truepca.auditing.correcting import without_mistakes
 from truepca.auditing.findings import findings
 from truepca.auditing.outcome import Finding, Outcome, Verdict
@@ -19,7 +21,7 @@ from truepca.auditing.search import search
 from truepca.auditing.sources.data import data_sample
 from truepca.auditing.sources.given import Source, given_source
 from truepca.auditing.sources.limits import uncheckable
-from truepca.auditing.trial import Mistake, Trial
+from truepca.auditing.trial import Mistake, Rule, Trial
 from truepca.auditing.wording import named
 from truepca.base import InputError, count
 from truepca.tables.table import Table
@@ -31,6 +33,7 @@ MOST_ROUNDS = 6  # of searching again with the rows that the last account missed
 def audit_claim(claim: Claim, request: Request) -> Outcome:
     """Audit the claim, and each further showing of its pieces."""
     with np.errstate(all="ignore"):  # a mistaken replay may divide by 0; it then simply fails to fit
+        claim = _centered_as_table(claim, request.table)
         data = None if request.table is None else _data_source(request.table, claim, request)
         claims = [claim, *claim.restatements()]
         outcomes = [_audit(one, data or given_source(one, request.scale, request.n or claim.n)) for one in claims]
@@ -45,6 +48,15 @@ def audit_claim(claim: Claim, request: Request) -> Outcome:
         read=claim.read,
         unread=claim.unread,
     )
+
+
+def _centered_as_table(claim: Claim, table: Table | None) -> Claim:
+    """Centered rows beside the data, with no scores or raw rows of their own, are the data's."""
+    if table is None or claim.centered is None or claim.standardized or claim.scores or claim.new_data:
+        return claim
+    if len(claim.centered.values) != table.n_rows:
+        return claim
+    return replace(claim, centered=None, standardized=replace(claim.centered, name="standardized"))
 
 
 def _data_source(table: Table, claim: Claim, request: Request) -> Source:
@@ -113,12 +125,8 @@ def _settled(start: Trial) -> tuple[Trial, list[Trial]]:
         if not missed:
             break
         searched = start
-        start = start.but(
-            suspects={
-                **start.suspects,
-                **{p: np.append(rows, start.suspects.get(p, rows)) for p, rows in missed.items()},
-            }
-        )
+        more = {piece: np.append(rows, start.suspects.get(piece, rows)) for piece, rows in missed.items()}
+        start = start.but(suspects={**start.suspects, **more})
     else:
         start = searched
     return start, accounts
@@ -131,10 +139,16 @@ def _reshapes_in_vain(best: Trial) -> bool:
 
 
 def _untestable(best: Trial) -> dict[str, str]:
-    """One proportion fits any total that it is itself used to find."""
-    alone = [move.piece for move in best.moves if move.rule is conventions.scaling.OPEN_TOTAL]
-    reason = "It is right only if there are more eigenvalues than those shown. Give them all, or the matrix."
-    return {piece: reason for piece in alone if best.case.shown[piece].size == 1}
+    """One component fits any total or length that it is itself used to find."""
+    rescaled = "Their squares add up to neither 1 nor the eigenvalue, so they are rescaled or wrong. Give the data."
+    reasons: dict[Rule, str] = {
+        OPEN_TOTAL: "It is right only if there are more eigenvalues than those shown. Give them all, or the matrix.",
+        OPEN_LENGTH: rescaled,
+    }
+    if not best.sample.independent and "scores" not in best.matches:
+        reasons[UNKNOWN_N] = rescaled
+    open_moves = [move for move in best.moves if move.rule in reasons]
+    return {move.piece: reasons[move.rule] for move in open_moves if best.case.shown[move.piece].k == 1}
 
 
 def _gave_rows(piece: str, best: Trial) -> bool:

@@ -14,7 +14,7 @@ from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.claim import Claim, Piece
 from truepca.auditing.naming import row_ordinals, variable_places
 from truepca.auditing.reading.pieces import turned
-from truepca.auditing.shown import Shown
+from truepca.auditing.shown import TWO_DECIMALS, Shown
 from truepca.auditing.sources.rows import SMALL, Rows
 from truepca.auditing.sources.sample import Sample
 from truepca.base import Floats, InputError, Ints, count
@@ -118,12 +118,11 @@ def _spread(
 ) -> Shown:
     """The piece's numbers in their places in a table of these labels."""
     shape, index, filled = tuple(map(len, labels)), np.ix_(*places), ~np.isnan(values)
+    if "whole" in piece.marks and not (values[filled] % 1).any():
+        tolerance = np.maximum(tolerance, TWO_DECIMALS)  # 0.9998 and 0.0002, rounded, are written 1 and 0
     spread, allowed, given = np.zeros(shape), np.full(shape, UNKNOWN), np.zeros(shape, dtype=bool)
-    spread[index], allowed[index], given[index] = (
-        np.where(filled, values, 0),
-        np.where(filled, tolerance, blank),
-        filled,
-    )
+    spread[index], allowed[index] = np.where(filled, values, 0), np.where(filled, tolerance, blank)
+    given[index] = filled
     moved = any(np.any(np.diff(axis) < 0) for axis in places)
     return Shown(piece.name, spread, allowed, given, labels[0], labels[1] if labels[1:] else (), piece.marks, moved)
 

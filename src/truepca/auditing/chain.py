@@ -183,8 +183,12 @@ def _uncorrelated(trial: Trial) -> Bounded:
     """Without their rows, all the scores can still be held to this: centered, uncorrelated, of variance λ."""
     shown = trial.shown
     unit, lengths = unit_columns(shown.values - shown.values.mean(axis=0))
-    nearest = Bounded.of(polar(unit), FIT * float((shown.tolerance / lengths).max()) + _arithmetic(trial))
-    return nearest * (trial.basis.variances[: shown.k] * (len(unit) - 1)).sqrt()
+    variances, doubt = trial.basis.variances[: shown.k], FIT * float((shown.tolerance / lengths).max())
+    if (loadings := trial.case.shown.get("loadings")) is not None and loadings.given.all():
+        # Scores worked out from rounded loadings take in a little of the larger components.
+        lean = float((np.linalg.norm(loadings.tolerance, axis=0) / unit_columns(loadings.values)[1]).max())
+        doubt += min(lean * float(variances.value.max() / variances.value.min()) ** 0.5, 0.05) * np.abs(unit).max()
+    return Bounded.of(polar(unit), doubt + _arithmetic(trial)) * (variances * (len(unit) - 1)).sqrt()
 
 
 def _natural_length(trial: Trial) -> Trials:

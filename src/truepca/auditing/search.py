@@ -103,9 +103,8 @@ class _Search:
                 yield from self._advance(stage.after_piece, [trial])
                 continue
             for way in WAYS[stage.name]:
-                if (
-                    stage.name == "verdict" and way.cost < UNEXPLAINED
-                ):  # these only look at the misfit, and seldom apply
+                # Verdicts only look at the misfit, and seldom apply.
+                if stage.name == "verdict" and way.cost < UNEXPLAINED:
                     for made in apply(way, stage, trial):
                         if _affordable(way, trial):
                             self._wait(made.cost, index + 1, made, None)
@@ -129,11 +128,13 @@ def _affordable(way: Way, trial: Trial) -> bool:
     key = _key(way, trial)
     if key is None or key in trial.mistakes:
         return True
-    if trial.mistakes and any(rule.alone for rule, _ in (key, *trial.mistakes)):
+    randomized = trial.claim.program == "scikit-learn"  # its solvers stop short on a mistaken matrix too
+    if trial.mistakes and not randomized and any(rule.alone for rule, _ in (key, *trial.mistakes)):
         return False
     unexplained = sum(rule.cost == UNEXPLAINED for rule, _ in trial.mistakes)
     if way.cost < UNEXPLAINED:
-        return len(trial.mistakes) < (2 if unexplained else MOST_MISTAKES)
+        numbers = sum(piece.values.size for piece in trial.claim.pieces.values())  # each can show only one mistake
+        return len(trial.mistakes) < min(2 if unexplained else MOST_MISTAKES, numbers)
     named = len(trial.mistakes) - unexplained
     assumed = any(not move.piece and move.way.cost >= FIXED / 50 for move in trial.moves)
     return named <= 1 and not trial.guessed and not (unexplained and assumed)

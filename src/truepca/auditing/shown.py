@@ -12,6 +12,8 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.claim import Mark
 from truepca.base import Floats, Mask
 
+TWO_DECIMALS = 0.005  # the tolerance of a number whose trailing zeros were probably left off
+
 
 @dataclass(frozen=True, eq=False)
 class Shown:
@@ -45,9 +47,17 @@ class Shown:
 
     @cached_property
     def as_source(self) -> Bounded:
-        """The same, but the whole numbers of a textbook problem are exact."""
-        exact = self.given & ("whole" in self.marks)
-        return Bounded(self.values, np.where(exact, 0.0, self.tolerance))
+        """The same, but the whole numbers of a textbook problem are exact, and its 0.6 is 0.60."""
+        most = 0.0 if "whole" in self.marks else TWO_DECIMALS if self._set_by_hand else np.inf
+        return Bounded(self.values, np.where(self.given, np.minimum(self.tolerance, most), self.tolerance))
+
+    @property
+    def _set_by_hand(self) -> bool:
+        """Whether these are the correlations, or the exactly unit loadings, of two or three variables."""
+        if self.name not in ("matrix", "loadings") or len(self.values) > 3:
+            return False
+        ones = self.values.diagonal() if self.name == "matrix" else np.square(self.values).sum(axis=0)
+        return bool(np.all(np.abs(ones - 1) < 1e-12))
 
     @cached_property
     def as_written(self) -> Bounded:

@@ -48,10 +48,10 @@ def _mean_filled(trial: Trial) -> Trials:
     yield trial.but(sample=sample, note=note)
     if (covariance := sample.matrix(sample.plain[False])) is not None:
         # Standardizing first and then filling with 0 leaves the deviations of the observed values.
-        sd = Bounded.of(np.nanstd(raw, axis=0, ddof=1))
-        yield trial.but(
-            sample=replace(sample, covariance=covariance, standardized=False, sd=sd, scales=(True,)), note=note
-        )
+        unscaled = replace(sample, covariance=covariance, standardized=False, scales=(True,))
+        # Each column has its own count, so dividing by it is more than one common factor.
+        for sd in (np.nanstd(raw, axis=0, ddof=1), np.nanstd(raw, axis=0) * sample.c**0.5):
+            yield trial.but(sample=replace(unscaled, sd=Bounded.of(sd)), note=note)
 
 
 @PAIRWISE.at("table", slow=True)

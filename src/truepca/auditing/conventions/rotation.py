@@ -10,7 +10,9 @@ from truepca.auditing.fitting import FIT, targets, turned
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.matrices import polar
 from truepca.auditing.trial import LAST_RESORT, RARE_CONVENTION, Basis, Custom, Trial
-from truepca.base import Floats
+from truepca.base import Floats, Mask
+
+SUSPECTS = 6  # the worst-fitting entries, each tried as the one slip
 
 _NOT_PRINCIPAL = "They are rotated components, not principal ones: they share the same variance out differently."
 VARIMAX = Custom(
@@ -113,24 +115,49 @@ def _keeps_row_lengths(frame: Floats, target: Bounded) -> bool:
 
 def _fit(frame: Floats, target: Bounded, shown: Shown) -> tuple[Floats, Floats] | None:
     """The rotation that takes `frame` to a multiple of `target`, and each row's doubt. None if it only reorders."""
-    given = shown.given
-    frame, filled, given = frame[rows := given.any(axis=1)], target.value[rows], given[rows]
+    rows = shown.given.any(axis=1)
+    frame, claimed, given = frame[rows], target.value[rows], shown.given[rows]
     if not _keeps_row_lengths(frame, target[rows]):
         return None
-    claimed = filled
+    rounding = float(target.slack[shown.given].max()) + 1e-9 * float(np.abs(claimed).max())
+    turn, errors = _despite_a_slip(frame, claimed, given, rounding)
+    tolerance = rounding * given.size / shown.size
+    if not np.linalg.norm(errors) <= 2 * tolerance * given.size**0.5 + 0.02 * np.linalg.norm(claimed):
+        return None
+    size = float(np.linalg.norm(turn[:, 0]))
+    if not size or np.abs(frame @ (turn - size * np.round(turn / size))).max() <= 5 * tolerance:
+        return None
+    return turn / size, np.minimum(FIT * tolerance / np.maximum(size * np.linalg.norm(frame, axis=0), 1e-300), 1.0)
+
+
+def _despite_a_slip(frame: Floats, claimed: Floats, given: Mask, rounding: float) -> tuple[Floats, Floats]:
+    """One wrong number pulls the whole fit toward it, so it is left out if all the others then agree."""
+    fit = _procrustes(frame, claimed, given, rounding)
+    k = given.shape[1]
+    if fit[1].max() > 5 * rounding and given.sum() > k * (k + 1) / 2 + 2:
+        for entry in np.argsort(-fit[1], axis=None)[:SUSPECTS]:
+            others = given.copy()
+            others.flat[entry] = False
+            rest = _procrustes(frame, claimed * others, others, rounding)
+            if rest[1].max() <= max(3 * rounding, fit[1].max() / 10):
+                return rest
+    return fit
+
+
+def _procrustes(frame: Floats, claimed: Floats, given: Mask, rounding: float) -> tuple[Floats, Floats]:
+    """The multiple of a rotation that fits the given entries best, and their errors. Blanks take the fitted values."""
+    filled, spread, before = claimed, max(float((frame * frame).sum()), 1e-300), np.inf
     for _ in range(1 if given.all() else 200):
         turn = polar(frame.T @ filled)
         fitted = frame @ turn
-        size = float((fitted * filled).sum() / max((fitted * fitted).sum(), 1e-300))
-        filled, before = np.where(given, claimed, size * fitted), filled
-        if np.abs(filled - before).max() <= 1e-3 * target.slack.min():
+        size = float((fitted * filled).sum()) / spread
+        filled = np.where(given, claimed, size * fitted)
+        errors = np.abs(filled - size * fitted)
+        misfit = float(np.linalg.norm(errors))
+        if before - misfit <= 1e-4 * rounding + 1e-3 * misfit * (misfit > 10 * rounding):
             break
-    tolerance = float(target.slack[shown.given].max()) * given.size / shown.size + 1e-9 * float(np.abs(filled).max())
-    if not np.linalg.norm(filled - size * fitted) <= 2 * tolerance * filled.size**0.5 + 0.02 * np.linalg.norm(filled):
-        return None
-    if np.abs(size * frame @ (turn - np.round(turn))).max() <= 5 * tolerance:
-        return None
-    return turn, np.minimum(FIT * tolerance / np.maximum(size * np.linalg.norm(frame, axis=0), 1e-300), 1.0)
+        before = misfit
+    return size * turn, errors
 
 
 def _fit_scores(frame: Floats, shown: Shown) -> tuple[Floats, Floats] | None:

@@ -5,7 +5,7 @@ import numpy as np
 from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.chain import Trials
 from truepca.auditing.fitting import fitted_lengths
-from truepca.auditing.trial import CONVENTION, FITTED, Custom, Trial
+from truepca.auditing.trial import CONVENTION, FITTED, LAST_DIGITS, RARE_CONVENTION, Custom, Trial
 
 SCALED = Custom(
     code="scaled-loadings",
@@ -44,6 +44,12 @@ OPEN_TOTAL = Custom(
     code="total-not-shown",
     cause="The total variance is taken from the proportions, as the eigenvalues shown need not be all of them.",
 )
+OPEN_LENGTH = Custom(
+    code="length-not-shown",
+    cause="They are √eigenvalue times a constant, as vegan's or rescaled ones are. Only the data can confirm it.",
+    cost=LAST_DIGITS + 0.02,
+)
+LAST_TOTAL = Custom(code="last-total", cause="One running total is given, and not the first.", cost=RARE_CONVENTION)
 
 
 def _known(trial: Trial) -> bool:
@@ -84,6 +90,15 @@ def _vegan(trial: Trial) -> Trials:
             yield trial.but(guess=trial.guess * lengths, lengths=lengths, note=note)
 
 
+@OPEN_LENGTH.at("length of loadings")
+def _open_length(trial: Trial) -> Trials:
+    """The constant rests on n and the total variance, or for one column on the deviations, which may be missing."""
+    if _known(trial) and not (trial.sample.independent or trial.stated or trial.case.textbook):
+        lengths = trial.variances.sqrt()
+        lengths *= abs(fitted_lengths(trial.shown, trial.directions * lengths))[:1]
+        yield trial.but(guess=trial.directions * lengths, lengths=lengths)
+
+
 @UNIT_VARIANCE.at("length of scores")
 def _unit_variance(trial: Trial) -> Trials:
     if _known(trial):
@@ -111,6 +126,18 @@ def _unknown_variance(trial: Trial) -> Trials:
 @PERCENT.at("percent")
 def _percent(trial: Trial) -> Trials:
     yield trial.but(guess=trial.guess * 100.0)
+
+
+@LAST_TOTAL.at("running total")
+def _last_total(trial: Trial) -> Trials:
+    """As in "three components explain 85%": the total of those shown, or of any first few."""
+    piece, totals = trial.claim.cumulative, trial.guess.cumsum()
+    if piece is not None and trial.shown.k == 1 and piece.components is None:
+        for k in sorted({trial.case.k, *range(2, 6)} - {1}):
+            if k <= len(totals) and totals.slack[k - 1] < 1:
+                yield trial.but(
+                    guess=totals[k - 1 : k], note=f"The one number is the total of the first {k} components."
+                )
 
 
 def _open_total(trial: Trial) -> Trials:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from truepca.auditing.chain import Trials
+from truepca.auditing.conventions.divisors import UNKNOWN_N
 from truepca.auditing.rules import matrix
 from truepca.auditing.trial import CONVENTION, FIXED, SINGLE_ENTRY, UNEXPLAINED, Mistake, Trial
 from truepca.auditing.wording import named
@@ -28,8 +29,8 @@ def _also_mistaken(trial: Trial) -> bool:
 def _single_entry(trial: Trial) -> Trials:
     misfit, shown = trial.misfit, trial.shown
     copies = 2 if trial.piece == "matrix" and np.array_equal(misfit.far, misfit.far.T) and not misfit.far.trace() else 1
-    if misfit.n_far != copies:
-        return
+    if misfit.n_far != copies or any(move.rule is UNKNOWN_N and move.piece == trial.piece for move in trial.moves):
+        return  # a factor that was fitted to a slip would correct it to a wrong value
     # The rest must be enough to show that the replay is the right one.
     rest = shown.size - copies
     others = sum(piece.size for piece in trial.case.shown.values()) - shown.size

@@ -45,10 +45,8 @@ def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
         blank = replace(blank, n=len(claim.scores.values) if is_complete(claim.scores) else None)
     if claim.matrix is not None and defect(shown := square(claim.matrix, blank), scale, alone=True) is None:
         return _from_shown_matrix(blank, shown, scale)
-    if (
-        scale is None and sd is not None and claim.new_data is not None
-    ):  # deviations beside a raw row are for scaling it
-        scale = True
+    if scale is None and sd is not None and claim.new_data is not None:
+        scale = True  # deviations beside a raw row are for scaling it
     case = lay_out(claim, blank, {})[0]
     spectrum, taken = _own_pairs(case, bool(scale))
     sample = replace(blank, scales=(bool(scale),), pairs=spectrum)
@@ -66,7 +64,7 @@ def is_complete(scores: Piece) -> bool:
 def _from_table(blank: Sample, table: Bounded, scale: bool | None) -> Source:
     matrix = table.T @ table / (len(table) - 1)
     sd = _deviations(matrix)
-    if unit := any(sd.near(size).all() for size in (1, blank.c**0.5)):
+    if unit := any(Bounded(sd.value, 3 * sd.slack).near(size).all() for size in (1, blank.c**0.5)):
         matrix = matrix / sd / sd[:, None]
     return _from_matrix(blank, "standardized", matrix, unit, scale)
 
@@ -74,9 +72,12 @@ def _from_table(blank: Sample, table: Bounded, scale: bool | None) -> Source:
 def _from_shown_matrix(blank: Sample, shown: Shown, scale: bool | None) -> Source:
     if not shown.given.all():
         raise InputError("The matrix has gaps, and there is no data to fill them from. Give every entry.")
-    blank, unit = replace(blank, exact="whole" in shown.marks), has_unit_diagonal(shown)
+    by_hand = "whole" in shown.marks or bool((shown.as_source.slack < shown.tolerance).any())
+    blank, unit = replace(blank, exact=by_hand), has_unit_diagonal(shown)
     matrix = (shown.as_source + shown.as_source.T) / 2
-    if not unit and not blank.exact and np.ptp(shown.values.diagonal()) <= 1e-9 * shown.values[0, 0]:
+    diagonal = shown.values.diagonal()
+    varying = diagonal[diagonal > 0]
+    if not unit and not blank.exact and len(varying) > 1 and np.ptp(varying) <= 1e-9 * varying[0]:
         # This may be R with other divisors, and then the deviations are not its own.
         source = _from_matrix(blank, "matrix", matrix, unit, None)
         if blank.sd is not None and not blank.sd.near(_deviations(matrix)).all():

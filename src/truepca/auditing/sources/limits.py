@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from truepca.auditing.case import lay_out
+from truepca.auditing.case import Case, lay_out
 from truepca.auditing.claim import Claim
 from truepca.auditing.sources.given import Source, is_complete, may_be_correlations
 
@@ -30,7 +30,12 @@ def uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:
     if claim.scores is None:
         return
     if "scores" in case.subjects:
-        if not sample.independent and (loadings is None or not loadings.given.all()):
+        if claim.new_data is not None and source.scale is None and _may_be_standardized(case):
+            yield (
+                "scores",
+                "The eigenvalues add up as those of correlation PCA do. Give the deviations, or the analysis.",
+            )
+        elif not sample.independent and (loadings is None or not loadings.given.all()):
             yield "scores", "Needs all of the loadings, or a matrix to find them from."
     elif claim.new_data is not None:
         yield "scores", "Needs the means, and for correlation PCA the deviations, to prepare the new rows."
@@ -38,3 +43,8 @@ def uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:
         yield "scores", "Needs the rows that they belong to: the data, new rows with the means, or centered rows."
     elif not sample.independent and claim.eigenvalues is None and claim.sdev is None:
         yield "scores", "Needs their rows, or the eigenvalues."
+
+
+def _may_be_standardized(case: Case) -> bool:
+    pairs = case.sample.pairs
+    return pairs is not None and pairs.complete and not case.textbook and bool(pairs.total.near(case.sample.p))

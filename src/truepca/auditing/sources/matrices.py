@@ -23,10 +23,11 @@ def defect(shown: Shown, scale: bool | None, *, alone: bool = False) -> str | No
         return None
     size = np.sqrt(np.abs(values.diagonal()))
     slack = shown.as_source.slack + (1e-5 if "single" in shown.marks else 1e-12) * np.outer(size, size)
-    excess = np.abs(values - values.T) - 0.99 * (slack + slack.T)
+    # One number cannot round to two that are a whole unit apart.
+    excess = np.abs(values - values.T) - (slack + slack.T) + 0.02 * np.minimum(slack, slack.T)
     if excess.max() > 0:
         i, j = np.unravel_index(excess.argmax(), excess.shape)
-        sides = f"{values[i, j]:g} on one side and {values[j, i]:g} on the other"
+        sides = f"{values[i, j]:.12g} on one side and {values[j, i]:.12g} on the other"
         return f"It is not symmetric: the entry for {names[i]} and {names[j]} is {sides}."
     ones = (np.abs(values.diagonal() - 1) <= slack.diagonal()) | ~values.any(axis=0)  # or a constant column
     if scale and not ones.all() and (not alone or (2 * ones.sum() >= len(ones) and np.abs(values).max() <= 1.25)):

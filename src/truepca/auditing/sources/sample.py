@@ -44,11 +44,12 @@ class Sample:
     sd: Bounded | None = None
     rows: Rows | None = None
     scales: tuple[bool, ...] = (True, False)  # the analyses that can be replayed; True is correlation PCA
-    exact: bool = False  # given in whole numbers
+    exact: bool = False  # set by hand, as in a textbook
     pairs: Spectrum | None = None  # the claim's own, where it has only itself to be checked against
     epsilon: float = DOUBLE  # of the arithmetic behind the claim
     notices: tuple[Notice, ...] = ()
-    _spectra: dict[Preparation, Spectrum | None] = field(default_factory=dict)
+    _spectra: dict[Preparation, Spectrum | None] = field(default_factory=dict, init=False)
+    _passes: dict[Preparation, Bounded] = field(default_factory=dict, init=False)  # matrices that took a pass to find
 
     @property
     def p(self) -> int:
@@ -89,8 +90,10 @@ class Sample:
         if self.covariance is None:
             return None
         if preparation.custom is not None and self.rows is not None:
-            prepared = (preparation.custom(raw, ordinals) for ordinals, raw in self.rows.chunks())
-            return Bounded.of(sum(z.T @ z for z in prepared) / (len(self.rows) - 1))
+            if preparation not in self._passes:
+                prepared = (preparation.custom(raw, ordinals) for ordinals, raw in self.rows.chunks())
+                self._passes[preparation] = Bounded.of(sum(z.T @ z for z in prepared) / (len(self.rows) - 1))
+            return self._passes[preparation]
         matrix, factor, offset = self.covariance, self.rescaling(preparation), self.offset(preparation)
         if factor is not None:
             matrix = matrix * factor * factor[:, None]
