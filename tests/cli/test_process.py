@@ -25,7 +25,8 @@ def start(tmp_path):
 
     def start(*words, env=(), **settings):
         settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": tmp_path} | settings
-        env = os.environ | {"TMPDIR": str(tmp_path)} | dict(env)
+        # Under a limit on file sizes, Python would leave bytecode cut short, and later imports would fail on it.
+        env = os.environ | {"TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"} | dict(env)
         return subprocess.Popen([sys.executable, "-m", "truepca", *words], env=env, **settings)
 
     return start

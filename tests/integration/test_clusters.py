@@ -22,6 +22,7 @@ from truepca.tables.distributed import connect, open_on_cluster
 from truepca.tables.distributed.table import RemoteTable
 
 X = planted(600, 5, [9, 4, 2, 1, 0.5])[0] * [1, 10, 100, 1, 1] + 1e6
+X.setflags(write=False)  # before pandas 3 a frame shares it, and one test could spoil the others
 NAMES = list("abcde")
 
 
@@ -179,7 +180,7 @@ def test_files_on_a_cluster_from_the_command_line(cluster, tmp_path, capsys):
 
 
 def test_parquet_files_with_an_empty_column_and_a_change(tmp_path):
-    frame = pd.DataFrame(X, columns=NAMES)
+    frame = pd.DataFrame(X, columns=NAMES, copy=True)
     frame.loc[400:, "d"] = np.nan
     for i in range(3):
         frame[200 * i : 200 * i + 200].to_parquet(tmp_path / f"{i}.parquet", index=False)

@@ -11,6 +11,7 @@ from truepca.tables import open_table
 
 CELLS = ["1", "25", "-3", "0.5", "7.25", "1e3", " 4 ", "", "NA", "1,5", "1,234", "12%", "$5", "(2)", "inf", "1e999"]
 CELLS += ["9" * 17, "a", "id", "two words", "Total", "# note", "Source: x", "---", '"', '"q"', '"a,b"', "é", "\0", "\r"]
+CELLS += ["TRUE", "false", "Subtotal", "Mean", "SD", "２"]
 
 
 def scrambled(seed):

@@ -168,6 +168,7 @@ def test_files_from_r_agree_with_pandas(name, saved):
         ('a,b,note\n1,2,"two\nlines, ""quoted"""\n4,3,5" pipe\n7,5,\n', "a b", 3),
         ("who,a,b\nAnn,1,2\nBo,3,5\nMax,2,2\nTotal,6,9\n", "a b", 3),
         ("test,a,b\nUrea,1,2\nIron,3,5\nTotal protein,4,1\nZinc,2,2\n", "a b", 4),
+        ("n,a,b\np,1,3\nq,5,1\nAll,3,4\nr,5,5\n", "a b", 4),
         ("participant,a,b\n12,1,2\n7,4,3\n12,5,5\n", "a b", 3),
         ("height_cm,a\n" + "".join(f"{i + 1},{i % 3}\n" for i in range(25)), "height_cm a", 25),
         ("No,a\n" + "".join(f"{i + i // 9},{i % 3}\n" for i in range(25)), "a", 25),

@@ -147,8 +147,9 @@ def _match(row: Row, totals: Floats, fewest: int, within: float = 0.02) -> _Matc
 def _is_subtotal(row: Row, totals: Floats) -> bool:
     """Among the observations, most of a row's values must be what its label says."""
     kind, match = label_kind(row.label), _match(row, totals, fewest=1)
-    agree = (match.sums | match.means if kind == "mean" else match.sums)[match.values != 0]
-    return kind != "other" and bool(2 * agree.sum() > len(agree))
+    ways = {"other": [], "mean": [match.sums, match.means]}.get(kind or "", [match.sums])
+    telling = match.values != 0
+    return any(2 * agree[telling].sum() > telling.sum() for agree in ways)
 
 
 def _is_total(row: Row, totals: Floats) -> bool:
