@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from auditing.planting import varimax
-from sklearn.datasets import load_diabetes, load_digits
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -59,6 +59,15 @@ def test_a_lost_sign_in_a_rotated_table_is_found():
     (finding,) = truepca.audit(DATA, loadings=paper_table(loadings, "PC{}", "tabs")).findings
     assert finding.code == "single-entry"
     assert "level of bmi" in finding.message
+
+
+def test_a_slip_does_not_hide_in_a_rotation_of_rescaled_loadings():
+    data = load_breast_cancer().data[:, :14]  # deviations from 0.007 to 350
+    values, vectors = np.linalg.eigh(np.corrcoef(data.T))
+    loadings = (vectors * values**0.5)[:, :-5:-1]
+    loadings = (loadings @ varimax(loadings)).round(2)
+    loadings[4, 1] += 0.07
+    assert outcome(data, loadings=loadings.round(2)) == "single-entry"
 
 
 def test_a_row_of_blanks_with_a_long_label_stays_in_its_table():

@@ -62,6 +62,7 @@ def test_values(text, rows):
         ("1e300*1e300", "too large", "*"),
         ("(1, 2) + 1", "list can only", "+"),
         ("[1 2; 3]ᵀ", "one length", "ᵀ"),
+        ("[1 2; 3 4]" + "ᵀ" * 500, "missing here", "ᵀ"),
         ("diag(diag(1, 2))", "by itself", "d"),
         ("(" * 500, "deep", "("),
         ("1" + "+1" * 100, "operations", "+"),

@@ -29,12 +29,16 @@ def fitted_lengths(shown: Shown, columns: Bounded) -> Bounded:
     return Bounded(lengths, (np.abs(weights) * (shown.tolerance + np.abs(lengths) * columns.slack)).sum(axis=0))
 
 
-def targets(trial: Trial) -> Iterator[Bounded]:
-    """The claimed loadings, and under covariance PCA what they were before any division by the deviations."""
-    loadings = trial.case.shown["loadings"].bounded
-    yield loadings
+def row_units(trial: Trial) -> Iterator[Bounded]:
+    """What each variable's loadings may have been divided by: 1, or under covariance PCA its deviation."""
+    yield Bounded.of(np.ones(trial.sample.p))
     if not trial.preparation.power and trial.sample.sd is not None and trial.sample.independent:
-        yield loadings * trial.sample.sd.value[:, None]
+        yield Bounded.of(trial.sample.sd.value)
+
+
+def targets(trial: Trial) -> Iterator[Bounded]:
+    """What the claimed loadings may have been before that division."""
+    return (trial.case.shown["loadings"].bounded * units[:, None] for units in row_units(trial))
 
 
 def eigenvectors(trial: Trial) -> Iterator[Bounded]:

@@ -129,7 +129,7 @@ def _affordable(way: Way, trial: Trial) -> bool:
     if key is None or key in trial.mistakes:
         return True
     randomized = trial.claim.program == "scikit-learn"  # its solvers stop short on a mistaken matrix too
-    if trial.mistakes and not randomized and any(rule.alone for rule, _ in (key, *trial.mistakes)):
+    if any(rule.alone for rule, _ in trial.mistakes) or (key[0].alone and trial.mistakes and not randomized):
         return False
     unexplained = sum(rule.cost == UNEXPLAINED for rule, _ in trial.mistakes)
     if way.cost < UNEXPLAINED:

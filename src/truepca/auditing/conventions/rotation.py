@@ -6,7 +6,7 @@ import numpy as np
 
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.chain import Trials
-from truepca.auditing.fitting import FIT, targets, turned
+from truepca.auditing.fitting import FIT, row_units, turned
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.matrices import polar
 from truepca.auditing.trial import LAST_RESORT, RARE_CONVENTION, Basis, Custom, Trial
@@ -83,7 +83,8 @@ def _rotations(trial: Trial, *, unit: bool) -> Iterator[tuple[Basis, bool]]:
     loadings, weights = (vectors, vectors) if unit else (vectors * root, vectors / root)
     z = trial.prepared_rows("scores")
     if shown.name == "loadings":
-        fits = [_fit(loadings.value, target, shown) for target in targets(trial)]
+        frames = [(loadings / units[:, None]).value for units in row_units(trial)]
+        fits = [_fit(frame, shown.bounded, shown) for frame in frames]
     else:
         fits = [] if z is None or len(z) < k + 2 else [_fit_scores(z.value @ weights.value, shown)]
     for turn, doubt in filter(None, fits):

@@ -4,7 +4,7 @@ rows    = row {(";" | new line) row}
 row     = sum {("," | space) sum}           "1 -2" is two numbers, and "1 - 2" is one
 sum     = product {("+" | "-" | "±") product}
 product = signed {["*" | "/"] signed}       "2√5", "(1, 2)/√5"; a list is scaled entry by entry
-signed  = {"-" | "+"} atom {"ᵀ" | "²"}
+signed  = {"-" | "+"} atom ["ᵀ" | "²"]
 atom    = decimal ["%"] | ("√" | "sqrt" | "diag") atom | "(" rows ")" | "[" rows "]"
 """
 
@@ -198,7 +198,7 @@ class _Parser:
         while self.next.kind in ("+", "-"):
             negative ^= self.take().kind == "-"
         value = self.atom()
-        while self.next.kind in ("turn", "square") and not self.next.spaced:
+        if self.next.kind in ("turn", "square") and not self.next.spaced:
             mark = self.take()
             value = self.turned(value, mark) if mark.kind == "turn" else self.operate("*", value, value, mark)
         return self.each(negate, value, token) if negative else value
