@@ -104,7 +104,7 @@ def export(model: Model, kind: str, path: Path, **options: Any) -> tuple[Notice,
         draw_noted(model, kind, figure.add_subplot(), **applicable(kind, **options))
         # Matplotlib's PDF writer hides a failed write, as on a full disk, behind an error of its own.
         figure.savefig(drawn := BytesIO(), format=suffix[1:], dpi=DPI, metadata=UNDATED.get(suffix))
-        path.write_bytes(drawn.getbuffer())
+        path.write_bytes(drawn.getvalue())
         lacking = sorted({letter for text in figure.findobj(Text) for letter in unprintable(text)})
     if suffix == ".svg" or not lacking:  # an SVG is drawn with its viewer's fonts
         return ()
