@@ -131,6 +131,13 @@ def test_a_ragged_text_past_the_limit_on_cells():
         truepca.audit(loadings="a,b\n" + "1," * 1500 + "\n" + "1,\n" * 1000)
 
 
+def test_the_scores_of_a_null_component_without_the_data():
+    model = PCA(svd_solver="full")
+    data = DATA.assign(total=DATA.sum(axis=1)).to_numpy()
+    scores = (data - data.mean(axis=0)) @ model.fit(data).components_.T
+    assert outcome(eigenvalues=model.explained_variance_, scores=scores) == "correct"
+
+
 def test_standardizing_before_filling_the_gaps():
     gappy = DATA.mask(np.random.default_rng(1).random(DATA.shape) < 0.05)
     assert outcome(gappy, model=make_pipeline(StandardScaler(), SimpleImputer(), PCA()).fit(gappy)) == "correct"

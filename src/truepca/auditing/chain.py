@@ -183,11 +183,16 @@ def _uncorrelated(trial: Trial) -> Bounded:
     """Without their rows, all the scores can still be held to this: centered, uncorrelated, of variance λ."""
     shown = trial.shown
     unit, lengths = unit_columns(shown.values - shown.values.mean(axis=0))
-    variances, doubt = trial.basis.variances[: shown.k], FIT * float((shown.tolerance / lengths).max())
+    variances = trial.basis.variances[: shown.k]
+    # A null component's scores are noise, which need not be uncorrelated with the others.
+    real = lengths > 1e3 * trial.sample.epsilon * lengths.max()
+    unit, doubt = unit * real, FIT * float((shown.tolerance / lengths)[:, real].max())
     if (loadings := trial.case.shown.get("loadings")) is not None and loadings.given.all():
         # Scores worked out from rounded loadings take in a little of the larger components.
         lean = float((np.linalg.norm(loadings.tolerance, axis=0) / unit_columns(loadings.values)[1]).max())
-        doubt += min(lean * float(variances.value.max() / variances.value.min()) ** 0.5, 0.05) * np.abs(unit).max()
+        doubt += (
+            min(lean * float(variances.value.max() / variances.value[real].min()) ** 0.5, 0.05) * np.abs(unit).max()
+        )
     return Bounded.of(polar(unit), doubt + _arithmetic(trial)) * (variances * (len(unit) - 1)).sqrt()
 
 

@@ -56,7 +56,8 @@ def given_source(claim: Claim, scale: bool | None, n: int | None) -> Source:
 
 def is_complete(scores: Piece) -> bool:
     """Whether these are the scores of every row, as their sum of 0 shows."""
-    values = Bounded.of(scores.values, scores.tolerance * ("whole" not in scores.marks) + 1e-9 * np.abs(scores.values))
+    arithmetic = 1e-9 * np.abs(scores.values).max()
+    values = Bounded.of(scores.values, scores.tolerance * ("whole" not in scores.marks) + arithmetic)
     values = values.T if "flat" in scores.marks else values
     return len(values) > max(2, values.value.shape[1]) and bool(values.sum().near(0).all())
 
@@ -64,7 +65,8 @@ def is_complete(scores: Piece) -> bool:
 def _from_table(blank: Sample, table: Bounded, scale: bool | None) -> Source:
     matrix = table.T @ table / (len(table) - 1)
     sd = _deviations(matrix)
-    if unit := any(Bounded(sd.value, 3 * sd.slack).near(size).all() for size in (1, blank.c**0.5)):
+    varying = Bounded(sd.value, 3 * sd.slack)[sd.value > 0]  # its digits may have been cut off, and not rounded
+    if unit := len(varying) > 0 and any(varying.near(size).all() for size in (1, blank.c**0.5)):
         matrix = matrix / sd / sd[:, None]
     return _from_matrix(blank, "standardized", matrix, unit, scale)
 
