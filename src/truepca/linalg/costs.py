@@ -76,7 +76,7 @@ class Costs:
         return self._forming(0.0026) + self.n * self.p * (0.3 + 0.019 * (self.k + 8)) + 1.3 * self._leading() + 2e6
 
     def iterative(self) -> float:
-        return (lanczos_vectors(self.k) + (50 if self.k <= 12 else 8)) * self.vector()
+        return (lanczos_vectors(self.k) + (75 if self.k <= 12 else 8)) * self.vector()
 
     def careful(self) -> float:
         return self._forming(0.0053) + 2 * all_eigenpairs(self.size) + self.n * self.p * self.size * 0.01
