@@ -36,5 +36,6 @@ def ceilings():
     yield round(54 / double), round(54 / half), round(0.8 / read)
 
 
-show(["float64 GFLOP/s", "float32 GFLOP/s", "Memory GB/s"], ceilings())
-show(["Shape", "Matrix", "Route", "truepca (error)", "Extra MB", "Peers (error)", "Ratio to scikit-learn"], rows())
+if __name__ == "__main__":
+    show(["float64 GFLOP/s", "float32 GFLOP/s", "Memory GB/s"], ceilings())
+    show(["Shape", "Matrix", "Route", "truepca (error)", "Extra MB", "Peers (error)", "Ratio to scikit-learn"], rows())

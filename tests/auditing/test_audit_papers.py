@@ -153,3 +153,11 @@ def test_a_model_whose_fit_failed_is_refused():
     model.components_[:] = np.nan
     with pytest.raises(truepca.InputError, match="its fit failed"):
         truepca.audit(DATA, model=model)
+
+
+def test_scores_from_a_rounded_matrix_are_not_accused_without_the_data():
+    values, vectors = np.linalg.eigh(DATA.corr().round(2))
+    scores = ((DATA - DATA.mean()) / DATA.std()).to_numpy() @ vectors[:, :-4:-1]
+    assert outcome(DATA, eigenvalues=values[:-4:-1], scores=scores) == "correct"
+    assert outcome(eigenvalues=values[:-4:-1], scores=scores) == "unchecked"
+    assert outcome(eigenvalues=values[:-4:-1], scores=scores @ [[1, 2, 0], [0, 1, 0], [0, 0, 1]]) == "unexplained"

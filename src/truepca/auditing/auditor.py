@@ -28,6 +28,11 @@ from truepca.tables.table import Table
 
 MOST_SPREAD = 1e25  # beyond this, products of variances come near what stands for an unknown number
 MOST_ROUNDS = 6  # of searching again with the rows that the last account missed
+ROUGHLY = 0.35  # of a column's largest score: pairwise deletion of a quarter of a variable moves them this far
+SCORES_NEED_DATA = (
+    "Their variances and correlations are only roughly right. Pairwise deletion or a rounded matrix would do that, "
+    "and so would a mistake. Give the data to tell which."
+)
 
 
 def audit_claim(claim: Claim, request: Request) -> Outcome:
@@ -89,6 +94,12 @@ def _audit(claim: Claim, source: Source) -> Outcome:
     best = accounts[0]
     right = without_mistakes(start, best) if best.mistakes else best
     found = tuple(findings(accounts, right))
+    if _scores_need_data(best, found):
+        rest = _audit(without(claim, "scores"), source)
+        summary = f"Not checked: the scores cannot be judged without the data. {SCORES_NEED_DATA}"
+        return replace(
+            rest, verdict="unchecked", summary=summary, unchecked=rest.unchecked | {"scores": SCORES_NEED_DATA}
+        )
     reasons |= _untestable(best)
     checked = tuple(piece for piece in best.matches if piece not in source.pieces and piece not in reasons)
     reasons |= {
@@ -136,6 +147,14 @@ def _reshapes_in_vain(best: Trial) -> bool:
     """Whether a mistake such as an extra column may account for the pieces' shapes, but not for their numbers."""
     reshaped = any(move.stage == "table" and isinstance(move.rule, Mistake) for move in best.moves)
     return reshaped and best.made(RULES["unexplained"])
+
+
+def _scores_need_data(best: Trial, found: tuple[Finding, ...]) -> bool:
+    """Scores without their rows are held only to being uncorrelated, which two conventions leave roughly true."""
+    if "scores" in best.case.subjects or [(one.code, one.pieces) for one in found] != [("unexplained", ("scores",))]:
+        return False
+    misfit = best.matches["scores"].misfit
+    return bool(np.all(misfit.error.max(axis=0) <= ROUGHLY * np.abs(misfit.shown.values).max(axis=0)))
 
 
 def _untestable(best: Trial) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Count, rank and sign, settled once for every route."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -8,6 +9,7 @@ import numpy as np
 from truepca.base import Floats, InputError, count
 from truepca.linalg.bases import orthonormal, random_vectors
 from truepca.linalg.problem import Pairs, Problem, Wanted
+from truepca.linalg.threads import share
 from truepca.linalg.tiles import TILE, cuts
 
 
@@ -72,9 +74,13 @@ def settle(problem: Problem, pairs: Pairs) -> Solved:
 
 def apply_sign_rule(vectors: Floats, tie: float = 1e-9) -> None:
     """In place: each column's largest entry becomes positive. Of entries within `tie`, relative, the first decides."""
-    for part in cuts(vectors.shape[1], max(1, TILE // len(vectors))):
-        rows = vectors.T[part]
-        size = np.abs(rows)
-        first = (size >= np.maximum.reduce(size, axis=1, keepdims=True) * (1 - tie)).argmax(axis=1)
-        rows *= np.sign(rows[np.arange(len(rows)), first])[:, None]
-        rows += 0.0  # turns −0 into 0
+
+    def work(parts: Iterator[slice]) -> None:
+        for part in parts:
+            rows = vectors.T[part]
+            size = np.abs(rows)
+            first = (size >= np.maximum.reduce(size, axis=1, keepdims=True) * (1 - tie)).argmax(axis=1)
+            rows *= np.sign(rows[np.arange(len(rows)), first])[:, None]
+            rows += 0.0  # turns −0 into 0
+
+    share(work, cuts(vectors.shape[1], max(1, TILE // len(vectors))), vectors.size // 10)

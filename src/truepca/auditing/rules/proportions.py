@@ -51,7 +51,13 @@ def _kept(trial: Trial) -> list[int]:
 
 @PROPORTION_OF_KEPT.at("shares")
 def _of_kept(trial: Trial) -> Trials:
-    yield from (trial.but(guess=trial.whole / trial.whole[:k].sum()) for k in _kept(trial))
+    # Eigenvalues taken from rounded numbers fit loosely, so the proportions' own sum must show the mistake.
+    shown = trial.shown.loosely
+    last = shown.sum() if trial.piece == "proportion" else shown[-1]
+    whole = trial.sample.independent or last.near(1).all() or last.near(100).all()
+    for k in _kept(trial):
+        if whole or k > trial.shown.k:
+            yield trial.but(guess=trial.whole / trial.whole[:k].sum())
 
 
 def _shares_of(trial: Trial, parts: Bounded) -> Trials:
