@@ -1,4 +1,4 @@
-"""Dask: against dask-ml on two worker processes, and on a table larger than their memory. It needs 12 GB."""
+"""Dask: against dask-ml on two worker processes, and on a table larger than their memory. It needs 20 GB."""
 
 import resource
 import time
@@ -52,7 +52,7 @@ def against_dask_ml():
         )
         found[solver] = fit.eigenvalues if ours else fit.explained_variance_
 
-    solvers = ["truepca", "full", "randomized"]
+    solvers = ["truepca", "randomized"]  # its full solver is slower, and needs more memory than the workers have
     times = race(*(partial(run, solver) for solver in solvers), seconds=0, rounds=1)
     for solver, seconds in zip(solvers, times, strict=True):
         name = solver if solver == "truepca" else f"dask-ml, {solver}"
@@ -71,5 +71,5 @@ def beyond_memory(client):
 if __name__ == "__main__":
     with cluster("500MB") as small, Client(small) as client:
         show(["Table", "GB", "Workers' memory, GB", "Seconds", "Peak MB of a worker"], beyond_memory(client))
-    with cluster("8GB") as large, Client(large) as client:
+    with cluster("10GB") as large, Client(large) as client:
         show(["10,000,000 × 50, in the workers' memory", "Seconds", "Ratio", "Error"], against_dask_ml())
