@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from auditing.planting import varimax
-from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
-from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_wine
+from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -161,3 +161,10 @@ def test_scores_from_a_rounded_matrix_are_not_accused_without_the_data():
     assert outcome(DATA, eigenvalues=values[:-4:-1], scores=scores) == "correct"
     assert outcome(eigenvalues=values[:-4:-1], scores=scores) == "unchecked"
     assert outcome(eigenvalues=values[:-4:-1], scores=scores @ [[1, 2, 0], [0, 1, 0], [0, 0, 1]]) == "unexplained"
+
+
+def test_an_incremental_fit_of_a_float32_copy_is_right():
+    x = load_wine().data
+    model = IncrementalPCA().fit(single := x.astype(np.float32))
+    assert outcome(x, model=model, scores=model.transform(single)) == "correct"
+    assert outcome(x + np.eye(*x.shape) * 50, model=model) != "correct"

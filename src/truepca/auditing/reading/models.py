@@ -40,6 +40,8 @@ def _scikit_learn(model: Any, names: Sequence[str] | None) -> Claim:
         _piece("eigenvalues", model.explained_variance_, "explained_variance_"),
         _piece("proportion", model.explained_variance_ratio_, "explained_variance_ratio_"),
     ]
+    if hasattr(model, "batch_size"):  # IncrementalPCA may have worked in float32, and stores float64 either way
+        pieces = [replace(piece, marks=piece.marks | {"single"}) for piece in pieces]
     n = getattr(model, "n_samples_", None) or getattr(model, "n_samples_seen_", None)
     scale = getattr(model, "scale", None) or None  # truepca's own estimator can standardize
     return Claim(repeats=tuple(pieces), program="scikit-learn", scale=scale, n=None if n is None else int(n))
