@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from planted import by_svd, planted
+from planted import by_svd, exact_eigenvalues, planted
 from scipy import sparse
 
 import truepca
@@ -135,3 +135,17 @@ def test_a_job_too_large_says_what_would_fit(monkeypatch):
     monkeypatch.setattr(routes, "memory_limit", lambda: 8e9)
     with pytest.raises(truepca.InputError, match=r"GB.*at most 200 components"):
         truepca.pca(sparse.eye_array(200_000, 100_000, format="csr"))
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_two_distinct_rows_have_one_component(route):
+    a = [38.920744381805676, -21.270904269026495, -4.364557195126183]
+    b = [38.713857620044, -20.89675899572214, -4.797949993420119]
+    assert fit_table(open_table([a, b, a]), scale=False, n_components=2, route=route).rank == 1
+
+
+def test_lanczos_measures_eigenvalues_that_span_two_ranges():
+    for seed in range(40):
+        x = planted(6, 4, [1, 9e-7, 1.5e-12], seed)[0] - 0.4
+        model = fit_table(open_table(sparse.csc_array(x)), scale=False, n_components=3, route="lanczos")
+        assert_allclose(model.eigenvalues, exact_eigenvalues(x, False)[:3], rtol=2e-9)

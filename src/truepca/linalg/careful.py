@@ -56,8 +56,10 @@ def refine(values: Floats, vectors: Floats, table: Operator) -> tuple[Floats, Fl
     image, inner = np.split(table.square(small, inner=True), [len(small)])
     coupling = big.T @ image
     leak = coupling / values[:large, None]
+    norms = np.sqrt(
+        np.abs(inner.diagonal()) + 1e-100
+    )  # of C: the difference's own diagonal can cancel below its rounding
     inner = inner - coupling.T @ leak
-    norms = np.sqrt(np.abs(inner.diagonal()) + 1e-100)
     spectrum, axes = descending_eigh(inner / norms / norms[:, None])
     sigma, turn = graded_svd(np.sqrt(np.maximum(spectrum, 0))[:, None] * axes.T * norms, absolute=1e-19)
     values[large:], vectors[:, large:] = sigma**2, (small - big @ leak) @ turn

@@ -20,6 +20,10 @@ def iterative(problem: Problem, patience: float) -> Pairs | None:
     k = pairs.vectors.shape[1]
     if k == problem.wanted.count(pairs.values) and problem.resolves(pairs.values[:k]):
         return to_loadings(problem, pairs)
+    # A run's small values carry the rounding of its large ones; ‖Av‖² does not.
+    measured = np.square(problem.side(exact=True).times(pairs.vectors)).sum(axis=0)
+    real = np.isclose(measured, pairs.values[:k], rtol=1e-4, atol=0)  # a null one's vector is noise
+    pairs.values[:k] = np.minimum.accumulate(np.where(real, measured, pairs.values[:k]))
     if problem.wide:
         pairs.vectors = loadings_from(problem.side(exact=True), pairs.values[:k], pairs.vectors)
     values, vectors = drop_nulls(problem, pairs.values[:k], pairs.vectors, standardized=problem.scale)
