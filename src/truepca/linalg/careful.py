@@ -69,7 +69,7 @@ def refine(values: Floats, vectors: Floats, table: Operator) -> tuple[Floats, Fl
 
 def null_floor(problem: Problem, largest: float) -> float:
     """A variance that is null in any direction, or else lost in the rounding of products with the table."""
-    noise = (problem.noise if problem.scale else problem.noise * problem.sd)[problem.varying]
+    noise = problem.analyzed_noise[problem.varying]
     return float(max((64 * EPSILON) ** 2 * largest, noise.min() ** 2))
 
 

@@ -13,10 +13,9 @@ from truepca.linalg.problem import RANGE, TOLERANCE, Pairs, Problem, UnresolvedE
 
 
 def direct(problem: Problem) -> Pairs:
-    if problem.wide:
-        matrix = problem.side().cross()
-    elif (matrix := problem.matrix) is None:  # type: ignore[assignment]
-        matrix = problem.matrix = problem.side().cross()
+    matrix = problem.side().cross() if problem.matrix is None else problem.matrix
+    if not problem.wide:
+        problem.matrix = matrix
     pairs = leading(matrix, problem.wanted)
     k = pairs.vectors.shape[1]
     if not (problem.resolves(pairs.values[:k]) or (pairs.complete and _sharpen(problem, matrix, pairs))):
@@ -43,7 +42,7 @@ def _sharpen(problem: Problem, matrix: Floats, pairs: Pairs) -> bool:
     residuals = np.linalg.norm(image - vectors * quotients, axis=0)
     steps = -np.diff(pairs.values / pairs.values[0], prepend=np.inf, append=-np.inf)
     gaps = np.minimum(steps[:-1], steps[1:])[small]
-    noise = (problem.noise if problem.scale else problem.noise * problem.sd) ** 2
+    noise = problem.analyzed_noise**2
     floors = RANGE * matrix.diagonal() + (noise.max() if problem.wide else noise)
     values = quotients * pairs.values[0]
     if np.any(values <= floors @ vectors**2) or np.any(residuals > 1e-6 * np.minimum(gaps, 1e3 * quotients)):
@@ -88,6 +87,7 @@ def to_loadings(problem: Problem, pairs: Pairs) -> Pairs:
     if problem.wide:
         sigma = np.sqrt(pairs.values[: pairs.vectors.shape[1]])
         pairs.vectors = loadings_from(problem.side(), sigma**2, pairs.vectors)
+        # An iteration holds each residual under TOLERANCE·λ, so the stretch cannot take it past TOLERANCE·λ₁.
         pairs.residual = min(pairs.residual * float(sigma[0] / sigma[-1]), max(pairs.residual, TOLERANCE))
     return pairs
 

@@ -67,6 +67,11 @@ class Problem:
     def size(self) -> int:
         return self.n if self.wide else len(self.sd)
 
+    @property
+    def analyzed_noise(self) -> Floats:
+        """`noise` in the units of the analyzed table."""
+        return self.noise if self.scale else self.noise * self.sd
+
     def side(self, standardized: bool = False, exact: bool = False) -> Prepared:
         """The table, turned so that its square is the smaller matrix. It must have random access."""
         table = self.operator(self.scale or standardized, self.wide, exact or standardized)
@@ -75,8 +80,7 @@ class Problem:
 
     def resolves(self, values: Floats) -> bool:
         """Whether a formed matrix gives these eigenvalues to full accuracy, and none of them can be null."""
-        noise = self.noise if self.scale else self.noise * self.sd
-        return bool(values[-1] > max(RANGE * values[0], float(np.maximum.reduce(noise)) ** 2))
+        return bool(values[-1] > max(RANGE * values[0], float(np.maximum.reduce(self.analyzed_noise)) ** 2))
 
 
 class UnresolvedError(ArithmeticError):

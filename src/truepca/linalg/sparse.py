@@ -31,7 +31,7 @@ class Sparse:
     """A CSR or CSC matrix. Indexing gives a dense tile; `dot` works on the stored entries."""
 
     def __init__(self, matrix: Any) -> None:
-        if not matrix.has_canonical_format:
+        if not matrix.has_canonical_format:  # repeated entries add up; SciPy would merge them in the caller's arrays
             matrix = matrix.copy()
             matrix.sum_duplicates()
         self.matrix, self.shape, self.by_rows = matrix, matrix.shape, matrix.format == "csr"

@@ -116,11 +116,9 @@ def as_compressed(matrix: Any) -> Any:
     """CSR and CSC keep their arrays; the other formats become CSR."""
     from scipy import sparse
 
-    array = sparse.csc_array(matrix) if matrix.format == "csc" else sparse.csr_array(matrix)
-    if not array.has_canonical_format:  # repeated entries add up, and SciPy would merge them in the caller's arrays
-        array = array.copy()
-        array.sum_duplicates()
-    return array
+    from truepca.linalg.sparse import Sparse
+
+    return Sparse(sparse.csc_array(matrix) if matrix.format == "csc" else sparse.csr_array(matrix)).matrix
 
 
 def check_array(array: Any, name: str) -> None:
