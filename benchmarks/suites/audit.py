@@ -12,8 +12,8 @@ from scipy import sparse
 import truepca
 from benchmarks.measure import race, show
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
-from auditing.planting import CODES, draw_case, draw_pair
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "helpers"))
+from planting import CODES, draw_case, draw_pair
 
 FIRST_SEED = 10_000  # far from those of the tests
 

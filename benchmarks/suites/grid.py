@@ -13,7 +13,7 @@ import pandas as pd
 import truepca
 from benchmarks.contest import contest, dense_table, solvers
 from benchmarks.measure import race, show
-from truepca.model.fitting import fit_table
+from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
 
 SEED, FEWEST, MOST = (*map(float, sys.argv[1:]), *(0, 0, 4e7)[len(sys.argv) - 1 :])

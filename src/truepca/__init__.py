@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from truepca import sklearn as sklearn
     from truepca.api.audit import audit
     from truepca.api.fit import Fit
-    from truepca.api.fitting import from_matrix, pca
+    from truepca.api.pca import from_matrix, pca
     from truepca.api.steps import steps
     from truepca.api.storage import load
     from truepca.base import InputError, Notice
@@ -23,9 +23,9 @@ _HOMES = {
     "Notice": "base",
     "ReadOptions": "tables",
     "audit": "api.audit",
-    "from_matrix": "api.fitting",
+    "from_matrix": "api.pca",
     "load": "api.storage",
-    "pca": "api.fitting",
+    "pca": "api.pca",
     "steps": "api.steps",
 }
 

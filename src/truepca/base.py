@@ -1,4 +1,4 @@
-"""What every layer shares: the refusal, the notice, and the words used in both."""
+"""The types that every layer shares, and the helpers that word refusals and notices."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ Mask = NDArray[np.bool_]
 
 
 class Cells(Protocol):
-    """Numbers with random access: an array, a memory map, or a frame's columns. NaN marks a gap."""
+    """Cells are numbers with random access: an array, a memory map, or a frame's columns. NaN marks a gap."""
 
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -24,19 +24,26 @@ class Cells(Protocol):
 
 
 class InputError(ValueError):
-    """A refusal of the user's input. The message names the place and what to try."""
+    """The user's input is refused. The message names the place and what to try."""
+
+
+class UnavailableError(InputError):
+    """A method does not apply to this fit, as when it needs rows and the fit came from a matrix.
+
+    This is the only refusal that a caller may catch in order to go on without a figure or a check.
+    """
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something the user should know about a result. `code` is stable; `message` is for people."""
+    """A notice tells the user something about a result. `code` is stable, and `message` is for people."""
 
     code: str
     message: str
 
 
 def listing(names: Iterable[object], most: int = 6) -> str:
-    """'a, b and c', cut short with a count when there are many."""
+    """Return the names as 'a, b and c', cut short with a count when there are many."""
     words = [str(name) for name in names]
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
@@ -44,7 +51,7 @@ def listing(names: Iterable[object], most: int = 6) -> str:
 
 
 def count(n: int, noun: str) -> str:
-    """'1 row', '1,200 rows'."""
+    """Return a number with its noun, as in '1 row' or '1,200 rows'."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 

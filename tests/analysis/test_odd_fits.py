@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import truepca
-from truepca.analysis.quality import quality
+from truepca.analysis.contributions import quality
 from truepca.present.json import dumps
 
 X = factors(np.random.default_rng(0), 30, 5)

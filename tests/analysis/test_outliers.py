@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import truepca
-from truepca.analysis.control import distances, limits, own_limits
-from truepca.model.fitting import fit_table
+from truepca.analysis.t2_q_limits import distances, limits, own_limits
 from truepca.model.scoring import prepare
+from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
 
 

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import truepca
-from truepca.analysis import validation
+from truepca.analysis import cross_validation as validation
 
 
 def pipeline(k, scale=True):

@@ -7,7 +7,7 @@ from scipy import sparse
 import truepca
 from truepca.analysis import spectrum
 from truepca.analysis.retention import retention
-from truepca.model.fitting import fit_table
+from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
 
 SHAPES = {"permutation": (60, 8), "simulation": (26_000, 8), "asymptotic": (150, 110)}

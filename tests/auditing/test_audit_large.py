@@ -10,7 +10,7 @@ from references import data_path
 from scipy import sparse
 
 import truepca
-from truepca.auditing.own import check_model
+from truepca.auditing.self_check import check_model
 
 
 def planted(n, p):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from auditing.planting import varimax
+from planting import varimax
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_wine
 from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
 from sklearn.impute import SimpleImputer

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from auditing.planting import CODES, draw_case, draw_pair, synthetic_table
+from planting import CODES, draw_case, draw_pair, synthetic_table
 
 import truepca
 from truepca.auditing.rules import RULES

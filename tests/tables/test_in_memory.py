@@ -9,8 +9,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from inspecting import said, values
 from numpy.testing import assert_array_equal
-from reading import said, values
 from scipy import sparse
 
 from truepca.base import InputError

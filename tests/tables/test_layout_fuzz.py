@@ -4,7 +4,7 @@ import io
 import random
 
 import pytest
-from reading import values
+from inspecting import values
 
 from truepca.base import InputError
 from truepca.tables import open_table

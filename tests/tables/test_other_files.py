@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import xlsxwriter
+from inspecting import said, values
 from numpy.testing import assert_array_equal
 from pyarrow import feather, parquet
-from reading import said, values
 from scipy import io, sparse
 
 import truepca
 from truepca.base import InputError
+from truepca.claims.grid import read_grid
 from truepca.tables import ReadOptions, open_table
 from truepca.tables.files import whole
-from truepca.tables.grid import read_grid
 
 X = np.random.default_rng(0).normal(size=(3000, 3))
 

@@ -6,13 +6,13 @@ import lzma
 import numpy as np
 import pandas as pd
 import pytest
+from inspecting import said, values
 from numpy.testing import assert_array_equal
-from reading import said, values
 from references import data_path
 
 from truepca.base import InputError
+from truepca.claims.grid import read_grid, read_text
 from truepca.tables import ReadOptions, open_like, open_table
-from truepca.tables.grid import read_grid, read_text
 
 pytestmark = pytest.mark.usefixtures("either_length")
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from truepca.base import Floats, InputError, count
 from truepca.linalg.sparse import Sparse
 from truepca.linalg.threads import share
+from truepca.model.fitted_rows import FittedRows, PreparedBlock
 from truepca.model.result import Model
-from truepca.model.rows import Piece, Rows
 from truepca.tables.table import Table
 
 P = ParamSpec("P")
@@ -43,7 +43,7 @@ def remembered(compute: Callable[Concatenate[Model, P], T]) -> Callable[Concaten
     return recall
 
 
-def rows_of(model: Model, purpose: str) -> Rows:
+def rows_of(model: Model, purpose: str) -> FittedRows:
     """The model's rows, or a refusal that begins with `purpose`."""
     if model.rows is None:
         raise InputError(
@@ -58,7 +58,7 @@ def is_remote(model: Model) -> bool:
 
 
 @remembered
-def sample_of(model: Model) -> Piece | None:
+def sample_of(model: Model) -> PreparedBlock | None:
     """Every row of a small table, or a random sample of a long one. None if rows are absent, remote or very wide."""
     if model.rows is None or is_remote(model) or len(model.variables) > MOST_SAMPLED_VARIABLES:
         return None
@@ -98,7 +98,7 @@ def column_of(model: Model, name: str, values: Any = None) -> NDArray[Any]:
     return column.astype(float)
 
 
-def spanned(pieces: Iterable[Piece]) -> Iterator[tuple[slice, Piece]]:
+def spanned(pieces: Iterable[PreparedBlock]) -> Iterator[tuple[slice, PreparedBlock]]:
     """Each piece with its place among the rows used."""
     start = 0
     for piece in pieces:
@@ -106,7 +106,7 @@ def spanned(pieces: Iterable[Piece]) -> Iterator[tuple[slice, Piece]]:
         start += len(piece.z)
 
 
-def scored(rows: Rows, vectors: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
+def scored(rows: FittedRows, vectors: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
     """Runs of the used rows: their place, their scores on these vectors, and their weights."""
     if rows.whole is not None and isinstance(rows.whole.cells, Sparse):
         n, weights = len(rows.used), rows.whole.weights
@@ -116,9 +116,9 @@ def scored(rows: Rows, vectors: Floats) -> Iterator[tuple[slice, Floats, Floats]
         yield span, piece.z @ vectors, weights_of(piece)
 
 
-def joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
+def joined(pieces: Iterable[PreparedBlock]) -> Iterator[PreparedBlock]:
     """Longer pieces, so that any group of rows has enough in one to be worth a matrix product."""
-    held: list[Piece] = []
+    held: list[PreparedBlock] = []
     for piece in pieces:
         held.append(piece)
         if sum(part.z.size for part in held) >= JOINED_CELLS:
@@ -128,15 +128,15 @@ def joined(pieces: Iterable[Piece]) -> Iterator[Piece]:
         yield _join(held)
 
 
-def _join(pieces: list[Piece]) -> Piece:
-    return Piece(
+def _join(pieces: list[PreparedBlock]) -> PreparedBlock:
+    return PreparedBlock(
         positions=np.concatenate([piece.positions for piece in pieces]),
         z=np.concatenate([piece.z for piece in pieces]),
         weights=None if pieces[0].weights is None else np.concatenate([weights_of(piece) for piece in pieces]),
     )
 
 
-def weights_of(piece: Piece) -> Floats:
+def weights_of(piece: PreparedBlock) -> Floats:
     return np.ones(len(piece.z)) if piece.weights is None else piece.weights
 
 

@@ -9,8 +9,8 @@ from truepca.analysis.outliers import outliers
 from truepca.analysis.resampling import Groups, gather
 from truepca.analysis.stability import too_close
 from truepca.base import Notice, count, listing
+from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
-from truepca.model.rows import Piece
 
 FEW = 5
 FEWEST_ROWS = 10  # for each row set aside
@@ -38,7 +38,7 @@ def influence(model: Model, k: int) -> list[Notice]:
     return [Notice("influential-rows", f"Without {count(len(suspects), 'row')} ({names}), {change}.{where}")]
 
 
-def sampled_influence(model: Model, k: int, sample: Piece) -> list[Notice]:
+def sampled_influence(model: Model, k: int, sample: PreparedBlock) -> list[Notice]:
     """What a random sample can tell. If a few rows make a component, it has missed them or they swamp it."""
     seen = np.average((sample.z @ model.loadings[:, :k]) ** 2, axis=0, weights=weights_of(sample))
     odd = (seen < model.eigenvalues[:k] / UNLIKE) | (seen > model.eigenvalues[:k] * UNLIKE)

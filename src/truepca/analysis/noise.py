@@ -17,8 +17,8 @@ from truepca.analysis.common import effective_rows, generator, in_batches, quant
 from truepca.analysis.random_matrices import usual_spectrum
 from truepca.analysis.spectrum import size
 from truepca.base import Floats
+from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
-from truepca.model.rows import Piece
 
 # The first component decides whether there is any structure at all, so it is held to a stricter level.
 FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
@@ -109,7 +109,7 @@ def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
     return np.asarray(np.linalg.eigvalsh(products)[:, ::-1], dtype=float)
 
 
-def _kurtosis(sample: Piece | None, model: Model) -> float:
+def _kurtosis(sample: PreparedBlock | None, model: Model) -> float:
     """The variables' excess kurtosis, averaged as their variances count in the noise. Without rows, a normal's 0."""
     if sample is None:
         return 0.0
@@ -117,7 +117,7 @@ def _kurtosis(sample: Piece | None, model: Model) -> float:
     return max(float(np.vdot(squares, squares) / len(squares) / (variances @ variances)) - 3, 0.0)
 
 
-def _asymptotic(model: Model, variances: Floats, sample: Piece | None) -> Noise:
+def _asymptotic(model: Model, variances: Floats, sample: PreparedBlock | None) -> Noise:
     dof = effective_rows(model) - 1
     places, spacings = usual_spectrum(variances, dof, size(model))
     margins = np.where(np.arange(len(places)) == 0, FIRST_MARGIN, LATER_MARGIN)

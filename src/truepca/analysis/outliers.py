@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from truepca.analysis.common import labels_of, remembered, rows_of, spanned
-from truepca.analysis.control import distances, own_limits
 from truepca.analysis.retention import kept
 from truepca.analysis.sparse_rows import SparseRows, sparse_rows
+from truepca.analysis.t2_q_limits import distances, own_limits
 from truepca.base import Floats, Ints, Notice
+from truepca.model.fitted_rows import FittedRows
 from truepca.model.result import Limits, Model
-from truepca.model.rows import Rows
 
 MOST_EXPLAINED = 20
 MOST_VARIABLES = 3
@@ -67,7 +67,7 @@ def _outliers(model: Model, k: int) -> Outliers:
     return Outliers(k, t2, q, limits.t2, limits.q, flagged, tuple(unusual), _notices(len(flagged)))
 
 
-def _measured(model: Model, rows: Rows, k: int) -> Iterator[tuple[slice, Floats | SparseRows, Floats, Floats]]:
+def _measured(model: Model, rows: FittedRows, k: int) -> Iterator[tuple[slice, Floats | SparseRows, Floats, Floats]]:
     """Runs of the used rows: their place, their prepared values, T² and Q."""
     if model.cumulative[k - 1] < 0.999 and (sparse := sparse_rows(model)):  # or Q would be lost in the subtraction
         squares = rows.project(model.loadings[:, :k]) ** 2

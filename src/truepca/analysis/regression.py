@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from truepca.analysis.common import column_of, component_count, effective_rows, rows_of, scored
+from truepca.analysis.cross_validation import cross_validate
 from truepca.analysis.least_squares import nested_fits, sums
 from truepca.analysis.spectrum import extended
-from truepca.analysis.validation import cross_validate
 from truepca.base import Floats, InputError, Notice, count
 from truepca.model.result import Model
 from truepca.model.scoring import transform

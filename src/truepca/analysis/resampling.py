@@ -16,8 +16,8 @@ from truepca.analysis.sparse_rows import sparse_rows
 from truepca.analysis.spectrum import extended, size
 from truepca.base import Floats, Ints
 from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
+from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
-from truepca.model.rows import Piece
 
 MOST_WHOLE_VARIABLES = 40
 SPARE_COMPONENTS, FEWEST_SPARE = 10, 4  # the last component asked for mixes with those just after it
@@ -53,7 +53,7 @@ class Groups:
     squares: Floats  # g × p
     cross: Floats  # g × p × m: Σ w·z·(z @ basis)
 
-    def add(self, piece: Piece, labels: Ints) -> None:
+    def add(self, piece: PreparedBlock, labels: Ints) -> None:
         order = np.argsort(labels, kind="stable")
         z, weights = piece.z[order], weights_of(piece)[order]
         weighted = z if piece.weights is None else z * weights[:, None]
@@ -103,7 +103,7 @@ def width(model: Model, k: int) -> int:
     return p if p <= max(MOST_WHOLE_VARIABLES, 2 * m) else m
 
 
-def gather(model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample: Piece | None = None) -> Groups:
+def gather(model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample: PreparedBlock | None = None) -> Groups:
     """Sum the rows, or a sample, with enough detail to find k components. `assign` gives positions their groups."""
     rows, p, m = rows_of(model, "Resampling needs"), len(model.variables), width(model, k)
     basis = None if m == p else _basis(extended(model, m), m)

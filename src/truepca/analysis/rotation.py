@@ -11,7 +11,7 @@ import numpy as np
 from truepca.analysis.common import rows_of
 from truepca.analysis.retention import kept
 from truepca.base import Floats, InputError
-from truepca.linalg.momentum import Momentum
+from truepca.linalg.nesterov import Momentum
 from truepca.linalg.threads import one_blas_thread
 from truepca.model.result import Model
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from truepca.analysis.spectrum import analyzed_matrix
 from truepca.base import Floats, InputError, listing
-from truepca.model.fitting import fit_table
-from truepca.model.matrices import fit_matrix
+from truepca.model.matrix_fit import fit_matrix
 from truepca.model.result import Model
+from truepca.model.table_fit import fit_table
 
 COMPARED = 3
 ALIKE = 0.95  # the correlation between two components' scores

@@ -7,8 +7,8 @@ import numpy as np
 
 from truepca.analysis.common import quantile, ratio
 from truepca.base import Floats, Ints, Notice, listing
+from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
-from truepca.model.rows import Piece
 
 FEWEST_ROWS, MOST_ROWS = 20, 2_000
 MOST_PAIRED, MOST_MEASURED = 50, 1_000  # variables checked for curves, and for skewness
@@ -19,7 +19,7 @@ RING = 0.75  # the correlation by which one square falls as the other rises
 KNOTS = (0.2, 0.4, 0.6, 0.8)
 
 
-def shapes(model: Model, sample: Piece) -> list[Notice]:
+def shapes(model: Model, sample: PreparedBlock) -> list[Notice]:
     rows = np.arange(len(sample.z))
     if len(rows) < FEWEST_ROWS or model.mean is None or model.sd is None:
         return []

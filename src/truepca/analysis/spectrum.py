@@ -4,8 +4,8 @@ import numpy as np
 
 from truepca.analysis.common import remembered
 from truepca.base import Floats
-from truepca.model.fitting import fit_table
 from truepca.model.result import Model
+from truepca.model.table_fit import fit_table
 
 MOST_EIGENVALUES = 3_000  # past this, finding them all takes far longer than a truncated fit did
 

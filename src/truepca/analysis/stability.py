@@ -10,11 +10,11 @@ from numbers import Integral
 import numpy as np
 
 from truepca.analysis.common import component_count, effective_rows, generator, ratio, remembered, rows_of
-from truepca.analysis.errors import errors
 from truepca.analysis.resampling import Groups, gather, width
+from truepca.analysis.standard_errors import errors
 from truepca.base import Floats, InputError, Ints, Mask
+from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
-from truepca.model.rows import Piece
 
 RESAMPLES = 200
 FEWEST_ROWS = 4
@@ -56,7 +56,7 @@ def _of_all_rows(model: Model, k: int, resamples: int, seed: int) -> Stability:
     return intervals(model, k, None, resamples, seed)
 
 
-def intervals(model: Model, k: int, sample: Piece | None, resamples: int, seed: int = 0) -> Stability:
+def intervals(model: Model, k: int, sample: PreparedBlock | None, resamples: int, seed: int = 0) -> Stability:
     """For the first k components, from all of the model's rows, or from a random sample that stands in for them."""
     n = len(sample.z) if sample else model.n_used or 0
     rng, g = generator(seed), _group_count(model, k, n)

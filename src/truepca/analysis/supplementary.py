@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.analysis.common import column_of, labels_of, ratio, rows_of, scored
-from truepca.analysis.quality import cosines
+from truepca.analysis.contributions import cosines
 from truepca.base import Floats, InputError
 from truepca.linalg.sparse import as_cells
 from truepca.model.result import Model
 from truepca.model.scoring import filled, prepare, score_block
-from truepca.tables.request import keys
+from truepca.tables.choices import keys
 from truepca.tables.table import Block, Table
 
 MOST_CATEGORIES = 1_000

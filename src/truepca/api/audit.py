@@ -17,7 +17,7 @@ from truepca.working.limits import MOST_ROWS, MOST_VARIABLES
 
 if TYPE_CHECKING:
     from truepca.api.steps import Steps
-    from truepca.auditing.claim import Claim
+    from truepca.claims.claim import Claim
     from truepca.tables import ReadOptions
     from truepca.tables.table import Table
 
@@ -96,8 +96,8 @@ def audit(
         options: How to read the files.
     """
     from truepca.auditing.auditor import audit_claim
-    from truepca.auditing.reading import for_pieces, read_claim
     from truepca.auditing.request import read_request
+    from truepca.claims import for_pieces, read_claim
 
     claim = read_claim(
         **{"mean": mean, "sd": sd, "standardized": standardized, "matrix": matrix},
@@ -142,6 +142,6 @@ class Checking:
 
     def check(self) -> Audit:
         """Audit this fit: measure its defining equations again, from the data where the fit still has it."""
-        from truepca.auditing.own import check_model
+        from truepca.auditing.self_check import check_model
 
         return Audit(**vars(check_model(self.model)))

@@ -97,34 +97,34 @@ class Interpreting:
     @property
     def correlations(self) -> Floats:
         """Each variable's correlation with each component (p × k)."""
-        from truepca.analysis.quality import correlations
+        from truepca.analysis.contributions import correlations
 
         return correlations(self.model)
 
     @property
     def contributions(self) -> Floats:
         """Each variable's fraction of each component (p × k)."""
-        from truepca.analysis.quality import contributions
+        from truepca.analysis.contributions import contributions
 
         return contributions(self.model)
 
     @property
     def cos2(self) -> Floats:
         """The fraction of each variable's variance that each component holds (p × k)."""
-        from truepca.analysis.quality import cos2
+        from truepca.analysis.contributions import cos2
 
         return cos2(self.model)
 
     @property
     def row_contributions(self) -> Floats:
         """Each row's fraction of each component's variance (n_used × k)."""
-        from truepca.analysis.quality import row_contributions
+        from truepca.analysis.contributions import row_contributions
 
         return row_contributions(self.model)
 
     @property
     def row_cos2(self) -> Floats:
         """The fraction of each row's squared distance from the center that each component holds (n_used × k)."""
-        from truepca.analysis.quality import row_cos2
+        from truepca.analysis.contributions import row_cos2
 
         return row_cos2(self.model)

@@ -26,7 +26,7 @@ class Storing:
 
 def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     """Write the model, with the limits of T² and Q for new rows where they are defined. `inputs` are kept safe."""
-    from truepca.analysis.control import limits
+    from truepca.analysis.t2_q_limits import limits
     from truepca.model.saving import write_model
     from truepca.tables.writing import atomic
 

@@ -9,7 +9,6 @@ from truepca.auditing import remarks, verifying
 from truepca.auditing.case import lay_out, without
 from truepca.auditing.chain import PIECES
 from truepca.auditing.checks import TITLES, check_of, five_checks, unchecked
-from truepca.auditing.claim import Claim
 from truepca.auditing.conventions.divisors import UNKNOWN_N
 from truepca.auditing.conventions.scaling import OPEN_LENGTH, OPEN_TOTAL
 from truepca.auditing.correcting import without_mistakes
@@ -24,6 +23,7 @@ from truepca.auditing.sources.limits import uncheckable
 from truepca.auditing.trial import Mistake, Rule, Trial
 from truepca.auditing.wording import named
 from truepca.base import InputError, count
+from truepca.claims.claim import Claim
 from truepca.tables.table import Table
 
 MOST_SPREAD = 1e25  # beyond this, products of variances come near what stands for an unknown number

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from truepca.auditing.bounded import UNKNOWN, Bounded
-from truepca.auditing.claim import Claim, Piece
 from truepca.auditing.naming import row_ordinals, variable_places
-from truepca.auditing.reading.pieces import turned
 from truepca.auditing.shown import TWO_DECIMALS, Shown
 from truepca.auditing.sources.rows import SMALL, Rows
 from truepca.auditing.sources.sample import Sample
 from truepca.base import Floats, InputError, Ints, count
+from truepca.claims.claim import Claim, Piece
+from truepca.claims.pieces import turned
 from truepca.tables import open_table
 
 LISTS = ("eigenvalues", "sdev", "proportion", "cumulative")

@@ -8,13 +8,13 @@ import numpy as np
 
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import lay_out
-from truepca.auditing.claim import Claim
 from truepca.auditing.fitting import FIT, eigenvectors, unit_columns
 from truepca.auditing.screening import points_along, worth_decomposing
 from truepca.auditing.sources.matrices import nearest_valid, polar
 from truepca.auditing.sources.spectrum import ACCURACY
 from truepca.auditing.trial import FITTED, Basis, Custom, Match, Mistake, Trial
 from truepca.base import InputError
+from truepca.claims.claim import Claim
 
 Trials = Iterator[Trial]
 Step = Callable[[Trial], Trials]

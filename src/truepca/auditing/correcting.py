@@ -2,10 +2,10 @@
 
 from truepca.auditing.case import lay_out, without
 from truepca.auditing.chain import Stage, stages
-from truepca.auditing.claim import Claim
 from truepca.auditing.search import apply
 from truepca.auditing.trial import Custom, Mistake, Move, Trial
 from truepca.base import InputError
+from truepca.claims.claim import Claim
 
 
 def without_mistakes(start: Trial, wrong: Trial) -> Trial:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from truepca.auditing.reading.words import is_anonymous
 from truepca.auditing.sources.rows import Rows
 from truepca.base import InputError, Ints, count, listing
+from truepca.claims.words import is_anonymous
 
 
 def _key(name: str) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from truepca.auditing.reading import read_piece
 from truepca.base import InputError
+from truepca.claims import read_piece
+from truepca.claims.typed import is_typed
 from truepca.tables import ReadOptions, open_table
 from truepca.tables.table import Table
-from truepca.tables.typed import is_typed
 
 
 @dataclass(frozen=True)

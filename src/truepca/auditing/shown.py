@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from truepca.auditing.bounded import Bounded
-from truepca.auditing.claim import Mark
 from truepca.base import Floats, Mask
+from truepca.claims.claim import Mark
 
 TWO_DECIMALS = 0.005  # the tolerance of a number whose trailing zeros were probably left off
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import Case, Subjects
-from truepca.auditing.claim import Claim
 from truepca.auditing.shown import Misfit, Shown
 from truepca.auditing.sources.sample import Preparation, Sample
 from truepca.auditing.sources.spectrum import Spectrum
 from truepca.base import Floats, Ints
+from truepca.claims.claim import Claim
 
 # What a rule adds to the cost of an account. The cheapest account wins, so this is the order of precedence.
 CONVENTION = 0.002

@@ -8,7 +8,7 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.case import Subjects
 from truepca.auditing.trial import Match, Trial
 from truepca.base import Floats, Ints
-from truepca.tables.printed.precision import Rounding
+from truepca.claims.printed.precision import Rounding
 
 MOST_SUSPECTS = 30
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 from truepca.api import audit as api
 from truepca.auditing.rules import RULES
 from truepca.base import InputError
+from truepca.claims.printed.matrix import file_name
 from truepca.cli import options
 from truepca.cli.console import show, tell
 from truepca.cli.parsing import Argument, Option, nearest
 from truepca.present.audit import code_list, codes_page, explanation
 from truepca.present.json import dumps, plain
 from truepca.present.terminal import render
-from truepca.tables.printed.matrix import file_name
 
 if TYPE_CHECKING:
     from truepca.api.steps import Steps

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from truepca.api.steps import steps as work
 from truepca.base import InputError
+from truepca.claims.printed.matrix import file_name
 from truepca.cli import options
 from truepca.cli.console import show, tell
 from truepca.cli.parsing import Argument, Option
 from truepca.present.json import dumps
-from truepca.tables.printed.matrix import file_name
 
 _GIVEN = "What is given (each a file, or typed as in '9 3; 3 4' or '1/√5, 2/√5')"
 

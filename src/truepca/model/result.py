@@ -12,7 +12,7 @@ from truepca.base import Floats, Mask, Notice
 
 if TYPE_CHECKING:
     from truepca.linalg.filling import Imputer
-    from truepca.model.rows import Rows
+    from truepca.model.fitted_rows import FittedRows
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Model:
     notices: tuple[Notice, ...]
     spectrum: Floats | None = None  # every eigenvalue, when the route found them all
     matrix: Floats | None = None  # R or S (p × p), when the route formed it
-    rows: Rows | None = None  # None for a matrix or a loaded model
+    rows: FittedRows | None = None  # None for a matrix or a loaded model
     n_effective: float | None = None  # (Σw)² / Σw², the rows of equal weight that the table is worth; None unweighted
     imputation: Imputation | None = None  # None when incomplete rows are dropped
     limits: Limits | None = None  # for new rows; only a loaded model carries them, as it cannot work them out

@@ -17,22 +17,22 @@ ROWS_AT_ONCE = 2**19  # so that the keys of a very long table are never all held
 
 
 @dataclass(frozen=True)
-class Sample:
+class RowSample:
     positions: Ints  # increasing
     values: Floats
     weights: Floats | None
 
-    def merge(self, other: "Sample") -> "Sample":
+    def merge(self, other: "RowSample") -> "RowSample":
         positions = np.concatenate([self.positions, other.positions])
         kept = _chosen(positions, self.values.shape[1])
         weights = (
             None if self.weights is None or other.weights is None else np.append(self.weights, other.weights)[kept]
         )
-        return Sample(positions[kept], np.vstack([self.values, other.values])[kept], weights)
+        return RowSample(positions[kept], np.vstack([self.values, other.values])[kept], weights)
 
 
-def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | None) -> Sample:
-    """Sample the complete rows of a block that begins at `start`. They stand at `positions` in it, or fill it."""
+def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | None) -> RowSample:
+    """RowSample the complete rows of a block that begins at `start`. They stand at `positions` in it, or fill it."""
     n, p = cells.shape
 
     def placed(rows: Ints) -> Ints:
@@ -50,7 +50,7 @@ def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | Non
         spans = cuts(n, max(256, 16 * TILE // p))
         groups = np.split(kept, np.searchsorted(kept, [span.start for span in spans[1:]]))
         values = np.vstack([cells[at[0] : at[-1] + 1, ALL][at - at[0]] for at in groups if len(at)])
-    return Sample(placed(kept), values.astype(float, copy=False), None if weights is None else weights[kept])
+    return RowSample(placed(kept), values.astype(float, copy=False), None if weights is None else weights[kept])
 
 
 def _chosen(positions: Ints, p: int) -> Ints:

@@ -13,14 +13,14 @@ from truepca.base import Floats, InputError, count
 from truepca.linalg.gaps import InfinityError, find_gaps
 from truepca.linalg.prepared import Centering
 from truepca.linalg.sparse import as_cells
+from truepca.model.fitted_rows import FittedRows, prepared, usable
 from truepca.model.result import Model
-from truepca.model.rows import Rows, prepared, usable
 from truepca.tables import Block, Table, open_like
 
 _scores: WeakKeyDictionary[Model, Floats] = WeakKeyDictionary()
 
 
-def fitted_rows(model: Model) -> Rows:
+def fitted_rows(model: Model) -> FittedRows:
     if model.rows is None:
         raise InputError(
             "This fit has no rows: it comes from a matrix or a saved model. Use transform(data) for scores."

@@ -12,8 +12,8 @@ from truepca.linalg.gaps import InfinityError
 from truepca.linalg.moments import Moments, NotFiniteError, Products, moments
 from truepca.linalg.sparse import Sparse, sparse_moments
 from truepca.linalg.tiles import ALL, cuts
-from truepca.model.rows import Usable, refuse_infinity, usable
-from truepca.model.sampling import Sample
+from truepca.model.fitted_rows import Usable, refuse_infinity, usable
+from truepca.model.sampling import RowSample
 from truepca.tables.table import Block, Table
 
 T = TypeVar("T")
@@ -27,14 +27,14 @@ class Survey:
     incomplete: int
     gaps: Ints | None  # per column; None if there are none
     whole: Usable | None = None  # only for a table with random access
-    sample: Sample | None = None  # only for one that streams
+    sample: RowSample | None = None  # only for one that streams
 
     def merge(self, other: "Survey") -> "Survey":
         with np.errstate(all="ignore"):  # overflow is refused afterward, with the column's name
             summary = _either_or_both(self.moments, other.moments, Moments.merge)
         gaps, sample = (
             _either_or_both(self.gaps, other.gaps, np.add),
-            _either_or_both(self.sample, other.sample, Sample.merge),
+            _either_or_both(self.sample, other.sample, RowSample.merge),
         )
         return Survey(summary, self.incomplete + other.incomplete, gaps, None, sample)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.analysis.control import distances
+from truepca.analysis.t2_q_limits import distances
 from truepca.model import scoring
 from truepca.model.result import Limits, Model
 from truepca.tables import Block, Table

@@ -13,9 +13,9 @@ from truepca.present.numbers import GAP, fixed, percent, significant
 
 if TYPE_CHECKING:
     from truepca.analysis.adequacy import Adequacy
+    from truepca.analysis.contributions import Quality
     from truepca.analysis.outliers import Outliers
     from truepca.analysis.overview import Overview
-    from truepca.analysis.quality import Quality
     from truepca.analysis.regression import Regression
     from truepca.analysis.retention import Retention
     from truepca.analysis.rotation import Rotation
@@ -259,7 +259,7 @@ def _table(
 
 
 def _strongest(values: Floats) -> list[int]:
-    from truepca.analysis.geometry.variables import strongest
+    from truepca.present.geometry.variables import strongest
 
     return list(range(len(values))) if len(values) <= MOST_ROWS else sorted(strongest(values, MOST_ROWS).tolist())
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from truepca.analysis.geometry.variables import strongest
 from truepca.base import Notice, count
 from truepca.model.result import Model
 from truepca.present import terminal
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Part, matrix, notices
+from truepca.present.geometry.variables import strongest
 from truepca.present.numbers import aligned, fixed, percent, significant
 
 MOST_COMPONENTS = 8

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from truepca.base import Floats, InputError
 from truepca.linalg.prepared import Centering
 from truepca.linalg.sparse import as_cells
-from truepca.model.rows import prepared
+from truepca.model.fitted_rows import prepared
 from truepca.sklearn import solving
 from truepca.tables.arrays import epsilon_of
 

@@ -15,11 +15,11 @@ from truepca.linalg.bases import orthonormal
 from truepca.linalg.factors import Factor, factor, square_root
 from truepca.linalg.moments import Moments, NotFiniteError
 from truepca.linalg.sparse import as_cells
-from truepca.model.fitting import fit_table
 from truepca.model.result import Model
 from truepca.model.scoring import fitted_rows
 from truepca.model.settling import apply_sign_rule
 from truepca.model.survey import survey
+from truepca.model.table_fit import fit_table
 from truepca.sklearn.dimension import most_likely
 from truepca.tables import Table, open_table
 from truepca.tables.arrays import epsilon_of

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.memory import MemoryTable, mapped, picked
 from truepca.tables.names import find, made_up
-from truepca.tables.request import Request
 
 
 class ArrayTable(MemoryTable):
@@ -17,7 +17,7 @@ class ArrayTable(MemoryTable):
 
     named = False
 
-    def __init__(self, array: Any, request: Request, name: str = "the data") -> None:
+    def __init__(self, array: Any, request: ColumnChoice, name: str = "the data") -> None:
         self.name, self._array = name, array
         self.n_rows, width = array.shape
         self.variables = self._names = made_up(width)
@@ -31,7 +31,7 @@ class ArrayTable(MemoryTable):
             self.cells = mapped(unmasked, self.cells)
         self.epsilon = _epsilons(array.dtype, len(self.variables))
 
-    def _choose(self, request: Request) -> None:
+    def _choose(self, request: ColumnChoice) -> None:
         from truepca.tables.roles import Facts, assign, confirm
         from truepca.tables.weights import checked
 
@@ -105,7 +105,7 @@ def first_inexact(cells: Any) -> tuple[int, int, int] | None:
     return None
 
 
-def open_sparse(matrix: Any, request: Request, name: str = "the data") -> ArrayTable:
+def open_sparse(matrix: Any, request: ColumnChoice, name: str = "the data") -> ArrayTable:
     if matrix.ndim == 1 and request.like:
         matrix = matrix.reshape(1, -1)
     check_array(matrix, name)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Notice
 from truepca.tables.arrays import epsilon_of, first_inexact, may_be_inexact
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.columns import FLOAT, Columns
 from truepca.tables.identifiers import WHOLE, numbering
 from truepca.tables.memory import ALL, MemoryTable, label_texts, side_by_side
 from truepca.tables.names import find, unique
-from truepca.tables.numerals import TRUTHS, Convention, is_word, kind_of_words
-from truepca.tables.request import Request
+from truepca.tables.numerals import TRUTHS, DecimalMark, is_word, kind_of_words
 from truepca.tables.roles import HEAD_ROWS, Facts, Roles, assign, confirm
 from truepca.tables.tally import Numerals, too_large
 from truepca.tables.totals import Summaries, column_totals, kept_notice, label_kind, summary_notice
@@ -28,7 +28,7 @@ _SAMPLE = 200  # cells from the top of a column of text, and as many from the re
 class FrameTable(MemoryTable):
     """Typed columns. Numbers stay where they are; only text that spells numbers is converted."""
 
-    def __init__(self, columns: Columns, request: Request, name: str = "the data", *, named: bool = True) -> None:
+    def __init__(self, columns: Columns, request: ColumnChoice, name: str = "the data", *, named: bool = True) -> None:
         self.name, self.named, self.library, self.n_rows = name, named, columns.library, columns.n_rows
         self._columns = columns
         self._names, renamed = unique(columns.names)
@@ -46,7 +46,7 @@ class FrameTable(MemoryTable):
             given = request.weights if roles.weight is None else self._numbers(roles.weight)
             self.weights = checked(given, self.n_rows, self.place)
 
-    def _read(self, request: Request) -> Roles:
+    def _read(self, request: ColumnChoice) -> Roles:
         """Learn what the first `n_rows` rows hold, and set `cells` for the roles that follow."""
         columns = self._columns
         self._parsed: dict[int, Floats] = {}
@@ -74,7 +74,7 @@ class FrameTable(MemoryTable):
     def _head(self, j: int) -> list[Any]:
         return self._columns.objects(j, slice(min(HEAD_ROWS, self.n_rows)))
 
-    def _sample_text(self, j: int, request: Request) -> None:
+    def _sample_text(self, j: int, request: ColumnChoice) -> None:
         """Most text is plainly words, and need not be read to its end."""
         sample = self._columns.objects(j, slice(min(_SAMPLE, self.n_rows)))
         if self.n_rows > _SAMPLE:
@@ -91,8 +91,8 @@ class FrameTable(MemoryTable):
         else:
             self._read_text(j, request)
 
-    def _read_text(self, j: int, request: Request) -> None:
-        numerals = Numerals(Convention(request.options.decimal), request.options.na)
+    def _read_text(self, j: int, request: ColumnChoice) -> None:
+        numerals = Numerals(DecimalMark(request.options.decimal), request.options.na)
         texts = list(map(_spelled, self._columns.objects(j, slice(self.n_rows))))
         self._parsed[j] = numerals.read(texts, [j], range(len(texts)))[:, 0]
         numbers = int(np.count_nonzero(~np.isnan(self._parsed[j])))
@@ -124,7 +124,7 @@ class FrameTable(MemoryTable):
             if found := first_inexact(self._columns.integers(j)):
                 self._facts.faults[j] = too_large(found[2], self.place(found[0]))
 
-    def _cut_totals(self, request: Request) -> tuple[Notice, ...]:
+    def _cut_totals(self, request: ColumnChoice) -> tuple[Notice, ...]:
         """Leave out the last rows if they are totals. The check is a pass, so the last one must call itself one."""
         n = self.n_rows
         if request.like or not self.named or n < 3 or hasattr(self.cells, "nnz"):

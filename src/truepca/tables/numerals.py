@@ -97,7 +97,7 @@ def is_word(text: str) -> bool:
     return text not in MISSING and parse(text) is None
 
 
-class Convention:
+class DecimalMark:
     """A table's decimal mark. '1,5' settles it; '1,234' reads both ways and does not."""
 
     def __init__(self, given: str | None, *, point_is_usual: bool = True) -> None:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from truepca.base import InputError, count
 from truepca.tables.arrays import ArrayTable, check_array, open_sparse
+from truepca.tables.choices import ColumnChoice, Progress, ReadOptions, keys
 from truepca.tables.names import as_text, made_up
-from truepca.tables.request import Progress, ReadOptions, Request, keys
 from truepca.tables.table import Table
 
 DEFAULTS = ReadOptions()
@@ -35,7 +35,7 @@ def open_table(
     """
     columns = None if columns is None else keys(columns)
     reserved = reserved if type(reserved) is tuple else keys(reserved)
-    return _open(data, Request(columns, keys(exclude), weights, reserved, options or DEFAULTS, progress))
+    return _open(data, ColumnChoice(columns, keys(exclude), weights, reserved, options or DEFAULTS, progress))
 
 
 def open_like(
@@ -50,10 +50,10 @@ def open_like(
 
     A flat list, a Series or a dict of numbers is one row. No row or column is removed by a guess.
     """
-    return _open(data, Request(tuple(variables), (), None, (), options or DEFAULTS, progress, True, named))
+    return _open(data, ColumnChoice(tuple(variables), (), None, (), options or DEFAULTS, progress, True, named))
 
 
-def _open(data: Any, request: Request) -> Table:
+def _open(data: Any, request: ColumnChoice) -> Table:
     if isinstance(data, np.ndarray):
         return open_array(data, request)
     if isinstance(data, Table):
@@ -79,7 +79,7 @@ def _names_files(data: Any) -> bool:
     return isinstance(data, str | os.PathLike) or (hasattr(data.__class__, "read") and not hasattr(data, "schema"))
 
 
-def open_array(array: NDArray[Any], request: Request, name: str = "the data") -> Table:
+def open_array(array: NDArray[Any], request: ColumnChoice, name: str = "the data") -> Table:
     if array.ndim == 2 and array.dtype.kind in "fiub":
         plain = type(array) is np.ndarray or np.ma.is_masked(array)
         return ArrayTable(array if plain else np.asarray(array), request, name)
@@ -91,7 +91,7 @@ def open_array(array: NDArray[Any], request: Request, name: str = "the data") ->
     return open_columns(dict(zip(made_up(array.shape[1]), array.T, strict=True)), request, name, named=False)
 
 
-def _open_rows(rows: Sequence[Any], request: Request) -> Table:
+def _open_rows(rows: Sequence[Any], request: ColumnChoice) -> Table:
     if not len(rows):
         raise InputError("The data is empty. Give one list of numbers for each row.")
     if all(isinstance(row, Mapping) for row in rows):
@@ -128,7 +128,9 @@ def _as_array(values: Any) -> NDArray[Any]:
     return np.array(values, dtype=object) if large or array.dtype.kind in "US" else array
 
 
-def open_columns(data: Mapping[Any, Any], request: Request, name: str = "the data", *, named: bool = True) -> Table:
+def open_columns(
+    data: Mapping[Any, Any], request: ColumnChoice, name: str = "the data", *, named: bool = True
+) -> Table:
     from truepca.tables.columns import ArrayColumns
     from truepca.tables.frames import FrameTable
 
@@ -145,7 +147,7 @@ def open_columns(data: Mapping[Any, Any], request: Request, name: str = "the dat
     return FrameTable(ArrayColumns(names, arrays), request, name, named=named)
 
 
-def _open_frame(data: Any, request: Request) -> Table:
+def _open_frame(data: Any, request: ColumnChoice) -> Table:
     from truepca.tables.columns import ArrowColumns, PandasColumns, PolarsColumns
     from truepca.tables.frames import FrameTable
 

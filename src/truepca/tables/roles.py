@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from truepca.base import InputError, Notice, count, listing
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.names import find, made_up, quoted, respelled, shortened
-from truepca.tables.request import Request
 from truepca.tables.table import Table
 
 HEAD_ROWS = 1000  # a column identifies the rows if it tells this many apart
@@ -44,7 +44,7 @@ class Roles:
         table.label_name = None if self.label is None else names[self.label]
 
 
-def assign(facts: Facts, request: Request) -> Roles:
+def assign(facts: Facts, request: ColumnChoice) -> Roles:
     """The roles that the facts suggest. `confirm` says whether they can stand."""
     names, source = facts.names, facts.source
     weight = find([request.weights], names, source)[0] if isinstance(request.weights, str) else None
@@ -75,7 +75,7 @@ def assign(facts: Facts, request: Request) -> Roles:
     return Roles(variables, label, weight, notices + _notices(names, unasked, label), sorted(unasked))
 
 
-def confirm(facts: Facts, roles: Roles, request: Request) -> None:
+def confirm(facts: Facts, roles: Roles, request: ColumnChoice) -> None:
     """Refuse unless there are variables, and they and the weights are real numbers."""
     if facts.kinds or facts.faults:
         for j in roles.variables if roles.weight is None else [*roles.variables, roles.weight]:
@@ -87,7 +87,7 @@ def confirm(facts: Facts, roles: Roles, request: Request) -> None:
         raise InputError(f"There is no numeric column to analyze in {facts.source}. {reasons}")
 
 
-def _fault(facts: Facts, j: int, request: Request) -> str | None:
+def _fault(facts: Facts, j: int, request: ColumnChoice) -> str | None:
     kind = facts.kinds.get(j)
     if kind == "complex":
         return "holds complex numbers. Give the real and imaginary parts, or the magnitude, as columns of their own"

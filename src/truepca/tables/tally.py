@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca.base import Floats, listing
 from truepca.tables.names import quoted, shortened
-from truepca.tables.numerals import EXACT, MISSING, TRUTHS, Convention, is_number, kind_of_words, parse, spelled
+from truepca.tables.numerals import EXACT, MISSING, TRUTHS, DecimalMark, is_number, kind_of_words, parse, spelled
 
 _QUALIFIED = r"[<>≤≥~±]=? ?-?[\d.,]+$|-?[\d.,]+( \S{1,5}|\*+)$"  # a detection limit, a unit or a footnote mark
 
@@ -84,7 +84,7 @@ def too_large(value: object, place: str) -> str:
 class Numerals:
     """Reads the cells of one pass over a table, and keeps a tally for each column that had anything unusual."""
 
-    def __init__(self, convention: Convention, na: Sequence[str] = ()) -> None:
+    def __init__(self, convention: DecimalMark, na: Sequence[str] = ()) -> None:
         self.convention, self.missing = convention, MISSING.union(na)
         self.codes = [code for mark in na if (code := parse(mark)) is not None]  # -999 also stands for -999.0
         self.tallies: defaultdict[int, Tally] = defaultdict(Tally)

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from truepca.base import InputError, count
-from truepca.tables.printed.matrix import file_name
+from truepca.claims.printed.matrix import file_name
 
 MOST_VARIABLES = 8
 MOST_ROWS = 50

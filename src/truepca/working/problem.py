@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from truepca.auditing.claim import Piece
-from truepca.auditing.reading import for_pieces, read_piece
-from truepca.auditing.reading.pieces import turned
-from truepca.auditing.reading.words import is_anonymous
 from truepca.base import InputError, count, listing
+from truepca.claims import for_pieces, read_piece
+from truepca.claims.claim import Piece
+from truepca.claims.pieces import turned
+from truepca.claims.typed import Form, Number, is_typed
+from truepca.claims.words import is_anonymous
 from truepca.tables import ReadOptions, open_table
-from truepca.tables.typed import Form, Number, is_typed
 from truepca.working import limits
 from truepca.working.real import Matrix, Real
 

@@ -9,19 +9,19 @@ from functools import partial
 import numpy as np
 
 from truepca.auditing.bounded import Bounded
-from truepca.auditing.claim import Claim
 from truepca.auditing.sources.rows import Rows
 from truepca.auditing.sources.sample import Preparation, Sample
 from truepca.auditing.sources.spectrum import ACCURACY, Spectrum
 from truepca.base import Floats
+from truepca.claims.claim import Claim
+from truepca.claims.printed.precision import DOUBLE, SINGLE
 from truepca.linalg.bases import random_vectors
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import Wanted
-from truepca.model.fitting import fit_table
 from truepca.model.result import Model
 from truepca.model.settling import apply_sign_rule
+from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
-from truepca.tables.printed.precision import DOUBLE, SINGLE
 from truepca.tables.table import Table
 
 FEW_VARIABLES = 300

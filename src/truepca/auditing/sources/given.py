@@ -9,14 +9,14 @@ import numpy as np
 from truepca.auditing import wording
 from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.case import LISTS, Case, lay_out, over_variables, square
-from truepca.auditing.claim import Claim, Piece
-from truepca.auditing.reading.words import is_anonymous
 from truepca.auditing.shown import Shown
 from truepca.auditing.sources.data import claim_epsilon
 from truepca.auditing.sources.matrices import defect, has_unit_diagonal, polar
 from truepca.auditing.sources.sample import Sample
 from truepca.auditing.sources.spectrum import Spectrum
 from truepca.base import InputError, Ints, count
+from truepca.claims.claim import Claim, Piece
+from truepca.claims.words import is_anonymous
 from truepca.tables.names import made_up
 
 

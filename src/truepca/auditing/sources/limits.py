@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from truepca.auditing.case import Case, lay_out
-from truepca.auditing.claim import Claim
 from truepca.auditing.sources.given import Source, is_complete, may_be_correlations
+from truepca.claims.claim import Claim
 
 
 def uncheckable(claim: Claim, source: Source) -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ from truepca.base import Floats, Ints
 from truepca.linalg.prepared import Centering
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL, cuts
-from truepca.model.rows import prepared
+from truepca.model.fitted_rows import prepared
 from truepca.tables.memory import label_texts
 from truepca.tables.table import Table
 

@@ -12,7 +12,7 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.sources.rows import Rows
 from truepca.auditing.sources.spectrum import Spectrum
 from truepca.base import Floats, Ints, Notice
-from truepca.tables.printed.precision import DOUBLE
+from truepca.claims.printed.precision import DOUBLE
 
 
 @dataclass(frozen=True, eq=False)

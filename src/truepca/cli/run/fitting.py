@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from truepca.api.fit import Fit
-from truepca.api.fitting import from_matrix, pca
+from truepca.api.pca import from_matrix, pca
 from truepca.cli.console import Status
 from truepca.cli.options import names, source
 from truepca.cli.run.request import Request

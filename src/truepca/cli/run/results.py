@@ -52,7 +52,7 @@ class Results:
         }
 
     def _tables(self) -> Any:
-        from truepca.analysis.quality import quality
+        from truepca.analysis.contributions import quality
 
         return quality(self.fit.model)
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from truepca.base import Notice, count
-from truepca.model.fitting import fit_table
 from truepca.model.imputing.census import Census, census, sample_rows
 from truepca.model.imputing.filled import FilledTable
 from truepca.model.imputing.iteration import Estimate, iterate
@@ -15,6 +14,7 @@ from truepca.model.imputing.tuning import choose_setting
 from truepca.model.result import Imputation, Model
 from truepca.model.settling import read_request
 from truepca.model.survey import gap_listing
+from truepca.model.table_fit import fit_table
 from truepca.tables import Table, open_table
 
 

@@ -11,8 +11,8 @@ from truepca.linalg.filling import STRIP
 from truepca.linalg.gaps import InfinityError
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL, cuts
-from truepca.model.rows import refuse_infinity, usable
-from truepca.model.sampling import Sample
+from truepca.model.fitted_rows import refuse_infinity, usable
+from truepca.model.sampling import RowSample
 from truepca.tables import Block, Table
 from truepca.tables.memory import picked
 from truepca.tables.names import quoted
@@ -78,15 +78,15 @@ def _count(block: Block) -> Census:
     return known
 
 
-def sample_rows(table: Table) -> Sample:
+def sample_rows(table: Table) -> RowSample:
     """Rows of positive weight, with evenly spaced columns if there are many."""
     p = len(table.variables)
     columns = range(0, p, ceil(p / MOST_SAMPLED_COLUMNS))
-    return table.fold(partial(_sample_block, columns=columns), Sample.merge)
+    return table.fold(partial(_sample_block, columns=columns), RowSample.merge)
 
 
-def _sample_block(block: Block, columns: range) -> Sample:
+def _sample_block(block: Block, columns: range) -> RowSample:
     rows = usable(replace(block, cells=picked(block.cells, columns)), look=False)
     if not rows.cells.shape[0]:
-        return Sample(np.empty(0, dtype=np.intp), np.empty((0, len(columns))), rows.weights)
+        return RowSample(np.empty(0, dtype=np.intp), np.empty((0, len(columns))), rows.weights)
     return rows.sample(block.start)

@@ -14,7 +14,7 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg.filling import STRIP, Imputer
-from truepca.linalg.momentum import Momentum
+from truepca.linalg.nesterov import Momentum
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import ALL, cuts

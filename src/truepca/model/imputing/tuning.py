@@ -10,7 +10,7 @@ from truepca.base import Floats
 from truepca.linalg.threads import one_blas_thread
 from truepca.model.imputing.census import Census, census
 from truepca.model.imputing.iteration import Estimate, Setting, iterate
-from truepca.model.sampling import Sample
+from truepca.model.sampling import RowSample
 from truepca.tables import Table, open_table
 
 RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
@@ -23,7 +23,7 @@ PATIENCE = 3  # ranks tried beyond the best so far
 QUICK, THOROUGH = (0.1, 10), (0.01, 40)  # a trial's tolerance, and its most iterations
 
 
-def choose_setting(sample: Sample) -> Setting:
+def choose_setting(sample: RowSample) -> Setting:
     """The rank and ridge that best restore hidden cells. Rank 0 when nothing does better than the means."""
     trials = list(_trials(sample))
     if not trials:
@@ -87,7 +87,7 @@ class _Trial:
         return squares if self.table.weights is None else squares * (self.table.weights / self.table.weights.max())
 
 
-def _trials(sample: Sample) -> Iterator[_Trial]:
+def _trials(sample: RowSample) -> Iterator[_Trial]:
     if len(sample.values) < 3:
         return
     # In an order of their own, so that shuffling a small table does not change which cells are hidden.

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from truepca.analysis.geometry.variables import is_ordered, longest
-from truepca.analysis.quality import correlations
+from truepca.analysis.contributions import correlations
 from truepca.base import Floats, Ints, count, listing
 from truepca.model.result import Model
+from truepca.present.geometry.variables import is_ordered, longest
 from truepca.present.plots import style
 from truepca.present.plots.cloud import MOST_VECTOR_POINTS
 from truepca.present.plots.labels import Labels

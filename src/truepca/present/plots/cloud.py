@@ -13,10 +13,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import NullFormatter
 
-from truepca.analysis.geometry.coloring import Coloring, Gradient, Groups
-from truepca.analysis.geometry.rows import Ellipsoid, Mesh, mesh
 from truepca.analysis.supplementary import GAP
 from truepca.base import Floats
+from truepca.present.geometry.coloring import Coloring, Gradient, Groups
+from truepca.present.geometry.rows import Ellipsoid, Mesh, mesh
 from truepca.present.plots import style
 from truepca.present.plots.style import BLUE, COLORS, GRAY, MARKERS, MUTED
 

@@ -10,8 +10,10 @@ from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
 from truepca.analysis import outliers as control
 from truepca.analysis.common import labels_of
-from truepca.analysis.geometry.coloring import Coloring, Groups, coloring
-from truepca.analysis.geometry.rows import (
+from truepca.base import Floats, InputError, Ints, Mask, count, listing
+from truepca.model.result import Model
+from truepca.present.geometry.coloring import Coloring, Groups, coloring
+from truepca.present.geometry.rows import (
     common_scale,
     coordinates,
     crowded,
@@ -22,9 +24,7 @@ from truepca.analysis.geometry.rows import (
     row_weights,
     unusual,
 )
-from truepca.analysis.geometry.variables import magnification
-from truepca.base import Floats, InputError, Ints, Mask, count, listing
-from truepca.model.result import Model
+from truepca.present.geometry.variables import magnification
 from truepca.present.plots import cloud, style
 from truepca.present.plots.arrows import directions, draw_arrows, strongest_arrows
 from truepca.present.plots.labels import Labels

@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.ticker import MaxNLocator
 
-from truepca.analysis import quality
-from truepca.analysis.geometry.variables import discussed, is_ordered, scale_of, strongest
+from truepca.analysis import contributions as quality
 from truepca.analysis.stability import stability
 from truepca.base import Floats, InputError, Ints, listing
 from truepca.model.result import Model
+from truepca.present.geometry.variables import discussed, is_ordered, scale_of, strongest
 from truepca.present.numbers import fixed, percent
 from truepca.present.plots import style
 from truepca.present.plots.style import COLORS, FAINT, INK, MUTED, RED, Components, Drawn

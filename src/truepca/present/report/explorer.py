@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.colors import Normalize, to_hex
 
 from truepca.analysis.common import labels_of, ratio
-from truepca.analysis.geometry.coloring import Coloring, Gradient, Groups, categories, coloring
-from truepca.analysis.geometry.rows import LEADING, coordinates, ellipsoids, plotted, row_weights, some
 from truepca.analysis.supplementary import GAP
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
+from truepca.present.geometry.coloring import Coloring, Gradient, Groups, categories, coloring
+from truepca.present.geometry.rows import LEADING, coordinates, ellipsoids, plotted, row_weights, some
 from truepca.present.numbers import significant
 from truepca.present.plots import cloud
 from truepca.present.plots.style import BLUE, GRAY, titled

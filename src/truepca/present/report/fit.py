@@ -6,18 +6,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from truepca.analysis import quality
+from truepca.analysis import contributions as quality
 from truepca.analysis.adequacy import adequacy
-from truepca.analysis.geometry.variables import discussed, strongest
 from truepca.analysis.outliers import outliers
 from truepca.analysis.overview import overview
 from truepca.analysis.retention import retention
 from truepca.analysis.stability import stability
-from truepca.auditing.own import check_model
+from truepca.auditing.self_check import check_model
 from truepca.base import Floats, InputError
 from truepca.model.result import Model
 from truepca.present import audit, interpretation, summary
 from truepca.present.document import Facts, Grid, Heading, Items, Part, matrix
+from truepca.present.geometry.variables import discussed, strongest
 from truepca.present.numbers import fixed, percent
 from truepca.present.report import prose
 from truepca.present.report.explorer import colorings, explorer, hoverable

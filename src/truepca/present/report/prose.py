@@ -5,9 +5,6 @@ from typing import Any
 import numpy as np
 
 from truepca import __version__
-from truepca.analysis.geometry.coloring import Coloring, Groups
-from truepca.analysis.geometry.rows import LEADING, coordinates, row_weights, separation
-from truepca.analysis.geometry.variables import discussed
 from truepca.analysis.outliers import Outliers
 from truepca.analysis.regression import Regression
 from truepca.analysis.retention import Retention, kept
@@ -16,6 +13,9 @@ from truepca.analysis.spectrum import is_truncated
 from truepca.analysis.stability import Stability
 from truepca.base import count, listing
 from truepca.model.result import Model
+from truepca.present.geometry.coloring import Coloring, Groups
+from truepca.present.geometry.rows import LEADING, coordinates, row_weights, separation
+from truepca.present.geometry.variables import discussed
 from truepca.present.numbers import percent, significant
 
 MOST_NAMED = 12

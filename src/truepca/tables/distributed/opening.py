@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from truepca.base import InputError, count, optional
+from truepca.tables.choices import ColumnChoice, ReadOptions, keys
 from truepca.tables.names import as_text, find
 from truepca.tables.opening import DEFAULTS, open_like, open_table
-from truepca.tables.request import ReadOptions, Request, keys
 from truepca.tables.table import Table
 
 SHARED = ("variables", "named", "epsilon", "others", "label_name", "library")
 
 
-def open_distributed(data: Any, request: Request) -> Table:
+def open_distributed(data: Any, request: ColumnChoice) -> Table:
     """A Dask array or dataframe. Its work runs wherever Dask would run it."""
     if hasattr(type(data), "numblocks"):
         return _open_array(data, request)
@@ -45,13 +45,13 @@ def open_on_cluster(
         raise InputError("Workers cannot read standard input. Give files that they can see, or leave out --scheduler.")
     files = locate(source)
     chosen = None if columns is None else keys(columns)
-    request = Request(chosen, keys(exclude), weights, keys(reserved), options or DEFAULTS, None)
+    request = ColumnChoice(chosen, keys(exclude), weights, keys(reserved), options or DEFAULTS, None)
     name = files[0].name + (f" and {count(len(files) - 1, 'more file')}" if len(files) > 1 else "")
     facts = _facts(files[0].path, request) | {"name": name, "paths": tuple(file.path for file in files)}
     return RemoteTable(facts, request, [file.path for file in files], files=files)
 
 
-def _open_array(array: Any, request: Request) -> Table:
+def _open_array(array: Any, request: ColumnChoice) -> Table:
     from truepca.tables.distributed.table import RemoteTable
 
     if array.ndim != 2:
@@ -68,7 +68,7 @@ def _open_array(array: Any, request: Request) -> Table:
     return table
 
 
-def _open_frame(frame: Any, request: Request) -> Table:
+def _open_frame(frame: Any, request: ColumnChoice) -> Table:
     from dask.delayed import delayed
 
     from truepca.tables.distributed.table import RemoteTable
@@ -85,14 +85,14 @@ def _open_frame(frame: Any, request: Request) -> Table:
     return RemoteTable(facts, request, abridged.to_delayed(), unabridged=frame.to_delayed)
 
 
-def _partition_facts(partition: Any, request: Request) -> dict[str, Any] | None:
+def _partition_facts(partition: Any, request: ColumnChoice) -> dict[str, Any] | None:
     # A numeric column that is empty here may fill up later.
     numeric = partition.select_dtypes("number")
     empty = dict.fromkeys(numeric.columns[numeric.isna().all()], 0)
     return _facts(partition.fillna(empty) if empty else partition, request) if len(partition) else None
 
 
-def _facts(first: Any, request: Request) -> dict[str, Any]:
+def _facts(first: Any, request: ColumnChoice) -> dict[str, Any]:
     """The attributes that the whole table takes from its first part."""
     if request.like:
         table = open_like(first, [str(name) for name in request.columns or ()], named=request.named)

@@ -9,9 +9,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from truepca.base import Floats, InputError, Notice
+from truepca.tables.choices import ReadOptions
 from truepca.tables.memory import label_texts
 from truepca.tables.opening import open_like, open_table
-from truepca.tables.request import ReadOptions
 from truepca.tables.table import Block, Table
 from truepca.tables.weights import as_weights, check_each
 

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from truepca.base import Floats, InputError
 from truepca.linalg.gaps import InfinityError
 from truepca.tables import weights as weighting
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.distributed.parts import Part, Reading, Report, merged
 from truepca.tables.files.origin import File
-from truepca.tables.request import Request
 from truepca.tables.table import Block, Table
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class RemoteTable(Table):
     def __init__(
         self,
         facts: dict[str, Any],
-        request: Request,
+        request: ColumnChoice,
         sources: Sequence[Any],
         *,
         lengths: Sequence[int] | None = None,

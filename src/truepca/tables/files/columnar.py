@@ -8,11 +8,11 @@ import pyarrow as pa
 
 from truepca.tables.arrays import epsilon_of
 from truepca.tables.arrow import arrow_type, saved_index
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.batches import arrow_chunk, decode
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source
-from truepca.tables.numerals import Convention
-from truepca.tables.request import Request
+from truepca.tables.numerals import DecimalMark
 
 CELLS = 2**18  # in a batch
 
@@ -20,8 +20,8 @@ CELLS = 2**18  # in a batch
 class _Columnar(Source):
     kind: str
 
-    def __init__(self, file: File, request: Request) -> None:
-        self.file, self.convention = file, Convention(request.options.decimal)
+    def __init__(self, file: File, request: ColumnChoice) -> None:
+        self.file, self.convention = file, DecimalMark(request.options.decimal)
         with file.reading(self.kind):
             schema = self._schema()
             self.index = saved_index(schema)

@@ -6,13 +6,13 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from truepca.base import InputError
+from truepca.tables.choices import ColumnChoice, ReadOptions
 from truepca.tables.files.dialect import SEPARATORS, Record, declared_separator, lines_of, sniff
 from truepca.tables.files.layout import HEAD_LINES, find_layout
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
 from truepca.tables.files.text import Text, occurrences
-from truepca.tables.numerals import Convention
-from truepca.tables.request import ReadOptions, Request
+from truepca.tables.numerals import DecimalMark
 
 if TYPE_CHECKING:
     from truepca.tables.files.arrow_csv import Parser
@@ -23,7 +23,7 @@ WIDE = 4000  # columns: beyond this, Arrow spends more on each column than Pytho
 
 
 class Delimited(Source):
-    def __init__(self, file: File, request: Request) -> None:
+    def __init__(self, file: File, request: ColumnChoice) -> None:
         options = request.options
         self.file, self._text = file, Text(file, options.encoding)
         lines = self._head(HEAD_LINES + (options.header or 0))
@@ -35,7 +35,7 @@ class Delimited(Source):
         self._layout = find_layout(records[bool(declared_separator(lines)) :], file.name, options.header, options.na)
         self.names, self.named = self._layout.names, self._layout.named
         sample = [cells[:WIDE] for _, cells in self._layout.rows(records)]
-        self.convention = Convention(options.decimal, point_is_usual=self._dialect.sep != ";")
+        self.convention = DecimalMark(options.decimal, point_is_usual=self._dialect.sep != ";")
         self.convention.learn([cell for cells in sample for cell in cells])
         self._sample = sample[:3]
         self._first_rows: dict[int, int] = {}  # for the first line of each piece, how many rows come before it

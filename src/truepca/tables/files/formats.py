@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from truepca.base import InputError
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File, locate
 from truepca.tables.memory import mapped
-from truepca.tables.numerals import Convention
-from truepca.tables.request import Request
+from truepca.tables.numerals import DecimalMark
 from truepca.tables.table import Table
 from truepca.tables.tally import Numerals
 
@@ -48,9 +48,9 @@ def format_of(file: File) -> Format:
     return next(iter(by_start or [known for known in FORMATS if suffix in known.suffixes]), TEXT)
 
 
-def _without_codes(table: Table, request: Request) -> Table:
+def _without_codes(table: Table, request: ColumnChoice) -> Table:
     """Apply numbers given as missing marks, such as -999, to a table that a library has read."""
-    numerals = Numerals(Convention(None), request.options.na)
+    numerals = Numerals(DecimalMark(None), request.options.na)
     if numerals.codes and table.cells is not None:
         if hasattr(table.cells, "nnz"):
             raise InputError(f"{table.name} is sparse, and a sparse table has no missing marks. Leave out --na.")
@@ -58,7 +58,7 @@ def _without_codes(table: Table, request: Request) -> Table:
     return table
 
 
-def open_file(source: Any, request: Request) -> Table:
+def open_file(source: Any, request: ColumnChoice) -> Table:
     """A path, a pattern, a list of paths, '-' or an open stream, as one table."""
     files = locate(source)
     table = _joined(files, request)
@@ -66,7 +66,7 @@ def open_file(source: Any, request: Request) -> Table:
     return table
 
 
-def _joined(files: list[File], request: Request) -> Table:
+def _joined(files: list[File], request: ColumnChoice) -> Table:
     from truepca.tables.files.stream import FileTable
 
     sources = []

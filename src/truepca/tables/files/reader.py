@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from truepca.base import InputError, Notice, count
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.source import Chunk, Scan, Source
 from truepca.tables.files.survey import Survey
 from truepca.tables.names import quoted, unique
-from truepca.tables.request import Request
 from truepca.tables.tally import Numerals
 from truepca.tables.totals import Summaries, kept_notice, summary_notice
 
 
 class Reader:
-    def __init__(self, sources: Sequence[Source], request: Request) -> None:
+    def __init__(self, sources: Sequence[Source], request: ColumnChoice) -> None:
         self.sources, self._request = sources, request
         first = sources[0]
         self.name = (

@@ -12,7 +12,7 @@ import numpy as np
 
 from truepca.base import Floats, Mask
 from truepca.tables.files.origin import File
-from truepca.tables.numerals import Convention
+from truepca.tables.numerals import DecimalMark
 from truepca.tables.tally import Numerals
 
 
@@ -45,7 +45,7 @@ class Chunk:
 class Source(ABC):
     file: File
     names: Sequence[str]
-    convention: Convention
+    convention: DecimalMark
     named: bool = True
     kinds: Mapping[int, str] = {}  # of the columns whose stored type is neither number nor text
     epsilons: Mapping[int, float] = {}  # of the columns stored as numbers

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from truepca.base import Floats, InputError, Notice
 from truepca.linalg.threads import one_blas_thread
 from truepca.tables import weights as weighting
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.reader import Reader
 from truepca.tables.files.source import Source
 from truepca.tables.files.survey import Survey
 from truepca.tables.memory import ALL, label_texts
 from truepca.tables.names import find
 from truepca.tables.numerals import MISSING
-from truepca.tables.request import Request
 from truepca.tables.roles import Facts, Roles, assign, confirm
 from truepca.tables.table import Block, Table
 
@@ -27,7 +27,7 @@ READ_BOUND = 1000  # columns: with fewer, reading a block takes longer than its 
 
 
 class FileTable(Table):
-    def __init__(self, sources: Sequence[Source], request: Request) -> None:
+    def __init__(self, sources: Sequence[Source], request: ColumnChoice) -> None:
         self._reader, self._request = Reader(sources, request), request
         self.name, self.named = self._reader.name, sources[0].named
         given = request.weights

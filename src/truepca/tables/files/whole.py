@@ -7,17 +7,17 @@ import numpy as np
 
 from truepca.base import InputError, optional
 from truepca.tables.arrays import ArrayTable, open_sparse
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File
 from truepca.tables.names import quoted
 from truepca.tables.opening import open_array, open_columns
-from truepca.tables.request import Request
 from truepca.tables.table import Table
 
 MAPPED = 2**26  # bytes: a larger .npy file stays on disk
 
 
 class _Mapped(ArrayTable):
-    def __init__(self, array: Any, request: Request, file: File) -> None:
+    def __init__(self, array: Any, request: ColumnChoice, file: File) -> None:
         super().__init__(array, request, file.name)
         self._file = file
 
@@ -25,7 +25,7 @@ class _Mapped(ArrayTable):
         self._file.check_unchanged()
 
 
-def open_npy(file: File, request: Request) -> Table:
+def open_npy(file: File, request: ColumnChoice) -> Table:
     with file.reading("NumPy file"), file.open() as (stream, _):
         if b"'|O'" in file.head.partition(b"\n")[0]:
             raise InputError(f"{file.name} holds pickled objects, which are unsafe to load. Save an array of numbers.")
@@ -36,7 +36,7 @@ def open_npy(file: File, request: Request) -> Table:
     return open_array(array, request, file.name)
 
 
-def open_npz(file: File, request: Request) -> Table:
+def open_npz(file: File, request: ColumnChoice) -> Table:
     with file.reading("NumPy archive"), np.load(file.path) as archive:
         if "format" in archive and "shape" in archive:
             from scipy.sparse import load_npz
@@ -52,7 +52,7 @@ def open_npz(file: File, request: Request) -> Table:
     return open_array(arrays[tables[0]], request, file.name) if tables else open_columns(arrays, request, file.name)
 
 
-def open_matrix_market(file: File, request: Request) -> Table:
+def open_matrix_market(file: File, request: ColumnChoice) -> Table:
     from scipy.io import mmread
 
     with file.reading("Matrix Market file"), file.open() as (stream, _):
@@ -65,7 +65,7 @@ def open_matrix_market(file: File, request: Request) -> Table:
         return (open_array if isinstance(matrix, np.ndarray) else open_sparse)(matrix, request, file.name)
 
 
-def open_statistical(reader: str, file: File, request: Request) -> Table:
+def open_statistical(reader: str, file: File, request: ColumnChoice) -> Table:
     """SPSS, Stata or SAS. Values that the file declares missing arrive as gaps, and labeled codes as their numbers."""
     read = getattr(optional("pyreadstat", "stat"), reader)
     encoding = {"encoding": request.options.encoding} if request.options.encoding else {}

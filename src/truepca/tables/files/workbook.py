@@ -6,12 +6,12 @@ from itertools import chain, repeat
 from typing import Any
 
 from truepca.base import InputError
+from truepca.tables.choices import ColumnChoice, ReadOptions
 from truepca.tables.files.layout import HEAD_LINES, find_layout
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
 from truepca.tables.names import quoted, suggestion
-from truepca.tables.numerals import Convention, is_number
-from truepca.tables.request import ReadOptions, Request
+from truepca.tables.numerals import DecimalMark, is_number
 
 _ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Null": "#NULL!", "Num": "#NUM!", "Ref": "#REF!"}
 _MOST_BYTES = 2**31  # of a workbook once unpacked
@@ -57,10 +57,10 @@ class Sheet:
             texts[j][row] = _ERRORS.get(code[1] if code else "", "#VALUE!")
         return texts
 
-    def _read(self, decimal: str | None) -> tuple[list[list[str]], Convention]:
+    def _read(self, decimal: str | None) -> tuple[list[list[str]], DecimalMark]:
         # As text a number keeps only nine decimals, and as a number text is lost, so the sheet is taken both ways.
         texts, floats = self._texts(), self._values("float")
-        convention = Convention(decimal)
+        convention = DecimalMark(decimal)
         convention.learn([text for text, value in zip(chain(*texts), chain(*floats), strict=True) if value is None])
         if convention.mark == ",":  # the text 1.234 passed for a number too, but only a real one has a truth value
             truths = self._values("boolean")
@@ -117,7 +117,7 @@ def _named(names: Sequence[str], wanted: str | int, file: File) -> str:
 
 
 class Workbook(Source):
-    def __init__(self, file: File, request: Request) -> None:
+    def __init__(self, file: File, request: ColumnChoice) -> None:
         options = request.options
         self.file, sheet = file, Sheet(file, options)
         self.convention = sheet.convention

@@ -1,6 +1,0 @@
-"""Numbers and small matrices as people type them. The text is parsed by a small grammar and never run."""
-
-from truepca.tables.typed.grammar import LIMIT, is_typed, parse_named, parse_number, parse_rows
-from truepca.tables.typed.number import Form, Number
-
-__all__ = ["LIMIT", "Form", "Number", "is_typed", "parse_named", "parse_number", "parse_rows"]

@@ -1,0 +1,153 @@
+"""Saved models: exact round trips, the kept version 1 file, damage, and reading from JavaScript."""
+
+import json
+import re
+import shutil
+import subprocess
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from references import data_path, expected
+
+import truepca
+from truepca.analysis.t2_q_limits import limits
+
+KEPT = Path(__file__).parent / "version-1"
+PAGE = Path(__file__).parents[2] / "docs" / "models.md"
+RANDOM = np.random.default_rng(0).standard_normal((40, 300))
+ODD_NAMES = ['a "b"', "größe\n", "\U0001f600", "\ud800"]
+FITS = {
+    "correlation": lambda: truepca.pca(RANDOM[:, :4] * 1e-100),
+    "covariance": lambda: truepca.pca(RANDOM[:, :4] + 1e9, scale=False, n_components=2),
+    "wide": lambda: truepca.pca(RANDOM, n_components=3),
+    "two rows": lambda: truepca.pca(RANDOM[:2, :4]),
+    "constant and dependent": lambda: truepca.pca(RANDOM[:, [0, 0, 1, 2]] * [1, 2, 0, 1]),
+    "names": lambda: truepca.pca(dict(zip(ODD_NAMES, RANDOM.T, strict=False))),
+    "weighted": lambda: truepca.pca(RANDOM[:, :4], weights=np.arange(40)),
+    "imputed": lambda: truepca.pca(data_path("airquality"), missing="impute"),
+    "imputed with means": lambda: truepca.pca([[1], [2], [4]], missing="impute"),
+    "matrix": lambda: truepca.from_matrix("9 3; 3 4", mean=[1, 2]),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    return truepca.pca(data_path("usarrests")).save(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("kind", FITS)
+def test_round_trip_is_exact(kind, tmp_path):
+    fit = FITS[kind]()
+    loaded = truepca.load(fit.save(tmp_path / "a"))
+    for field in fields(fit.model):
+        if field.name not in ("rows", "limits", "imputation"):
+            np.testing.assert_equal(getattr(loaded.model, field.name), getattr(fit.model, field.name), field.name)
+    new = RANDOM[:5, : len(fit.variables)].copy()
+    new[1, 0] = np.nan
+    assert_array_equal(loaded.transform(new), fit.transform(new))
+    assert loaded.save(tmp_path / "b").read_bytes() == (tmp_path / "a").read_bytes()
+    assert "Eigenvalue" in repr(loaded)
+
+
+def test_limits_are_kept_and_rows_are_not(tmp_path):
+    x = np.random.default_rng(0).standard_normal((20_000, 5))
+    fit = truepca.pca(x, n_components=2)
+    path = fit.save(tmp_path / "model.json")
+    assert path.stat().st_size < 3000
+    assert truepca.load(path).model.limits == limits(fit.model)
+    with pytest.raises(truepca.InputError, match="no rows"):
+        _ = truepca.load(path).scores
+
+
+def test_version_1_opens():
+    """These files must never be written again: every later release has to open them as they are."""
+    fit, prcomp = truepca.load(KEPT / "usarrests.json"), expected("usarrests")["correlation"]
+    assert_allclose(fit.eigenvalues, prcomp["eigenvalues"], rtol=1e-12)
+    assert_allclose(fit.transform(data_path("usarrests"))[:10], prcomp["scores"], atol=1e-10)
+    gappy = truepca.load(KEPT / "airquality-imputed.json")
+    scores = gappy.transform(data_path("airquality"))
+    assert gappy.imputation.cells == 44
+    assert_allclose(np.cov(scores.T), np.diag(gappy.eigenvalues), atol=1e-12)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_editor_may_lay_it_out_again(saved, encoding):
+    before = truepca.load(saved).loadings
+    saved.write_text(
+        json.dumps(json.loads(saved.read_text(), parse_int=float), indent=4, sort_keys=True), encoding, newline="\r\n"
+    )
+    assert_array_equal(truepca.load(saved).loadings, before)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer truepca"),
+        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: text.replace("7.788", "7.789"), "checksum"),
+        (lambda text: text.replace("7.788", "NaN"), "'mean'"),
+        (lambda text: text.replace("7.788, ", ""), "'sd'|'mean'"),
+        (lambda text: "", "not a truepca model"),
+        (lambda text: "a,b\n1,2\n", "not a truepca model"),
+        (lambda text: '{"a": 1}', "not a truepca model"),
+        (lambda text: '{"a":' * 100_000, "not valid JSON"),
+    ],
+)
+def test_refusals(saved, change, message):
+    saved.write_text(change(saved.read_text()))
+    with pytest.raises(truepca.InputError, match=message):
+        truepca.load(saved)
+
+
+def test_paths_that_cannot_be_used(saved, tmp_path):
+    for path in (tmp_path / "absent", tmp_path, 3):
+        with pytest.raises(truepca.InputError):
+            truepca.load(path)
+    with pytest.raises(truepca.InputError, match="no folder"):
+        truepca.load(saved).save(tmp_path / "absent" / "model.json")
+
+
+@pytest.mark.parametrize("missing", ["drop", "impute"])
+def test_saving_spares_the_data(missing, tmp_path):
+    data = Path(shutil.copy(data_path("airquality"), tmp_path))
+    with pytest.raises(truepca.InputError, match="is an input"):
+        truepca.pca(data, missing=missing).save(data)
+    assert data.read_bytes() == data_path("airquality").read_bytes()
+
+
+def damaged_copies(original):
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        at, size = rng.integers(len(original)), rng.integers(3)
+        yield original[:at] + bytes(rng.choice(list(b'019-e.,"[]{}: \0\xff'), size).tolist()) + original[at + 1 :]
+    for name in json.loads(original):
+        for value in (None, "", "1", True, -1, 10**400, 0.5, [], [[]], [[1], [1, 2]], [None], {}, {"rank": 1}):
+            yield json.dumps(json.loads(original) | {name: value}).encode()
+
+
+def test_any_damage_is_refused_or_harmless(tmp_path):
+    good, path, refused = KEPT / "airquality-imputed.json", tmp_path / "model.json", 0
+    canonical = truepca.load(good).save(path).read_bytes()
+    for data in damaged_copies(good.read_bytes()):
+        path.write_bytes(data)
+        try:
+            fit = truepca.load(path)
+        except truepca.InputError:
+            refused += 1
+        else:
+            assert fit.save(path).read_bytes() == canonical
+    assert refused > 500
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_the_manuals_javascript_scores_a_row(saved):
+    script = re.search(r"```js\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)[1]
+    script += 'require("fs").writeFileSync("again.json", JSON.stringify(model));'
+    done = subprocess.run(["node", "-e", script], cwd=saved.parent, capture_output=True, text=True, check=True)
+    assert_allclose(json.loads(done.stdout), expected("usarrests")["correlation"]["scores"][0], atol=1e-10)
+    frame = pd.read_csv(data_path("usarrests"))
+    assert_array_equal(truepca.load(saved.parent / "again.json").transform(frame), truepca.load(saved).transform(frame))
