@@ -5,7 +5,7 @@ import signal
 from collections.abc import Sequence
 from importlib import import_module
 
-from truepca import __version__
+from truepca import __version__, advice
 from truepca.base import InputError, listing
 from truepca.cli.console import complain, show, tell
 from truepca.cli.parsing import nearest, parse
@@ -24,7 +24,8 @@ COMMANDS = {
 
 def status_of(words: Sequence[str]) -> int:
     try:
-        return _dispatch(words) or 0
+        with advice.spelled_for(advice.FrontEnd.COMMAND_LINE):
+            return _dispatch(words) or 0
     except SystemExit as stop:
         return int(stop.code or 0)
     except KeyboardInterrupt:
