@@ -141,7 +141,7 @@ def test_a_paper_s_table_with_its_summary_below(name):
 def test_labels_name_the_components_and_what_is_cumulative():
     claim = read_claim(proportion="component,cumulative %\n1,62.0\n2,86.8", loadings=",PC2\na,0.6\nb,0.8")
     assert claim.proportion is None
-    assert claim.cumulative.marks == {"percent", "cumulative"}
+    assert claim.cumulative.marks == {"percent"}
     assert claim.loadings.components == (1,)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from truepca.base import InputError, listing
 from truepca.claims import words
-from truepca.claims.claim import PIECES, Claim, Piece
+from truepca.claims.claim import PIECES, Claim, Piece, Program
 from truepca.claims.models import read_model
 from truepca.claims.pieces import Reading, cut
 from truepca.claims.printed.matrix import file_name, located
@@ -38,7 +38,7 @@ def read_claim(*, model: Any = None, printout: Any = None, options: ReadOptions 
     return Claim(
         **first,
         repeats=tuple(repeats),
-        program=next((part.program for part in reversed(parts) if part.program), None),
+        program=next((Program(part.program) for part in reversed(parts) if part.program), None),
         scale=next((part.scale for part in parts if part.scale is not None), None),
         n=next((part.n for part in parts if part.n is not None), None),
         read=tuple(line for part in parts for line in part.read),
@@ -52,9 +52,12 @@ def read_piece(name: str, source: Any, options: ReadOptions | None = None) -> Pi
     return next((piece for piece in pieces if piece.name == name), pieces[0])
 
 
-def for_pieces(options: ReadOptions | None, data: Any) -> ReadOptions | None:
+def options_for_pieces(options: ReadOptions | None, data: Any) -> ReadOptions | None:
     """Beside a data file, the line of the header and the sheet are that file's alone."""
     return replace(options, header=None, sheet=None) if options and file_name(data) else options
+
+
+for_pieces = options_for_pieces
 
 
 def _read_named(name: str, source: Any, options: ReadOptions | None) -> Claim:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from truepca.base import InputError
-from truepca.claims.claim import Claim, Mark, Piece
+from truepca.claims.claim import Claim, Piece
 from truepca.claims.printed.precision import DOUBLE, SINGLE, Rounding
 
 
@@ -102,7 +102,7 @@ def _piece(
     name: str,
     numbers: Any,
     origin: str,
-    *marks: Mark,
+    *marks: str,
     rows: Sequence[str] | None = None,
     columns: Sequence[str] | None = None,
 ) -> Piece:
@@ -113,7 +113,7 @@ def _piece(
     single = values.dtype == np.float32
     exact = np.full((1, 1), np.inf)
     precision = Rounding(exact, exact, SINGLE if single else DOUBLE)
-    flags = frozenset[Mark]([*marks, "single"] if single else marks)
+    flags = frozenset([*marks, "single"] if single else marks)
     return Piece(
         name, values if name == "scores" else values.astype(np.float64), precision, rows, columns, None, flags, origin
     )

@@ -154,7 +154,6 @@ def _labeled(piece: Piece, label: str, percent: bool) -> Piece:
     shares = piece.name in ("proportion", "cumulative")
     marks = _flagged(
         percent=shares and (percent or words.is_percent(label)),
-        cumulative=piece.name == "cumulative",
         rotated=any(map(words.is_rotated, [label, *(piece.columns or ())])),
     )
     return _numbered(replace(piece, marks=piece.marks - {"flat"} | marks))

@@ -11,8 +11,8 @@ from truepca.base import Floats
 from truepca.claims.typed import Number
 
 Cell = Number | None  # None is a blank
-DOUBLE = float(np.finfo(np.float64).eps)
-SINGLE = float(np.finfo(np.float32).eps)
+FLOAT64_EPSILON = DOUBLE = float(np.finfo(np.float64).eps)
+FLOAT32_EPSILON = SINGLE = float(np.finfo(np.float32).eps)
 
 
 @dataclass(frozen=True, eq=False)
