@@ -1,7 +1,8 @@
-"""Any source as named columns of numbers, in blocks of rows."""
+"""This package presents any source as named columns of numbers, in blocks of rows."""
 
 from truepca.tables.choices import ReadOptions
 from truepca.tables.opening import open_like, open_table
-from truepca.tables.table import Block, Table
+from truepca.tables.schema import Schema
+from truepca.tables.table import Block, Table, is_sparse
 
-__all__ = ["Block", "ReadOptions", "Table", "open_like", "open_table"]
+__all__ = ["Block", "ReadOptions", "Schema", "Table", "is_sparse", "open_like", "open_table"]

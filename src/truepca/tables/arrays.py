@@ -1,27 +1,40 @@
 """NumPy arrays, memory maps and SciPy sparse matrices as tables. No column of these is ever guessed away."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Floats, InputError
+from truepca.advice import option
+from truepca.base import Cells, Floats, InputError
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.memory import MemoryTable, mapped, picked
 from truepca.tables.names import find, made_up
+from truepca.tables.numerals import DecimalMark
+from truepca.tables.schema import Schema
+from truepca.tables.table import is_sparse
+from truepca.tables.tally import Numerals, too_large
 
 
 class ArrayTable(MemoryTable):
     """A two-dimensional array of real numbers, dense or sparse."""
 
-    named = False
-
-    def __init__(self, array: Any, request: ColumnChoice, name: str = "the data") -> None:
-        self.name, self._array = name, array
-        self.n_rows, width = array.shape
-        self.variables = self._names = made_up(width)
-        self.cells = array
+    def __init__(
+        self,
+        array: Any,
+        request: ColumnChoice,
+        name: str = "the data",
+        *,
+        check_unchanged: Callable[[], None] | None = None,
+    ) -> None:
+        self._check_unchanged = check_unchanged
+        n_rows, width = array.shape
+        self._array = self.cells = array
+        self._names = made_up(width)
+        epsilon = _epsilons(array.dtype, width) if request.epsilon is None else np.full(width, request.epsilon, float)
+        self.schema = Schema(name, self._names, False, epsilon, n_rows, width, paths=request.paths)
         whole = request.columns is None or (request.like and len(request.columns) == width)
         if not (whole and width) or request.exclude or request.reserved or request.weights is not None:
             self._choose(request)
@@ -29,7 +42,8 @@ class ArrayTable(MemoryTable):
             self._check_integers()
         if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
             self.cells = mapped(unmasked, self.cells)
-        self.epsilon = _epsilons(array.dtype, len(self.variables))
+        if request.options.na:
+            self.cells = without_marks(self.cells, request.options.na, name)
 
     def _choose(self, request: ColumnChoice) -> None:
         from truepca.tables.roles import Facts, assign, confirm
@@ -38,7 +52,7 @@ class ArrayTable(MemoryTable):
         facts = Facts(self.name, self._names, False, self.n_rows)
         roles = assign(facts, request)
         confirm(facts, roles, request)
-        roles.give_to(self, self._names)
+        self.schema = roles.schema(facts, request, _epsilons(self._array.dtype, len(roles.variables)))
         if roles.variables != list(range(len(self._names))):
             dense = isinstance(self._array, np.ndarray)
             self.cells = picked(self._array, roles.variables) if dense else self._array[:, roles.variables]
@@ -48,10 +62,12 @@ class ArrayTable(MemoryTable):
 
     def _check_integers(self) -> None:
         if found := first_inexact(self.cells):
-            from truepca.tables.tally import too_large
-
             row, j, value = found
             raise InputError(f"Column {self.variables[j]!r} of {self.name} {too_large(value, self.place(row))}.")
+
+    def check_unchanged(self) -> None:
+        if self._check_unchanged:
+            self._check_unchanged()
 
     def labels(self) -> None:
         return None
@@ -59,6 +75,14 @@ class ArrayTable(MemoryTable):
     def column(self, name: str) -> NDArray[Any]:
         values = self._array[:, find([name], self._names, self.name)]
         return unmasked(values if isinstance(values, np.ndarray) else values.toarray()).ravel()
+
+
+def without_marks(cells: Cells, marks: Sequence[str], name: str) -> Cells:
+    """Return the cells with gaps for the numbers among the caller's missing marks, such as -999."""
+    numerals = Numerals(DecimalMark(None), marks)
+    if numerals.codes and is_sparse(cells):
+        raise InputError(f"{name} is sparse, and a sparse table has no missing marks. Leave out {option('na')}.")
+    return mapped(numerals.without_codes, cells) if numerals.codes else cells
 
 
 def unmasked(values: NDArray[Any]) -> Floats:

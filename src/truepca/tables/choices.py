@@ -1,10 +1,15 @@
-"""What the caller asked for: how to read a file, and which columns to use."""
+"""The caller's choices: how to read a file, and which columns to use."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from truepca.advice import either, option
 from truepca.base import InputError
+from truepca.tables.schema import MissingCodes
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 Key = str | int  # a column's name, or its position counted from 0
 Progress = Callable[[float], object]
@@ -14,7 +19,7 @@ SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pi
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How a file is written. Whatever is left as None is worked out from the file."""
+    """Read options say how a file is written. Whatever is left as None is worked out from the file."""
 
     sep: str | None = None  # one character or its name; a space stands for any run of blanks
     decimal: str | None = None  # "." or ","
@@ -22,39 +27,77 @@ class ReadOptions:
     header: bool | int | None = None  # the line of the column names, counted from 1; 0 or False for none
     na: Sequence[str] = ()  # missing marks besides the usual ones, such as "-999"
     sheet: str | int | None = None  # a name, or a number counted from 1
+    keep_codes: bool = False  # True to analyze numbers such as -999, though they look like codes for a gap
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "na", tuple(str(mark).strip() for mark in keys(self.na)))
         if self.sep is not None:
             object.__setattr__(self, "sep", SEPARATOR_NAMES.get(self.sep.lower(), self.sep))
             if len(self.sep) != 1 or self.sep in '"\r\n' or not self.sep.isascii():
-                raise InputError(f"--sep is {self.sep!r}. Give one character, such as ';', or 'tab' or 'space'.")
+                advice = "Give one character, such as ';', or 'tab' or 'space'."
+                raise InputError(f"{_field('sep')} is {self.sep!r}. {advice}")
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal is {self.decimal!r}. Give '.' or ','.")
+            raise InputError(f"{_field('decimal')} is {self.decimal!r}. Give '.' or ','.")
         if self.header is not None and (not isinstance(self.header, int) or self.header < 0):
-            raise InputError(f"--header is {self.header!r}. Give the line of the column names, or 0 if there are none.")
+            advice = "Give the line of the column names, or 0 if there are none."
+            raise InputError(f"{_field('header')} is {self.header!r}. {advice}")
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
             except (LookupError, UnicodeError):
-                raise InputError(f"--encoding {self.encoding!r} is unknown. Try utf-8, utf-16 or cp1252.") from None
+                advice = "Try utf-8, utf-16 or cp1252."
+                raise InputError(f"{_field('encoding')} {self.encoding!r} is unknown. {advice}") from None
+
+
+def _field(name: str) -> str:
+    """Return the name of a read option as the user wrote it."""
+    return either(python=f"ReadOptions.{name}", command_line=option(name))
+
+
+DEFAULTS = ReadOptions()
 
 
 class ColumnChoice(NamedTuple):
-    """The arguments of `open_table` or `open_like`, as one value."""
+    """A column choice holds the arguments of `open_table` or `open_like` as one value."""
 
-    columns: Sequence[Key] | None
-    exclude: Sequence[Key]
-    weights: Any  # a column's name, one number per row, or None
-    reserved: Sequence[Key]
-    options: ReadOptions
-    progress: Progress | None
+    columns: Sequence[Key] | None = None
+    exclude: Sequence[Key] = ()
+    weights: Any = None  # a column's name, one number per row, or None
+    reserved: Sequence[Key] = ()
+    options: ReadOptions = DEFAULTS
+    progress: Progress | None = None
+    frequencies: bool = False  # True when the weights count how often each row occurs
+    epsilon: Any = None  # replaces the relative spacing of the stored values
     like: bool = False  # True for new rows: `columns` are a model's variables
     named: bool = True  # False when that model's names are made up
+    n_columns: int | None = None  # the width of the source to which that model was fitted, if it is known
+    missing_codes: MissingCodes | None = None  # those that were found in that source
+    paths: "tuple[Path, ...]" = ()  # the files that the data stands for, once they are located
+
+
+def choose(
+    columns: Any, exclude: Any, weights: Any, frequencies: Any, reserved: Any, options: ReadOptions | None
+) -> ColumnChoice:
+    """Return the caller's arguments as one choice, in which frequencies are weights with a flag."""
+    if weights is not None and frequencies is not None:
+        raise InputError(
+            f"Both {option('weights')} and {option('frequencies')} were given. Give frequencies if each row stands "
+            "for a number of identical observations, and otherwise weights."
+        )
+    return ColumnChoice(
+        columns=None if columns is None else keys(columns),
+        exclude=keys(exclude),
+        weights=weights if frequencies is None else frequencies,
+        reserved=keys(reserved),
+        options=options or DEFAULTS,
+        frequencies=frequencies is not None,
+    )
 
 
 def keys(given: Any) -> tuple[Any, ...]:
-    """None, one key or several, as a tuple."""
+    """Return None, one key or several as a tuple."""
+    if type(given) is tuple:
+        return given
     if given is None:
         return ()
     return (given,) if isinstance(given, str) or not isinstance(given, Iterable) else tuple(given)

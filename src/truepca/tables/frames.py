@@ -1,6 +1,7 @@
 """Dataframes and other typed columns as tables, and results as dataframes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import groupby
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Notice
-from truepca.tables.arrays import epsilon_of, first_inexact, may_be_inexact
+from truepca.tables.arrays import epsilon_of, first_inexact, may_be_inexact, without_marks
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.columns import FLOAT, Columns
 from truepca.tables.identifiers import WHOLE, numbering
@@ -29,29 +30,33 @@ class FrameTable(MemoryTable):
     """Typed columns. Numbers stay where they are; only text that spells numbers is converted."""
 
     def __init__(self, columns: Columns, request: ColumnChoice, name: str = "the data", *, named: bool = True) -> None:
-        self.name, self.named, self.library, self.n_rows = name, named, columns.library, columns.n_rows
+        self._name, self._named, self._n_rows = name, named, columns.n_rows
         self._columns = columns
         self._names, renamed = unique(columns.names)
         roles = self._read(request)
         summary = self._cut_totals(request)
-        if self.n_rows < columns.n_rows:
+        if self._n_rows < columns.n_rows:
             roles = self._read(request)
         confirm(self._facts, roles, request)
-        roles.give_to(self, self._names)
-        self.label_name = self.label_name if columns.index is None else columns.index_name
-        self._label, self.notices = roles.label, renamed + roles.notices + summary
+        self._label = roles.label
+        if request.options.na:
+            self.cells = without_marks(self.cells, request.options.na, name)
         spacing = {dtype: epsilon_of(FLOAT if isinstance(dtype, str) else dtype) for dtype in set(columns.types)}
-        self.epsilon = np.array([spacing[columns.types[j]] for j in roles.variables])
+        epsilon = np.array([spacing[columns.types[j]] for j in roles.variables])
+        notices = renamed + roles.notices + summary
+        self.schema = roles.schema(self._facts, request, epsilon, notices=notices, library=columns.library)
+        if columns.index is not None:
+            self.schema = replace(self.schema, label_name=columns.index_name)
         if request.weights is not None:
             given = request.weights if roles.weight is None else self._numbers(roles.weight)
-            self.weights = checked(given, self.n_rows, self.place)
+            self.weights = checked(given, self._n_rows, self.place)
 
     def _read(self, request: ColumnChoice) -> Roles:
         """Learn what the first `n_rows` rows hold, and set `cells` for the roles that follow."""
         columns = self._columns
         self._parsed: dict[int, Floats] = {}
-        self._facts = facts = Facts(self.name, self._names, self.named, self.n_rows, index=columns.saved_index)
-        facts.level = self._level if self.named else None
+        self._facts = facts = Facts(self._name, self._names, self._named, self._n_rows, index=columns.saved_index)
+        facts.level = self._level if self._named else None
         facts.head = self._head if columns.index is None else None
         facts.kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, str)}
         for j in [j for j, kind in facts.kinds.items() if kind == "text"]:
@@ -61,7 +66,7 @@ class FrameTable(MemoryTable):
             if facts.kinds[j] in ("text", "category"):  # asked for by name
                 self._read_text(j, request)
         self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
-        if self.named and request.columns is None and (empty := self._empty(roles.variables)):
+        if self._named and request.columns is None and (empty := self._empty(roles.variables)):
             facts.kinds |= dict.fromkeys(empty, "empty")
             roles = assign(facts, request)
             self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
@@ -72,18 +77,18 @@ class FrameTable(MemoryTable):
         return numbering(self._numbers(j))
 
     def _head(self, j: int) -> list[Any]:
-        return self._columns.objects(j, slice(min(HEAD_ROWS, self.n_rows)))
+        return self._columns.objects(j, slice(min(HEAD_ROWS, self._n_rows)))
 
     def _sample_text(self, j: int, request: ColumnChoice) -> None:
         """Most text is plainly words, and need not be read to its end."""
-        sample = self._columns.objects(j, slice(min(_SAMPLE, self.n_rows)))
-        if self.n_rows > _SAMPLE:
-            sample += self._columns.objects(j, slice(_SAMPLE, self.n_rows, self.n_rows // _SAMPLE))
+        sample = self._columns.objects(j, slice(min(_SAMPLE, self._n_rows)))
+        if self._n_rows > _SAMPLE:
+            sample += self._columns.objects(j, slice(_SAMPLE, self._n_rows, self._n_rows // _SAMPLE))
         different = set(sample) if set(map(type, sample)) == {str} else set(map(_spelled, sample)) - {""}
         if any(isinstance(cell, complex) for cell in sample[:_SAMPLE]):
             self._facts.kinds[j] = "complex"
         elif (
-            self.named
+            self._named
             and different
             and all(is_word(cell) and cell.lower() not in TRUTHS for cell in map(str.strip, different))
         ):
@@ -93,12 +98,12 @@ class FrameTable(MemoryTable):
 
     def _read_text(self, j: int, request: ColumnChoice) -> None:
         numerals = Numerals(DecimalMark(request.options.decimal), request.options.na)
-        texts = list(map(_spelled, self._columns.objects(j, slice(self.n_rows))))
+        texts = list(map(_spelled, self._columns.objects(j, slice(self._n_rows))))
         self._parsed[j] = numerals.read(texts, [j], range(len(texts)))[:, 0]
         numbers = int(np.count_nonzero(~np.isnan(self._parsed[j])))
         kind = numerals.tallies[j].kind(numbers, whole=self._level(j) >= WHOLE)
         # An array's column is left out only if there is not one number in it.
-        if not kind or (numbers and not self.named):
+        if not kind or (numbers and not self._named):
             del self._facts.kinds[j]
         else:
             self._facts.kinds[j] = kind
@@ -106,7 +111,7 @@ class FrameTable(MemoryTable):
             self._facts.faults[j] = fault
 
     def _empty(self, variables: list[int]) -> list[int]:
-        if not self.n_rows or len(variables) != self.cells.shape[1] or hasattr(self.cells, "nnz"):
+        if not self._n_rows or len(variables) != self.cells.shape[1] or hasattr(self.cells, "nnz"):
             return []
         suspects = np.flatnonzero(np.isnan(self.cells[:1, :])).tolist()
         pieces = [slice(0, 64), ALL]  # the first usually settles it
@@ -126,8 +131,8 @@ class FrameTable(MemoryTable):
 
     def _cut_totals(self, request: ColumnChoice) -> tuple[Notice, ...]:
         """Leave out the last rows if they are totals. The check is a pass, so the last one must call itself one."""
-        n = self.n_rows
-        if request.like or not self.named or n < 3 or hasattr(self.cells, "nnz"):
+        n = self._n_rows
+        if request.like or not self._named or n < 3 or hasattr(self.cells, "nnz"):
             return ()
         if not any(label_kind(cells[0]) for cells in self._texts(n - 1, slice(0, 1))):
             return ()
@@ -137,9 +142,9 @@ class FrameTable(MemoryTable):
             summaries.add(numbers, column_totals(numbers), partial(self._texts, top))
         summaries.finish()
         found, cut = summaries.found, {}
-        while self.n_rows - 1 in found:
-            self.n_rows -= 1
-            cut[self.n_rows] = found.pop(self.n_rows)
+        while self._n_rows - 1 in found:
+            self._n_rows -= 1
+            cut[self._n_rows] = found.pop(self._n_rows)
         why = "a total among the other rows of a dataframe"
         kept = [kept_notice(self.place(row), found[row], why) for row in sorted(found)[:1]]
         return (summary_notice(cut, self.place), *kept) if cut else tuple(kept)
@@ -152,7 +157,7 @@ class FrameTable(MemoryTable):
         return index + [columns.objects(j, rows) for j in texts]
 
     def _numbers(self, j: int) -> NDArray[Any]:
-        return self._parsed[j] if j in self._parsed else self._columns.numbers(j)[: self.n_rows]
+        return self._parsed[j] if j in self._parsed else self._columns.numbers(j)[: self._n_rows]
 
     def _cells(self, variables: list[int]) -> Cells:
         if variables and (matrix := self._columns.sparse(variables)) is not None:
@@ -161,17 +166,17 @@ class FrameTable(MemoryTable):
         for parsed, run in groupby(variables, self._parsed.__contains__):
             some = list(run)
             strips += [self._parsed[j][:, None] for j in some] if parsed else self._columns.strips(some)
-        return side_by_side(strips, self.n_rows)
+        return side_by_side(strips, self._n_rows)
 
     def labels(self) -> Sequence[Any] | None:
         if self._label is not None:
-            return self._columns.objects(self._label, slice(self.n_rows))
-        return None if self._columns.index is None else self._columns.index[: self.n_rows]
+            return self._columns.objects(self._label, slice(self._n_rows))
+        return None if self._columns.index is None else self._columns.index[: self._n_rows]
 
     def column(self, name: str) -> NDArray[Any]:
         (j,) = find([name], self._names, self.name)
         if self._facts.kinds.get(j, "empty") != "empty" or j in self._facts.faults:
-            return np.fromiter(self._columns.objects(j, slice(self.n_rows)), object)
+            return np.fromiter(self._columns.objects(j, slice(self._n_rows)), object)
         return self._numbers(j).astype(np.float64)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Ints
-from truepca.tables.names import as_text
+from truepca.tables.names import label_texts as label_texts
 from truepca.tables.table import Block, Table
 
 ALL = slice(None)
@@ -24,13 +24,7 @@ class MemoryTable(Table):
     cells: Cells
 
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
-        self.check_unchanged()
-        found = self.labels() if labels else None
-        yield Block(0, self.cells, self.weights, None if found is None else label_texts(found))
-
-
-def label_texts(labels: Sequence[Any]) -> list[str]:
-    return ["" if label is None else as_text(label) for label in labels]
+        yield self._whole_block(labels)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,11 @@ def as_text(label: Any) -> str:
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
 
 
+def label_texts(labels: Iterable[Any]) -> list[str]:
+    """Return row labels as text, with a blank for a missing one."""
+    return ["" if label is None else as_text(label) for label in labels]
+
+
 def unique(names: Sequence[str]) -> tuple[tuple[str, ...], tuple[Notice, ...]]:
     """Names that all differ: a second 'a' becomes 'a.1', and a blank after the first place its position."""
     taken = set(names)

@@ -1,13 +1,15 @@
 """Which columns are variables, which one labels the rows, and why the rest are left out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from truepca.base import InputError, Notice, count, listing
+import numpy as np
+
+from truepca.base import Floats, InputError, Notice, count, listing
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.names import find, made_up, quoted, respelled, shortened
-from truepca.tables.table import Table
+from truepca.tables.schema import Schema
 
 HEAD_ROWS = 1000  # a column identifies the rows if it tells this many apart
 
@@ -26,6 +28,7 @@ class Facts:
     head: Callable[[int], Sequence[Any]] | None = None  # a column's first cells; None where no label is needed
     index: Sequence[int] = ()  # the columns that the source itself calls row names
     strays: Sequence[int] = ()  # those with no heading and few values, such as jottings beside a sheet's table
+    descriptions: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,23 @@ class Roles:
 
     unasked: Sequence[int]
 
-    def give_to(self, table: Table, names: Sequence[str]) -> None:
-        table.variables = tuple([names[j] for j in self.variables])
-        table.others = tuple(names[j] for j in sorted(set(range(len(names))).difference(self.variables)))
-        table.unasked = tuple(names[j] for j in self.unasked)
-        table.label_name = None if self.label is None else names[self.label]
+    def schema(self, facts: Facts, request: ColumnChoice, epsilon: Floats, **more: Any) -> Schema:
+        """Return the schema of a table whose columns have these roles."""
+        names, variables = facts.names, self.variables
+        return Schema(
+            name=facts.source,
+            variables=tuple([names[j] for j in variables]),
+            named=facts.named,
+            epsilon=epsilon if request.epsilon is None else np.full(len(variables), request.epsilon, float),
+            n_rows=facts.n_rows,
+            n_columns=len(names),
+            others=tuple(names[j] for j in sorted(set(range(len(names))).difference(variables))),
+            unasked=tuple(names[j] for j in self.unasked),
+            descriptions={names[j]: facts.descriptions[j] for j in variables if facts.descriptions.get(j)},
+            frequencies=request.frequencies,
+            paths=request.paths,
+            **{"label_name": None if self.label is None else names[self.label], **more},
+        )
 
 
 def assign(facts: Facts, request: ColumnChoice) -> Roles:

@@ -1,14 +1,16 @@
-"""What the rest of the program sees of any source: named columns of numbers, in blocks of rows."""
+"""A table is what the rest of the program sees of any source: a schema, and blocks of rows."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Notice
+from truepca.tables.names import label_texts
+from truepca.tables.schema import Schema
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -18,51 +20,149 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Block:
-    """Consecutive rows of the chosen columns, incomplete rows included."""
+    """A block is a run of consecutive rows of the variables, incomplete rows included."""
 
-    start: int  # position of the first row in the table
+    start: int  # the position of the first row in the table
     cells: Cells  # rows × variables; any real dtype and memory order; may be a SciPy sparse array
     weights: Floats | None = None
     labels: Sequence[str] | None = None  # only when asked for, and the table has any
 
 
-class Table(ABC):
-    """A source of rows. A streamed one settles `variables`, `notices` and `n_rows` during its first `fold`."""
+Step = Callable[[Block], Block]
 
-    name: str  # for messages: a file's name, or "the data"
-    variables: tuple[str, ...]
-    named: bool  # False when the source has no column names and `variables` are made up: x1, x2, ...
-    epsilon: Floats  # per variable, the relative spacing of the stored values; 0 for integer types
-    n_rows: int  # incomplete rows included
-    notices: tuple[Notice, ...] = ()  # how it was read, and what was left out
-    others: tuple[str, ...] = ()  # the columns that are not variables
-    unasked: tuple[str, ...] = ()  # those of them that were left out by a guess, and not by the caller
-    label_name: str | None = None  # the heading of the row labels ("" if blank); None without labels
-    library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
+
+def is_sparse(cells: object) -> bool:
+    """Return whether these cells are a SciPy sparse array, without importing SciPy."""
+    return hasattr(cells, "nnz")
+
+
+class Table(ABC):
+    """A table is a source of rows. One that streams replaces its schema when its first `fold` has seen them all."""
+
+    schema: Schema
     cells: Cells | None = None  # the whole table when it has random access; None when it streams
     weights: Floats | None = None  # beside `cells`
-    paths: "tuple[Path, ...]" = ()  # the files that it was read from
     remote: bool = False  # True when the blocks live on other machines
+
+    # Moving to `schema`.
+    named: bool
+    epsilon: Floats
+    others: tuple[str, ...]
+    unasked: tuple[str, ...]
+    label_name: str | None
+    library: str
+    paths: "tuple[Path, ...]"
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name in Schema.__annotations__:
+                return getattr(self.schema, name)
+            raise AttributeError(name)
+
+    @property
+    def name(self) -> str:
+        return self.schema.name
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.schema.variables
+
+    @property
+    def n_rows(self) -> int:
+        return self.schema.n_rows
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.schema.notices
+
+    @property
+    def sparse(self) -> bool:
+        return is_sparse(self.cells)
 
     @abstractmethod
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
-        """Every row, in order: one block when `cells` is there. Refuses if a file has changed since it was opened."""
+        """Yield every row in order, as one block if there are `cells`. Refuse if a file has changed since opening."""
 
     def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
         """Summarize each block and merge the summaries in order. Both functions must be pure: a pass may restart."""
         return reduce(merge, map(summarize, self.blocks()))
 
+    def map(self, step: Step, schema: Schema | None = None) -> "Table":
+        """Return the table whose blocks are `step(block)`, with a new schema if the step changes the variables.
+
+        The step keeps every row in its place, and must be picklable. If there are `cells`, it is called once, on all
+        of them, and may return lazy ones. Otherwise this table's first pass is made now, if it is still due, so that
+        the step never meets columns that were only a guess.
+        """
+        self.settle()
+        return _MappedTable(self, step, schema or self.schema)
+
+    def settle(self) -> None:  # noqa: B027
+        """Make the first pass if the schema is not yet final."""
+
+    def map_blocks(self, convert: Callable[[Block], Floats], width: int, *, whole: bool) -> Any:
+        """Return a lazy Dask array of each block's result. `whole` says that it has a row for every row."""
+        raise TypeError("Only a remote table has lazy results.")
+
     @abstractmethod
     def labels(self) -> Sequence[Any] | None:
-        """One label per row, or None."""
+        """Return one label per row, or None."""
 
     @abstractmethod
     def column(self, name: str) -> NDArray[Any]:
-        """Any column whole, chosen or not: float64 with NaN, or for text an object array with None."""
+        """Return any column of the source: float64 with NaN, or for text an object array with None."""
 
     def check_unchanged(self) -> None:  # noqa: B027
         """Refuse if `cells` map a file that has changed: reading past its new end would kill the process."""
 
     def place(self, row: int) -> str:
-        """Where the user finds the row at this position, as in 'row 12' or 'line 14'."""
+        """Return where the user finds the row at this position, as in 'row 12' or 'line 14'."""
         return f"row {row + 1}"
+
+    def _whole_block(self, labels: bool) -> Block:
+        """Return the one block of a table that has `cells`."""
+        assert self.cells is not None
+        self.check_unchanged()
+        found = self.labels() if labels else None
+        return Block(0, self.cells, self.weights, None if found is None else label_texts(found))
+
+
+class _MappedTable(Table):
+    """A mapped table is another table seen through a step."""
+
+    def __init__(self, source: Table, step: Step, schema: Schema) -> None:
+        self._source, self._step, self.remote = source, step, source.remote
+        self.schema = replace(schema, n_rows=source.n_rows)
+        if source.cells is not None:
+            whole = step(Block(0, source.cells, source.weights))
+            self.cells, self.weights = whole.cells, whole.weights
+
+    def blocks(self, *, labels: bool = False) -> Iterator[Block]:
+        if self.cells is None:
+            yield from map(self._step, self._source.blocks(labels=labels))
+        else:
+            yield self._whole_block(labels)
+
+    def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        if self.cells is None:
+            return self._source.fold(partial(_after, self._step, summarize), merge)
+        return super().fold(summarize, merge)
+
+    def map_blocks(self, convert: Callable[[Block], Floats], width: int, *, whole: bool) -> Any:
+        return self._source.map_blocks(partial(_after, self._step, convert), width, whole=whole)
+
+    def labels(self) -> Sequence[Any] | None:
+        return self._source.labels()
+
+    def column(self, name: str) -> NDArray[Any]:
+        return self._source.column(name)
+
+    def check_unchanged(self) -> None:
+        self._source.check_unchanged()
+
+    def place(self, row: int) -> str:
+        return self._source.place(row)
+
+
+def _after(step: Step, use: Callable[[Block], T], block: Block) -> T:
+    return use(step(block))

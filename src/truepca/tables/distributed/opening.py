@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from truepca.base import InputError, count, optional
-from truepca.tables.choices import ColumnChoice, ReadOptions, keys
+from truepca.tables.choices import ColumnChoice, ReadOptions, choose, keys
 from truepca.tables.names import as_text, find
-from truepca.tables.opening import DEFAULTS, open_like, open_table
+from truepca.tables.opening import open_like, open_table
+from truepca.tables.schema import Schema
 from truepca.tables.table import Table
-
-SHARED = ("variables", "named", "epsilon", "others", "label_name", "library")
 
 
 def open_distributed(data: Any, request: ColumnChoice) -> Table:
@@ -33,6 +33,7 @@ def open_on_cluster(
     columns: Any = None,
     exclude: Any = None,
     weights: Any = None,
+    frequencies: Any = None,
     reserved: Any = (),
     options: ReadOptions | None = None,
 ) -> Table:
@@ -44,10 +45,9 @@ def open_on_cluster(
     if "-" in map(str, keys(source)):
         raise InputError("Workers cannot read standard input. Give files that they can see, or leave out --scheduler.")
     files = locate(source)
-    chosen = None if columns is None else keys(columns)
-    request = ColumnChoice(chosen, keys(exclude), weights, keys(reserved), options or DEFAULTS, None)
+    request = choose(columns, exclude, weights, frequencies, reserved, options)
     name = files[0].name + (f" and {count(len(files) - 1, 'more file')}" if len(files) > 1 else "")
-    facts = _facts(files[0].path, request) | {"name": name, "paths": tuple(file.path for file in files)}
+    facts = replace(_facts(files[0].path, request), name=name, paths=tuple(file.path for file in files))
     return RemoteTable(facts, request, [file.path for file in files], files=files)
 
 
@@ -79,20 +79,20 @@ def _open_frame(frame: Any, request: ColumnChoice) -> Table:
         raise InputError("There are no rows in the data.")
     names = [as_text(name) for name in frame.columns]
     weight = find([request.weights], names, "the data") if isinstance(request.weights, str) else []
-    unused = set(facts["others"]) - {facts["label_name"], *(names[j] for j in weight)}
+    unused = set(facts.others) - {facts.label_name, *(names[j] for j in weight)}
     needed = [column for column, name in zip(frame.columns, names, strict=True) if name not in unused]
     abridged = frame[needed] if unused and frame.columns.is_unique else frame  # Parquet then reads only these
     return RemoteTable(facts, request, abridged.to_delayed(), unabridged=frame.to_delayed)
 
 
-def _partition_facts(partition: Any, request: ColumnChoice) -> dict[str, Any] | None:
+def _partition_facts(partition: Any, request: ColumnChoice) -> Schema | None:
     # A numeric column that is empty here may fill up later.
     numeric = partition.select_dtypes("number")
     empty = dict.fromkeys(numeric.columns[numeric.isna().all()], 0)
     return _facts(partition.fillna(empty) if empty else partition, request) if len(partition) else None
 
 
-def _facts(first: Any, request: ColumnChoice) -> dict[str, Any]:
+def _facts(first: Any, request: ColumnChoice) -> Schema:
     """The attributes that the whole table takes from its first part."""
     if request.like:
         table = open_like(first, [str(name) for name in request.columns or ()], named=request.named)
@@ -102,4 +102,4 @@ def _facts(first: Any, request: ColumnChoice) -> dict[str, Any]:
             first, columns=request.columns, exclude=request.exclude, reserved=reserved, options=request.options
         )
     notices = tuple(notice for notice in table.notices if notice.code != "total-row")  # each part reports its own
-    return {name: getattr(table, name) for name in SHARED} | {"name": "the data", "notices": notices}
+    return replace(table.schema, name="the data", notices=notices)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ from truepca.tables import weights as weighting
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.distributed.parts import Part, Reading, Report, merged
 from truepca.tables.files.origin import File
+from truepca.tables.schema import Schema
 from truepca.tables.table import Block, Table
 
 T = TypeVar("T")
@@ -31,7 +33,7 @@ class RemoteTable(Table):
 
     def __init__(
         self,
-        facts: dict[str, Any],
+        schema: Schema,
         request: ColumnChoice,
         sources: Sequence[Any],
         *,
@@ -40,15 +42,15 @@ class RemoteTable(Table):
         files: Sequence[File] = (),
     ) -> None:
         """`facts` are the first part's attributes. `unabridged` gives sources with all columns, if these lack some."""
-        vars(self).update(facts)
+        self.schema = replace(schema, n_rows=sum(lengths or ()), frequencies=request.frequencies)
         self._sources, self._unabridged, self._files = sources, unabridged or partial(list, sources), files
         self._lengths = None if lengths is None else tuple(lengths)
-        self._told, self.n_rows = self.notices, sum(lengths or ())
+        self._told = self.notices
         named = isinstance(request.weights, str)
         self._reading = Reading(self.variables, request.weights if named else None, self.label_name, request.options)
         self.given_weights: Floats | None = None
         if request.weights is not None and not named:
-            self._count()
+            self.settle()
             self.given_weights = weighting.checked(compute(request.weights)[0], self.n_rows, self.place)
 
     def _parts(self) -> Iterator[Part]:
@@ -67,7 +69,7 @@ class RemoteTable(Table):
         task = delayed(partial(_on_part, work), name="truepca-part")
         return [task(*part) for part in parts or self._parts()]
 
-    def _count(self) -> None:
+    def settle(self) -> None:
         if self._lengths is None:
             self.fold(lambda block: 0, max)
 
@@ -81,7 +83,7 @@ class RemoteTable(Table):
         except InfinityError:
             if self._lengths is not None:
                 raise
-            self._count()  # so that the same error comes again with its row's true position
+            self.settle()  # so that the same error comes again with its row's true position
             return self.fold(summarize, merge)
         return self._settle(report)
 
@@ -90,8 +92,8 @@ class RemoteTable(Table):
             raise InputError(f"The rows of {self.name} changed between two passes. Persist or save them first.")
         if report.summary is None:
             raise InputError(f"There are no rows in {self.name}.")
-        self._lengths, self.n_rows, self.epsilon = report.lengths, sum(report.lengths), report.epsilon
-        self.notices = (*self._told, *report.notices)
+        self._lengths, notices = report.lengths, (*self._told, *report.notices)
+        self.schema = replace(self.schema, n_rows=sum(report.lengths), epsilon=report.epsilon, notices=notices)
         weighting.check_all(self.n_rows, report.weighty, self.n_rows)
         return report.summary
 
@@ -110,7 +112,7 @@ class RemoteTable(Table):
 
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
         """The rows come to this machine, one part at a time."""
-        self._count()
+        self.settle()
         for part in self._parts():
             here = part.source.compute() if isinstance(part.source, Delayed) else part.source
             yield from self._reading.blocks(part._replace(source=here), labels)

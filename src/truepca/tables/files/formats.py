@@ -6,10 +6,7 @@ from typing import Any, NamedTuple
 from truepca.base import InputError
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File, locate
-from truepca.tables.memory import mapped
-from truepca.tables.numerals import DecimalMark
 from truepca.tables.table import Table
-from truepca.tables.tally import Numerals
 
 
 class Format(NamedTuple):
@@ -48,22 +45,10 @@ def format_of(file: File) -> Format:
     return next(iter(by_start or [known for known in FORMATS if suffix in known.suffixes]), TEXT)
 
 
-def _without_codes(table: Table, request: ColumnChoice) -> Table:
-    """Apply numbers given as missing marks, such as -999, to a table that a library has read."""
-    numerals = Numerals(DecimalMark(None), request.options.na)
-    if numerals.codes and table.cells is not None:
-        if hasattr(table.cells, "nnz"):
-            raise InputError(f"{table.name} is sparse, and a sparse table has no missing marks. Leave out --na.")
-        table.cells = mapped(numerals.without_codes, table.cells)
-    return table
-
-
 def open_file(source: Any, request: ColumnChoice) -> Table:
     """A path, a pattern, a list of paths, '-' or an open stream, as one table."""
     files = locate(source)
-    table = _joined(files, request)
-    table.paths = tuple(file.path for file in files)
-    return table
+    return _joined(files, request._replace(paths=tuple(file.path for file in files)))
 
 
 def _joined(files: list[File], request: ColumnChoice) -> Table:
@@ -77,7 +62,7 @@ def _joined(files: list[File], request: ColumnChoice) -> Table:
         if not isinstance(opened, Table):
             sources.append(opened)
         elif len(files) == 1:
-            return _without_codes(opened, request)
+            return opened
         else:
             raise InputError(f"{file.name} cannot be joined to other files. Save them as CSV or Parquet.")
     return FileTable(sources, request)

@@ -26,8 +26,9 @@ class Reader:
         self.epsilons: dict[int, float] = {}  # the coarsest, where the files differ
         for source, order in zip(sources, self._orders, strict=True):
             ours = {own: j for j, own in enumerate(order or ())}
-            self.kinds |= {ours.get(own, own): kind for own, kind in source.kinds.items()}
-            for own, epsilon in source.epsilons.items():
+            declared = source.declared
+            self.kinds |= {ours.get(own, own): kind for own, kind in {**source.kinds, **declared.kinds}.items()}
+            for own, epsilon in {**source.epsilons, **declared.epsilons}.items():
                 j = ours.get(own, own)
                 self.epsilons[j] = max(epsilon, self.epsilons.get(j, 0))
         self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen

@@ -13,6 +13,7 @@ import numpy as np
 from truepca.base import Floats, Mask
 from truepca.tables.files.origin import File
 from truepca.tables.numerals import DecimalMark
+from truepca.tables.schema import Declared
 from truepca.tables.tally import Numerals
 
 
@@ -47,6 +48,7 @@ class Source(ABC):
     names: Sequence[str]
     convention: DecimalMark
     named: bool = True
+    declared = Declared()
     kinds: Mapping[int, str] = {}  # of the columns whose stored type is neither number nor text
     epsilons: Mapping[int, float] = {}  # of the columns stored as numbers
     index: Sequence[int] = ()  # the columns that the file itself calls row names

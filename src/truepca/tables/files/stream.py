@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from truepca.tables.files.survey import Survey
 from truepca.tables.memory import ALL, label_texts
 from truepca.tables.names import find
 from truepca.tables.numerals import MISSING
-from truepca.tables.roles import Facts, Roles, assign, confirm
+from truepca.tables.roles import Facts, assign, confirm
 from truepca.tables.table import Block, Table
 
 T = TypeVar("T")
@@ -29,10 +30,10 @@ READ_BOUND = 1000  # columns: with fewer, reading a block takes longer than its 
 class FileTable(Table):
     def __init__(self, sources: Sequence[Source], request: ColumnChoice) -> None:
         self._reader, self._request = Reader(sources, request), request
-        self.name, self.named = self._reader.name, sources[0].named
+        self._named = sources[0].named
         given = request.weights
         self._given_weights = None if given is None or isinstance(given, str) else weighting.as_weights(given)
-        self._by_name = request.columns is not None and (not request.like or (request.named and self.named))
+        self._by_name = request.columns is not None and (not request.like or (request.named and self._named))
         self._settled = False
         self._all: Floats | None = None  # every column, when the table is kept in memory
         self._kept: dict[int, list[Any]] = {}  # the cells of its label column
@@ -46,8 +47,8 @@ class FileTable(Table):
         before, loaded = self._state(), []
         for start, chunk, done in self._reader.chunks(survey.columns, survey=survey):
             if not start:
-                self._adopt(assign(self._facts(survey), self._request), survey)
-                self.n_rows = round(len(chunk.numbers) / max(done, 1e-9))
+                self._adopt(self._facts(survey), survey)
+                self.schema = replace(self.schema, n_rows=round(len(chunk.numbers) / max(done, 1e-9)))
                 if done < 1 and self.n_rows * width > SMALL and self.n_rows > 2 * len(self.variables):
                     return True
                 self._check_fits(width)
@@ -56,7 +57,7 @@ class FileTable(Table):
             for j, cells in self._kept.items():
                 cells += chunk.cells(j, ALL)
         if not loaded:
-            raise InputError(f"{self.name} has a header but no rows of data.")
+            raise InputError(f"{self._reader.name} has a header but no rows of data.")
         if self._state() == before:
             self._settle(survey)
             self._all = _stacked(loaded)
@@ -83,7 +84,9 @@ class FileTable(Table):
 
     def _facts(self, survey: Survey) -> Facts:
         head, first = self._head, self._reader.sources[0]
-        facts = Facts(self.name, self._reader.names, self.named, survey.n_rows, head=head.head, index=first.index)
+        facts = Facts(
+            self._reader.name, self._reader.names, self._named, survey.n_rows, head=head.head, index=first.index
+        )
         facts.level = lambda j: (survey if j in survey.position else head).level(j)
         head.fill(facts)
         facts.kinds = {j: kind for j, kind in facts.kinds.items() if j not in survey.position}
@@ -93,28 +96,27 @@ class FileTable(Table):
         facts.strays = [j for j in headless if 2 * survey.count(j) < survey.n_rows]
         return facts
 
-    def _adopt(self, roles: Roles, survey: Survey) -> None:
-        self._roles = roles
-        roles.give_to(self, self._reader.names)
+    def _adopt(self, facts: Facts, survey: Survey) -> None:
+        self._roles = roles = assign(facts, self._request)
         totals = [notice for notices in self._reader.about_totals.values() for notice in notices]
-        self.notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *totals[:6])
+        notices = (*self._how_read(survey), *self._reader.renamed, *roles.notices, *totals[:6])
         stored = self._reader.epsilons
-        self.epsilon = np.array([stored[j] if j in stored else survey.epsilon(j) for j in roles.variables])
+        epsilon = np.array([stored[j] if j in stored else survey.epsilon(j) for j in roles.variables])
+        self.schema = roles.schema(facts, self._request, epsilon, notices=notices)
 
     def _how_read(self, survey: Survey) -> list[Notice]:
         phrases = self._reader.describe() + survey.numerals.describe(self._roles.variables)
-        return [Notice("read-as", f"Read {self.name} with {'; '.join(phrases)}.")] if phrases else []
+        return [Notice("read-as", f"Read {self._reader.name} with {'; '.join(phrases)}.")] if phrases else []
 
     def _settle(self, survey: Survey) -> None:
         """After a whole pass: take the roles that all rows agree on, or refuse."""
         facts = self._facts(survey)
-        self._adopt(assign(facts, self._request), survey)
+        self._adopt(facts, survey)
         for j in self._used():
             if j in survey.numerals.tallies and (fault := survey.numerals.fault(j, survey.count(j), self.place)):
                 facts.faults[j] = fault
                 break
         confirm(facts, self._roles, self._request)
-        self.n_rows = survey.n_rows
 
     def _used(self) -> list[int]:
         roles = self._roles
@@ -180,7 +182,7 @@ class FileTable(Table):
                 return summaries[0]
         return super().fold(summarize, merge)
 
-    def _finish(self) -> None:
+    def settle(self) -> None:
         while not self._settled:
             for _ in self._surveyed():
                 pass
@@ -192,11 +194,11 @@ class FileTable(Table):
         elif not self._settled and self._request.like and self._by_name and self._reader.convention.known:
             yield from self._surveyed(labels)  # nothing is a guess, so the rows need not wait for a first pass
         else:
-            self._finish()
+            self.settle()
             yield from self._blocks(self._with_label() if labels else self._used(), labels)
 
     def labels(self) -> Sequence[Any] | None:
-        self._finish()
+        self.settle()
         return None if self._roles.label is None else self._as_written(self._roles.label)
 
     def _as_written(self, j: int) -> list[Any]:
@@ -206,7 +208,7 @@ class FileTable(Table):
         return self._kept[j]
 
     def column(self, name: str) -> NDArray[Any]:
-        self._finish()
+        self.settle()
         (j,) = find([name], self._reader.names, self.name)
         survey = Survey([j], self._reader.numerals())
         if self._all is not None:

@@ -8,21 +8,12 @@ import numpy as np
 from truepca.base import InputError, optional
 from truepca.tables.arrays import ArrayTable, open_sparse
 from truepca.tables.choices import ColumnChoice
+from truepca.tables.containers import open_array, open_columns
 from truepca.tables.files.origin import File
 from truepca.tables.names import quoted
-from truepca.tables.opening import open_array, open_columns
 from truepca.tables.table import Table
 
 MAPPED = 2**26  # bytes: a larger .npy file stays on disk
-
-
-class _Mapped(ArrayTable):
-    def __init__(self, array: Any, request: ColumnChoice, file: File) -> None:
-        super().__init__(array, request, file.name)
-        self._file = file
-
-    def check_unchanged(self) -> None:
-        self._file.check_unchanged()
 
 
 def open_npy(file: File, request: ColumnChoice) -> Table:
@@ -32,7 +23,7 @@ def open_npy(file: File, request: ColumnChoice) -> Table:
         mapped = file.size > MAPPED and not file.compression
         array = np.load(file.path, mmap_mode="r") if mapped else np.load(stream)
     if mapped and array.ndim == 2 and array.dtype.kind in "fiub":
-        return _Mapped(np.asarray(array), request, file)
+        return ArrayTable(np.asarray(array), request, file.name, check_unchanged=file.check_unchanged)
     return open_array(array, request, file.name)
 
 

@@ -1,0 +1,139 @@
+"""Opening data that is held in memory, without importing the library that it comes from."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import InputError, count
+from truepca.tables.arrays import ArrayTable, check_array, open_sparse
+from truepca.tables.choices import ColumnChoice
+from truepca.tables.names import as_text, made_up
+from truepca.tables.table import Table
+
+
+def open_container(data: Any, request: ColumnChoice) -> Table:
+    """Return an array, a sparse matrix, a list of rows, a dict of columns or a frame as a table."""
+    if isinstance(data, np.ndarray):
+        return open_array(data, request)
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(data):
+        return open_sparse(data, request)
+    if isinstance(data, list | tuple | range):
+        return _open_rows(data, request)
+    return _open_frame(data, request)
+
+
+def open_array(array: NDArray[Any], request: ColumnChoice, name: str = "the data") -> Table:
+    if array.ndim == 2 and array.dtype.kind in "fiub":
+        plain = type(array) is np.ndarray or np.ma.is_masked(array)
+        return ArrayTable(array if plain else np.asarray(array), request, name)
+    if array.dtype.names:
+        return open_columns({field: np.atleast_1d(array[field]) for field in array.dtype.names}, request, name)
+    if array.ndim == 1 and request.like:
+        return open_array(array[:, None] if len(request.columns or ()) == 1 else array[None], request, name)
+    check_array(array, name)
+    return open_columns(dict(zip(made_up(array.shape[1]), array.T, strict=True)), request, name, named=False)
+
+
+def _open_rows(rows: Sequence[Any], request: ColumnChoice) -> Table:
+    if not len(rows):
+        raise InputError("The data is empty. Give one list of numbers for each row.")
+    if all(isinstance(row, Mapping) for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        return open_columns({name: [row.get(name) for row in rows] for name in names}, request)
+    if hasattr(rows[0], "_fields") and all(type(row) is type(rows[0]) for row in rows):
+        return open_columns(dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)), request)
+    widths = [len(row) if _is_several(row) else 1 for row in rows]
+    if len(set(widths)) > 1:
+        row = next(i for i, width in enumerate(widths) if width != widths[0])
+        raise InputError(
+            f"Row {row + 1} of the data has {count(widths[row], 'value')}, but row 1 has {widths[0]}. "
+            "Give every row the same length, with None for a missing value."
+        )
+    return open_array(_as_array(rows), request)
+
+
+def _is_several(value: Any) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+
+
+def _as_array(values: Any) -> NDArray[Any]:
+    """An array that has altered no value: NumPy would turn numbers beside text into text, and round large integers."""
+    if isinstance(values, np.ndarray):
+        return values
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError("Some cells of the data hold several values. Give one number in each cell.") from None
+    if array.dtype.kind == "O" and set(map(type, array.flat)) <= {float, int, bool, type(None)}:
+        with suppress(OverflowError):
+            array = array.astype(np.float64)
+    large = array.dtype.kind == "f" and bool((np.abs(array) >= 2.0**53).any())
+    return np.array(values, dtype=object) if large or array.dtype.kind in "US" else array
+
+
+def open_columns(
+    data: Mapping[Any, Any], request: ColumnChoice, name: str = "the data", *, named: bool = True
+) -> Table:
+    from truepca.tables.columns import ArrayColumns
+    from truepca.tables.frames import FrameTable
+
+    if any(isinstance(values, Mapping) for values in data.values()):
+        raise InputError("The data is a dict of dicts. Give a dict of columns, a list of rows or a dataframe.")
+    names = [as_text(key) for key in data]
+    arrays = [_as_array(values if _is_several(values) else [values]) for values in data.values()]
+    for heading, array in zip(names, arrays, strict=True):
+        if len(array) != len(arrays[0]):
+            raise InputError(
+                f"Column {heading!r} has {count(len(array), 'value')}, but {names[0]!r} has {len(arrays[0]):,}. "
+                "Give every column the same length, with None for a missing value."
+            )
+    return FrameTable(ArrayColumns(names, arrays), request, name, named=named)
+
+
+def _open_frame(data: Any, request: ColumnChoice) -> Table:
+    from truepca.tables.columns import ArrowColumns, PandasColumns, PolarsColumns
+    from truepca.tables.frames import FrameTable
+
+    if isinstance(data, Mapping):
+        return open_columns(data, request)
+    several = request.like and len(request.columns or ()) > 1
+    if _is(data, "pandas", "Series"):
+        return _open_frame(data.to_frame().T.infer_objects() if several else data.to_frame(), request)
+    if _is(data, "pandas", "DataFrame"):
+        # A frame made from an array has only numbers for names, which match nothing in a model with real ones.
+        numbered = request.like and _is(data.columns, "pandas", "RangeIndex")
+        named = not numbered or all(str(name).isdigit() for name in request.columns or ())
+        return FrameTable(PandasColumns(data), request, named=named)
+    if _is(data, "polars", "Series"):
+        return open_container(data.to_numpy() if several else data.to_frame(), request)
+    if _is(data, "polars", "LazyFrame"):
+        return _open_frame(_collected(data), request)
+    if _is(data, "polars", "DataFrame"):
+        return FrameTable(PolarsColumns(data), request)
+    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
+        return FrameTable(ArrowColumns(data), request)
+    if hasattr(data, "__arrow_c_stream__") and not _is(data, "pyarrow", "ChunkedArray"):
+        import pyarrow as pa
+
+        return _open_frame(pa.table(data), request)
+    if hasattr(data, "__array__"):
+        return open_array(np.asarray(data), request)
+    advice = "Collect its rows in a list first." if isinstance(data, Iterable) else "Give an array, a frame or a path."
+    raise InputError(f"The data is of type {type(data).__name__}, which is not a table. {advice}")
+
+
+def _collected(query: Any) -> Any:
+    from polars.exceptions import PolarsError
+
+    try:
+        return query.collect()
+    except (PolarsError, OSError) as error:
+        raise InputError(f"The LazyFrame could not be collected: {str(error).splitlines()[0]}") from error
+
+
+def _is(data: Any, library: str, kind: str) -> bool:
+    return isinstance(data, getattr(sys.modules.get(library), kind, ()))

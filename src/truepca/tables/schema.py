@@ -1,0 +1,62 @@
+"""What is known about a table apart from its rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from truepca.base import Floats, Notice
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+MissingCodes = Mapping[str, Sequence[float]]  # for a variable's name, the numbers that stand for a gap in it
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """A schema names a table's variables, and records how they were read from the source."""
+
+    name: str  # for messages: a file's name, or "the data"
+    variables: tuple[str, ...]
+    named: bool  # False when the source has no column names, so that they are made up: x1, x2, ...
+    epsilon: Floats  # per variable, the relative spacing of the stored values; 0 for integer types
+    n_rows: int  # incomplete rows included
+    n_columns: int  # of the source, variables or not
+    notices: tuple[Notice, ...] = ()  # how the source was read, and what was left out
+    others: tuple[str, ...] = ()  # the columns that are not variables
+    unasked: tuple[str, ...] = ()  # those of them that were left out by a guess, and not by the caller
+    label_name: str | None = None  # the heading of the row labels ("" if blank); None without labels
+    descriptions: Mapping[str, str] = field(default_factory=dict)  # of the variables that the file describes
+    missing_codes: MissingCodes = field(default_factory=dict)  # which were read as gaps, as they must be in new rows
+    frequencies: bool = False  # True when each weight is the number of times that its row counts
+    library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
+    paths: "tuple[Path, ...]" = ()  # the files that were read
+
+
+class Kind(StrEnum):
+    """A kind says what a column holds if that is not measurements. Its value is the word that a notice uses."""
+
+    TEXT = "text"
+    CATEGORY = "category"
+    DATE = "date"
+    COMPLEX = "complex"
+    OTHER = "other"
+    EMPTY = "empty"
+    STRAY = "no heading, few values"  # such as jottings beside the table in a sheet
+    ROW_NAMES = "row names"
+    ROW_NUMBER = "a row number"
+    IDENTIFIER = "an identifier"
+    YEAR = "a year"
+    CLASS_CODE = "a class code"
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a source says about its own columns, by their positions. Whatever the caller states overrules it."""
+
+    kinds: Mapping[int, Kind] = field(default_factory=dict)  # of the columns that are neither measurements nor text
+    descriptions: Mapping[int, str] = field(default_factory=dict)  # such as the variable labels of SPSS
+    epsilons: Mapping[int, float] = field(default_factory=dict)  # the relative spacing of the stored numbers
+    weight: int | None = None  # the column that weights the rows; whole numbers there are frequencies
+    notices: tuple[Notice, ...] = ()  # whatever else the reader has to tell the user
