@@ -49,6 +49,15 @@ class ReadOptions:
                 raise InputError(f"{_field('encoding')} {self.encoding!r} is unknown. {advice}") from None
 
 
+def keys(given: Any) -> tuple[Any, ...]:
+    """Return None, one key or several as a tuple."""
+    if type(given) is tuple:
+        return given
+    if given is None:
+        return ()
+    return (given,) if isinstance(given, str) or not isinstance(given, Iterable) else tuple(given)
+
+
 def _field(name: str) -> str:
     """Return the name of a read option as the user wrote it."""
     return either(python=f"ReadOptions.{name}", command_line=option(name))
@@ -92,12 +101,3 @@ def choose(
         options=options or DEFAULTS,
         frequencies=frequencies is not None,
     )
-
-
-def keys(given: Any) -> tuple[Any, ...]:
-    """Return None, one key or several as a tuple."""
-    if type(given) is tuple:
-        return given
-    if given is None:
-        return ()
-    return (given,) if isinstance(given, str) or not isinstance(given, Iterable) else tuple(given)
