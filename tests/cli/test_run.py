@@ -195,5 +195,5 @@ def test_help_fits_the_terminal(cli, command):
     assert command in cli("--help").out
     ran = cli(command, "--help")
     assert ran.status == 0
-    assert ran.out.startswith(f"usage: truepca {command}")
+    assert ran.out.startswith(f"Usage: truepca {command}")
     assert max(map(len, ran.out.splitlines())) <= 80

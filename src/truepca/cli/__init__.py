@@ -12,8 +12,8 @@ def main() -> NoReturn:
     on_interrupt = signal.getsignal(signal.SIGINT)
     if on_interrupt is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from truepca.cli.commands import status_of
     from truepca.cli.console import complain, prepare_streams
+    from truepca.cli.invocation import status_of
 
     prepare_streams()
     signal.signal(signal.SIGINT, on_interrupt)
@@ -30,6 +30,6 @@ def main() -> NoReturn:
 
 def invoke(words: Sequence[str]) -> int:
     """Run a command in this process and return its exit status."""
-    from truepca.cli.commands import status_of
+    from truepca.cli.invocation import status_of
 
     return status_of(words)

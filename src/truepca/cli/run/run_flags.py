@@ -1,0 +1,125 @@
+"""The flags of `truepca run`, in the groups of its help, and the parsing of their values."""
+
+import click
+
+from truepca.base import InputError
+from truepca.cli.option_groups import OptionGroup, RepeatableOption, SingleOption, Switch
+from truepca.cli.run.run_options import PlotFile
+from truepca.cli.shared_options import COLUMNS, EXCLUDE, JSON, READING, parse_names
+
+
+def parse_components(text: str) -> float:
+    """Return the value of -k: a count of components as an int, or a share of the variance as a float."""
+    try:
+        if text.endswith("%") and 0 < (share := float(text[:-1]) / 100) <= 1:
+            return share
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        raise InputError(f"-k is {text!r}. Give a count such as 2, or a share such as 0.9 or 90%.") from None
+
+
+def parse_plot(text: str) -> PlotFile:
+    """Return the kind and the file in a value of --plot."""
+    kind, _, path = text.partition(":")
+    if not path:
+        raise InputError(f"--plot is {text!r}. Give a kind and a file, as in --plot biplot:biplot.png.")
+    return PlotFile(kind, path)
+
+
+def parse_axes(text: str) -> tuple[int, int]:
+    """Return the two components in a value of --axes, such as '1,3' or 'PC1,PC3'."""
+    try:
+        first, second = (int(word.strip().removeprefix("PC")) for word in text.upper().split(","))
+    except ValueError:
+        raise InputError(f"--axes is {text!r}. Give two components, as in --axes 1,3.") from None
+    return first, second
+
+
+ANALYSIS = OptionGroup(
+    "The analysis",
+    [
+        Switch("--correlation", "Scale the variables to unit variance: the default for a table."),
+        Switch("--covariance", "Leave the variables in their own units.", excludes=["--correlation"]),
+        SingleOption(
+            "-k --components n_components", "N", "Keep N components, or a share such as 90%.", parse=parse_components
+        ),
+    ],
+)
+FROM_A_TABLE = OptionGroup(
+    "From a table",
+    [
+        COLUMNS,
+        EXCLUDE,
+        SingleOption("--weights", "COLUMN", "Weight the rows by this column."),
+        SingleOption(
+            "--frequencies", "COLUMN", "Count each row as many times as this column says.", excludes=["--weights"]
+        ),
+        SingleOption(
+            "--missing",
+            "drop|impute",
+            "Drop incomplete rows (the default), or fill their gaps.",
+            type=click.Choice(["drop", "impute"]),
+        ),
+        Switch("--observations", "Confirm that a symmetric square table is data, not a matrix."),
+        SingleOption("--scheduler", "ADDRESS", "Read the files on this Dask cluster."),
+    ],
+)
+FROM_A_MATRIX = OptionGroup(
+    "From a matrix",
+    [
+        SingleOption("--matrix", "X", "Covariances or correlations: a file, or typed as in '9 3; 3 4'."),
+        SingleOption("--n", "N", "The number of rows behind the matrix.", type=int, needs=["--matrix"]),
+        SingleOption("--mean", "M1,M2", "The means, so that a saved model can score rows.", needs=["--matrix"]),
+        SingleOption("--sd", "S1,S2", "The standard deviations, to go with correlations.", needs=["--matrix"]),
+    ],
+)
+TOPICS = OptionGroup(
+    "What it means",
+    [
+        Switch("--interpret", "Read the components fully, however long it takes."),
+        Switch("--retention", "How many components to keep, by five rules."),
+        Switch("--stability", "95% intervals for loadings and eigenvalues."),
+        Switch("--adequacy", "KMO and Bartlett's test."),
+        Switch("--outliers", "Unusual rows, by Hotelling's T² and Q."),
+        Switch("--scaling", "With --covariance: what scaling would change.", needs=["--covariance", "--matrix"]),
+        Switch("--tables", "Correlations, contributions and cos²."),
+        SingleOption(
+            "--supplementary", "A,B", "Leave these columns out, and place them on the components.", parse=parse_names
+        ),
+        SingleOption("--categories", "A,B", "The same, for categories coded as numbers.", parse=parse_names),
+        SingleOption("--supplementary-rows", "FILE", "Place these rows on the components."),
+        SingleOption(
+            "--rotate",
+            "METHOD",
+            "Rotate the leading components by varimax, promax or oblimin.",
+            type=click.Choice(["varimax", "promax", "oblimin"]),
+        ),
+        SingleOption("--target", "COLUMN", "Regress this column on the components."),
+        SingleOption("--predict", "FILE", "Predict the target for these rows.", needs=["--target"]),
+    ],
+)
+SCREEN = OptionGroup("The screen", [Switch("--all", "Show every component and variable."), JSON])
+
+SCORES = SingleOption("--scores", "OUT", "The scores: .csv, .tsv, .parquet, .xlsx, or - to print.")
+COLOR = SingleOption("--color", "COLUMN", "Color the rows in figures by this column.", needs=["--plot", "--report"])
+FILES_TO_WRITE = OptionGroup(
+    "Files to write",
+    [
+        SCORES,
+        SingleOption("--predictions", "OUT", "The results of --predict, likewise.", needs=["--predict"]),
+        SingleOption("--save", "MODEL", "The model, for truepca transform."),
+        SingleOption("--report", "OUT.html", "One page with the findings, figures and methods."),
+        RepeatableOption(
+            "--plot plots",
+            "KIND:FILE",
+            "A .png, .svg or .pdf of scree, scores, biplot, circle, loadings, heatmap, contributions, outliers or "
+            "pairs. May be repeated.",
+            parse=parse_plot,
+        ),
+        COLOR,
+        SingleOption("--axes", "I,J", "The components to plot, such as 1,3.", parse=parse_axes, needs=["--plot"]),
+    ],
+)
+
+GROUPS = [ANALYSIS, FROM_A_TABLE, FROM_A_MATRIX, TOPICS, SCREEN, FILES_TO_WRITE, READING]
+OPTIONS_THAT_NEED_ROWS = [*FROM_A_TABLE.options, SCORES, COLOR]

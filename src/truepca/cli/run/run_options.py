@@ -1,0 +1,97 @@
+"""What `truepca run` was asked to do."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from truepca.cli.table_output import STANDARD_OUTPUT
+from truepca.tables import ReadOptions
+
+
+class PlotFile(NamedTuple):
+    """A plot file is a kind of figure, and the path to write it to."""
+
+    kind: str
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """The run options are the parsed values of the flags in `run_flags`, which describes each one."""
+
+    files: tuple[str, ...]
+    read_options: ReadOptions
+
+    correlation: bool
+    covariance: bool
+    n_components: float | None
+
+    columns: list[str] | None
+    exclude: list[str] | None
+    weights: str | None
+    frequencies: str | None
+    missing: Literal["drop", "impute"] | None
+    observations: bool
+    scheduler: str | None
+
+    matrix: str | None
+    n: int | None
+    mean: str | None
+    sd: str | None
+
+    interpret: bool
+    retention: bool
+    stability: bool
+    adequacy: bool
+    outliers: bool
+    scaling: bool
+    tables: bool
+    supplementary: list[str] | None
+    categories: list[str] | None
+    supplementary_rows: str | None
+    rotate: str | None
+    target: str | None
+    predict: str | None
+
+    all: bool
+    json: bool
+
+    scores: str | None
+    predictions: str | None
+    save: str | None
+    report: str | None
+    plots: tuple[PlotFile, ...]
+    color: str | None
+    axes: tuple[int, int] | None
+
+    @property
+    def inputs(self) -> list[str]:
+        """Everything that is read, and so must not be overwritten."""
+        given = [*self.files, self.matrix, self.supplementary_rows, self.predict]
+        return [path for path in given if path is not None]
+
+    @property
+    def outputs(self) -> list[str]:
+        """The paths to write, with - for standard output."""
+        given = [self.scores, self.predictions, self.save, self.report, *(plot.path for plot in self.plots)]
+        return [path for path in given if path is not None]
+
+    @property
+    def prints_a_table(self) -> bool:
+        """Whether a table goes to standard output, in place of the screen."""
+        return STANDARD_OUTPUT in (self.scores, self.predictions)
+
+    @property
+    def supplementary_columns(self) -> list[str]:
+        """The columns to place on the components, each named once."""
+        return list(dict.fromkeys([*(self.supplementary or []), *(self.categories or [])]))
+
+    @property
+    def reserved(self) -> dict[str, str]:
+        """The columns that stay out of the fit for a later use, each with the word for that use."""
+        uses = {}
+        if self.color is not None and self.color not in (self.columns or []):
+            uses[self.color] = "color"
+        uses |= dict.fromkeys(self.supplementary_columns, "supplementary")
+        if self.target is not None:
+            uses[self.target] = "target"
+        return uses

@@ -1,0 +1,68 @@
+"""The files that `truepca run` writes. Each is checked before the work starts."""
+
+import os
+
+from truepca.api.storage import save
+from truepca.base import InputError, Notice
+from truepca.cli.grouped_command import command_line
+from truepca.cli.progress_bar import ProgressBar
+from truepca.cli.run.run_options import RunOptions
+from truepca.cli.run.run_results import RunResults
+from truepca.cli.table_output import STANDARD_OUTPUT, check_table_destination, deliver_table
+from truepca.model.result import Limits
+from truepca.present import batches
+from truepca.present.plots import check_plot, write_plot
+from truepca.present.report import check_report, write_report
+from truepca.tables.writing import check_writable
+
+
+def check_outputs(options: RunOptions) -> None:
+    """Refuse any output that could not be written, or that would replace an input or another output."""
+    if options.json and options.prints_a_table:
+        raise InputError("JSON and a table cannot both go to standard output. Give a file's name in place of -.")
+    for path in filter(None, [options.scores, options.predictions]):
+        check_table_destination(path, options.inputs)
+    for path in filter(None, [options.save, options.report, *(plot.path for plot in options.plots)]):
+        if path == STANDARD_OUTPUT:
+            raise InputError("Only a table can go to standard output. Give a file's name in place of -.")
+        check_writable(path, inputs=options.inputs)
+    for plot in options.plots:
+        check_plot(plot.kind, plot.path)
+    if options.report is not None:
+        check_report(options.report)
+    real_paths = [os.path.realpath(path) for path in options.outputs]
+    for path, real_path in zip(options.outputs, real_paths, strict=True):
+        if real_paths.count(real_path) > 1:
+            raise InputError(f"Two results would both be written to {path}. Give each its own name.")
+
+
+def write_outputs(results: RunResults, progress: ProgressBar) -> list[Notice]:
+    """Write every output, and return the notices about the figures."""
+    options, model = results.options, results.fit.model
+    notices: list[Notice] = []
+    # The figures come first, because --axes or --color may still be refused, and then nothing should be written.
+    for kind, path in options.plots:
+        progress.begin(f"Drawing {path}")
+        notices += write_plot(model, kind, path, color=options.color, components=options.axes, inputs=options.inputs)
+    if options.report is not None:
+        progress.begin(f"Writing {options.report}")
+        topics = list(results.topics.values())
+        write_report(
+            model, options.report, color=options.color, command=command_line(), results=topics, inputs=options.inputs
+        )
+    if options.save is not None:
+        progress.begin(f"Writing {options.save}")
+        save(model, options.save, inputs=options.inputs)
+    _write_tables(results, progress)
+    return notices
+
+
+def _write_tables(results: RunResults, progress: ProgressBar) -> None:
+    options, predictions, outliers = results.options, results.predictions, results.outliers
+    if options.predictions is not None and predictions is not None:
+        batch = batches.labeled({predictions.target: predictions.values}, predictions.labels, predictions.label_name)
+        deliver_table([batch], options.predictions, options.inputs, progress)
+    if options.scores is not None:
+        limits = None if outliers is None else Limits(outliers.n_components, outliers.t2_limit, outliers.q_limit)
+        scores = batches.fitted_scores(results.fit.model, results.rotation, limits)
+        deliver_table(scores, options.scores, options.inputs, progress)

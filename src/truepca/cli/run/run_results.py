@@ -1,0 +1,151 @@
+"""Everything that `truepca run` was asked about a fit, and its two forms: a document and JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from truepca.analysis.overview import overview
+from truepca.api.fit import Fit
+from truepca.base import listing
+from truepca.cli.progress_bar import ProgressBar
+from truepca.cli.run.run_options import RunOptions
+from truepca.present import interpretation, summary
+from truepca.present.document import Part
+from truepca.tables import open_like
+
+if TYPE_CHECKING:
+    from truepca.analysis.contributions import Quality
+    from truepca.analysis.outliers import Outliers
+    from truepca.analysis.rotation import Rotation
+    from truepca.analysis.supplementary import Supplementary
+    from truepca.api.interpretation_results import Regression
+    from truepca.present.predictions import Predictions
+
+# Without --tables, JSON holds each table about the variables only up to this size, which is about 2 MB of text.
+MOST_UNASKED_ENTRIES = 100_000
+
+Topic = TypeVar("Topic")
+
+
+class RunResults:
+    """The run's results are a fit, its overview, and the topics that were asked for.
+
+    `topics` holds each topic under its key in JSON, in the order of the screen. Those that an output needs are also
+    attributes, which are None if they were not asked for.
+    """
+
+    tables: Quality | None = None
+    outliers: Outliers | None = None
+    rotation: Rotation | None = None
+    predictions: Predictions | None = None
+
+    def __init__(self, fit: Fit, options: RunOptions, progress: ProgressBar) -> None:
+        self.fit = fit
+        self.options = options
+        self._progress = progress
+        # What -k asks for is also what is read, rotated and regressed on, less any null components.
+        n_components = None if options.n_components is None else min(len(fit.components), fit.rank)
+        progress.begin("Reading the components")
+        self.overview = overview(fit.model, n_components=n_components, thorough=options.interpret)
+        self.notices = (*fit.model.notices, *self.overview.notices)
+        self.topics: dict[str, object] = {}
+        self._add_topics(n_components)
+
+    def _add_topics(self, n_components: int | None) -> None:
+        fit, options = self.fit, self.options
+        if options.retention:
+            self._add("retention", fit.retention)
+        if options.stability:
+            self._add("stability", fit.stability)
+        if options.adequacy:
+            self._add("adequacy", fit.adequacy)
+        if options.outliers:
+            self.outliers = self._add("outliers", lambda: fit.outliers(n_components))
+        if options.scaling:
+            self._add("scaling", fit.scaling)
+        if options.tables:
+            self.tables = self._add("tables", self._tables)
+        if options.supplementary_columns or options.supplementary_rows:
+            self._add("supplementary", self._supplementary)
+        if method := options.rotate:
+            self.rotation = self._add("rotation", lambda: fit.rotate(method, n_components))
+        if options.target:
+            regression = self._add("regression", lambda: fit.regress(options.target, n_components))
+            if options.predict:
+                self.predictions = self._predict(regression)
+
+    def _add(self, key: str, work_out: Callable[[], Topic]) -> Topic:
+        """Work out a topic, keep it under its key in JSON, and return it."""
+        self._progress.begin(f"Working out the {key}")
+        self.topics[key] = topic = work_out()
+        return topic
+
+    def _tables(self) -> Quality:
+        from truepca.analysis.contributions import quality
+
+        return quality(self.fit.model)
+
+    def _supplementary(self) -> Supplementary:
+        options = self.options
+        return self.fit.supplementary(
+            options.supplementary_columns,
+            categories=options.categories or [],
+            rows=options.supplementary_rows,
+            options=options.read_options,
+        )
+
+    def _predict(self, regression: Regression) -> Predictions:
+        from truepca.present.predictions import Predictions
+
+        self._progress.begin("Working out the predictions")
+        model = self.fit.model
+        rows = open_like(self.options.predict, model.variables, named=model.named, options=self.options.read_options)
+        return Predictions.of(rows, regression.target, regression.predict(rows))
+
+    def document(self) -> list[Part]:
+        """Return the screen: the fit's summary, and then each topic."""
+        parts = summary.document(
+            self.fit.model,
+            more_facts=self._set_aside(),
+            reading=interpretation.document(self.overview),
+            more_notices=self.overview.notices,
+            whole=self.options.all,
+            rest="--all",
+        )
+        for topic in self.topics.values():
+            parts += interpretation.document(topic)
+        if self.predictions is not None:
+            parts += self.predictions.document()
+        return parts
+
+    def _set_aside(self) -> list[tuple[str, str]]:
+        """Return the screen's line about the columns that options kept out of the fit, if there are any."""
+        uses = self.options.reserved
+        if self.options.weights is not None:
+            uses[self.options.weights] = "weights"
+        if self.options.frequencies is not None:
+            uses[self.options.frequencies] = "frequencies"
+        if not uses:
+            return []
+        return [("Set aside", listing(f"{column} ({use})" for column, use in uses.items()))]
+
+    def json(self) -> str:
+        """Return the results as one JSON object, whose keys are the attribute names in Python."""
+        from truepca.present.json import dumps, plain
+
+        fit = self.fit
+        fields = summary.fields(fit.model) | plain(self.overview) | {"notices": self.notices}
+        if fit.loadings.size <= MOST_UNASKED_ENTRIES:
+            fields |= {"correlations": fit.correlations, "contributions": fit.contributions, "cos2": fit.cos2}
+        else:
+            fields |= {"correlations": None, "contributions": None, "cos2": None}
+        # In Python the tables are attributes of the fit itself, so they go at the top level.
+        if self.tables is not None:
+            fields |= plain(self.tables)
+        fields |= {key: plain(topic) for key, topic in self.topics.items() if topic is not self.tables}
+        if self.outliers is not None:
+            fields["outliers"] |= summary.per_row(fit.model, self.outliers, t2="t2", q="q")
+        if self.predictions is not None:
+            fields["predictions"] = self.predictions
+        return dumps(fields)
