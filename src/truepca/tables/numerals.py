@@ -1,4 +1,9 @@
-"""Cells of text as numbers: missing marks, signs, units and separators."""
+"""The one lexer that reads a cell of text as a number, with its sign, unit and separators.
+
+Data and the pieces of a claim are both read with it. Only a piece may also hold arithmetic, such as 1/2, or stars of
+significance, such as 0.5*, because a table of results can mean nothing else by them. In data, 1/2 may be a date or a
+score, and a star may mark an estimate or a footnote. There they are words, so the user is told and nothing is guessed.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,82 +14,110 @@ import numpy as np
 
 EXACT = 2**53  # float64 holds every whole number up to here
 MISSING = frozenset(
-    {"", ".", "..", "-", "--", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT", "<NA>"}
+    {"", ".", "..", "-", "--", "–", "—", "?", ":", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT", "<NA>"}
     | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "#N/A", "#NA", "#NV", "#NULL!"}
 )
 TRUTHS = {"true": 1.0, "false": 0.0}
 
+_LONGEST_NUMBER = 400  # characters; the largest float64, written in full, has 309 digits
+_ENOUGH_VOTES = 200  # cells that settle the decimal mark, after which the rest need not be looked at
+
 # The patterns suit both Python and Arrow. They describe numbers with a decimal point: text with a decimal comma is
 # read by swapping the two marks first.
-_GROUPING = "[, '’\u00a0\u202f\u2009]"
+CURRENCY_SIGN = "[$€£¥₹₩₽₺₪฿¢]"
+_SEPARATORS = ", '’\u00a0\u202f\u2009"  # between thousands
+_GROUPING = f"[{_SEPARATORS}]"
 _SPACE = "[ \u00a0\u202f]"
 _MINUS = "[-−–]"
-_UNIT = r"[%$€£¥₹₩₽₺₪฿¢]|(?:US|R|C|A|NZ|HK)\$|(?:USD|EUR|GBP|CHF)\b|kr\b\.?|zł|Kč"
+_UNIT = rf"%|{CURRENCY_SIGN}|(?:US|R|C|A|NZ|HK)\$|(?:USD|EUR|GBP|CHF)\b|kr\b\.?|zł|Kč"
 EXPONENT = rf"(?:(?:[eE](?:{_MINUS}|\+)?|D[-+])\d+)?"  # Fortran writes D
-_DIGITS = rf"(?:(?:\d{{1,3}}(?:(?:,\d\d)+,\d{{3}}|(?:{_GROUPING}\d{{3}})+)|\d+)(?:\.\d*)?|\.\d+){EXPONENT}"
+_GROUPED = rf"\d{{1,3}}(?:(?:,\d\d)+,\d{{3}}|(?:{_GROUPING}\d{{3}})+)"  # 12,34,567 as in India, or 1,234,567
+_DIGITS = rf"(?:(?:{_GROUPED}|\d+)(?:\.\d*)?|\.\d+){EXPONENT}"
 _DATE = r"\d{1,4}([-/. ])(?:\d{1,2}|[A-Za-z]{3})\1\d{1,4}|\d{1,2}:\d\d|\d{4}-\d\d$"
 _COMPLEX = r"\(?(-?[\d.]+(e[-+]?\d+)?) ?[-+] ?[\d.]+(e[-+]?\d+)?[ij]\)?$|[\d.]+j$"
 
-_NARROW = {code: code - 0xFEE0 for code in range(ord("！"), ord("９") + 1)}  # as an East Asian keyboard types them
-_SWAP = str.maketrans(",.", ".,")
-_ONES = str.maketrans("023456789", "111111111")
-_PLAIN = str.maketrans("−–D", "--e", ", '’\u00a0\u202f\u2009")
+# An East Asian keyboard types full-width digits and signs.
+_FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(ord("！"), ord("９") + 1)}
+_SWAP_MARKS = str.maketrans(",.", ".,")
+_TO_SHAPE = str.maketrans("023456789", "111111111")
+_TO_PLAIN = str.maketrans("−–D", "--e", _SEPARATORS)
 
 
 def decorated(digits: str) -> str:
-    """The pattern of a number with its sign and unit, given that of its digits."""
+    """Return the pattern of a number with its sign and unit, given the pattern of its digits."""
     amount = rf"(?:(?:{_UNIT}){_SPACE}*)?{digits}(?:{_SPACE}?(?:{_UNIT}))?"
     return rf"'?(?:(?:{_UNIT}){_SPACE}*)?(?:(?:{_MINUS}|\+){_SPACE}?{amount}|\({amount}\)|{amount}-?)"
 
 
 class Spelling(NamedTuple):
+    """A spelling says where a number's digits are in its cell, and what is written around them."""
+
     digits: slice
-    sign: int
+    sign: str  # "-" or ""
     unit: str
-    grouped: bool
+    grouped: bool  # whether it has separators between the thousands
 
 
 @lru_cache(maxsize=4096)
 def _spelling(shape: str) -> Spelling | None:
-    """How a number is written. The argument has 1 for every digit, so a column has few different ones."""
+    """Return how a number is written. A shape has 1 for every digit, so a column has few different ones."""
     if not re.fullmatch(decorated(_DIGITS), shape) or not (digits := re.search(_DIGITS, shape)):
         return None
     negative = re.search(rf"{_MINUS}|\(", shape[: digits.start()]) or shape.endswith("-")
     unit = re.search(_UNIT, shape)
     grouped = bool(re.search(_GROUPING, digits[0]))
-    return Spelling(slice(*digits.span()), -1 if negative else 1, unit[0] if unit else "", grouped)
+    return Spelling(slice(*digits.span()), "-" if negative else "", unit[0] if unit else "", grouped)
+
+
+def lex(text: str, mark: str) -> tuple[str, Spelling] | None:
+    """Return a cell's number as a plain decimal with the same digits, and its spelling: '($1,234.50)' is '-1234.50'."""
+    if not text.isascii():
+        text = text.translate(_FROM_FULL_WIDTH)
+    if mark == ",":
+        text = text.translate(_SWAP_MARKS)
+    if len(text) > _LONGEST_NUMBER or not (spelling := _spelling(text.translate(_TO_SHAPE))):
+        return None
+    digits = text[spelling.digits]
+    if spelling.grouped and digits[0] == "0":  # 0,125 has a decimal comma
+        return None
+    return spelling.sign + digits.translate(_TO_PLAIN), spelling
 
 
 def spelled(text: str, mark: str) -> tuple[float, Spelling] | None:
-    text = text if text.isascii() else text.translate(_NARROW)
-    text = text.translate(_SWAP) if mark == "," else text
-    if len(text) > 400 or not (spelling := _spelling(text.translate(_ONES))):
-        return None
-    digits = text[spelling.digits]
-    if spelling.grouped and digits[0] == "0":
-        return None
-    return spelling.sign * float(digits.translate(_PLAIN)), spelling
+    """Return the value of a cell's number and its spelling, or None if the cell holds no number."""
+    found = lex(text, mark)
+    return None if found is None else (float(found[0]), found[1])
 
 
 def parse(text: str, mark: str | None = None) -> float | None:
-    """The number in a stripped cell, or None. Without a decimal mark, either will do. 12% keeps its face value, 12."""
+    """Return the number in a stripped cell, or None. Without a decimal mark, either will do. 12% is read as 12."""
     if mark:
-        return found[0] if (found := spelled(text, mark)) else None
-    if text[:1].isalpha() and not any(map(str.isdigit, text)):  # most words need no pattern, which takes time to build
+        return float(found[0]) if (found := lex(text, mark)) else None
+    if text[:1].isalpha() and not has_digit(text):  # most words need no pattern, which takes time to build
         return np.inf if text.lower() in ("inf", "infinity") else None
     try:
-        return None if "_" in text else float(text)
+        return None if "_" in text else float(text)  # `float` would read the code 1_2 as twelve
     except ValueError:
-        found = (spelled(text, ".") or spelled(text, ",")) if any(map(str.isdigit, text)) else None
-        return found[0] if found else None
+        if has_digit(text) and (found := lex(text, ".") or lex(text, ",")):
+            return float(found[0])
+        return None
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def is_number(text: str) -> bool:
     return parse(text) is not None
 
 
+def is_word(text: str) -> bool:
+    """Return whether a cell is neither a number nor a missing mark."""
+    return text not in MISSING and parse(text) is None
+
+
 def kind_of_words(words: Collection[str]) -> str:
-    """What a column holds whose cells are not real numbers: 'date', 'complex' or 'text'."""
+    """Return what a column holds whose cells are not real numbers: 'date', 'complex' or 'text'."""
     if not any(word[:1].isalpha() for word in words):
         if all(re.match(_DATE, word) for word in words):
             return "date"
@@ -93,12 +126,8 @@ def kind_of_words(words: Collection[str]) -> str:
     return "text"
 
 
-def is_word(text: str) -> bool:
-    return text not in MISSING and parse(text) is None
-
-
 class DecimalMark:
-    """A table's decimal mark. '1,5' settles it; '1,234' reads both ways and does not."""
+    """A table's decimal mark is learned from its cells. '1,5' settles it; '1,234' reads both ways and does not."""
 
     def __init__(self, given: str | None, *, point_is_usual: bool = True) -> None:
         self.mark, self.known = given or ".", given is not None
@@ -106,7 +135,7 @@ class DecimalMark:
         self.doubts: set[str] = set()  # the marks seen in cells that read both ways
 
     def learn(self, cells: Sequence[str]) -> list[int]:
-        """Settle the mark if these cells can. If not, give the positions of those that read both ways."""
+        """Settle the mark if these cells can. If not, return the positions of those that read both ways."""
         if self.known:
             return []
         votes: list[str] = []
@@ -118,7 +147,7 @@ class DecimalMark:
                     votes.append(marks)
                 elif marks:
                     doubtful.append(i)
-                if len(votes) == 200:
+                if len(votes) == _ENOUGH_VOTES:
                     break
         self.doubts.update("," if "," in cells[i] else "." for i in doubtful)
         if votes or (self.doubts == {"."} and self.point_is_usual):
@@ -127,10 +156,14 @@ class DecimalMark:
 
 
 def _possible_marks(text: str) -> str:
+    """Return the decimal marks under which a cell is a number, or none if the mark makes no difference to it."""
     whole, _, decimals = text.removeprefix("-").partition(".")
     if whole.isdigit() and decimals.isdigit():  # the usual case, without the cost of building the patterns
-        return ".," if len(decimals) == 3 and len(whole) <= 3 and whole[0] != "0" else "."
-    if text[:1].isalpha() and not any(map(str.isdigit, text)):
+        may_be_thousands = len(decimals) == 3 and len(whole) <= 3 and whole[0] != "0"
+        return ".," if may_be_thousands else "."
+    if text[:1].isalpha() and not has_digit(text):
         return ""
-    point, comma = spelled(text, "."), spelled(text, ",")
-    return "" if point and comma and point[0] == comma[0] else "." * bool(point) + "," * bool(comma)
+    with_point, with_comma = parse(text, "."), parse(text, ",")
+    if with_point == with_comma:
+        return ""
+    return "".join(mark for mark, value in ((".", with_point), (",", with_comma)) if value is not None)

@@ -14,7 +14,7 @@ from truepca.tables.numerals import MISSING, DecimalMark, parse
 
 Grid = Sequence[Sequence[str]]
 
-BLANKS = MISSING | {"...", "…"}
+BLANKS = (MISSING - {":"}) | {"...", "…"}
 # Headings under which 1, 2, 3, ... are labels and not values.
 _INDEX_NAME = re.compile(
     r"|component|comp|pc|factor|axis|dim(ension)?|ncomp|variables?|features?|items?|measures?"
