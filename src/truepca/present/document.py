@@ -3,8 +3,7 @@
 Parts hold plain text. The renderers do all the escaping, so users' names go in as they are.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from truepca.base import Notice, count
 from truepca.present.numbers import fixed
+from truepca.printing import Printable as Printable  # until its users import it from there
 
 
 @dataclass(frozen=True)
@@ -63,23 +63,6 @@ class Grid:
 
 
 Part = Heading | Paragraph | Verbatim | Items | Facts | Grid
-
-
-class Printable(ABC):
-    """A result that prints well in a terminal and a notebook. Declare a dataclass with `repr=False`."""
-
-    @abstractmethod
-    def _document(self) -> Iterable[Part]: ...
-
-    def __repr__(self) -> str:
-        from truepca.present.terminal import render
-
-        return render(self._document())
-
-    def _repr_html_(self) -> str:
-        from truepca.present.notebook import render
-
-        return render(self._document())
 
 
 def matrix(

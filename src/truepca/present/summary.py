@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from truepca.base import Notice, count
+from truepca.analysis.overview import Overview
+from truepca.base import Notice, count, listing
 from truepca.model.result import Model
 from truepca.present import terminal
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Part, matrix, notices
@@ -25,6 +26,7 @@ MOST_LISTED_ROWS = 100_000
 
 def document(
     model: Model,
+    overview: Overview | None = None,
     *,
     more_facts: Sequence[tuple[str, str]] = (),
     reading: Sequence[Part] = (),
@@ -33,6 +35,8 @@ def document(
     rest: str = "table('loadings')",
 ) -> list[Part]:
     """The screen, cut to size unless `whole`. `rest` says where to see what was cut."""
+    if overview is not None:
+        reading, more_notices = overview_reading(overview), overview.notices
     sentences = [*reading, *notices([*model.notices, *more_notices])]
     return [
         *_setting(model, more_facts),
@@ -42,6 +46,26 @@ def document(
         _loadings(model, whole, rest),
         *(sentences if whole else _with_short_names(sentences, model.variables)),
     ]
+
+
+def overview_reading(found: Overview) -> list[Part]:
+    """Without its notices, which belong with those of the fit."""
+    texts = [reading.sentence for reading in found.readings]
+    if len(close := [reading.component for reading in found.readings if reading.kind == "close"]) > 1:
+        texts = [reading.sentence for reading in found.readings if reading.kind != "close"]
+        texts.append(f"{listing(close)} are each too close to a neighbor to tell apart, so they are not named.")
+    if found.recommended is not None:
+        texts.insert(0, _recommendation(found.recommended))
+    texts += found.caveats
+    if found.deferred:
+        texts.append(f"Left for --interpret, to keep this quick: {listing(found.deferred)}.")
+    return [Heading("Reading"), Items(texts)]
+
+
+def _recommendation(k: int) -> str:
+    if not k:
+        return "Parallel analysis recommends 0 components: unrelated variables would give ones as large."
+    return f"Parallel analysis recommends keeping {count(k, 'component')}."
 
 
 def fields(model: Model) -> dict[str, Any]:

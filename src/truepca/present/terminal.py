@@ -1,12 +1,14 @@
 """A document as plain text that fits a terminal."""
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from shutil import get_terminal_size
 
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Paragraph, Part, Verbatim
+from truepca.present.spelling import spelled_out
 
 BAR_WIDTH = 24
 GUTTER = "  "
@@ -26,9 +28,9 @@ def cells(text: str) -> int:
     """The columns that the text takes up: two for an East Asian character, none for a combining one."""
     if not _UNEVEN.search(text):
         return len(text)
-    from rich.cells import cell_len
+    from wcwidth import wcswidth
 
-    return cell_len(text)
+    return wcswidth(harmless(text))
 
 
 def shorten(text: str, width: int) -> str:
@@ -81,7 +83,7 @@ def render(parts: Iterable[Part], width: int | None = None) -> str:
         lines += _lines(part, width)
         if not isinstance(part, Heading):
             lines.append("")
-    return "\n".join(line.rstrip() for line in lines).rstrip()
+    return spelled_out("\n".join(line.rstrip() for line in lines).rstrip(), sys.stdout)
 
 
 def _lines(part: Part, width: int) -> list[str]:
