@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import truepca
-from truepca.analysis.contributions import quality
+from truepca.analysis.contributions import contribution_tables
 from truepca.present.json import dumps
 
 X = factors(np.random.default_rng(0), 30, 5)
@@ -74,7 +74,7 @@ def test_a_finite_result_or_a_reason(kind, call):
 
 @pytest.mark.parametrize("kind", FITS)
 def test_tables_are_fractions(kind):
-    found = quality(FITS[kind]().model)
+    found = contribution_tables(FITS[kind]().model)
     for table in (found.cos2, found.contributions, found.row_cos2, found.row_contributions):
         assert table is None or 0 <= table.min() <= table.max() <= 1 + 1e-9
 

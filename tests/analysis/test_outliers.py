@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import truepca
-from truepca.analysis.t2_q_limits import distances, limits, own_limits
+from truepca.analysis.t2_q_limits import limits_for_fitted_rows, limits_for_new_rows, t2_and_q
 from truepca.model.scoring import prepare
 from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
@@ -25,8 +25,8 @@ def test_t2_and_q_are_their_definitions(kept):
 def test_t2_limits_are_the_beta_and_f_quantiles(n, k):
     model, chance = truepca.pca(factors(np.random.default_rng(0), n, 5)).model, 0.025 / n
     beta, f = stats.beta.isf(chance, k / 2, (n - k - 1) / 2), stats.f.isf(chance, k, n - k)
-    assert_allclose(own_limits(model, k).t2, (n - 1) ** 2 / n * beta, rtol=0.01)
-    assert_allclose(limits(model, k).t2, k * (n**2 - 1) / (n * (n - k)) * f, rtol=0.03)
+    assert_allclose(limits_for_fitted_rows(model, k).t2, (n - 1) ** 2 / n * beta, rtol=0.01)
+    assert_allclose(limits_for_new_rows(model, k).t2, k * (n**2 - 1) / (n * (n - k)) * f, rtol=0.03)
 
 
 @pytest.mark.parametrize(("n", "p"), [(15, 5), (800, 8), (25, 200)])
@@ -36,7 +36,7 @@ def test_most_clean_tables_flag_nothing_and_neither_do_new_rows(n, p):
         x = factors(rng, 2 * n, p)
         fit = truepca.pca(x[:n])
         own += fit.outliers(2).flagged.size > 0
-        bounds, (t2, q) = limits(fit.model, 2), distances(fit.model, prepare(fit.model, x[n:]), 2)
+        bounds, (t2, q) = limits_for_new_rows(fit.model, 2), t2_and_q(fit.model, prepare(fit.model, x[n:]), 2)
         new += t2.max() > bounds.t2 or q.max() > bounds.q
     assert max(own, new) <= 7
 
@@ -61,8 +61,10 @@ def test_a_noisier_row_of_a_wide_table_is_found():
 def test_the_q_limit_without_the_whole_spectrum(monkeypatch):
     x = factors(np.random.default_rng(3), 900, 500)
     exact = truepca.pca(x).outliers(2).q_limit
-    monkeypatch.setattr(truepca.analysis.spectrum, "MOST_EIGENVALUES", 100)
-    assert_allclose(own_limits(fit_table(open_table(x), n_components=2, route="lanczos"), 2).q, exact, rtol=0.03)
+    monkeypatch.setattr(truepca.analysis.full_spectrum, "MOST_EIGENVALUES", 100)
+    assert_allclose(
+        limits_for_fitted_rows(fit_table(open_table(x), n_components=2, route="lanczos"), 2).q, exact, rtol=0.03
+    )
 
 
 def test_with_every_component_q_is_0_and_has_no_limit():

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import truepca
-from truepca.analysis import spectrum
+from truepca.analysis import full_spectrum
 from truepca.analysis.retention import retention
 from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
@@ -71,7 +71,7 @@ def test_a_large_unrelated_variable_does_not_hide_a_component():
 
 
 def test_a_table_too_large_for_its_whole_spectrum(monkeypatch):
-    monkeypatch.setattr(spectrum, "MOST_EIGENVALUES", 100)
+    monkeypatch.setattr(full_spectrum, "MOST_EIGENVALUES", 100)
     rng = np.random.default_rng(4)
     x = factors(rng, 900, 500, (1, 0.8, 0.6))
     model = fit_table(open_table(x), n_components=2, route="lanczos")

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import effective_rows
-from truepca.analysis.spectrum import analyzed_matrix
+from truepca.analysis.full_spectrum import analyzed_matrix
+from truepca.analysis.sample_size import effective_rows
 from truepca.base import Floats, InputError, Notice, count, listing
 from truepca.model.result import Model
+from truepca.printing import Printable
 
 MOST_VARIABLES = 5_000
 SINGULAR = 1e-12  # of the largest eigenvalue: past this, the inverse has too few right digits
 UNCORRELATED = 1e-12
 
 
-@dataclass(frozen=True, eq=False)
-class Adequacy:
+@dataclass(frozen=True, eq=False, repr=False)
+class Adequacy(Printable):
     """Both describe the correlation matrix, whichever matrix was analyzed. `notices` explains any None."""
 
     variables: tuple[str, ...]  # those that vary

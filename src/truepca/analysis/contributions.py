@@ -7,15 +7,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import labels_of, ratio, remembered, rows_of, scored
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.common import remembered
+from truepca.analysis.row_values import labels_of
+from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats
 from truepca.model.result import Model
+from truepca.printing import Printable
 
 MOST_LISTED_ROWS = 10_000
 
 
-@dataclass(frozen=True, eq=False)
-class Quality:
+@dataclass(frozen=True, eq=False, repr=False)
+class ContributionTables(Printable):
     """All the tables. Those of the rows are None for a matrix, and for a table too long to list."""
 
     variables: tuple[str, ...]
@@ -30,7 +34,7 @@ class Quality:
 
 def correlations(model: Model) -> Floats:
     """Of each variable with each component's scores (p × k)."""
-    return ratio(model.scaled_loadings, np.sqrt(model.variances)[:, None]).clip(-1, 1)
+    return divide_or_zero(model.scaled_loadings, np.sqrt(model.variances)[:, None]).clip(-1, 1)
 
 
 def contributions(model: Model) -> Floats:
@@ -46,15 +50,15 @@ def cos2(model: Model) -> Floats:
 @remembered
 def row_contributions(model: Model) -> Floats:
     """Each row's fraction of each component's variance (n_used × k); columns sum to 1."""
-    runs = scored(rows_of(model, "The rows' contributions need"), model.loadings)
+    runs = scored_blocks(require_rows(model, "The rows' contributions need"), model.loadings)
     squares = np.concatenate([scores**2 * weights[:, None] for _, scores, weights in runs])
-    return ratio(squares, squares.sum(axis=0) * (model.eigenvalues > 0))
+    return divide_or_zero(squares, squares.sum(axis=0) * (model.eigenvalues > 0))
 
 
 @remembered
 def row_cos2(model: Model) -> Floats:
     """The fraction of each row's squared distance from the center that each component holds (n_used × k)."""
-    return np.concatenate([cosines(model, piece.z) for piece in rows_of(model, "The rows' cos² need").blocks()])
+    return np.concatenate([cosines(model, piece.z) for piece in require_rows(model, "The rows' cos² need").blocks()])
 
 
 def cosines(model: Model, z: Floats) -> Floats:
@@ -64,9 +68,13 @@ def cosines(model: Model, z: Floats) -> Floats:
     return np.asarray((z @ model.loadings) ** 2 / np.where(at_center, np.inf, lengths))
 
 
-def quality(model: Model) -> Quality:
+def contribution_tables(model: Model) -> ContributionTables:
     of_variables = model.variables, model.components, correlations(model), contributions(model), cos2(model)
     if model.rows is None or len(model.rows.used) > MOST_LISTED_ROWS:
-        return Quality(*of_variables, None, None, None)
+        return ContributionTables(*of_variables, None, None, None)
     names = labels_of(model.rows.table, model.rows.used)
-    return Quality(*of_variables, names, row_contributions(model), row_cos2(model))
+    return ContributionTables(*of_variables, names, row_contributions(model), row_cos2(model))
+
+
+Quality = ContributionTables  # old names
+quality = contribution_tables

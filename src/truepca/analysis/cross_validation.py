@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from truepca.analysis.common import generator, joined, ratio, spanned, weights_of
+from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.least_squares import nested_fits, squared_errors, sums
+from truepca.analysis.random_draws import seeded_generator
+from truepca.analysis.used_rows import joined_blocks, weights_of, with_spans
 from truepca.base import Floats, Ints
 from truepca.linalg.sparse import Sparse
 from truepca.model.fitted_rows import FittedRows
@@ -29,7 +31,7 @@ def cross_validate(model: Model, rows: FittedRows, outcome: Floats, k: int, seed
     known = ~np.isnan(outcome)
     folds = min(FOLDS, int(known.sum()))
     labels = np.full(len(outcome), folds)  # a row without an outcome is never held out
-    labels[known] = generator(seed).permutation(known.sum()) % folds
+    labels[known] = seeded_generator(seed).permutation(known.sum()) % folds
     errors, weight = np.empty((folds, k + 1)), 0.0
     split = _summed if _sums_serve(model, k) else _refitted
     for fold, (train, test) in enumerate(split(model, rows, outcome, labels, folds, k)):
@@ -53,7 +55,7 @@ def _summed(
     """Each fold's training and test sums, from one pass that sums the variables' products fold by fold."""
     p = len(model.variables)
     products = np.zeros((folds + 1, p + 2, p + 2))
-    for span, piece in spanned(joined(rows.blocks())):
+    for span, piece in with_spans(joined_blocks(rows.blocks())):
         y, weights = np.nan_to_num(outcome[span]), weights_of(piece)
         for fold in range(folds + 1):
             inside = np.flatnonzero(labels[span] == fold)
@@ -69,7 +71,7 @@ def _scoring(products: Floats, scale: bool, k: int) -> Floats:
     mean, squares = products[1, 2:] / products[1, 1], products[2:, 2:] / products[1, 1]
     covariance = squares - np.outer(mean, mean)
     variances = np.diag(covariance) * (np.diag(covariance) > 1e-12 * np.diag(squares))
-    factor = ratio(np.ones(1), np.sqrt(variances)) if scale else variances > 0
+    factor = divide_or_zero(np.ones(1), np.sqrt(variances)) if scale else variances > 0
     eigenvalues, vectors = np.linalg.eigh(covariance * factor * factor[:, None])
     axes = (vectors[:, eigenvalues > RESOLVED / 100 * eigenvalues[-1]] * factor[:, None])[:, ::-1][:, :k]
     mapping = np.eye(len(products), axes.shape[1] + 2)

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from truepca.analysis.common import effective_rows, labels_of, quantile, ratio, rows_of, sample_of, weights_of
+from truepca.analysis.array_math import column_quantiles, divide_or_zero
 from truepca.analysis.outliers import outliers
-from truepca.analysis.resampling import Groups, gather
+from truepca.analysis.resampling import GroupSums, sum_by_group
+from truepca.analysis.row_values import labels_of
+from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.stability import too_close
+from truepca.analysis.used_rows import require_rows, row_sample, weights_of
 from truepca.base import Notice, count, listing
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
@@ -22,7 +25,7 @@ OF_COMPONENT, OF_VARIABLE = 0.5, 0.9  # parts of a variance that so few rows sho
 
 def influence(model: Model, k: int) -> list[Notice]:
     """A notice if a few outlying rows turn or create one of the first k components, or swamp a variable."""
-    rows, n = rows_of(model, "Finding outliers needs"), model.n_used or 0
+    rows, n = require_rows(model, "Finding outliers needs"), model.n_used or 0
     if effective_rows(model) < max(FEWEST_ROWS, k + 3):
         return []
     few = min(FEW, n // FEWEST_ROWS)
@@ -30,7 +33,7 @@ def influence(model: Model, k: int) -> list[Notice]:
     suspects = list(dict.fromkeys([*(row.position for row in flagged), *_masked(model, k, few)]))[:few]
     if not suspects:
         return []
-    groups = gather(model, k, 2, lambda positions: np.isin(positions, suspects).astype(np.intp))
+    groups = sum_by_group(model, k, 2, lambda positions: np.isin(positions, suspects).astype(np.intp))
     if (change := next(_changes(model, k, groups), None)) is None:
         return []
     where = f" Check {listing(flagged[0].variables)} in {flagged[0].label} first." if flagged else ""
@@ -53,16 +56,16 @@ def sampled_influence(model: Model, k: int, sample: PreparedBlock) -> list[Notic
 
 def _masked(model: Model, k: int, few: int) -> list[int]:
     """In a small table, outliers that resemble each other share a component and keep each other's T² low."""
-    sample = sample_of(model)
+    sample = row_sample(model)
     if sample is None or len(sample.z) != model.n_used:
         return []
     scores = sample.z @ model.loadings[:, :k]
-    distances = np.abs(scores - quantile(scores, 0.5))
+    distances = np.abs(scores - column_quantiles(scores, 0.5))
     spread = np.sqrt(np.mean(np.sort(distances, axis=0)[:-few] ** 2, axis=0))
     return [int(i) for i in sample.positions[(distances > FAR * spread).any(axis=1)]]
 
 
-def _changes(model: Model, k: int, groups: Groups) -> Iterator[str]:
+def _changes(model: Model, k: int, groups: GroupSums) -> Iterator[str]:
     """What is notably different in the first group alone."""
     variances, cross = groups.moments(np.array([[1.0, 0.0]]))
     clean = groups.solve(variances, cross)
@@ -77,8 +80,8 @@ def _changes(model: Model, k: int, groups: Groups) -> Iterator[str]:
             yield f"{name} turns by {turn:.0f}°"
         if part >= OF_COMPONENT:
             yield f"{name} loses {part:.0%} of its variance"
-    lost = 1 - ratio(variances[0], model.variances) - ~model.varying
-    sample = sample_of(model)
+    lost = 1 - divide_or_zero(variances[0], model.variances) - ~model.varying
+    sample = row_sample(model)
     for j in np.flatnonzero(lost >= OF_VARIABLE):
         # A rare 0/1 column is no cause for alarm. Beside a wild enough value, any column looks as constant.
         if variances[0, j] > 0 or (sample is not None and len(set(sample.z[:, j])) > 2):

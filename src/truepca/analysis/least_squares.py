@@ -5,7 +5,7 @@ That matrix is AᵀWA for the columns A = [outcome, 1, scores].
 
 import numpy as np
 
-from truepca.analysis.common import ratio
+from truepca.analysis.array_math import divide_or_zero
 from truepca.base import Floats
 
 RIDGE = 1e-13  # keeps the factorization going when the rows with an outcome leave a score constant
@@ -20,7 +20,7 @@ def sums(outcome: Floats, columns: Floats, weights: Floats) -> Floats:
 
 def nested_fits(products: Floats) -> tuple[Floats, Floats]:
     """Column j holds the intercept and slopes on the first j scores. Also the sum of squares that each score adds."""
-    unit = ratio(np.ones(1), np.sqrt(np.diag(products)[1:]))
+    unit = divide_or_zero(np.ones(1), np.sqrt(np.diag(products)[1:]))
     design = products[1:, 1:] * unit * unit[:, None] + RIDGE * np.eye(len(unit))
     inverse = np.linalg.inv(np.linalg.cholesky(design)) * unit
     steps = inverse @ products[1:, 0]

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from truepca.analysis.common import labels_of, remembered, rows_of, spanned
-from truepca.analysis.retention import kept
+from truepca.analysis.common import remembered
+from truepca.analysis.retention import components_to_keep
+from truepca.analysis.row_values import labels_of
 from truepca.analysis.sparse_rows import SparseRows, sparse_rows
-from truepca.analysis.t2_q_limits import distances, own_limits
+from truepca.analysis.t2_q_limits import limits_for_fitted_rows, t2_and_q
+from truepca.analysis.used_rows import require_rows, with_spans
 from truepca.base import Floats, Ints, Notice
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.result import Limits, Model
+from truepca.printing import Printable
 
 MOST_EXPLAINED = 20
 MOST_VARIABLES = 3
@@ -28,8 +31,8 @@ class Unusual:
     deviations: tuple[float, ...]  # by how many standard deviations each exceeds what the row's other values suggest
 
 
-@dataclass(frozen=True, eq=False)
-class Outliers:
+@dataclass(frozen=True, eq=False, repr=False)
+class Outliers(Printable):
     n_components: int
     t2: Floats = field(repr=False)  # one for each row used
     q: Floats = field(repr=False)
@@ -41,13 +44,13 @@ class Outliers:
 
 
 def outliers(model: Model, n_components: int | None = None) -> Outliers:
-    rows_of(model, "Finding outliers needs")
-    return _outliers(model, kept(model, n_components))
+    require_rows(model, "Finding outliers needs")
+    return _outliers(model, components_to_keep(model, n_components))
 
 
 @remembered
 def _outliers(model: Model, k: int) -> Outliers:
-    rows, limits = rows_of(model, "Finding outliers needs"), own_limits(model, k)
+    rows, limits = require_rows(model, "Finding outliers needs"), limits_for_fitted_rows(model, k)
     t2, q = np.zeros(len(rows.used)), np.zeros(len(rows.used))
     worst: list[tuple[float, int, Floats]] = []
     for span, z, within, off in _measured(model, rows, k):
@@ -74,8 +77,8 @@ def _measured(model: Model, rows: FittedRows, k: int) -> Iterator[tuple[slice, F
         off = sparse.squared_lengths() - squares.sum(axis=1)
         yield slice(0, len(off)), sparse, squares @ (1 / model.eigenvalues[:k]), off.clip(0)
         return
-    for span, piece in spanned(rows.blocks()):
-        yield span, piece.z, *distances(model, piece.z, k)
+    for span, piece in with_spans(rows.blocks()):
+        yield span, piece.z, *t2_and_q(model, piece.z, k)
 
 
 def _excess(t2: Floats, q: Floats, limits: Limits) -> Floats:

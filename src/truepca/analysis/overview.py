@@ -8,23 +8,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis import budget
-from truepca.analysis.common import remembered, sample_of
+from truepca.analysis import time_budget
+from truepca.analysis.common import remembered
+from truepca.analysis.component_readings import Reading, read, read_at_face_value
+from truepca.analysis.full_spectrum import is_truncated
 from truepca.analysis.influence import influence, sampled_influence
-from truepca.analysis.reading import Reading, read, read_at_face_value
-from truepca.analysis.retention import Retention, kept, parallel, retention
-from truepca.analysis.shape import shapes
-from truepca.analysis.spectrum import is_truncated
+from truepca.analysis.retention import Retention, components_to_keep, parallel_analysis, retention
+from truepca.analysis.shapes import shapes
 from truepca.analysis.stability import RESAMPLES, intervals, stability
+from truepca.analysis.used_rows import row_sample
 from truepca.base import InputError, Notice
 from truepca.model.result import Model
+from truepca.printing import Printable
 
 MOST_READ, MOST_READ_THOROUGHLY = 5, 50
 FEWEST_RESAMPLES, MOST_RESAMPLES = 50, 100  # when the rows are only sampled
 
 
-@dataclass(frozen=True, eq=False)
-class Overview:
+@dataclass(frozen=True, eq=False, repr=False)
+class Overview(Printable):
     recommended: int | None  # by parallel analysis
     retention: Retention | None
     readings: tuple[Reading, ...]
@@ -42,7 +44,7 @@ def overview(model: Model, *, n_components: int | None = None, thorough: bool = 
 def _overview(model: Model, n_components: int | None, thorough: bool) -> Overview:
     work = _Work(model, thorough)
     work.attempt(work.count)
-    k = n_components or (kept(model) if work.retention else 1)
+    k = n_components or (components_to_keep(model) if work.retention else 1)
     k = min(k, model.rank, len(model.eigenvalues))
     shown = min(k, MOST_READ_THOROUGHLY if thorough else MOST_READ)
     work.attempt(work.read, shown)
@@ -59,7 +61,7 @@ class _Work:
 
     def __init__(self, model: Model, thorough: bool) -> None:
         self.model, self.thorough = model, thorough
-        self.seconds = budget.allowance(model)
+        self.seconds = time_budget.allowance(model)
         self.recommended: int | None = None
         self.retention: Retention | None = None
         self.readings: tuple[Reading, ...] = ()
@@ -82,8 +84,10 @@ class _Work:
         return True
 
     def count(self) -> None:
-        self.recommended = parallel(self.model, self.model.eigenvalues)  # the fit's own eigenvalues often settle it
-        cost = budget.all_eigenvalues(self.model)
+        self.recommended = parallel_analysis(
+            self.model, self.model.eigenvalues
+        )  # the fit's own eigenvalues often settle it
+        cost = time_budget.all_eigenvalues(self.model)
         if (self.thorough or not cost or self.recommended is None) and self.afford(cost):
             self.retention = retention(self.model)
             self.recommended = self.retention.recommended
@@ -98,11 +102,11 @@ class _Work:
             self.readings = read_at_face_value(model, k)
             self.caveats.append("Without the rows there are no intervals, so the loadings are read at face value.")
             return
-        spare, each = budget.spare_components(model, k), budget.one_resample(model, k)
-        if self.afford(spare + budget.one_pass(model, k) + RESAMPLES * each):
+        spare, each = time_budget.spare_components(model, k), time_budget.one_resample(model, k)
+        if self.afford(spare + time_budget.one_pass(model, k) + RESAMPLES * each):
             self.readings = read(model, stability(model, k))
             return
-        sample, resamples = sample_of(model), int(np.clip((self.seconds - spare) / each, 0, MOST_RESAMPLES))
+        sample, resamples = row_sample(model), int(np.clip((self.seconds - spare) / each, 0, MOST_RESAMPLES))
         if sample is None or resamples < FEWEST_RESAMPLES:
             self.deferred.append("the reading of the components")
         else:
@@ -113,10 +117,10 @@ class _Work:
         model = self.model
         if model.rows is None:
             return
-        sample = sample_of(model) or (model.rows.sample() if self.thorough else None)
-        cost = budget.one_pass(model, k) + budget.spare_components(model, k)
-        cost += 0 if self.retention else budget.all_eigenvalues(model)
-        if cost < budget.MOMENT / 10 or self.afford(cost):
+        sample = row_sample(model) or (model.rows.sample() if self.thorough else None)
+        cost = time_budget.one_pass(model, k) + time_budget.spare_components(model, k)
+        cost += 0 if self.retention else time_budget.all_eigenvalues(model)
+        if cost < time_budget.MOMENT / 10 or self.afford(cost):
             self.notices += influence(model, k)
         else:
             self.notices += [] if sample is None else sampled_influence(model, k, sample)

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from truepca.analysis.common import column_of, component_count, effective_rows, rows_of, scored
 from truepca.analysis.cross_validation import cross_validate
+from truepca.analysis.full_spectrum import checked_component_count, with_components
 from truepca.analysis.least_squares import nested_fits, sums
-from truepca.analysis.spectrum import extended
+from truepca.analysis.row_values import column_of
+from truepca.analysis.sample_size import effective_rows
+from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats, InputError, Notice, count
 from truepca.model.result import Model
 from truepca.model.scoring import transform
+from truepca.printing import Printable
 from truepca.tables.table import Table
 
 FEWEST_ROWS = 4
@@ -20,8 +23,8 @@ SMALL = 0.1  # of the variance
 MATTERS = 0.1  # of the outcome's variance
 
 
-@dataclass(frozen=True, eq=False)
-class Regression:
+@dataclass(frozen=True, eq=False, repr=False)
+class Regression(Printable):
     target: str
     variables: tuple[str, ...]
     n_components: int
@@ -39,7 +42,7 @@ class Regression:
 
 def regress(model: Model, y: Any, n_components: int | None = None, *, seed: int = 0) -> Regression:
     """`y` names a column of the table that is not among its variables, or gives a value for each row."""
-    rows = rows_of(model, "Regression needs")
+    rows = require_rows(model, "Regression needs")
     target = y if isinstance(y, str) else str(getattr(y, "name", None) or "y")
     outcome = _outcome(model, target, None if isinstance(y, str) else y)
     n = int(np.count_nonzero(~np.isnan(outcome)))
@@ -48,14 +51,14 @@ def regress(model: Model, y: Any, n_components: int | None = None, *, seed: int 
 
     if n_components is None:
         k, errors = cross_validate(model, rows, outcome, min(len(model.eigenvalues), model.rank, n - 2), seed)
-    elif (k := component_count(model, n_components)) >= n:
+    elif (k := checked_component_count(model, n_components)) >= n:
         raise InputError(f"{count(k, 'component')} need more than the {count(n, 'row')} that have a value of {target}.")
 
-    examined = extended(model, min(MOST_EXAMINED, MOST_LOADINGS // len(model.variables)))
+    examined = with_components(model, min(MOST_EXAMINED, MOST_LOADINGS // len(model.variables)))
     m = min(len(examined.eigenvalues), examined.rank, n - 1)
     axes = np.hstack([model.loadings, examined.loadings[:, len(model.eigenvalues) :]])[:, :m]
     products = np.zeros((m + 2, m + 2))
-    for span, scores, weights in scored(rows, axes):
+    for span, scores, weights in scored_blocks(rows, axes):
         products += sums(outcome[span], scores, weights)
     fits, explained = nested_fits(products)
     shares = explained / (products[0, 0] - products[0, 1] ** 2 / products[1, 1])

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.common import joined, ratio, rows_of, weights_of
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.full_spectrum import count_components, with_components
 from truepca.analysis.sparse_rows import sparse_rows
-from truepca.analysis.spectrum import extended, size
+from truepca.analysis.used_rows import joined_blocks, require_rows, weights_of
 from truepca.base import Floats, Ints
 from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
 from truepca.model.fitted_rows import PreparedBlock
@@ -43,7 +44,7 @@ class Solutions:
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupSums:
     """Weighted sums over each of g groups of prepared rows z."""
 
     scale: bool
@@ -67,7 +68,7 @@ class Groups:
 
     def moments(self, copies: Floats) -> tuple[Floats, Floats]:
         """The variances (b × p) and covariances with the basis (b × p × m), given copies (b × g) of each group."""
-        copies = ratio(copies, (copies @ self.weight)[:, None])
+        copies = divide_or_zero(copies, (copies @ self.weight)[:, None])
         mean, squares = copies @ self.sums, copies @ self.squares
         cross = np.tensordot(copies, self.cross, axes=1)
         cross -= mean[:, :, None] * (mean if self.basis is None else mean @ self.basis)[:, None, :]
@@ -76,17 +77,17 @@ class Groups:
 
     def solve(self, variances: Floats, cross: Floats) -> Solutions:
         """The PCA of each table with these moments. A variable that is constant in one takes no part in it."""
-        factor = ratio(np.ones(1), np.sqrt(variances.clip(0))) if self.scale else (variances > 0).astype(float)
+        factor = divide_or_zero(np.ones(1), np.sqrt(variances.clip(0))) if self.scale else (variances > 0).astype(float)
         total = (variances * factor**2).sum(axis=1)
         if self.basis is None:
             eigenvalues, vectors = _eigen(cross * factor[:, :, None] * factor[:, None, :])
             return Solutions(eigenvalues, total, vectors)
         spread, axes = _eigen(self.basis.T @ cross)
-        whitening = axes * ratio(np.ones(1), np.sqrt(spread) * (spread > 1e-10 * spread[:, :1]))[:, None, :]
+        whitening = axes * divide_or_zero(np.ones(1), np.sqrt(spread) * (spread > 1e-10 * spread[:, :1]))[:, None, :]
         # Times `whitening`, these are covariances with uncorrelated scores of variance 1.
         frame = cross * factor[:, :, None]
         eigenvalues, turn = _eigen(whitening.mT @ (frame.mT @ frame) @ whitening)
-        return Solutions(eigenvalues, total, frame, whitening @ ratio(turn, np.sqrt(eigenvalues)[:, None, :]))
+        return Solutions(eigenvalues, total, frame, whitening @ divide_or_zero(turn, np.sqrt(eigenvalues)[:, None, :]))
 
     def along(self, vectors: Floats) -> Floats:
         """Each group's sum of squared scores (g × k) on components that lie within the basis."""
@@ -95,20 +96,22 @@ class Groups:
         return squares
 
 
-def width(model: Model, k: int) -> int:
+def solved_width(model: Model, k: int) -> int:
     """How many components of each resample are found, for the sake of the first k: p when that is cheaper."""
-    p, m = len(model.variables), min(k + SPARE_COMPONENTS, size(model))
+    p, m = len(model.variables), min(k + SPARE_COMPONENTS, count_components(model))
     if k + FEWEST_SPARE <= len(model.eigenvalues) < m:
         m = len(model.eigenvalues)  # a few more are not worth a second fit
     return p if p <= max(MOST_WHOLE_VARIABLES, 2 * m) else m
 
 
-def gather(model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample: PreparedBlock | None = None) -> Groups:
+def sum_by_group(
+    model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample: PreparedBlock | None = None
+) -> GroupSums:
     """Sum the rows, or a sample, with enough detail to find k components. `assign` gives positions their groups."""
-    rows, p, m = rows_of(model, "Resampling needs"), len(model.variables), width(model, k)
-    basis = None if m == p else _basis(extended(model, m), m)
+    rows, p, m = require_rows(model, "Resampling needs"), len(model.variables), solved_width(model, k)
+    basis = None if m == p else _basis(with_components(model, m), m)
     cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
-    groups = Groups(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
+    groups = GroupSums(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
     if sample is None and basis is not None and (sparse := sparse_rows(model)):
         labels, scores = assign(rows.used), rows.project(basis)
         for i in range(g):
@@ -116,19 +119,19 @@ def gather(model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample:
         return groups
     # The products are too small for BLAS's own threads, which only spin.
     with one_blas_thread() if (model.n_used or 0) * p > WORTH_A_THREAD else nullcontext():
-        for piece in joined(rows.blocks()) if sample is None else [sample]:
+        for piece in joined_blocks(rows.blocks()) if sample is None else [sample]:
             groups.add(piece, assign(piece.positions))
     return groups
 
 
 def dual(basis: Floats) -> Floats:
     """The scaled loadings that a basis was made from."""
-    return ratio(basis, (basis**2).sum(axis=0))
+    return divide_or_zero(basis, (basis**2).sum(axis=0))
 
 
 def _basis(model: Model, m: int) -> Floats:
     """A null component has no scores to solve within, and gets a column of zeros."""
-    return ratio(model.loadings[:, :m], np.sqrt(model.eigenvalues[:m]))
+    return divide_or_zero(model.loadings[:, :m], np.sqrt(model.eigenvalues[:m]))
 
 
 def _eigen(matrices: Floats) -> tuple[Floats, Floats]:

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from truepca.analysis.common import rows_of
-from truepca.analysis.retention import kept
+from truepca.analysis.retention import components_to_keep
+from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError
 from truepca.linalg.nesterov import Momentum
 from truepca.linalg.threads import one_blas_thread
 from truepca.model.result import Model
+from truepca.printing import Printable
 
 MOST_COMPONENTS = 100
 MOST_STEPS = 3_000
@@ -21,8 +22,8 @@ PLAIN_STEPS = 100  # as other programs take them, so that among several maxima w
 PROMAX_POWER = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Rotation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Rotation(Printable):
     """These are not principal components: their variances are not eigenvalues, and oblique ones are correlated."""
 
     method: str
@@ -40,13 +41,13 @@ class Rotation:
     @cached_property
     def scores(self) -> Floats:
         """n_used × k, each of variance 1."""
-        return rows_of(self._model, "Scores need").project(self.score_weights)
+        return require_rows(self._model, "Scores need").project(self.score_weights)
 
 
 def rotate(model: Model, method: str = "varimax", n_components: int | None = None) -> Rotation:
     if method not in METHODS:
         raise InputError(f"There is no rotation named {method!r}. Choose from: {', '.join(METHODS)}.")
-    k = kept(model, n_components)
+    k = components_to_keep(model, n_components)
     if n_components is None:
         k = min(max(k, 2), len(model.eigenvalues), model.rank)  # one component has nowhere to turn
     if k > MOST_COMPONENTS:

@@ -9,12 +9,18 @@ from numbers import Integral
 
 import numpy as np
 
-from truepca.analysis.common import component_count, effective_rows, generator, ratio, remembered, rows_of
-from truepca.analysis.resampling import Groups, gather, width
-from truepca.analysis.standard_errors import errors
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.common import remembered
+from truepca.analysis.full_spectrum import checked_component_count
+from truepca.analysis.random_draws import seeded_generator
+from truepca.analysis.resampling import GroupSums, solved_width, sum_by_group
+from truepca.analysis.sample_size import effective_rows
+from truepca.analysis.standard_errors import bootstrap_errors
+from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError, Ints, Mask
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
+from truepca.printing import Printable
 
 RESAMPLES = 200
 FEWEST_ROWS = 4
@@ -25,8 +31,8 @@ UNBOUNDED = 2.0  # with a smaller gap, the interval for the angle between the tw
 ROUNDING = 1e-9
 
 
-@dataclass(frozen=True, eq=False)
-class Stability:
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability(Printable):
     variables: tuple[str, ...]
     components: tuple[str, ...]
     loadings: Floats  # p × k
@@ -44,10 +50,10 @@ class Stability:
 
 
 def stability(model: Model, n_components: int | None = None, *, resamples: int = RESAMPLES, seed: int = 0) -> Stability:
-    k = len(model.eigenvalues) if n_components is None else component_count(model, n_components)
+    k = len(model.eigenvalues) if n_components is None else checked_component_count(model, n_components)
     if not isinstance(resamples, Integral) or resamples < 20:
         raise InputError(f"resamples is {resamples!r}, but must be a whole number, at least 20.")
-    rows_of(model, "Intervals come from resampling")
+    require_rows(model, "Intervals come from resampling")
     return _of_all_rows(model, k, resamples, seed)
 
 
@@ -59,14 +65,14 @@ def _of_all_rows(model: Model, k: int, resamples: int, seed: int) -> Stability:
 def intervals(model: Model, k: int, sample: PreparedBlock | None, resamples: int, seed: int = 0) -> Stability:
     """For the first k components, from all of the model's rows, or from a random sample that stands in for them."""
     n = len(sample.z) if sample else model.n_used or 0
-    rng, g = generator(seed), _group_count(model, k, n)
+    rng, g = seeded_generator(seed), _group_count(model, k, n)
     dealt = iter(range(n))
 
     def assign(positions: Ints) -> Ints:
         return np.fromiter(dealt, np.intp, len(positions)) if g == n else rng.integers(g, size=len(positions))
 
-    groups = gather(model, k, g, assign, sample)
-    found = errors(model, k, groups, n, resamples, rng)
+    groups = sum_by_group(model, k, g, assign, sample)
+    found = bootstrap_errors(model, k, groups, n, resamples, rng)
     unbounded = too_close(found.shares, found.gap, UNBOUNDED)
     shares, tied = found.shares[:k], _tied_shares(model, found.shares, unbounded)[:k]
     t = student(_dof(groups, found.axes[:, :k]))
@@ -104,7 +110,7 @@ def _group_count(model: Model, k: int, n: int) -> int:
     if (worth := round(effective_rows(model))) < FEWEST_ROWS:
         there = f"there are {n}" if model.n_effective is None else f"these weights make the table worth {worth}"
         raise InputError(f"Intervals need at least {FEWEST_ROWS} complete rows to resample, and {there}.")
-    cells = len(model.variables) * width(model, k)
+    cells = len(model.variables) * solved_width(model, k)
     g = min(n, int(np.clip(USUAL_CELLS // cells, FEWEST_GROUPS, MOST_GROUPS)))
     if g * cells > MOST_CELLS:
         raise InputError(
@@ -131,12 +137,12 @@ def student(dof: Floats) -> Floats:
     return 1.959964 + 2.3723 / dof + 2.8225 / dof**2 + 2.5558 / dof**3 + 1.5895 / dof**4
 
 
-def _dof(groups: Groups, loadings: Floats) -> Floats:
+def _dof(groups: GroupSums, loadings: Floats) -> Floats:
     """Satterthwaite's degrees of freedom for each eigenvalue: few when heavy tails let a few groups decide it."""
     squares = groups.along(loadings)
-    parts = (ratio(squares, squares.sum(axis=0)) - (groups.weight / groups.weight.sum())[:, None]) ** 2
+    parts = (divide_or_zero(squares, squares.sum(axis=0)) - (groups.weight / groups.weight.sum())[:, None]) ** 2
     g = len(parts)
-    return ratio(2 * parts.mean(axis=0) ** 2 * g, parts.var(axis=0)).clip(2, g - 1)
+    return divide_or_zero(2 * parts.mean(axis=0) ** 2 * g, parts.var(axis=0)).clip(2, g - 1)
 
 
 def _loading_interval(axes: Floats, reach: Floats, close: Mask) -> Floats:
@@ -152,7 +158,7 @@ def _loading_interval(axes: Floats, reach: Floats, close: Mask) -> Floats:
 def _factors(error: Floats, t: Floats, unit: Floats) -> Floats:
     """How far to go down and up, as factors: t standard errors, and on the side away from the bias that bias too."""
     bias, spread = error
-    reach = ratio(t * spread + np.maximum([bias, -bias], 0), unit)
+    reach = divide_or_zero(t * spread + np.maximum([bias, -bias], 0), unit)
     return 1 + ROUNDING + reach + reach**2 / 2  # about exp(reach), without exploding when that is huge
 
 

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from truepca.analysis.common import in_batches, ratio
-from truepca.analysis.resampling import Groups, Solutions, dual
-from truepca.analysis.spectrum import analyzed_matrix, size
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.full_spectrum import analyzed_matrix, count_components
+from truepca.analysis.random_draws import in_batches
+from truepca.analysis.resampling import GroupSums, Solutions, dual
 from truepca.base import Floats
 from truepca.model.result import Model
 
 
 @dataclass(frozen=True)
-class Errors:
+class BootstrapErrors:
     """Of the first k of the m components that were solved. A pair of rows is the bias and the standard error."""
 
     axes: Floats  # p × m: the table's own loadings
@@ -25,14 +26,16 @@ class Errors:
     gap: Floats  # m × m: of the logarithm of two eigenvalues' ratio, were they equal
 
 
-def errors(model: Model, k: int, groups: Groups, n: int, resamples: int, rng: Generator) -> Errors:
+def bootstrap_errors(
+    model: Model, k: int, groups: GroupSums, n: int, resamples: int, rng: Generator
+) -> BootstrapErrors:
     """Standard errors are root-mean-square distances from the estimate, so they take in the resamples' bias."""
     center, resample = _solver(model, groups, n)
     axes, shares = center.loadings(np.eye(center.frame.shape[2]))[0], center.eigenvalues[0] / center.total[0]
     axes[:, :k] = model.loadings[:, :k]
     # A solution within a basis divides by λ where it should divide by λ − (an eigenvalue outside the basis).
-    outside = max(1 - shares.sum(), 0) / max(size(model) - len(shares), 1)
-    boost = ratio(np.full(k, outside), np.maximum(shares[:k] - outside, outside))
+    outside = max(1 - shares.sum(), 0) / max(count_components(model) - len(shares), 1)
+    boost = divide_or_zero(np.full(k, outside), np.maximum(shares[:k] - outside, outside))
 
     g = len(groups.weight)
     copies = rng.multinomial(g, np.full(g, 1 / g), resamples).astype(float)
@@ -50,7 +53,7 @@ def errors(model: Model, k: int, groups: Groups, n: int, resamples: int, rng: Ge
             aligned -= axes[:, :k]
             loading += np.einsum("bpk,bpk->pk", aligned, aligned)
             gap += _squared_gaps(overlap, batch.eigenvalues, center.eigenvalues[0])
-            values[:, span] = batch.eigenvalues / center.total, ratio(batch.eigenvalues, batch.total[:, None])
+            values[:, span] = batch.eigenvalues / center.total, divide_or_zero(batch.eigenvalues, batch.total[:, None])
         return loading, gap
 
     loading, gap = (
@@ -62,10 +65,10 @@ def errors(model: Model, k: int, groups: Groups, n: int, resamples: int, rng: Ge
         for stray in values[:, :, :k] - shares[:k]
     )
     shares[:k] = model.proportion[:k]
-    return Errors(axes, shares, np.sqrt(loading / divisor), eigenvalue, proportion, np.sqrt(gap / divisor))
+    return BootstrapErrors(axes, shares, np.sqrt(loading / divisor), eigenvalue, proportion, np.sqrt(gap / divisor))
 
 
-def _solver(model: Model, groups: Groups, n: int) -> tuple[Solutions, Callable[[Floats], Solutions]]:
+def _solver(model: Model, groups: GroupSums, n: int) -> tuple[Solutions, Callable[[Floats], Solutions]]:
     """The solution of the table itself, and a function from copies of the groups to that of a resample."""
     variances, cross = groups.moments(np.ones((1, len(groups.weight))))
     if n == model.n_used:
@@ -95,7 +98,7 @@ def _alignment(overlap: Floats) -> Floats:
 
 def _squared_gaps(overlap: Floats, resampled: Floats, eigenvalues: Floats) -> Floats:
     """Two equal eigenvalues part through the difference of their scores' variances, and through their covariance."""
-    scaled = overlap * np.sqrt(resampled)[:, None, :] * ratio(np.ones(1), np.sqrt(eigenvalues))[:, None]
+    scaled = overlap * np.sqrt(resampled)[:, None, :] * divide_or_zero(np.ones(1), np.sqrt(eigenvalues))[:, None]
     covariances = (scaled @ scaled.mT).clip(-1e50, 1e50)  # rounding can dwarf an eigenvalue of a graded table
     variances = np.einsum("bii->bi", covariances)
     differences = variances[:, :, None] - variances[:, None, :]

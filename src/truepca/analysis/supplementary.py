@@ -7,21 +7,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.analysis.common import column_of, labels_of, ratio, rows_of, scored
+from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.contributions import cosines
+from truepca.analysis.row_values import column_of, labels_of
+from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats, InputError
 from truepca.linalg.sparse import as_cells
 from truepca.model.result import Model
 from truepca.model.scoring import filled, prepare, score_block
+from truepca.printing import Printable
 from truepca.tables.choices import keys
 from truepca.tables.table import Block, Table
 
 MOST_CATEGORIES = 1_000
-GAP = "(missing)"
+MISSING_CATEGORY = "(missing)"
 
 
-@dataclass(frozen=True, eq=False)
-class Supplementary:
+@dataclass(frozen=True, eq=False, repr=False)
+class Supplementary(Printable):
     """Every array has a column for each component, and no rows if nothing of its kind was given."""
 
     components: tuple[str, ...]
@@ -57,7 +60,7 @@ def supplementary(
     running: list[_Factor | _Number] = [*factors.values(), *numbers.values()]
 
     axes = model.loadings * (model.eigenvalues > 0)
-    for run in scored(rows_of(model, "Supplementary columns need"), axes) if values else ():
+    for run in scored_blocks(require_rows(model, "Supplementary columns need"), axes) if values else ():
         for column in running:
             column.add(*run)
 
@@ -102,8 +105,8 @@ class _Number:
         self.sums += np.array(np.broadcast_arrays(w.sum(), w @ x, w @ x**2, w @ scores, w @ scores**2, w * x @ scores))
 
     def correlations(self) -> Floats:
-        _, x, xx, t, tt, xt = ratio(self.sums, self.sums[0])
-        return ratio(xt - x * t, np.sqrt(((xx - x**2) * (tt - t**2)).clip(0))).clip(-1, 1)
+        _, x, xx, t, tt, xt = divide_or_zero(self.sums, self.sums[0])
+        return divide_or_zero(xt - x * t, np.sqrt(((xx - x**2) * (tt - t**2)).clip(0))).clip(-1, 1)
 
 
 class _Factor:
@@ -128,20 +131,25 @@ class _Factor:
         self.squares += weights @ scores**2
 
     def means(self) -> Floats:
-        return ratio(self.sums[:, 2:], self.sums[:, :1])
+        return divide_or_zero(self.sums[:, 2:], self.sums[:, :1])
 
     def v_tests(self, eigenvalues: Floats) -> Floats:
         """Without weights, the variance of a category's mean is λ·(1/size − 1/n)."""
         weight, square = self.sums[:, :2].T
         total = weight.sum()
-        spread = ratio(square * (total - weight) ** 2, (weight * total) ** 2) + (square.sum() - square) / total**2
-        return ratio(self.means(), np.sqrt(np.outer(spread, eigenvalues)))
+        spread = (
+            divide_or_zero(square * (total - weight) ** 2, (weight * total) ** 2) + (square.sum() - square) / total**2
+        )
+        return divide_or_zero(self.means(), np.sqrt(np.outer(spread, eigenvalues)))
 
     def eta2(self) -> Floats:
-        return ratio(self.sums[:, 0] @ self.means() ** 2, self.squares)
+        return divide_or_zero(self.sums[:, 0] @ self.means() ** 2, self.squares)
 
 
 def _text(value: object) -> str:
     if isinstance(value, float):
-        return GAP if np.isnan(value) else f"{value:.15g}"
-    return GAP if value is None else str(value)
+        return MISSING_CATEGORY if np.isnan(value) else f"{value:.15g}"
+    return MISSING_CATEGORY if value is None else str(value)
+
+
+GAP = MISSING_CATEGORY  # old name

@@ -10,9 +10,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from truepca.analysis.common import effective_rows, quantile, sample_of
-from truepca.analysis.retention import kept
-from truepca.analysis.spectrum import size, spectrum
+from truepca.analysis.array_math import column_quantiles
+from truepca.analysis.full_spectrum import all_eigenvalues, count_components
+from truepca.analysis.retention import components_to_keep
+from truepca.analysis.sample_size import effective_rows
+from truepca.analysis.used_rows import row_sample
 from truepca.base import Floats, InputError
 from truepca.model.result import Limits, Model
 
@@ -23,7 +25,7 @@ STRAIGHT = 0.85  # with one degree of freedom, the cube root's tail is this much
 ROUNDING = 1 + 1e-8
 
 
-def distances(model: Model, z: Floats, n_components: int) -> tuple[Floats, Floats]:
+def t2_and_q(model: Model, z: Floats, n_components: int) -> tuple[Floats, Floats]:
     """T² = Σ score² / eigenvalue and Q = ‖z − its projection‖², for rows centered and scaled as the model's."""
     loadings = model.loadings[:, :n_components]
     scores = z @ loadings
@@ -32,9 +34,9 @@ def distances(model: Model, z: Floats, n_components: int) -> tuple[Floats, Float
     return scores**2 @ (1 / model.eigenvalues[:n_components]), np.einsum("ij,ij->i", residuals, residuals)
 
 
-def limits(model: Model, n_components: int | None = None) -> Limits:
+def limits_for_new_rows(model: Model, n_components: int | None = None) -> Limits:
     """For new rows, which lie farther out than the rows that the components were fitted to."""
-    k, n = kept(model, n_components), effective_rows(model)
+    k, n = components_to_keep(model, n_components), effective_rows(model)
     if n < k + 3:
         raise InputError(f"Limits for {k} components need at least {k + 3} rows. Use fewer components.")
     chance = FALSE_ALARMS / 2 / (model.n_used or n)
@@ -50,7 +52,7 @@ def limits(model: Model, n_components: int | None = None) -> Limits:
     return _widened(model, Limits(k, t2, q * model.total_variance), chance)
 
 
-def own_limits(model: Model, k: int) -> Limits:
+def limits_for_fitted_rows(model: Model, k: int) -> Limits:
     """For the fit's own rows.
 
     A normal row's standardized scores point in a uniformly random direction among n − 1, whatever the eigenvalues,
@@ -58,7 +60,7 @@ def own_limits(model: Model, k: int) -> Limits:
     """
     n = effective_rows(model)
     if n < 0.999 * (model.n_used or n):
-        return limits(model, k)  # a row of little weight is as good as new
+        return limits_for_new_rows(model, k)  # a row of little weight is as good as new
     chance, longest = FALSE_ALARMS / 2 / n, (n - 1) ** 2 / n * ROUNDING
     t2 = longest * _mean_limit(np.ones(1), np.array([k]), n - 1, chance)
     left, copies = _left_over(model, k)
@@ -74,30 +76,30 @@ def _widened(model: Model, normal: Limits, chance: float) -> Limits:
     """
     sample = None
     with suppress(InputError):  # data that has changed since the fit should not cost a saved model its limits
-        sample = sample_of(model)
+        sample = row_sample(model)
     if sample is None:
         return normal
-    roots = np.cbrt(np.column_stack(distances(model, sample.z, normal.n_components)))
-    median, sure = quantile(roots, 0.5), max(1 - 3 * QUARTILE_ERROR / sqrt(len(roots)), 0)
-    spread = STRAIGHT * sure * (quantile(roots, 0.75) - median) / NormalDist().inv_cdf(0.75)
+    roots = np.cbrt(np.column_stack(t2_and_q(model, sample.z, normal.n_components)))
+    median, sure = column_quantiles(roots, 0.5), max(1 - 3 * QUARTILE_ERROR / sqrt(len(roots)), 0)
+    spread = STRAIGHT * sure * (column_quantiles(roots, 0.75) - median) / NormalDist().inv_cdf(0.75)
     t2, q = ((median - spread * NormalDist().inv_cdf(chance)) ** 3).tolist()
     return Limits(normal.n_components, max(normal.t2, t2), normal.q and max(normal.q, q))
 
 
 def _left_over(model: Model, k: int) -> tuple[Floats, Floats]:
     """The proportions of variance beyond the first k components, and how many components have each."""
-    shares = spectrum(model) / model.total_variance
+    shares = all_eigenvalues(model) / model.total_variance
     left = shares[k:][shares[k:] > 0]
     unknown = 1 - shares.sum()
-    if len(shares) == size(model) or unknown < 1e-12:
+    if len(shares) == count_components(model) or unknown < 1e-12:
         return left, np.ones(len(left))
-    typical = np.clip(_typical_share(model, unknown), unknown / (size(model) - len(shares)), shares[-1])
+    typical = np.clip(_typical_share(model, unknown), unknown / (count_components(model) - len(shares)), shares[-1])
     return np.append(left, typical), np.append(np.ones(len(left)), unknown / typical)
 
 
 def _typical_share(model: Model, unknown: float) -> float:
     """Σλ² / Σλ over the components that were not computed, from the products of sampled rows' residuals."""
-    if (sample := sample_of(model)) is None:
+    if (sample := row_sample(model)) is None:
         return 1.0
     z = sample.z / sqrt(model.total_variance)
     residuals = z - z @ model.loadings @ model.loadings.T
@@ -130,3 +132,6 @@ def _mean_limit(values: Floats, copies: Floats, total: float, chance: float) -> 
         likely = r * u == 0 or erfc((r + log(u / r) / r) / sqrt(2)) / 2 > chance
         low, high = (tilt, high) if likely else (low, tilt)
     return mean * top
+
+
+distances, limits = t2_and_q, limits_for_new_rows  # old names

@@ -13,9 +13,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from truepca.analysis.common import effective_rows, generator, in_batches, quantile, ratio, remembered, sample_of
+from truepca.analysis.array_math import column_quantiles, divide_or_zero
+from truepca.analysis.common import remembered
+from truepca.analysis.full_spectrum import count_components
+from truepca.analysis.random_draws import in_batches, seeded_generator
 from truepca.analysis.random_matrices import usual_spectrum
-from truepca.analysis.spectrum import size
+from truepca.analysis.sample_size import effective_rows
+from truepca.analysis.used_rows import row_sample
 from truepca.base import Floats
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
@@ -30,7 +34,7 @@ AIM_SECONDS, MOST_SECONDS = 0.008, 0.025  # by the estimate in `_draws`, never b
 
 
 @dataclass(frozen=True)
-class Noise:
+class NoiseLevels:
     method: str  # "permutation", "simulation" or "asymptotic"
     draws: int  # 0 for "asymptotic"
     levels: Floats  # what each eigenvalue in turn must exceed
@@ -38,10 +42,10 @@ class Noise:
 
 
 @remembered
-def noise(model: Model, seed: int) -> Noise:
-    n, m = effective_rows(model), size(model)
+def noise_levels(model: Model, seed: int) -> NoiseLevels:
+    n, m = effective_rows(model), count_components(model)
     variances = model.variances[model.varying] / model.total_variance
-    p, sample = len(variances), sample_of(model)
+    p, sample = len(variances), row_sample(model)
     if sample is not None and len(sample.z) == model.n_used and (draws := _draws(m, sample.z.size)):
         method, cells = "permutation", sample.z.size
         draw = partial(_permuted, sample.z.T[model.varying], sample.weights)
@@ -51,16 +55,18 @@ def noise(model: Model, seed: int) -> Noise:
         return _asymptotic(model, variances, sample)
 
     def work(spans: Iterator[slice]) -> Floats:
-        batches = (draw(span.stop - span.start, generator(seed, span.start)) for span in spans)
+        batches = (draw(span.stop - span.start, seeded_generator(seed, span.start)) for span in spans)
         return np.concatenate([_eigenvalues(batch, variances) for batch in batches])
 
     found = np.concatenate(in_batches(work, draws, cells))
     found = np.pad(found, ((0, 0), (0, max(m - found.shape[1], 0))))[:, :m]
-    levels = quantile(found, LATER_LEVEL)
-    levels[0] = quantile(found[:, 0], FIRST_LEVEL)
+    levels = column_quantiles(found, LATER_LEVEL)
+    levels[0] = column_quantiles(found[:, 0], FIRST_LEVEL)
     center, spread = found.mean(axis=0), found.std(axis=0)
-    far = center + spread * max(1.5 * ratio(found - center, spread).max(), 5.0)
-    return Noise(method, draws, (levels + ROUNDING) * model.total_variance, (far + ROUNDING) * model.total_variance)
+    far = center + spread * max(1.5 * divide_or_zero(found - center, spread).max(), 5.0)
+    return NoiseLevels(
+        method, draws, (levels + ROUNDING) * model.total_variance, (far + ROUNDING) * model.total_variance
+    )
 
 
 def _draws(m: int, cells: int) -> int:
@@ -101,10 +107,10 @@ def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
     """Of each table (variables in rows), after giving its variables these variances. Largest first."""
     if tables.shape[1] <= tables.shape[2]:
         products = tables @ tables.mT
-        factors = ratio(np.sqrt(variances), np.sqrt(np.einsum("bii->bi", products)))
+        factors = divide_or_zero(np.sqrt(variances), np.sqrt(np.einsum("bii->bi", products)))
         products *= factors[:, :, None] * factors[:, None, :]
     else:
-        tables *= ratio(np.sqrt(variances), np.linalg.norm(tables, axis=2))[..., None]
+        tables *= divide_or_zero(np.sqrt(variances), np.linalg.norm(tables, axis=2))[..., None]
         products = tables.mT @ tables
     return np.asarray(np.linalg.eigvalsh(products)[:, ::-1], dtype=float)
 
@@ -117,12 +123,12 @@ def _kurtosis(sample: PreparedBlock | None, model: Model) -> float:
     return max(float(np.vdot(squares, squares) / len(squares) / (variances @ variances)) - 3, 0.0)
 
 
-def _asymptotic(model: Model, variances: Floats, sample: PreparedBlock | None) -> Noise:
+def _asymptotic(model: Model, variances: Floats, sample: PreparedBlock | None) -> NoiseLevels:
     dof = effective_rows(model) - 1
-    places, spacings = usual_spectrum(variances, dof, size(model))
+    places, spacings = usual_spectrum(variances, dof, count_components(model))
     margins = np.where(np.arange(len(places)) == 0, FIRST_MARGIN, LATER_MARGIN)
     # Heavy tails make some rows longer than others, which moves the spectrum out.
     widening = 1.5 * _kurtosis(sample, model) / np.sqrt(dof * (dof + 1 / (variances @ variances)))
     unit = model.total_variance * (1 + widening)
     levels, far = (places + margin * spacings + ROUNDING for margin in (margins, FAR_MARGIN))
-    return Noise("asymptotic", 0, levels * unit, far * unit)
+    return NoiseLevels("asymptotic", 0, levels * unit, far * unit)

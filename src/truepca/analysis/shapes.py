@@ -5,7 +5,7 @@ Each finding must survive the loss of its most extreme rows, so that an outlier 
 
 import numpy as np
 
-from truepca.analysis.common import quantile, ratio
+from truepca.analysis.array_math import column_quantiles, divide_or_zero
 from truepca.base import Floats, Ints, Notice, listing
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
@@ -62,7 +62,7 @@ def _tails(x: Floats, names: list[str]) -> list[Notice]:
 def _skewness(x: Floats) -> Floats:
     x = x - x.mean(axis=0)
     squares = x * x
-    return ratio((squares * x).mean(axis=0), squares.mean(axis=0) ** 1.5)
+    return divide_or_zero((squares * x).mean(axis=0), squares.mean(axis=0) ** 1.5)
 
 
 def _few(n: int) -> int:
@@ -81,7 +81,7 @@ def _beyond_chance(x: Floats) -> float:
 def _without_extremes(pair: Floats) -> Floats:
     """Drops the most extreme rows of each column, and up to five more if they stand far from all the others."""
     n = len(pair)
-    distances = np.abs(pair - quantile(pair, 0.5))
+    distances = np.abs(pair - column_quantiles(pair, 0.5))
     ordered = np.sort(distances, axis=0)
     limit = np.minimum(ordered[-_few(n) - 1], 2 * ordered[-_few(n) - 1 - min(5, n // 10)])
     kept: Floats = pair[(distances <= limit).all(axis=1)]
@@ -100,7 +100,7 @@ def _rings(x: Floats, names: list[str]) -> list[Notice]:
     x4, e2 = np.diag(x2y2)[:, None], 1 - r**2
     x2e2 = x2y2 - 2 * r * x3y + r**2 * x4
     e4 = x4.T - 4 * r * x3y.T + 6 * r**2 * x2y2 - 4 * r**3 * x3y + r**4 * x4
-    fall = ratio(e2 - x2e2, np.sqrt(((x4 - 1) * (e4 - e2**2)).clip(0)) * (e2 > 1e-4)).clip(0, 1 - 1e-12)
+    fall = divide_or_zero(e2 - x2e2, np.sqrt(((x4 - 1) * (e4 - e2**2)).clip(0)) * (e2 > 1e-4)).clip(0, 1 - 1e-12)
     i, j = np.unravel_index(fall.argmax(), fall.shape)
     if fall[i, j] < RING or -(n - 5) * np.log1p(-(fall[i, j] ** 2)) < _beyond_chance(x):
         return []
@@ -135,7 +135,7 @@ def _fits(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     hinges = np.maximum(x.T[:, None, :] - knots[:, :, None], 0)  # variables × knots × rows; the first is the line
     hinges -= hinges.mean(axis=2, keepdims=True)
     y = y - y.mean(axis=0)
-    products, cross = hinges @ hinges.mT, hinges @ ratio(y, np.linalg.norm(y, axis=0))
-    line = ratio(cross[:, 0] ** 2, products[:, 0, :1])
+    products, cross = hinges @ hinges.mT, hinges @ divide_or_zero(y, np.linalg.norm(y, axis=0))
+    line = divide_or_zero(cross[:, 0] ** 2, products[:, 0, :1])
     curve = (cross * (np.linalg.pinv(products, rtol=1e-10, hermitian=True) @ cross)).sum(axis=1)
     return line, curve - line

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from truepca.analysis.spectrum import spectrum
+from truepca.analysis.full_spectrum import all_eigenvalues
 from truepca.analysis.stability import Stability, close_names, too_close
 from truepca.base import Floats, Mask, listing
 from truepca.model.result import Model
@@ -32,7 +32,7 @@ def read(model: Model, stability: Stability) -> tuple[Reading, ...]:
 
 def read_at_face_value(model: Model, k: int) -> tuple[Reading, ...]:
     """Without rows there are no intervals. Closeness is then judged by normal theory, or without n by equality."""
-    eigenvalues = spectrum(model)
+    eigenvalues = all_eigenvalues(model)
     error = np.full((k, len(eigenvalues)), 2 / np.sqrt(model.n_used) if model.n_used else 0.0)
     rivals = close_names(too_close(eigenvalues, error))
     return tuple(_reading(model, j, model.varying & (not close), close) for j, close in enumerate(rivals))
