@@ -1,4 +1,4 @@
-"""What a result has to say, as parts that the terminal and the notebook each lay out.
+"""A document is what a result has to say, as parts that the terminal, a notebook and a report each lay out.
 
 Parts hold plain text. The renderers do all the escaping, so users' names go in as they are.
 """
@@ -10,55 +10,61 @@ from typing import Any
 from numpy.typing import NDArray
 
 from truepca.base import Notice, count
-from truepca.present.numbers import fixed
-from truepca.printing import Printable as Printable  # until its users import it from there
+from truepca.present.number_formats import fixed
+from truepca.printing import Printable as Printable  # OLD
+
+MOST_ROWS = 30  # of a table on a screen
 
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading starts a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph is text that may be wrapped."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Verbatim:
-    """Lines that are neither wrapped nor joined, such as code or a matrix."""
+    """Verbatim text, such as code or a matrix, keeps its lines as they are."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Items:
-    """A bulleted list."""
+    """Items make a bulleted list."""
 
     texts: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Facts:
-    """Short labels, each with a text that wraps beside it."""
+    """Facts are short labels, each with a text that wraps beside it."""
 
     pairs: Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Bar:
-    """A table cell drawn as a bar; 1 is the full length."""
+    """A bar is a grid's entry that is drawn as a length, of which 1 is the longest."""
 
     fraction: float
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A table whose first `labels` columns are text, set left; the others are set right."""
+    """A grid is a table on a screen or a page. Its first `labels` columns are set left, and the others right."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str | Bar]]
-    note: str = ""  # under the table
+    note: str = ""  # goes under the table
     labels: int = 1
 
 
@@ -73,14 +79,14 @@ def matrix(
     corner: str = "",
     noun: str = "variable",
     style: Callable[[float], str] = fixed,
-    most: int = 30,
+    most: int = MOST_ROWS,
 ) -> Grid:
-    """A labeled table of numbers, cut to its first `most` rows."""
+    """Return a labeled grid of numbers, cut to its first `most` rows. `noun` says what a row is."""
     body = [[str(name), *map(style, row)] for name, row in zip(rows[:most], values[:most], strict=True)]
     left_out = len(rows) - len(body)
     return Grid([corner, *columns], body, f"… and {count(left_out, 'more ' + noun)}" if left_out else "")
 
 
 def notices(found: Sequence[Notice]) -> list[Part]:
-    """The notices under a heading, or nothing when there are none."""
+    """Return the notices under a heading, or nothing if there are none."""
     return [Heading("Notices"), Items([notice.message for notice in found])] if found else []

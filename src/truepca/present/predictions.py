@@ -5,7 +5,7 @@ from typing import Self
 
 from truepca.base import Floats
 from truepca.present.document import Heading, Part, matrix
-from truepca.present.numbers import significant
+from truepca.present.number_formats import significant
 from truepca.tables import Table
 
 
@@ -19,7 +19,7 @@ class Predictions:
     @classmethod
     def of(cls, rows: Table, target: str, values: Floats) -> Self:
         labels = rows.labels()
-        return cls(target, rows.label_name, None if labels is None else list(map(str, labels)), values)
+        return cls(target, rows.schema.label_name, None if labels is None else list(map(str, labels)), values)
 
     def document(self) -> list[Part]:
         rows = self.labels or range(1, len(self.values) + 1)

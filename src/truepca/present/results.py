@@ -19,7 +19,7 @@ from truepca.auditing.outcome import Outcome
 from truepca.base import Floats, InputError, count, listing
 from truepca.present import summary
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Paragraph, Part, matrix, notices
-from truepca.present.numbers import GAP, fixed, percent, significant
+from truepca.present.number_formats import DASH, fixed, percent, significant
 
 MOST_COLUMNS, MOST_ROWS, MOST_COMPONENTS = 6, 30, 12
 KMO_WORDS = ((0.8, "good"), (0.7, "fair"), (0.6, "mediocre"), (0.5, "poor"), (0.0, "too low"))
@@ -54,7 +54,7 @@ def _retention(found: Retention) -> list[Part]:
         ("Elbow", "before the scree's bend", found.elbow),
         ("Cumulative", f"reaching {100 * found.threshold:.4g}%", found.cumulative),
     ]
-    answers = [[rule, meaning, GAP if k is None else f"{k:,}"] for rule, meaning, k in rules]
+    answers = [[rule, meaning, DASH if k is None else f"{k:,}"] for rule, meaning, k in rules]
     parts: list[Part] = [
         Heading("How many components to keep"),
         Grid(["Rule", "Components", "Keep"], answers, labels=2),

@@ -11,10 +11,11 @@ import numpy as np
 from truepca.analysis.overview import Overview
 from truepca.base import Notice, count, listing
 from truepca.model.result import Model
-from truepca.present import terminal
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Part, matrix, notices
 from truepca.present.geometry.variables import strongest
-from truepca.present.numbers import aligned, fixed, percent, significant
+from truepca.present.number_formats import aligned, fixed, percent, significant
+from truepca.present.plain_text import display_width
+from truepca.present.short_names import shorten_all
 
 MOST_COMPONENTS = 8
 MOST_LOADING_COLUMNS = 6
@@ -86,8 +87,8 @@ def _with_short_names(parts: list[Part], variables: Sequence[str]) -> list[Part]
     """A sentence that lists several very long names would fill the screen."""
     lists = [part for part in parts if isinstance(part, Items)]
     said = "\n".join(text for part in lists for text in part.texts)
-    long = sorted((name for name in variables if terminal.cells(name) > LONGEST_NAME and name in said), key=len)[::-1]
-    short = dict(zip(long, terminal.abbreviate(long, LONGEST_NAME), strict=True))
+    long = sorted((name for name in variables if display_width(name) > LONGEST_NAME and name in said), key=len)[::-1]
+    short = dict(zip(long, shorten_all(long, LONGEST_NAME), strict=True))
     if not short:
         return parts
     cut = partial(re.compile("|".join(map(re.escape, short))).sub, lambda found: short[found[0]])
@@ -113,7 +114,7 @@ def _rows(model: Model) -> str:
     if model.n_used is None:
         return "not known: the matrix was given without their number"
     dropped = f"{model.n_dropped:,} dropped as incomplete" if model.n_dropped else "none dropped"
-    label = model.rows.table.label_name if model.rows else None
+    label = model.rows.table.schema.label_name if model.rows else None
     clauses = [f"{model.n_used:,} used, {dropped}" if model.rows or model.n_dropped else f"{model.n_used:,}"]
     if model.imputation:
         clauses.append(f"{count(model.imputation.cells, 'cell')} imputed")

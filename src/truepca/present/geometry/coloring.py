@@ -69,7 +69,7 @@ def categories(model: Model, but: str | None = None) -> list[Groups]:
     A column that the user excluded is never among them, as it may have been excluded for being private.
     """
     rows = rows_of(model, "Coloring needs")
-    names = [name for name in rows.table.unasked if name not in (but, rows.table.label_name)]
+    names = [name for name in rows.table.unasked if name not in (but, rows.table.schema.label_name)]
     found = []
     for name in names[: max(MOST_SEARCHED_CELLS // max(rows.table.n_rows, 10_000), 2)]:
         column = rows.table.column(name)

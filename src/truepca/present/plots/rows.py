@@ -199,7 +199,7 @@ def _name_rows(placed: Labels, model: Model, points: Floats, odd: Ints, wanted: 
     if wanted is False:
         return ""
     rows = plotted(model)
-    if wanted is None and every and len(points) <= ALL_NAMED and rows.table.label_name is not None:
+    if wanted is None and every and len(points) <= ALL_NAMED and rows.table.schema.label_name is not None:
         names = labels_of(rows.table, rows.used)
         wanted = not all(map(str.isdigit, names)) and sum(map(len, names)) <= MOST_LETTERS
     named = odd = odd[:OUTLIERS_NAMED]

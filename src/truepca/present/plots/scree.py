@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from truepca.analysis.retention import retention
 from truepca.base import count, listing
 from truepca.model.result import Model
-from truepca.present.numbers import percent
+from truepca.present.number_formats import percent
 from truepca.present.plots import style
 from truepca.present.plots.style import BLUE, FAINT, GRAY, INK, RED, Drawn
 

@@ -13,7 +13,7 @@ from matplotlib.colorbar import Colorbar
 
 from truepca.base import Floats, InputError, count
 from truepca.model.result import Model
-from truepca.present.numbers import percent
+from truepca.present.number_formats import percent
 from truepca.present.plots.text import literal, short, short_names
 from truepca.present.terminal import cells
 

@@ -11,7 +11,7 @@ from truepca.analysis.stability import stability
 from truepca.base import Floats, InputError, Ints, listing
 from truepca.model.result import Model
 from truepca.present.geometry.variables import discussed, is_ordered, scale_of, strongest
-from truepca.present.numbers import fixed, percent
+from truepca.present.number_formats import fixed, percent
 from truepca.present.plots import style
 from truepca.present.plots.style import COLORS, FAINT, INK, MUTED, RED, Components, Drawn
 from truepca.present.plots.text import literal, short

@@ -13,7 +13,7 @@ from truepca.base import Floats, Ints
 from truepca.model.result import Model
 from truepca.present.geometry.coloring import Coloring, Gradient, Groups, categories, coloring
 from truepca.present.geometry.rows import LEADING, coordinates, ellipsoids, plotted, row_weights, some
-from truepca.present.numbers import significant
+from truepca.present.number_formats import significant
 from truepca.present.plots import cloud
 from truepca.present.plots.style import BLUE, GRAY, titled
 from truepca.present.plots.text import short, short_names

@@ -18,7 +18,7 @@ from truepca.model.result import Model
 from truepca.present import audit, interpretation, summary
 from truepca.present.document import Facts, Grid, Heading, Items, Part, matrix
 from truepca.present.geometry.variables import discussed, strongest
-from truepca.present.numbers import fixed, percent
+from truepca.present.number_formats import fixed, percent
 from truepca.present.report import prose
 from truepca.present.report.explorer import colorings, explorer, hoverable
 from truepca.present.report.pictures import pictures

@@ -16,7 +16,7 @@ from truepca.model.result import Model
 from truepca.present.geometry.coloring import Coloring, Groups
 from truepca.present.geometry.rows import LEADING, coordinates, row_weights, separation
 from truepca.present.geometry.variables import discussed
-from truepca.present.numbers import percent, significant
+from truepca.present.number_formats import percent, significant
 
 MOST_NAMED = 12
 ROTATIONS = {
