@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from truepca.model.result import Model
 
 if TYPE_CHECKING:
-
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
