@@ -64,10 +64,16 @@ def test_a_file_redirected_to_standard_input_is_not_overwritten(start, tmp_path)
         assert b"is an input" in start("run", "-", "--scores", "t.csv", stdin=file).communicate()[1]
 
 
+@pytest.mark.parametrize("limited", [False, True])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_interruption_is_quiet_and_leaves_nothing(start, tmp_path, number):
+def test_interruption_is_quiet_and_leaves_nothing(start, tmp_path, number, limited):
+    def prepare():
+        signal.signal(number, signal.SIG_DFL)
+        if limited:  # The work is then done in a child process.
+            resource.setrlimit(resource.RLIMIT_AS, (2**40, 2**40))
+
     (tmp_path / "s.xlsx").write_text("old")
-    child = start("run", "big.npy", "--scores", "s.xlsx", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    child = start("run", "big.npy", "--scores", "s.xlsx", preexec_fn=prepare)
     while not list(tmp_path.glob("tmp*/*")):  # until rows are being written
         assert child.poll() is None
         time.sleep(0.01)

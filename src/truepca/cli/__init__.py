@@ -1,31 +1,21 @@
-"""The command line. Status 0 is success, 1 a wrong result, and 2 bad input or nothing to check."""
+"""The command line. This module sets up the process, and loads nothing slow until a failure can be reported."""
 
+import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NoReturn
+
+from truepca.cli.exit_status import SIGNAL_BASE, ExitStatus
+from truepca.cli.out_of_memory import is_out_of_memory, out_of_memory_message, process_limit
+
+STANDARD_ERROR = 2  # its file descriptor
 
 
 def main() -> NoReturn:
-    """Run a command, and end every failure with one message and no traceback."""
-    # NumPy reports an interrupted import as a broken installation. There is nothing to clean up yet, so just end.
-    on_interrupt = signal.getsignal(signal.SIGINT)
-    if on_interrupt is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from truepca.cli.console import complain, prepare_streams
-    from truepca.cli.invocation import status_of
-
-    prepare_streams()
-    signal.signal(signal.SIGINT, on_interrupt)
-    # A request to terminate unwinds like Ctrl-C, so that temporary files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        sys.exit(status_of(sys.argv[1:]))
-    except Exception as error:
-        if sys.flags.dev_mode:
-            raise
-        complain(f"truepca itself failed ({type(error).__name__}: {error}). Set PYTHONDEVMODE=1 to see where.")
-        sys.exit(3)  # Python's own status, 1, would say that an audited result is wrong
+    """Run the command in `sys.argv`, and end every failure with one message and no traceback."""
+    sys.exit(_guarded(_run_within_limits))
 
 
 def invoke(words: Sequence[str]) -> int:
@@ -33,3 +23,49 @@ def invoke(words: Sequence[str]) -> int:
     from truepca.cli.invocation import status_of
 
     return status_of(words)
+
+
+def _run_within_limits() -> int:
+    """Run the command in this process or, if its memory is limited, in a child that can be watched."""
+    if process_limit() is None:
+        return _load_and_run()
+    from truepca.cli.supervision import supervised
+
+    # Arrow's own allocator reserves a gigabyte of addresses at once, which would count against the limit.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    return supervised(lambda: _guarded(_load_and_run))
+
+
+def _load_and_run() -> int:
+    # NumPy reports an interrupted import as a broken installation. There is nothing to clean up yet, so just end.
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    if on_interrupt is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    from truepca.cli.console import prepare_streams
+    from truepca.cli.invocation import status_of
+
+    prepare_streams()
+    signal.signal(signal.SIGINT, on_interrupt)
+    # A request to terminate unwinds like Ctrl-C, so that temporary files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNAL_BASE + number))
+    return status_of(sys.argv[1:])
+
+
+def _guarded(work: Callable[[], int]) -> int:
+    """Return the work's exit status, or report the error that it did not expect."""
+    try:
+        return work()
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A panic in Polars is not an Exception.
+        if is_out_of_memory(error):
+            message, status = out_of_memory_message(), ExitStatus.REFUSED
+        elif sys.flags.dev_mode:
+            raise
+        else:
+            message = f"truepca itself failed: {error!r}. Set PYTHONDEVMODE=1 to see where."
+            status = ExitStatus.INTERNAL_FAULT
+    # The module that usually prints may be what failed to load.
+    with suppress(OSError):
+        os.write(STANDARD_ERROR, f"Error: {message}\n".encode("ascii", "backslashreplace"))
+    return status

@@ -9,6 +9,7 @@ from truepca import advice
 from truepca.base import InputError
 from truepca.cli.console import complain, tell
 from truepca.cli.exit_status import ExitStatus
+from truepca.cli.out_of_memory import is_out_of_memory, out_of_memory_message
 from truepca.cli.root_command import ROOT
 
 
@@ -29,11 +30,11 @@ def status_of(words: Sequence[str]) -> int:
     except click.UsageError as error:
         complain(_usage_message(error))
     except InputError as error:
-        complain(str(error))
+        complain(_refusal_message(error))
     except MemoryError:
-        complain("There is not enough memory for this. Ask for fewer components with -k, or fewer --columns.")
+        complain(out_of_memory_message())
     except OSError as error:
-        complain(f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else f"{error}.")
+        complain(_system_message(error))
     return ExitStatus.REFUSED
 
 
@@ -43,3 +44,18 @@ def _usage_message(error: click.UsageError) -> str:
     if not message.endswith((".", "?", "?)")):
         message += "."
     return f"{message} See {error.ctx.command_path if error.ctx else ROOT.name} --help."
+
+
+def _refusal_message(error: InputError) -> str:
+    """Return the refusal. If a library failed while memory was short, the input may not be at fault, so say that."""
+    cause = error.__cause__
+    if cause is not None and not isinstance(cause, InputError) and is_out_of_memory(cause):
+        return f"{out_of_memory_message()} If memory is not the cause: {error}"
+    return str(error)
+
+
+def _system_message(error: OSError) -> str:
+    """Return the operating system's complaint, with the file that it is about."""
+    if is_out_of_memory(error):
+        return out_of_memory_message()
+    return f"{os.fsdecode(error.filename)}: {error.strerror}." if error.filename else f"{error}."
