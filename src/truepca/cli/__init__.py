@@ -41,10 +41,10 @@ def _load_and_run() -> int:
     on_interrupt = signal.getsignal(signal.SIGINT)
     if on_interrupt is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from truepca.cli.console import prepare_streams
+    from truepca.cli.console import replace_closed_streams
     from truepca.cli.invocation import status_of
 
-    prepare_streams()
+    replace_closed_streams()
     signal.signal(signal.SIGINT, on_interrupt)
     # A request to terminate unwinds like Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(SIGNAL_BASE + number))

@@ -12,7 +12,7 @@ from truepca.cli.exit_status import ExitStatus
 from truepca.cli.grouped_command import GroupedCommand, command_line
 from truepca.cli.option_groups import OptionGroup, SingleOption, Switch
 from truepca.cli.shared_options import COLUMNS, EXCLUDE, JSON, READING, stated_scale
-from truepca.present.json import dumps, plain
+from truepca.present.json_output import dumps, plain
 from truepca.tables import ReadOptions
 
 if TYPE_CHECKING:

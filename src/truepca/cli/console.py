@@ -1,10 +1,7 @@
 """Printing: results go to standard output, and remarks and errors to standard error."""
 
-import codecs
-import io
 import os
 import sys
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,34 +9,20 @@ from typing import TextIO
 
 from truepca.base import InputError
 from truepca.cli.exit_status import ExitStatus
-from truepca.present.terminal import cells, harmless, screen_width, wrap
-
-_SPELLINGS = {"█": "#", "▌": "", "…": "~", "–": "-", "−": "-", "×": "x", "·": "*", "√": "sqrt", "²": "^2", "ᵀ": "'"}
-_SPELLINGS |= {"λ": "lambda", "χ": "chi", "≈": "~", "≤": "<=", "≥": ">=", "≠": "!=", "±": "+/-", "→": "->", "‖": "|"}
-_SPELLINGS |= {"⋯": "..."}
+from truepca.present.plain_text import display_width, harmless, wrap
+from truepca.present.spelling import spelled_out
+from truepca.present.terminal import screen_width
 
 
-def prepare_streams() -> None:
-    """Where the terminal's encoding lacks a character, spell it out instead of failing."""
-    codecs.register_error("truepca", _spell)
-    # A stream that the shell has closed is None.
+def replace_closed_streams() -> None:
+    """Send nowhere what is printed to a stream that the shell has closed, which Python sets to None."""
     sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="truepca")
-
-
-def _spell(error: UnicodeError) -> tuple[bytes, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    sign = error.object[error.start]
-    spelled = _SPELLINGS.get(sign, unicodedata.normalize("NFKC", sign))
-    return spelled.encode("ascii", "backslashreplace"), error.start + 1
 
 
 def show(text: str) -> None:
     """Print a result."""
     with _writing(sys.stdout):
-        print(text)
+        print(spelled_out(text, sys.stdout))
 
 
 def send(data: bytes) -> None:
@@ -52,8 +35,8 @@ def send(data: bytes) -> None:
 def tell(message: str) -> None:
     """Print a remark that is no part of the result. In a log it is not wrapped, so that it can be searched for."""
     with _writing(sys.stderr):
-        for line in map(harmless, message.split("\n")):
-            if sys.stderr.isatty() and cells(line) > screen_width():
+        for line in map(harmless, spelled_out(message, sys.stderr).split("\n")):
+            if sys.stderr.isatty() and display_width(line) > screen_width():
                 line = "\n".join(wrap(line, screen_width()))
             print(line, file=sys.stderr)
 

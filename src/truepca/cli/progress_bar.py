@@ -5,7 +5,10 @@ from itertools import count
 from threading import Event, Thread
 from typing import Self
 
-from truepca.present.terminal import cells, harmless, screen_width, shorten
+from truepca.present.plain_text import display_width, harmless
+from truepca.present.short_names import shorten
+from truepca.present.spelling import spelled_out
+from truepca.present.terminal import screen_width
 
 DELAY_SECONDS = 0.5  # Shorter work feels immediate, and a bar would only flicker.
 FRAME_SECONDS = 0.1  # This is often enough to look like movement.
@@ -52,9 +55,9 @@ class ProgressBar:
             return
         width = screen_width() - ECHO_WIDTH - 1  # Writing in the last column can start a new line.
         for frame in count():
-            bar = f"{self._bar(frame)} "
-            line = bar + shorten(harmless(self._task), width - len(bar))
-            print(f"\r{line}{' ' * (width - cells(line))}", end="", file=sys.stderr, flush=True)
+            line = spelled_out(f"{self._bar(frame)} {harmless(self._task)}", sys.stderr)
+            line = spelled_out(shorten(line, width), sys.stderr)  # Shortening adds an ellipsis.
+            print(f"\r{line}{' ' * (width - display_width(line))}", end="", file=sys.stderr, flush=True)
             if self._stopped.wait(FRAME_SECONDS):
                 break
         print(f"\r{' ' * (width + ECHO_WIDTH)}", end="\r", file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from truepca.cli.console import show, tell
 from truepca.cli.grouped_command import GroupedCommand, command_line
 from truepca.cli.option_groups import OptionGroup, SingleOption, Switch
 from truepca.cli.shared_options import COLUMNS, EXCLUDE, JSON, READING, stated_scale
-from truepca.present.json import dumps
+from truepca.present.json_output import dumps
 from truepca.tables import ReadOptions
 
 PIECES = OptionGroup(

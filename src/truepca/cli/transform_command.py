@@ -15,8 +15,8 @@ from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.shared_options import READING, table_source
 from truepca.cli.table_output import STANDARD_OUTPUT, check_table_destination, deliver_table
 from truepca.model.result import Limits
-from truepca.present.batches import new_scores
-from truepca.present.numbers import significant
+from truepca.present.number_formats import significant
+from truepca.present.score_batches import new_scores
 from truepca.tables import ReadOptions, open_like
 from truepca.tables.writing.formats import Batch
 

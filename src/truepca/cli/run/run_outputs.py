@@ -10,7 +10,7 @@ from truepca.cli.run.run_options import RunOptions
 from truepca.cli.run.run_results import RunResults
 from truepca.cli.table_output import STANDARD_OUTPUT, check_table_destination, deliver_table
 from truepca.model.result import Limits
-from truepca.present import batches
+from truepca.present import score_batches
 from truepca.present.plots import check_plot, write_plot
 from truepca.present.report import check_report, write_report
 from truepca.tables.writing import check_writable
@@ -60,9 +60,11 @@ def write_outputs(results: RunResults, progress: ProgressBar) -> list[Notice]:
 def _write_tables(results: RunResults, progress: ProgressBar) -> None:
     options, predictions, outliers = results.options, results.predictions, results.outliers
     if options.predictions is not None and predictions is not None:
-        batch = batches.labeled({predictions.target: predictions.values}, predictions.labels, predictions.label_name)
+        batch = score_batches.labeled(
+            {predictions.target: predictions.values}, predictions.labels, predictions.label_name
+        )
         deliver_table([batch], options.predictions, options.inputs, progress)
     if options.scores is not None:
         limits = None if outliers is None else Limits(outliers.n_components, outliers.t2_limit, outliers.q_limit)
-        scores = batches.fitted_scores(results.fit.model, results.rotation, limits)
+        scores = score_batches.fitted_scores(results.fit.model, results.rotation, limits)
         deliver_table(scores, options.scores, options.inputs, progress)

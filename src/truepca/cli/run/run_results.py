@@ -10,12 +10,12 @@ from truepca.api.fit import Fit
 from truepca.base import listing
 from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.run.run_options import RunOptions
-from truepca.present import interpretation, summary
+from truepca.present import summary
 from truepca.present.document import Part
 from truepca.tables import open_like
 
 if TYPE_CHECKING:
-    from truepca.analysis.contributions import Quality
+    from truepca.analysis.contributions import ContributionTables
     from truepca.analysis.outliers import Outliers
     from truepca.analysis.rotation import Rotation
     from truepca.analysis.supplementary import Supplementary
@@ -35,7 +35,7 @@ class RunResults:
     attributes, which are None if they were not asked for.
     """
 
-    tables: Quality | None = None
+    tables: ContributionTables | None = None
     outliers: Outliers | None = None
     rotation: Rotation | None = None
     predictions: Predictions | None = None
@@ -81,10 +81,10 @@ class RunResults:
         self.topics[key] = topic = work_out()
         return topic
 
-    def _tables(self) -> Quality:
-        from truepca.analysis.contributions import quality
+    def _tables(self) -> ContributionTables:
+        from truepca.analysis.contributions import contribution_tables
 
-        return quality(self.fit.model)
+        return contribution_tables(self.fit.model)
 
     def _supplementary(self) -> Supplementary:
         options = self.options
@@ -106,15 +106,13 @@ class RunResults:
     def document(self) -> list[Part]:
         """Return the screen: the fit's summary, and then each topic."""
         parts = summary.document(
-            self.fit.model,
-            more_facts=self._set_aside(),
-            reading=interpretation.document(self.overview),
-            more_notices=self.overview.notices,
-            whole=self.options.all,
-            rest="--all",
+            self.fit.model, self.overview, more_facts=self._set_aside(), whole=self.options.all, rest="--all"
         )
-        for topic in self.topics.values():
-            parts += interpretation.document(topic)
+        if self.topics:
+            from truepca.present import results  # It loads every analysis, which a plain run does not need.
+
+            for topic in self.topics.values():
+                parts += results.document(topic)
         if self.predictions is not None:
             parts += self.predictions.document()
         return parts
@@ -132,7 +130,7 @@ class RunResults:
 
     def json(self) -> str:
         """Return the results as one JSON object, whose keys are the attribute names in Python."""
-        from truepca.present.json import dumps, plain
+        from truepca.present.json_output import dumps, plain
 
         fit = self.fit
         fields = summary.fields(fit.model) | plain(self.overview) | {"notices": self.notices}
