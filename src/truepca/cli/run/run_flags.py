@@ -67,7 +67,7 @@ FROM_A_TABLE = OptionGroup(
 FROM_A_MATRIX = OptionGroup(
     "From a matrix",
     [
-        SingleOption("--matrix", "X", "Covariances or correlations: a file, or typed as in '9 3; 3 4'."),
+        SingleOption("--matrix", "X", "A file of covariances or correlations, or '9 3; 3 4'."),
         SingleOption("--n", "N", "The number of rows behind the matrix.", type=int, needs=["--matrix"]),
         SingleOption("--mean", "M1,M2", "The means, so that a saved model can score rows.", needs=["--matrix"]),
         SingleOption("--sd", "S1,S2", "The standard deviations, to go with correlations.", needs=["--matrix"]),
