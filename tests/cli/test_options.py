@@ -21,6 +21,7 @@ IRIS = data_path("iris")
         (["run", IRIS, "--scores"], "See truepca run --help."),
         (["run", IRIS, "--scores", "--json"], "--scores needs a value"),
         (["run", IRIS, "--na", "--json"], "--na needs a value"),
+        (["run", IRIS, "--supplementary", ","], "no name"),
         (["run", IRIS, "--columns", ""], "--columns needs a value"),
         (["run", IRIS, "--exclude", "Species", "--exclude", "Sepal.Width"], "Give it once, as --exclude A,B."),
         (["run", IRIS, "-k", "2", "--components", "3"], "-k is given twice"),

@@ -23,7 +23,10 @@ def parse_header(text: str) -> bool | int:
 def parse_names(text: str) -> list[str]:
     """Return the names in a list such as 'a, b'. A name that holds a comma goes in double quotes."""
     rows = csv.reader(text.splitlines(), skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()]
+    names = [name.strip() for row in rows for name in row if name.strip()]
+    if not names:
+        raise InputError(f"There is no name in the list {text!r}. Give names with commas between them, as in a,b.")
+    return names
 
 
 def table_source(files: Sequence[str]) -> str | list[Path]:
