@@ -1,14 +1,15 @@
 import pytest
 
-from truepca.tables.files import columnar, delimited, stream
+from truepca.tables.files import delimited, stream, text_source
+from truepca.tables.files.columnar import columnar_source
 
 
 @pytest.fixture
 def streaming(monkeypatch):
     """Treat every file as a long one: read through Arrow, a few rows at a time, and never held whole."""
-    monkeypatch.setattr(delimited, "PIECE", 64)
+    monkeypatch.setattr(text_source, "PIECE", 64)
     monkeypatch.setattr(delimited, "SMALL", 0)
-    monkeypatch.setattr(columnar, "CELLS", 0)
+    monkeypatch.setattr(columnar_source, "CELLS", 0)
     monkeypatch.setattr(stream, "SMALL", 0)
 
 

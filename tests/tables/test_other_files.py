@@ -18,7 +18,7 @@ import truepca
 from truepca.base import InputError
 from truepca.claims.grid import read_grid
 from truepca.tables import ReadOptions, open_table
-from truepca.tables.files import whole
+from truepca.tables.files import numpy_files
 
 X = np.random.default_rng(0).normal(size=(3000, 3))
 
@@ -103,7 +103,7 @@ def test_workbook_refusals(tmp_path, cell, message):
 
 
 def test_a_large_npy_file_is_mapped_and_a_pickled_one_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(whole, "MAPPED", 0)
+    monkeypatch.setattr(numpy_files, "MAPPED", 0)
     np.save(tmp_path / "x.npy", X)
     table = open_table(tmp_path / "x.npy")
     assert isinstance(table.cells.base, np.memmap)
@@ -171,7 +171,7 @@ def test_formats_that_no_dependency_writes(name):
 
 
 def test_a_mapped_file_that_is_saved_again_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(whole, "MAPPED", 0)
+    monkeypatch.setattr(numpy_files, "MAPPED", 0)
     np.save(path := tmp_path / "x.npy", X)
     fit = truepca.pca(path)
     np.save(path, X[:5])

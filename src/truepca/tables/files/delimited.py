@@ -1,118 +1,152 @@
-"""CSV and its relatives. Arrow reads the regular pieces of a large file, and Python whatever is left."""
+"""Read CSV and its relatives. Arrow reads the regular pieces of a large file, and Python whatever is left."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from truepca.base import InputError
 from truepca.tables.choices import ColumnChoice, ReadOptions
-from truepca.tables.files.dialect import SEPARATORS, Record, declared_separator, lines_of, sniff
-from truepca.tables.files.layout import HEAD_LINES, find_layout
+from truepca.tables.files.dialect import Dialect, Record
+from truepca.tables.files.layout import HEAD_LINES, find_layout, refuse_side_by_side
 from truepca.tables.files.origin import File
-from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
-from truepca.tables.files.text import Text, occurrences
+from truepca.tables.files.sniffing import SEPARATORS, declared_separator, sniff
+from truepca.tables.files.source import Chunk, Scan, rows_chunk
+from truepca.tables.files.text import HEAD_PIECE, LONGEST_LINE, Piece, Text, lines_of, not_text, read_text
+from truepca.tables.files.text_source import TextSource
 from truepca.tables.numerals import DecimalMark
+from truepca.tables.schema import Declared, Kind
 
 if TYPE_CHECKING:
-    from truepca.tables.files.arrow_csv import Parser
+    from truepca.tables.files.arrow_csv import ArrowParser
 
-PIECE = 2**22  # bytes: larger pieces are no faster, and each reading thread holds a few
-SMALL = 2**18  # up to here, Python has finished before Arrow is imported
-WIDE = 4000  # columns: beyond this, Arrow spends more on each column than Python does on its cells
+SMALL = 2**18  # bytes; up to here, Python has finished before Arrow is imported
+COMPRESSION_RATIO = 4  # about what gzip makes of a table of numbers
+WIDE = 4000  # columns; beyond this, Arrow spends more on each column than Python does on its cells
+LONG_HEAD = 2**21  # bytes; where lines are so long that the first ones fill this, fewer of them show the layout
+FEWEST_HEAD_LINES = 8  # a title, a header, units and a few rows
+HINT_ROWS = 3  # They show Arrow which columns hold text. Later rows correct that.
+BINARY_SHARE = 0.08  # of control characters, which make up 11% of random bytes and half of UTF-16 without its mark
+_CONTROLS = dict.fromkeys(code for code in range(32) if chr(code) not in "\t\n\r\f\x1a")
 
 
-class Delimited(Source):
-    def __init__(self, file: File, request: ColumnChoice) -> None:
+class Delimited(TextSource):
+    """A delimited file has a row on each line, with a separator between its cells."""
+
+    def __init__(self, file: File, request: ColumnChoice, text: Text | None = None) -> None:
         options = request.options
-        self.file, self._text = file, Text(file, options.encoding)
-        lines = self._head(HEAD_LINES + (options.header or 0))
-        self._dialect = sniff(lines, options.sep)
-        records: list[Record] = []
-        with suppress(InputError):  # the head may end inside a quoted cell; a real fault is met again later
-            records += self._dialect.records(lines, 1, file.name)
-        records = records or list(self._dialect.records(lines, 1, file.name))
-        self._layout = find_layout(records[bool(declared_separator(lines)) :], file.name, options.header, options.na)
-        self.names, self.named = self._layout.names, self._layout.named
-        sample = [cells[:WIDE] for _, cells in self._layout.rows(records)]
-        self.convention = DecimalMark(options.decimal, point_is_usual=self._dialect.sep != ";")
-        self.convention.learn([cell for cells in sample for cell in cells])
-        self._sample = sample[:3]
-        self._first_rows: dict[int, int] = {}  # for the first line of each piece, how many rows come before it
-        # The pieces that Python has read. A pass over fewer columns could miss a line to skip in them.
+        text = text or Text(file, options.encoding)
+        lines = _first_lines(text, options)
+        self._dialect = sniff(lines[max((options.header or 0) - 1, 0) :], options.sep or declared_separator(lines))
+        records = _first_records(self._dialect, lines, file.name)
+        self._layout = layout = find_layout(records, file.name, options.header, options.na)
+        super().__init__(text, layout.first_line)
+        self.names, self.named = layout.names, layout.named
+        self.declared = Declared(kinds=dict.fromkeys(layout.categories, Kind.CATEGORY))
+        if request.columns is None:
+            refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line)
+        rows = [cells[:WIDE] for _, cells in layout.rows(records)]
+        self.convention = _decimal_mark(options.decimal, self._dialect.sep, rows)
+        self._hint_rows = rows[:HINT_ROWS]
+        # These are the first lines of the pieces that Python has read. A pass over fewer columns could miss a line
+        # to skip in them.
         self._irregular: set[int] = set()
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
-        self._keep_empty = request.like and self._layout.all_numeric
+        self._keep_empty = request.like and layout.first_rows.all_numeric
+        # Arrow would take a header of numbers for a row of data, if it came again.
+        header = layout.recurring_header
+        is_numeric = header and not layout.first_rows.words(header)
+        self._numeric_header = self._dialect.sep.join(header or ()).encode() if is_numeric else None
 
-    def _head(self, wanted: int) -> list[str]:
-        lines: list[str] = []
-        size = filled = 0
-        for piece, _ in self._text.pieces(2**15):
-            more = lines_of(piece)
-            lines += more
-            size, filled = size + len(piece), filled + sum(map(bool, more))
-            if filled >= wanted or (size > 2**21 and filled >= wanted - HEAD_LINES + 8) or size > 2**28:
-                break
-        return lines[: wanted + len(lines) - filled]
-
-    def _pieces(self) -> Iterator[tuple[bytes, int, float]]:
-        """The text from the first line of data on, each piece with its first line's number."""
-        line = 1
-        for piece, done in self._text.pieces(PIECE * (2 if len(self.names) > 500 else 1)):
-            if line < self._layout.first_line:
-                skipped = piece.splitlines(keepends=True)[: self._layout.first_line - line]
-                piece, line = piece[sum(map(len, skipped)) :], line + len(skipped)
-            if piece:
-                yield piece, line, done
-            line += occurrences(piece, b"\n")
-
-    def _rows(self, piece: bytes, line: int) -> Iterator[Record]:
-        records = self._dialect.records(lines_of(piece), line, self.file.name)
+    def _rows(self, piece: Piece) -> Iterator[Record]:
+        records = self._dialect.records(lines_of(piece.data), piece.line, self.file.name)
         return self._layout.rows(records, keep_empty=self._keep_empty)
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
         seen = 0
-        parser = self._parser(scan)
+        parser = self._arrow_parser(scan)
         pieces = parser.ahead(self._pieces()) if parser else ((piece, None) for piece in self._pieces())
-        for (piece, line, done), parsed in pieces:
-            self._first_rows[line] = seen
-            regular = line not in self._irregular
-            if not (regular and parser and parsed and (chunk := parser.chunk(piece, parsed, seen, done))):
-                self._irregular.add(line)
-                rows = [cells for _, cells in self._rows(piece, line)]
-                chunk = rows_chunk(rows, scan, seen, done)
+        for piece, attempt in pieces:
+            self._rows_before[piece.line] = seen
+            chunk = parser.chunk(piece, attempt, seen) if parser and attempt and self._may_be_regular(piece) else None
+            if chunk is None:
+                self._irregular.add(piece.line)
+                rows = [cells for _, cells in self._rows(piece)]
+                chunk = rows_chunk(rows, scan, seen, piece.done)
                 if parser:
                     parser.learn(rows)
             yield chunk
             seen = chunk.seen
 
-    def _parser(self, scan: Scan) -> "Parser | None":
-        if (
-            self._dialect.edges
-            or len(self.names) > WIDE
-            or self.file.size * (4 if self.file.compression else 1) <= SMALL
-        ):
-            return None
-        from truepca.tables.files.arrow_csv import Parser
+    def _may_be_regular(self, piece: Piece) -> bool:
+        return piece.line not in self._irregular and not (self._numeric_header and self._numeric_header in piece.data)
 
-        parser = Parser(self._dialect.sep, len(self.names), scan)
-        parser.learn(self._sample)
+    def _arrow_parser(self, scan: Scan) -> "ArrowParser | None":
+        """Return Arrow's parser, unless Python alone is faster or the text is aligned."""
+        size = self.file.size * COMPRESSION_RATIO if self.file.compression else self.file.size
+        if self._dialect.edges or len(self.names) > WIDE or size <= SMALL:
+            return None
+        from truepca.tables.files.arrow_csv import ArrowParser
+
+        parser = ArrowParser(self._dialect.sep, len(self.names), scan)
+        parser.learn(self._hint_rows)
         return parser
 
-    def place(self, row: int) -> str:
-        first, seen = max((pair for pair in self._first_rows.items() if pair[1] <= row), default=(0, 0))
-        lines = (n for piece, line, _ in self._pieces() if line >= first for n, _ in self._rows(piece, line))
-        return f"row {row + 1:,} (line {next(islice(lines, row - seen, None), row + 1):,})"
-
     def describe(self) -> list[str]:
-        sep, encoding = self._dialect.sep, self._text.encoding_name
-        phrases = [f"{SEPARATORS.get(sep, repr(sep))} between cells"] if sep not in ",\t" else []
-        if encoding not in (None, "UTF-8"):
-            phrases.append(f"the encoding {encoding}")
-        return phrases + self._layout.describe()
+        sep = self._dialect.sep
+        phrases = [] if sep in ",\t" else [f"{SEPARATORS.get(sep, repr(sep))} between cells"]
+        return phrases + self._text.describe() + self._layout.describe()
+
+
+def _first_lines(text: Text, options: ReadOptions, wanted: int = HEAD_LINES) -> list[str]:
+    """Return the lines down to the `wanted`-th that is not empty, counted from a stated header."""
+    above = options.header or 0
+    lines: list[str] = []
+    size = filled = 0
+    for piece in text.pieces(HEAD_PIECE):
+        lines += (more := lines_of(piece.data))
+        size, filled = size + len(piece.data), filled + len(more) - more.count("")
+        enough = FEWEST_HEAD_LINES if size > LONG_HEAD else wanted
+        if filled >= above + enough or size > LONGEST_LINE:
+            break
+    start = "\n".join(lines[:HEAD_LINES])[:HEAD_PIECE]
+    if len(start) - len(start.translate(_CONTROLS)) > BINARY_SHARE * len(start):
+        raise not_text(text.file, options.encoding)
+    return lines[: above + wanted + len(lines) - filled]
+
+
+def _first_records(dialect: Dialect, lines: list[str], name: str) -> list[Record]:
+    """Return the rows of the first lines, without a line such as `sep=;`."""
+    records: list[Record] = []
+    with suppress(InputError):  # The lines may end inside a quoted cell. A real fault is met again later.
+        records += dialect.records(lines, 1, name)
+    records = records or list(dialect.records(lines, 1, name))
+    return records[1:] if declared_separator(lines) else records
+
+
+def _decimal_mark(given: str | None, sep: str, rows: list[list[str]]) -> DecimalMark:
+    """Return the decimal mark, as far as the first rows settle it. Where 1.200 could be 1200, it is left open."""
+    may_group = sep == ";" or (sep != "," and any(map(_mixes_hundreds_and_thousands, zip(*rows, strict=True))))
+    mark = DecimalMark(given, point_is_usual=not may_group)
+    mark.learn([cell for cells in rows for cell in cells])
+    return mark
+
+
+def _mixes_hundreds_and_thousands(column: tuple[str, ...]) -> bool:
+    """Return whether a column is like 850, 1.200, 990: as decimals, they would be 850.000 or 1.2."""
+    cells = "\n".join(column)
+    return all(re.search(rf"(?m)^ *-?{number} *$", cells) for number in (r"[1-9]\d\d?", r"[1-9]\d{0,2}\.\d{3}"))
+
+
+def read_cells(file: File, options: ReadOptions, most_rows: int | None) -> list[list[str]]:
+    """Return the cells of a text file as they are written, or those of its first rows."""
+    if most_rows is None:
+        lines = read_text(file, options.encoding).removesuffix("\n").split("\n")
+        records = list(sniff(lines, options.sep).records(lines, 1, file.name))
+        return [cells for _, cells in (records[1:] if declared_separator(lines) else records)]
+    lines = _first_lines(Text(file, options.encoding), options, most_rows)
+    return [cells for _, cells in _first_records(sniff(lines, options.sep), lines, file.name)][:most_rows]
 
 
 def text_grid(file: File, options: ReadOptions, most: int) -> list[list[str]]:
-    lines = Text(file, options.encoding).whole(most).removesuffix("\n").split("\n")
-    records = sniff(lines, options.sep).records(lines, 1, file.name)
-    return [cells for _, cells in records][bool(declared_separator(lines)) :]
+    return read_cells(file, options, None)

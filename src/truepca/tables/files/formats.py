@@ -1,68 +1,120 @@
-"""The file formats. To add one, write its reader and list it here."""
+"""Recognize a file's format, and open it. To add a format, write its reader and list it in FORMATS."""
 
+import re
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from truepca.base import InputError
-from truepca.tables.choices import ColumnChoice
+from truepca.tables.choices import ColumnChoice, ReadOptions
+from truepca.tables.files.matrix_markers import refuse_matrix
 from truepca.tables.files.origin import File, locate
+from truepca.tables.files.source import Source
 from truepca.tables.table import Table
 
 
 class Format(NamedTuple):
-    reader: str  # "module.name", called with the file and the request, giving a Source to stream or a whole Table
-    starts: tuple[bytes, ...] = ()  # how its files begin
-    suffixes: tuple[str, ...] = ()  # which decide only where the beginning does not
-    arguments: tuple[str, ...] = ()
+    """A format says how to recognize a kind of file, and names the functions that read it.
+
+    The functions are named as "module:function" within this package, so that a run imports only the ones it needs.
+    """
+
+    reader: str  # It takes the file and the request, and returns a Source to stream or a whole Table.
+    start: bytes | None = None  # a pattern for the first bytes
+    suffixes: tuple[str, ...] = ()  # They decide only where no format's first bytes match.
+    may_be_compressed: bool = False
+    cells: str | None = None  # for `read_grid`
 
 
-TEXT = Format("delimited.Delimited")
-WORKBOOK = Format("workbook.Workbook", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+TEXT = Format("delimited:Delimited", may_be_compressed=True, cells="delimited:read_cells")
+WORKBOOK = Format(
+    "workbooks.sheet_source:SheetSource", rb"PK\x03\x04|\xd0\xcf\x11\xe0", cells="workbooks.sheet:read_cells"
+)
+STATISTICAL = (
+    Format("statistical.spss:open_sav", rb"\$FL[23]", (".sav", ".zsav")),
+    Format("statistical.spss:open_por", None, (".por",)),
+    Format("statistical.stata:open_dta", rb"<stata_dta>", (".dta",)),
+    Format("statistical.sas:open_sas7bdat", rb"\0{12}\xc2\xea\x81\x60", (".sas7bdat",)),
+    Format("statistical.sas:open_xport", rb"HEADER RECORD\*{7}LIB", (".xpt",)),
+)
 FORMATS = (
-    Format("columnar.Parquet", (b"PAR1\x15",), (".parquet",)),
-    Format("columnar.Arrow", (b"ARROW1", b"\xff\xff\xff\xff"), (".arrow", ".feather")),
-    Format("whole.open_npy", (b"\x93NUMPY",), (".npy",)),
-    Format("whole.open_npz", (), (".npz",)),
-    Format("whole.open_matrix_market", (b"%%MatrixMarket",)),
-    Format("whole.open_statistical", (b"$FL2", b"$FL3"), (".sav", ".zsav"), ("read_sav",)),
-    Format("whole.open_statistical", (), (".por",), ("read_por",)),
-    Format("whole.open_statistical", (b"<stata_dta>",), (".dta",), ("read_dta",)),
-    Format("whole.open_statistical", (), (".sas7bdat",), ("read_sas7bdat",)),
-    Format("whole.open_statistical", (b"HEADER RECORD*******LIB",), (".xpt",), ("read_xport",)),
+    Format("columnar.parquet:open_parquet", rb"PAR1\x15", (".parquet",)),
+    Format("columnar.feather:open_arrow", rb"ARROW1|\xff\xff\xff\xff", (".arrow", ".feather")),
+    Format("columnar.feather:open_first_feather", rb"FEA1\0"),
+    Format("numpy_files:open_npy", rb"\x93NUMPY", (".npy",), may_be_compressed=True),
+    Format("numpy_files:open_npz", rb"(?s)PK\x03\x04.{26}[^\0]{0,170}\.npy", (".npz",)),  # a zip file, as a workbook is
+    Format("matrix_market:open_matrix_market", rb"%%MatrixMarket", may_be_compressed=True),
+    Format("arff:Arff", rb"(?i)(\xef\xbb\xbf)?(\s|%.*+)*+@relation\s", (".arff",), may_be_compressed=True),
+    Format("eurostat:open_eurostat", rb"[\w,]+\\\w+\t", may_be_compressed=True, cells=TEXT.cells),
+    *STATISTICAL,
     WORKBOOK,
 )
-_UNREAD = (".json", ".jsonl", ".pdf", ".html", ".xml", ".docx", ".zip", ".zst", ".rds", ".rdata", ".pkl", ".h5", ".mat")
+_ARCHIVES = (".zip", ".zst", ".7z", ".tar", ".tgz")
+_UNREAD = (
+    ".json",
+    ".jsonl",
+    ".pdf",
+    ".html",
+    ".xml",
+    ".docx",
+    ".rds",
+    ".rda",
+    ".rdata",
+    ".pkl",
+    ".h5",
+    ".h5ad",
+    ".mat",
+)
 
 
 def format_of(file: File) -> Format:
-    suffix = file.path.suffix.lower()
-    if suffix in _UNREAD:
-        advice = "Unpack it first" if suffix in (".zip", ".zst") else "Save the table as CSV, Parquet or Excel"
-        raise InputError(f"{file.name} is a {suffix} file, which truepca does not read. {advice}.")
-    if file.head.startswith(b"PK") and b".npy" in file.head[:200]:  # NumPy's archives and workbooks are both zip files
-        suffix = ".npz"
-    by_start = [known for known in FORMATS if file.head.startswith(known.starts) and suffix != ".npz"]
-    return next(iter(by_start or [known for known in FORMATS if suffix in known.suffixes]), TEXT)
+    """Return a file's format. Whatever has no other is taken for delimited text."""
+    if file.suffix in _ARCHIVES + _UNREAD:
+        remedy = "Unpack it first" if file.suffix in _ARCHIVES else "Save the table as CSV, Parquet or Excel"
+        raise InputError(f"{file.name} is a {file.suffix} file, which truepca does not read. {remedy}.")
+    by_start = (known for known in FORMATS if known.start and re.match(known.start, file.head))
+    by_suffix = (known for known in FORMATS if file.suffix in known.suffixes)
+    found = next(by_start, None) or next(by_suffix, TEXT)
+    if file.compression and not found.may_be_compressed:
+        raise InputError(f"{file.name} is compressed, and its format cannot be read that way. Unpack it first.")
+    return found
 
 
 def open_file(source: Any, request: ColumnChoice) -> Table:
-    """A path, a pattern, a list of paths, '-' or an open stream, as one table."""
-    files = locate(source)
-    return _joined(files, request._replace(paths=tuple(file.path for file in files)))
-
-
-def _joined(files: list[File], request: ColumnChoice) -> Table:
+    """Return a path, a pattern, a folder, a list of paths, '-' or an open stream as one table."""
     from truepca.tables.files.stream import FileTable
 
+    files = locate(source)
+    request = request._replace(paths=tuple(file.path for file in files))
     sources = []
     for file in files:
-        known = format_of(file)
-        module, name = known.reader.split(".")
-        opened = getattr(import_module(f"{__package__}.{module}"), name)(*known.arguments, file, request)
-        if not isinstance(opened, Table):
+        opened = open_source(file, request)
+        if isinstance(opened, Source):
+            refuse_matrix(file.name, opened.names)
             sources.append(opened)
         elif len(files) == 1:
             return opened
         else:
             raise InputError(f"{file.name} cannot be joined to other files. Save them as CSV or Parquet.")
     return FileTable(sources, request)
+
+
+def open_source(file: File, request: ColumnChoice) -> Source | Table:
+    """Return one file as a source to stream, or as a whole table if a library opens it as an array."""
+    opened: Source | Table = _function(format_of(file).reader)(file, request)
+    return opened
+
+
+def read_grid(file: File, options: ReadOptions, most_rows: int | None = None) -> list[list[str]]:
+    """Return the cells of a text file or a workbook as written. Empty rows stay, and rows may differ in length."""
+    reader = format_of(file).cells
+    if reader is None:
+        raise InputError(f"{file.name} is neither text nor a workbook. Save it as CSV.")
+    grid: list[list[str]] = _function(reader)(file, options, most_rows)
+    return grid
+
+
+def _function(name: str) -> Callable[..., Any]:
+    module, function = name.split(":")
+    found: Callable[..., Any] = getattr(import_module(f"{__package__}.{module}"), function)
+    return found

@@ -1,70 +1,87 @@
-"""A text file as pieces of UTF-8 that end where a line ends."""
+"""Read a text file as pieces of UTF-8 that end where a line ends."""
 
 import codecs
 import io
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from truepca import advice
 from truepca.base import InputError
 from truepca.tables.files.origin import File
 
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
-LONGEST_LINE = 2**28
+# Latin-1 fits any bytes, so the result never depends on which detector is installed beside Beautiful Soup.
+ENCODINGS = ("UTF-8", "Windows-1252", "Latin-1")
+LONGEST_LINE = 2**28  # bytes, which is room for ten million numbers
+MOST_QUOTED_LINES = 1000  # A quotation mark that stays open for longer was an inch mark.
+HEAD_PIECE = 2**15  # bytes, which hold the first lines of most files
+CACHED = 2**18  # bytes that stay in the processor's cache
+
+
+class Piece(NamedTuple):
+    """A piece is some whole lines of a file, in UTF-8."""
+
+    data: bytes
+    line: int  # the number of its first line, counted from 1
+    done: float  # the fraction of the file that has been read
 
 
 class Text:
+    """A text is a file in any encoding, with any line ends."""
+
     def __init__(self, file: File, encoding: str | None) -> None:
-        self.file, self.encoding = file, encoding
-        if encoding is None and file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            self.encoding = "utf_16"  # it must be known before the text can be cut into lines
-        elif encoding is None and file.head.count(0) > len(file.head) // 8:
-            raise self._unreadable()
-        # Most files can be cut at the byte for a line feed. These must be decoded first.
-        self._wrapped = self.encoding is not None or (b"\r" in file.head[:-1] and b"\n" not in file.head)
+        self.file = file
+        self._guessed: str | None = None  # the encoding, once it has had to be worked out
+        # UTF-16 has zeros in its line ends, so it must be decoded before it can be cut into lines.
+        if encoding is None and b"\0" in file.head:
+            encoding = self._guessed = _decoded(file.head).original_encoding
+        self._encoding = encoding
+        self._has_bare_returns = b"\r" in file.head[:-1] and b"\n" not in file.head
 
-    @property
-    def encoding_name(self) -> str | None:
-        return self.encoding and ENCODINGS.get(self.encoding, self.encoding)
+    def pieces(self, size: int, first_line: int = 1) -> Iterator[Piece]:
+        """Yield the text from this line on, about `size` bytes at a time."""
+        line = 1
+        with self.file.open() as (stream, stored):
+            for data in self._utf8(stream, size):
+                if line == 1:
+                    data = data.removeprefix(codecs.BOM_UTF8)
+                if line < first_line:
+                    skipped = data.splitlines(keepends=True)[: first_line - line]
+                    data, line = data[sum(map(len, skipped)) :], line + len(skipped)
+                if data:
+                    yield Piece(data, line, stored.tell() / self.file.size)
+                line += occurrences(data, b"\n")
 
-    def _detect(self, sample: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        fitting = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1.0, preemptive_behaviour=False)
-        # Its own ranking prefers accented letters to symbols, and would read the minus sign of UTF-8 as three of them.
-        names = {name for match in fitting for name in match.could_be_from_charset}
-        if not (found := next((name for name in ENCODINGS if name in names), None)):
-            raise self._unreadable()
-        return found
-
-    def _unreadable(self) -> InputError:
-        tried = self.encoding_name or "UTF-8, UTF-16 with its mark, or Windows-1252"
-        return InputError(
-            f"{self.file.name} is not text in {tried}, nor in another format that truepca reads. "
-            "If it is text, name its encoding with --encoding."
-        )
-
-    def pieces(self, size: int) -> Iterator[tuple[bytes, float]]:
-        """Each piece, and the fraction of the file that has been read."""
-        with self.file.open() as (stream, raw):
-            # Latin-1 passes bytes through, so that old Mac line ends are translated before the encoding is known.
-            lines: IO[Any] = io.TextIOWrapper(stream, self.encoding or "latin-1") if self._wrapped else stream
-            out = "utf-8" if self._wrapped and self.encoding else "latin-1"
-            first = True
+    def _utf8(self, stream: IO[bytes], size: int) -> Iterator[bytes]:
+        if self._encoding:
+            lines = io.TextIOWrapper(stream, self._encoding)
             try:
-                while piece := self._whole_lines(lines, size):
-                    data = piece.encode(out) if self._wrapped else piece
-                    data = data if self._wrapped and out == "utf-8" else self._as_utf8(data)
-                    yield data.removeprefix(b"\xef\xbb\xbf") if first else data, raw.tell() / self.file.size
-                    first = False
+                while text := self._whole_lines(lines, size, '"'):
+                    yield text.encode()
             except UnicodeError:
-                raise self._unreadable() from None
+                raise not_text(self.file, self._encoding) from None
+        elif self._has_bare_returns:
+            lines = io.TextIOWrapper(stream, "latin-1")  # This translates the line ends, and alters no other byte.
+            while text := self._whole_lines(lines, size, '"'):
+                yield self._as_utf8(text.encode("latin-1"))
+        else:
+            while data := self._whole_lines(stream, size, b'"'):
+                yield self._as_utf8(data)
 
-    def _whole_lines(self, lines: IO[Any], size: int) -> Any:
-        if self._wrapped or self.file.compression:
+    def _as_utf8(self, data: bytes) -> bytes:
+        # Importing Beautiful Soup takes 65 ms, which would make a small run 40% slower, so UTF-8 does without it.
+        if data.isascii() or data.decode(errors="ignore").encode() == data:
+            return data
+        decoded = _decoded(data)
+        self._guessed = decoded.original_encoding
+        return str(decoded.unicode_markup).encode()
+
+    def _whole_lines(self, lines: IO[Any], size: int, quote: Any) -> Any:
+        """Return about `size` characters or bytes, up to the end of a line that is not within quotation marks."""
+        if isinstance(quote, str) or self.file.compression:
             parts = [lines.read(size), rest := lines.readline(LONGEST_LINE)]
-        else:  # looking ahead for the line's end saves copying the piece to join it on
+        else:  # Looking ahead for the line's end saves copying the piece to join it on.
             start = lines.tell()
             lines.seek(start + size)
             rest = lines.readline(LONGEST_LINE)
@@ -74,32 +91,61 @@ class Text:
             raise InputError(
                 f"{self.file.name} has a line of over {LONGEST_LINE >> 20} MB. Save it as Parquet or .npy."
             )
-        quote = '"' if self._wrapped else b'"'
         quotes = sum(occurrences(part, quote) for part in parts)
-        # An odd count means that a quoted cell runs on, unless it never ends: then the quote was an inch mark.
-        while quotes % 2 and len(parts) < 1000 and parts[-1]:
+        while quotes % 2 and len(parts) < MOST_QUOTED_LINES and parts[-1]:
             parts.append(lines.readline(LONGEST_LINE))
             quotes += parts[-1].count(quote)
         return quote[:0].join(parts)
 
-    def _as_utf8(self, data: bytes) -> bytes:
-        if data.isascii():
-            return data
-        self.encoding = self.encoding or self._detect(data)
-        return data.decode(self.encoding).encode()
+    def describe(self) -> list[str]:
+        """Return what was unusual about the text, as phrases that follow 'Read the file with'."""
+        if self._guessed is None or self._guessed == "utf-8":
+            return []
+        if self._guessed.startswith("utf"):
+            return [f"the encoding {self._guessed.upper()}"]
+        return [f"the encoding {self._guessed.title()} (if names look wrong, give {advice.option('encoding')})"]
 
     def whole(self, most: int) -> str:
-        piece, _ = next(self.pieces(most), (b"", 1.0))
-        if len(piece) > most:
-            raise InputError(f"{self.file.name} has over {most >> 20} MB of text, which is too much for this use.")
-        return piece.decode().replace("\r\n", "\n").replace("\r", "\n")
+        return read_text(self.file, self._encoding)
+
+
+def _decoded(data: bytes) -> Any:
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=ENCODINGS)
+
+
+def not_text(file: File, encoding: str | None) -> InputError:
+    """Return the refusal of a file that is not text in this encoding, or in any that is tried unasked."""
+    return InputError(
+        f"{file.name} is not text in {encoding or 'a usual encoding'}, nor in another format that truepca reads. "
+        f"If it is text, name its encoding with {advice.option('encoding')}."
+    )
+
+
+def read_text(file: File, encoding: str | None) -> str:
+    """Return a whole file, with line feeds for line ends."""
+    data = next(Text(file, encoding).pieces(LONGEST_LINE), Piece(b"", 1, 1.0)).data
+    if len(data) > LONGEST_LINE:
+        raise InputError(f"{file.name} has over {LONGEST_LINE >> 20} MB of text, which is too much for this use.")
+    return _with_line_feeds(data)
+
+
+def lines_of(data: bytes) -> list[str]:
+    """Return the lines of a piece, without their ends or the Ctrl-Z with which DOS ended a file."""
+    return _with_line_feeds(data).removesuffix("\n").removesuffix("\x1a").split("\n")
+
+
+def _with_line_feeds(data: bytes) -> str:
+    text = data.decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def occurrences(data: Any, character: Any) -> int:
+    """Return how often a character occurs in text, or a byte in bytes."""
     if character not in data:
         return 0
     if isinstance(data, str):
         return data.count(character)
-    # Several times faster than `count`, and in slices that stay in the cache.
-    codes, step = np.frombuffer(data, np.uint8), 2**18
-    return sum(int(np.count_nonzero(codes[i : i + step] == character[0])) for i in range(0, len(codes), step))
+    codes = np.frombuffer(data, np.uint8)  # NumPy counts several times faster than `bytes.count`.
+    return sum(int(np.count_nonzero(codes[i : i + CACHED] == character[0])) for i in range(0, len(codes), CACHED))

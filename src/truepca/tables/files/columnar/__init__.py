@@ -1,0 +1,1 @@
+"""Read the formats that store typed columns: Parquet and Arrow."""

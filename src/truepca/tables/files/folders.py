@@ -1,0 +1,81 @@
+"""List the parts of a Parquet folder by the rules of Arrow's dataset reader."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from truepca.base import InputError
+
+IGNORED_PREFIXES = ("_", ".")  # as in Spark's _SUCCESS, _temporary/ and .part-0.crc
+HIVE_GAP = "__HIVE_DEFAULT_PARTITION__"
+PARQUET_START = b"PAR1"
+WIDEST_NUMBER = 20  # digits, as in the largest 64-bit integer
+
+
+def natural_order(paths: Iterable[Path]) -> list[Path]:
+    """Return the paths sorted so that part-2 comes before part-10."""
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(WIDEST_NUMBER), str(path)))
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """Return the Parquet files that hold the rows of a folder's table."""
+    try:
+        paths = natural_order(_visible_files(folder))
+        parts = [path for path in paths if _is_parquet(path)]
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    if not parts:
+        pattern = folder / f"*{paths[0].suffix if paths else '.csv'}"
+        raise InputError(
+            f"{folder} is a folder without Parquet files. Name a file, or several with a pattern such as '{pattern}'."
+        )
+    if len(parts) < len(paths):
+        other = natural_order(set(paths).difference(parts))[0]
+        raise InputError(
+            f"{other} is among the Parquet files of {folder}, but is not one. If it is a part, write it again. "
+            "Otherwise move it, or put an underscore before its name."
+        )
+    # A part without rows may also lack the columns or their types, so it must not have a say in them.
+    return [path for path in parts if _has_rows(path)] or parts[:1]
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    found = []
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(IGNORED_PREFIXES)]
+        found += [Path(parent, name) for name in names if not name.startswith(IGNORED_PREFIXES)]
+    return found
+
+
+def _is_parquet(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(len(PARQUET_START)) == PARQUET_START
+
+
+def _has_rows(path: Path) -> bool:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        with pa.OSFile(str(path)) as stream:
+            return bool(ParquetFile(stream).metadata.num_rows)
+    except (pa.ArrowException, OSError):
+        return True  # The part's own reader will read it in another way, or say what is wrong with it.
+
+
+def partition_values(folder: Path, parts: list[Path]) -> dict[Path, dict[str, str | None]]:
+    """Return for each part the value of every column that a Hive folder such as `year=2020` names."""
+    from urllib.parse import unquote
+
+    found = {}
+    for part in parts:
+        pairs = [name.split("=", 1) for name in part.relative_to(folder).parent.parts if "=" in name]
+        found[part] = {unquote(key): None if value == HIVE_GAP else unquote(value) for key, value in pairs}
+    keys = dict.fromkeys(key for values in found.values() for key in values)
+    return {part: {key: values.get(key) for key in keys} for part, values in found.items()}

@@ -1,0 +1,55 @@
+"""Recognize the rows between a header and its data, which give the columns' units, descriptions, types or roles."""
+
+import re
+
+from truepca.tables.files.dialect import Record
+from truepca.tables.files.layout.first_rows import FirstRows, numbers_among
+
+# Surveys and data loggers write two such rows. More rows of words, with no label to say so, are data with bad cells.
+MOST_UNLABELED_NOTES = 2
+
+# Orange writes a row of types and a row of roles. A discrete type may be given as the list of its values.
+_CONTINUOUS = ("c", "continuous")
+_OTHER_TYPE = r"d|discrete|s|string|text|t|time|\S+( \S+)+"
+_ROLE_APART = r"class|meta|ignore|[cmi]"
+_ROLE = rf"{_ROLE_APART}|weight|w|[^=]+=.*"
+
+
+def is_units(first: FirstRows, cells: list[str]) -> bool:
+    """Return whether a row has no number, but words over the numeric columns, as `,km,people` or `-,-,kg` has."""
+    n_words, n_dashes = len(first.words(cells)), cells.count("-")
+    dashes_fill_in = n_dashes > 1 and len(cells) == n_words + n_dashes + cells.count("")
+    return (n_words > 1 or dashes_fill_in) and not numbers_among(cells)
+
+
+def column_notes(first: FirstRows, header_at: int) -> list[Record]:
+    """Return the rows under the header that describe the columns."""
+    notes: list[Record] = []
+    for line, cells in first.rows[header_at + 1 :]:
+        unlabeled = len(notes) < MOST_UNLABELED_NOTES and is_units(first, cells)
+        roles = len(notes) == 1 and _is_types(notes[0][1]) and _is_roles(cells)
+        if not (unlabeled or roles or first.is_metadata(cells)):
+            break
+        notes.append((line, cells))
+    return notes
+
+
+def declared_categories(notes: list[Record]) -> list[int]:
+    """Return the columns that rows of types and roles declare to be discrete, a class or no measurement."""
+    if not notes or not _is_types(types := notes[0][1]):
+        return []
+    found = {j for j, cell in enumerate(types) if cell in ("d", "discrete") or " " in cell}
+    if len(notes) > 1 and _is_roles(roles := notes[1][1][: len(types)]):
+        found |= {j for j, cell in enumerate(roles) if any(re.fullmatch(_ROLE_APART, word) for word in cell.split())}
+    return sorted(found)
+
+
+def _is_types(cells: list[str]) -> bool:
+    """Return whether a row is like `d,c,c`. Two columns must be continuous, since `s,t,d` could be units."""
+    others = [cell for cell in cells if cell not in _CONTINUOUS]
+    return len(cells) - len(others) > 1 and all(not cell or re.fullmatch(_OTHER_TYPE, cell) for cell in others)
+
+
+def _is_roles(cells: list[str]) -> bool:
+    """Return whether a row is like `class,,meta`."""
+    return all(re.fullmatch(_ROLE, word) for cell in cells for word in cell.split())

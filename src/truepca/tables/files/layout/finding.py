@@ -1,0 +1,88 @@
+"""Work out a table's layout from the first rows of its file."""
+
+from collections.abc import Iterable, Sequence
+
+from truepca import advice
+from truepca.base import InputError
+from truepca.tables.files.dialect import Record
+from truepca.tables.files.layout import headings
+from truepca.tables.files.layout.body import Layout
+from truepca.tables.files.layout.column_notes import column_notes, declared_categories
+from truepca.tables.files.layout.first_rows import FirstRows, n_filled
+from truepca.tables.files.layout.header import find_header
+from truepca.tables.files.layout.several_tables import refuse_table_among
+from truepca.tables.names import made_up
+from truepca.tables.numerals import is_word
+
+HEAD_LINES = 120  # room for an instrument's preamble of 100 lines, and for typical rows below it
+
+
+def find_layout(records: Iterable[Record], name: str, header: bool | int | None, na: Sequence[str]) -> Layout:
+    """Return the layout of the file called `name`, given its first rows and the options `header` and `na`."""
+    if header and header is not True:
+        # Only the row just above a stated header can belong to it. The rest may be another table.
+        records = [(line, cells) for line, cells in records if line >= header - 1]
+        return _with_stated_header(FirstRows(records, na), name, header)
+    first = FirstRows(records, na)
+    if not first.rows:
+        raise InputError(f"{name} is empty. Check the step that wrote it.")
+    at = find_header(first) if header is None or header is True else None
+    if at is None and not header:
+        return _without_header(first, name, guessed=header is None)
+    at = at or 0
+    line, cells = first.rows[at]
+    refuse_table_among([row for row in first.rows[:at] if not row[1][0].endswith(":")], name, line)
+    layout = _with_header(first, name, at)
+    if header is None and len(first.numbers(cells)) >= max(len(first.words(cells)), 1):
+        as_data = advice.option("header", 0)
+        layout.remarks.append(f"the numbers on line {line} as column names ({as_data} reads them as data)")
+    return layout
+
+
+def _with_stated_header(first: FirstRows, name: str, line: int) -> Layout:
+    lines = [number for number, _ in first.rows]
+    if line not in lines:
+        raise InputError(
+            f"Line {line} of {name} holds no column names. Check {advice.option('header')}, which counts from 1."
+        )
+    return _with_header(first, name, lines.index(line))
+
+
+def _with_header(first: FirstRows, name: str, at: int) -> Layout:
+    line, written = first.rows[at]
+    notes = column_notes(first, at)
+    first_line = (notes[-1][0] if notes else line) + 1
+    above = first.rows[at - 1][1] if at and not first.follows_gap(at) else []
+    names = written
+    if notes and headings.needs_second_row(first, written, notes[0][1]):
+        names = headings.joined(written, notes.pop(0)[1])
+    elif n_filled(above) > 1 and headings.needs_second_row(first, written, above):
+        names = headings.joined(above, written)
+    names = headings.one_for_each_column(first, names, first_line)
+
+    remarks = [f"the header on line {line}, skipping what is above"] if at else []
+    if notes:
+        lines = f"line {notes[0][0]}" if len(notes) == 1 else f"lines {notes[0][0]} to {notes[-1][0]}"
+        remarks.append(f"{lines} skipped as units or descriptions")
+    shortest = max((j + 1 for j, heading in enumerate(names) if heading), default=0)
+    if any(any(cells[shortest:]) for cells in first.typical):
+        shortest = len(names)
+    return Layout(name, first, names, written, first_line, shortest, remarks, declared_categories(notes))
+
+
+def _without_header(first: FirstRows, name: str, *, guessed: bool) -> Layout:
+    def is_title(cells: list[str]) -> bool:
+        return any(map(is_word, cells)) and (len(cells) != first.width or not first.numbers(cells))
+
+    at = next((i for i, (_, cells) in enumerate(first.rows) if not is_title(cells)), 0)
+    line, cells = first.rows[at]
+    refuse_table_among(first.rows[:at], name, None)
+    # Of two rows, neither is the more usual, so the first sets the width.
+    width = len(cells) if len(first.rows) <= 2 else first.width
+    remarks = []
+    if guessed:
+        remarks.append(f"no header (if line {line} holds names, give {advice.option('header', line)})")
+    if at:
+        remarks.append(f"the data from line {line}")
+    shortest = width if any(row[-1] for row in first.typical) else width - 1
+    return Layout(name, first, made_up(width), None, line, shortest, remarks)

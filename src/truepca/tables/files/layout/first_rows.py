@@ -1,0 +1,92 @@
+"""The first rows of a file show how wide its table is, and which of its columns are numeric."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import isnan
+
+from truepca.tables.files.dialect import Record
+from truepca.tables.numerals import is_word, kind_of_words, parse
+
+JUDGED_COLUMNS = 40  # at each end of a row, so that a table of 50,000 genes costs no more than one of 80
+TYPICAL_ROWS = 20  # enough that a few gaps or notes cannot hide a numeric column
+SHORTEST_RULE = 3  # characters, since "-" and "--" stand for missing values
+
+
+def is_rule(cell: str) -> bool:
+    """Return whether a cell is a line drawn with dashes, like the `--:` under a header in Markdown."""
+    return len(cell) >= SHORTEST_RULE and not cell.strip("-=:+_")
+
+
+def numbers_among(cells: Iterable[str]) -> list[float]:
+    """Return the values of the cells that are numbers."""
+    return [value for cell in cells if (value := parse(cell)) is not None and not isnan(value)]
+
+
+def n_filled(cells: Iterable[str]) -> int:
+    """Return how many of the cells are not empty."""
+    return sum(1 for cell in cells if cell)
+
+
+class FirstRows:
+    """These are the first rows that hold anything, with their cells stripped.
+
+    Attributes:
+        rows: Each row with its line number.
+        width: The usual number of cells in a row of data.
+        typical: Some rows of that width, taken from well below any title or header.
+        numeric: The judged columns in which the typical rows have no more words than numbers.
+        all_numeric: Whether every judged column is numeric.
+    """
+
+    def __init__(self, records: Iterable[Record], na: Sequence[str]) -> None:
+        stripped = ((line, [cell.strip() for cell in cells]) for line, cells in records)
+        self.rows = [(line, cells) for line, cells in stripped if not all(is_rule(cell) for cell in cells if cell)]
+        self._na = na
+        later = [cells for _, cells in self.rows[len(self.rows) // 3 :][-TYPICAL_ROWS:]]
+        later = [cells for cells in later if numbers_among(cells[:JUDGED_COLUMNS] + cells[-JUDGED_COLUMNS:])] or later
+        self.width = Counter(map(len, later)).most_common(1)[0][0] if later else 0
+        self.typical = [cells for cells in later if len(cells) == self.width]
+        judged = [j for j in range(self.width) if j < JUDGED_COLUMNS or j >= self.width - JUDGED_COLUMNS]
+        self.numeric = [j for j in judged if self._is_numeric(j)]
+        self.all_numeric = self.numeric == judged
+
+    def _is_numeric(self, j: int) -> bool:
+        column = [cells[j] for cells in self.typical]
+        n_numbers = len(numbers_among(column))
+        return n_numbers > 0 and n_numbers >= len(self.words_among(column))
+
+    def words_among(self, cells: Iterable[str]) -> list[str]:
+        """Return the cells that are neither numbers nor missing marks."""
+        return [cell for cell in cells if is_word(cell) and cell not in self._na]
+
+    def words(self, cells: list[str]) -> list[str]:
+        """Return the words that a row has in the numeric columns."""
+        return self.words_among(cells[j] for j in self.numeric if j < len(cells))
+
+    def numbers(self, cells: list[str]) -> list[float]:
+        """Return the numbers that a row has in the numeric columns."""
+        return numbers_among(cells[j] for j in self.numeric if j < len(cells))
+
+    def follows_gap(self, i: int) -> bool:
+        """Return whether an empty line or a rule comes before the i-th row."""
+        return i > 0 and self.rows[i][0] > self.rows[i - 1][0] + 1
+
+    def looks_like_data(self, cells: list[str]) -> bool:
+        """Return whether a row has numbers in over two thirds of the numeric columns."""
+        expected = len(self.numeric)
+        if not cells[0] and self.numeric[0] == 0 and expected > 2:
+            expected -= 1  # In `,0,1`, as pandas writes its header, the blank stands over the row numbers.
+        return 3 * len(self.numbers(cells)) > 2 * expected
+
+    def is_metadata(self, cells: list[str]) -> bool:
+        """Return whether a row's first cell marks it as describing the columns, whatever else it holds.
+
+        It does in `Multiplier:,1,1`, where the rows of data have no colon, and in `transform,5,2` above rows of dates.
+        """
+        label = cells[0]
+        usual = [row[0] for row in self.typical if row is not cells]
+        if not usual or not is_word(label):
+            return False
+        if label.endswith(":"):
+            return not any(other.endswith(":") for other in usual)
+        return not any(map(str.isdigit, label)) and all(map(is_word, usual)) and kind_of_words(usual) == "date"

@@ -1,0 +1,73 @@
+"""Find the row of column names among the first rows of a file."""
+
+from typing import NamedTuple
+
+from truepca.tables.files.layout.column_notes import MOST_UNLABELED_NOTES
+from truepca.tables.files.layout.first_rows import FirstRows, n_filled, numbers_among
+from truepca.tables.files.layout.numeric_header import is_numeric_header
+
+
+class HeaderRank(NamedTuple):
+    """A rank compares rows of words that could be the header. The earlier fields weigh more."""
+
+    over_numbers: int  # different words over the numeric columns: `x,y,z` has more than the group names `Size,,Change`
+    headings: int  # different cells after the first, which counts the headings of text columns too
+    is_near_data: bool  # `Day,LN01,LN05` is, where `About,Loan rate,...` has five rows of metadata under it
+    is_no_metadata: bool  # `Key:,Z9/LN01,Z9/LN05` is metadata
+    position: int  # the last row that follows an empty line, or else the first, since units come under the names
+
+
+def find_header(first: FirstRows) -> int | None:
+    """Return the position in `first.rows` of the column names, or None if there are none."""
+    if not first.numeric:
+        top = first.rows[0][1]
+        return 0 if first.words_among(top) or numbers_among(top) else None
+    start = _start_of_numbers(first)
+    ranks = {i: _rank(first, i, start) for i in range(start) if _could_be_header(first, i)}
+    best = max(ranks, key=ranks.__getitem__, default=None)
+    # One heading may be blank or repeated. With fewer words than that, the row could be a title over `,2019,2020`.
+    if best is not None and ranks[best].over_numbers >= max(len(first.numeric) - 1, 2):
+        return best
+    if start < len(first.rows) - 1 and is_numeric_header(first, start):
+        return start
+    return best
+
+
+def _start_of_numbers(first: FirstRows) -> int:
+    """Return the position of the first row of numbers, not counting metadata that has a row of names below it."""
+    start = None
+    for i, (_, cells) in enumerate(first.rows):
+        if first.looks_like_data(cells):
+            start = i if start is None else start
+            if not first.is_metadata(cells):
+                break
+        elif len(set(first.words(cells))) == len(first.numeric):
+            start = None
+    return len(first.rows) if start is None else start
+
+
+def _could_be_header(first: FirstRows, i: int) -> bool:
+    cells = first.rows[i][1]
+    n_names = n_filled(cells[1:] if cells[0] == "#" else cells)
+    if n_names > first.width or len(cells) < first.width - 1:
+        # Words of the wrong length are a title, unless data follows at once: `a,b` over `1,5,2,5` is a faulty header.
+        has_data_next = i + 1 < len(first.rows) and first.looks_like_data(first.rows[i + 1][1])
+        return len(first.words_among(cells)) > 1 and has_data_next and not first.follows_gap(i + 1)
+    n_words, n_numbers = len(first.words(cells)), len(first.numbers(cells))
+    if len(cells) < first.width and not n_numbers:
+        # R's write.table gives its row names no heading, so `a b` stands over `Oslo 1 2`.
+        return 2 * len(first.words_among(cells)) > len(cells)
+    # One word among several numbers, as in `oops,1,2`, is a row of data with a bad cell.
+    has_enough_words = n_words >= (2 if n_numbers > 1 else 1)
+    return has_enough_words and 2 * (n_words + n_numbers) >= len(first.numeric)
+
+
+def _rank(first: FirstRows, i: int, start: int) -> HeaderRank:
+    cells = first.rows[i][1]
+    return HeaderRank(
+        over_numbers=len(set(first.words(cells))),
+        headings=len(set(cells[1:]) - {""}),
+        is_near_data=start - i - 1 <= MOST_UNLABELED_NOTES,
+        is_no_metadata=not cells[0].endswith(":"),
+        position=i if first.follows_gap(i) else -i,
+    )

@@ -1,0 +1,125 @@
+"""Tell from value labels and declared levels of measurement which numbers are only codes.
+
+Neither is proof alone. Ratings have labels too, and SPSS calls any variable with a few whole values nominal unless its
+author says otherwise.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from truepca.base import Floats
+
+LONGEST_SCALE = 11  # points, as from 0 to 10
+BATTERY = 3  # So many variables with the same answers are items of one questionnaire, whatever the language.
+LABELED_SHARE = 0.8  # of a variable's different values: a list of codes may miss a few, and a scale labels its ends
+
+_NO_ANSWER = re.compile(
+    r"\b(missing|refus\w+|declined|do(n.?t| not) know|dk|no (answer|response|data)|n/?a|iap|inapplicable|skipped"
+    r"|not (applicable|answered|asked|ascertained|available|stated|reported|known)|unknown|prefer not"
+    r"|can.?t (say|choose)|keine angabe|wei(ß|ss) nicht|ne sait pas|sans réponse|no (sabe|contesta))\b",
+    re.IGNORECASE,
+)
+_DEGREE = re.compile(
+    r"\d|\b((dis)?agree\w*|(dis|un)?satisf\w+|(un)?important|(un)?likely|(un)?happy|strongly|very|somewhat|slightly"
+    r"|quite|fairly|extremely|moderate\w*|neither|neutral|not at all|little|lot|much|never|rarely|seldom|sometimes"
+    r"|occasionally|often|usually|always|daily|weekly|monthly|poor|bad|fair|good|excellent|low\w*|medium|high\w*"
+    r"|small|large|none|mild|severe|less|more|worse|better)\b",
+    re.IGNORECASE,
+)
+
+
+class MeasurementLevel(StrEnum):
+    """These are the levels that SPSS declares, as pyreadstat spells them."""
+
+    NOMINAL = "nominal"
+    ORDINAL = "ordinal"
+    SCALE = "scale"
+    UNKNOWN = "unknown"
+
+
+class Coding(NamedTuple):
+    """A coding is what a numeric variable holds, with what its file says about that."""
+
+    values: Floats  # the different ones, in order
+    labels: tuple[tuple[float, str], ...]  # each code with its label, but for those that mean no answer
+    level: MeasurementLevel
+
+    @classmethod
+    def of(cls, column: Floats, labels: Mapping[Any, str], level: str) -> "Coding":
+        """Return the coding of a column, given pyreadstat's labels and level."""
+        answers = [(code, text) for code, text in labels.items() if not isinstance(code, str) and is_answer(text)]
+        known = MeasurementLevel(level) if level in list(MeasurementLevel) else MeasurementLevel.UNKNOWN
+        return cls(np.unique(column[~np.isnan(column)]), tuple(sorted(answers)), known)
+
+    @property
+    def is_whole(self) -> bool:
+        """Return whether there are values, and all are whole."""
+        return len(self.values) > 0 and bool((self.values == np.round(self.values)).all())
+
+    @property
+    def is_labeled(self) -> bool:
+        """Return whether the labels name nearly all values, and not just a top code or the ends of a scale."""
+        codes = [code for code, _ in self.labels]
+        return len(codes) > 1 and bool(np.isin(self.values, codes).mean() >= LABELED_SHARE)
+
+    @property
+    def has_graded_labels(self) -> bool:
+        """Return whether most labels give a degree or a range, as `Strongly agree`, `Often` and `18-24` do."""
+        return 2 * sum(bool(_DEGREE.search(text)) for _, text in self.labels) > len(self.labels)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Return the lowest and the highest value."""
+        return self.values[0], self.values[-1]
+
+
+def is_answer(label: str) -> bool:
+    """Return whether a value's label is anything but `Refused`, `Don't know` or the like."""
+    return not _NO_ANSWER.search(label)
+
+
+def labeled_gaps(column: Floats, labels: Mapping[Any, str]) -> list[float]:
+    """Return the codes in a column that are labeled as no answer. One in the middle of a scale is a point on it."""
+    codes = [code for code, text in labels.items() if not isinstance(code, str) and not is_answer(text)]
+    if not codes:
+        return []
+    others = column[~np.isnan(column) & ~np.isin(column, codes)]
+    return [code for code in codes if code in column and not (others.size and others.min() < code < others.max())]
+
+
+def nominal_variables(codings: Mapping[str, Coding]) -> list[str]:
+    """Return the variables whose numbers name categories, and so have no order."""
+    # A file in which every variable has the same level has only its program's default.
+    has_levels = len({coding.level for coding in codings.values()}) > 1
+    declares_nominal = has_levels and any(coding.level is MeasurementLevel.NOMINAL for coding in codings.values())
+    whole = {name: coding for name, coding in codings.items() if coding.is_whole}
+    shared_labels = Counter(coding.labels for coding in whole.values())
+    scales = _unlabeled_scales([coding for coding in whole.values() if not coding.is_labeled])
+
+    def is_nominal(coding: Coding) -> bool:
+        if coding.level is MeasurementLevel.ORDINAL or (declares_nominal and coding.level is MeasurementLevel.SCALE):
+            return False
+        if coding.is_labeled:
+            is_item = shared_labels[coding.labels] >= BATTERY and len(coding.labels) <= LONGEST_SCALE
+            return not (is_item or coding.has_graded_labels)
+        is_declared = declares_nominal and coding.level is MeasurementLevel.NOMINAL
+        return is_declared and not coding.labels and not any(_is_on(scale, coding) for scale in scales)
+
+    return [name for name, coding in whole.items() if is_nominal(coding)]
+
+
+def _unlabeled_scales(codings: list[Coding]) -> list[tuple[float, float]]:
+    """Return the short spans, such as 1 to 5, that a battery of variables shares."""
+    spans = Counter(coding.span for coding in codings)
+    return [(low, high) for (low, high), n in spans.items() if n >= BATTERY and high - low < LONGEST_SCALE]
+
+
+def _is_on(scale: tuple[float, float], coding: Coding) -> bool:
+    """Return whether a variable uses a scale: all of it, or enough that only an end went unchosen."""
+    low, high = coding.span
+    return low >= scale[0] and high <= scale[1] and (coding.span == scale or 2 * (high - low) > scale[1] - scale[0])
