@@ -13,6 +13,7 @@ import pandas as pd
 import truepca
 from benchmarks.contest import contest, dense_table, solvers
 from benchmarks.measure import race, show
+from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
 
@@ -61,7 +62,7 @@ def against_best_route(x, k):
     """The chosen route's time over the best one's."""
     if k is None or min(x.shape) <= 100:
         return 1.0
-    calls = [partial(fit_table, open_table(x), scale=False, n_components=k, route=route) for route in ROUTES]
+    calls = [partial(fit_table, open_table(x), Recipe.of(scale=False, n_components=k), route=route) for route in ROUTES]
     times = race(*calls, seconds=0.2, rounds=2)
     return times[0] / min(times)
 

@@ -7,9 +7,8 @@ if TYPE_CHECKING:
     from truepca import sklearn as sklearn
     from truepca.api.audit import audit
     from truepca.api.fit import Fit
-    from truepca.api.pca import from_matrix, pca
+    from truepca.api.pca import from_matrix, load, pca
     from truepca.api.steps import steps
-    from truepca.api.storage import load
     from truepca.base import InputError, Notice
     from truepca.tables import ReadOptions
 
@@ -24,7 +23,7 @@ _HOMES = {
     "ReadOptions": "tables",
     "audit": "api.audit",
     "from_matrix": "api.pca",
-    "load": "api.storage",
+    "load": "api.pca",
     "pca": "api.pca",
     "steps": "api.steps",
 }

@@ -34,6 +34,10 @@ class UnavailableError(InputError):
     """
 
 
+class DataChangedError(InputError):
+    """The array, frame or file behind a fit has changed, so its rows cannot be read again."""
+
+
 @dataclass(frozen=True)
 class Notice:
     """A notice tells the user something about a result. `code` is stable, and `message` is for people."""

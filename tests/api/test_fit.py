@@ -124,8 +124,8 @@ def test_notices_name_duplicates_and_a_dominant_variable():
         (ARRESTS, {"n_components": 5}, "at most 4"),
         (ARRESTS[:3], {"n_components": 3}, "at most 2 with 3 complete rows"),
         *[(ARRESTS, {"n_components": k}, "whole number") for k in (0, -1, 1.5, "2", True, np.nan)],
-        (ARRESTS, {"scale": "covariance"}, "True .* or False"),
-        (ARRESTS, {"missing": "mean"}, "'drop' or 'impute'"),
+        (ARRESTS, {"scale": "covariance"}, "scale=False .* or scale=True"),
+        (ARRESTS, {"missing": "mean"}, 'missing="drop" or missing="impute"'),
     ],
 )
 def test_refusals(data, options, words):

@@ -11,6 +11,8 @@ from scipy import sparse
 
 import truepca
 from truepca.linalg import products, routes
+from truepca.model import table_fit
+from truepca.model.recipe import Recipe
 from truepca.model.scoring import scores
 from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
@@ -41,7 +43,7 @@ def test_routes_agree(spectrum, wide, scale, route):
     x, values, vectors, z = case(spectrum, wide, scale)
     if route == "sparse":
         x, route = (sparse.csc_array if wide else sparse.csr_array)(x), "lanczos"
-    model = fit_table(open_table(x), scale=scale, n_components=K, route=route)
+    model = fit_table(open_table(x), Recipe.of(scale=scale, n_components=K), route=route)
     if route == "lanczos" or spectrum not in ("deficient", "steep"):
         assert model.route == {"direct": "gram" if wide else "cross-products"}.get(route, route)
     real = min(K, len(SPECTRA[spectrum]))
@@ -62,7 +64,7 @@ def test_routes_agree(spectrum, wide, scale, route):
 def test_a_fraction_on_every_route(route, wide, spectrum, fraction):
     x, values, _, _ = case(spectrum, wide, False)
     k = np.argmax(np.cumsum(values) / values.sum() >= fraction) + 1
-    model = fit_table(open_table(x), scale=False, n_components=fraction, route=route)
+    model = fit_table(open_table(x), Recipe.of(scale=False, n_components=fraction), route=route)
     assert_allclose(model.proportion, values[:k] / values.sum(), rtol=1e-8)
 
 
@@ -78,7 +80,7 @@ def test_gaps_weights_and_constants_on_every_route(route, layout, shape):
     kept = ~np.isnan(x).any(axis=1) & (weights > 0)
     repeated = np.delete(x, [3, 5], axis=1)[kept].repeat(weights[kept], axis=0)
     values, vectors, _ = by_svd(repeated, True)
-    model = fit_table(open_table(layout(x), weights=weights), n_components=3, route=route)
+    model = fit_table(open_table(layout(x), weights=weights), Recipe.of(n_components=3), route=route)
     assert_allclose(model.eigenvalues, values[:3], rtol=1e-8)
     assert_allclose(np.delete(model.loadings, [3, 5], axis=0), vectors[:, :3], atol=1e-7)
     assert model.rows.used.tolist() == np.flatnonzero(kept).tolist()
@@ -90,14 +92,14 @@ def test_products_by_panels(route, monkeypatch):
     monkeypatch.setattr(products, "WIDE", 100)
     monkeypatch.setattr(products, "PANEL", 48)
     x, values, _, _ = case("decaying", False, True)
-    assert_allclose(fit_table(open_table(x), n_components=5, route=route).eigenvalues, values[:5], rtol=1e-8)
+    assert_allclose(fit_table(open_table(x), Recipe.of(n_components=5), route=route).eigenvalues, values[:5], rtol=1e-8)
 
 
 @pytest.mark.parametrize("size", [1e-30, 1e30])
 @pytest.mark.parametrize("wide", [False, True])
 def test_values_beyond_float32_leave_the_mixed_route(size, wide):
     x, values, _, _ = case("decaying", wide, False)
-    model = fit_table(open_table(x * size), scale=False, n_components=5, route="mixed")
+    model = fit_table(open_table(x * size), Recipe.of(scale=False, n_components=5), route="mixed")
     assert_allclose(model.eigenvalues, values[:5] * size**2, rtol=1e-8)
 
 
@@ -132,7 +134,8 @@ def test_a_sparse_table_is_never_made_dense():
 
 
 def test_a_job_too_large_says_what_would_fit(monkeypatch):
-    monkeypatch.setattr(routes, "memory_limit", lambda: 8e9)
+    for module in (routes, table_fit):
+        monkeypatch.setattr(module, "memory_limit", lambda: 8e9)
     with pytest.raises(truepca.InputError, match=r"GB.*at most 200 components"):
         truepca.pca(sparse.eye_array(200_000, 100_000, format="csr"))
 
@@ -141,11 +144,11 @@ def test_a_job_too_large_says_what_would_fit(monkeypatch):
 def test_two_distinct_rows_have_one_component(route):
     a = [38.920744381805676, -21.270904269026495, -4.364557195126183]
     b = [38.713857620044, -20.89675899572214, -4.797949993420119]
-    assert fit_table(open_table([a, b, a]), scale=False, n_components=2, route=route).rank == 1
+    assert fit_table(open_table([a, b, a]), Recipe.of(scale=False, n_components=2), route=route).rank == 1
 
 
 def test_lanczos_measures_eigenvalues_that_span_two_ranges():
     for seed in range(40):
         x = planted(6, 4, [1, 9e-7, 1.5e-12], seed)[0] - 0.4
-        model = fit_table(open_table(sparse.csc_array(x)), scale=False, n_components=3, route="lanczos")
+        model = fit_table(open_table(sparse.csc_array(x)), Recipe.of(scale=False, n_components=3), route="lanczos")
         assert_allclose(model.eigenvalues, exact_eigenvalues(x, False)[:3], rtol=2e-9)

@@ -10,8 +10,8 @@ from references import data_path
 from scipy import sparse
 
 import truepca
-from truepca.model import imputing
-from truepca.model.imputing.iteration import iterate
+from truepca.preparation import imputation
+from truepca.preparation.imputation.iteration import iterate
 from truepca.tables.files import stream
 
 
@@ -163,7 +163,7 @@ def test_refusals(data, message):
 
 
 def test_says_when_it_has_not_converged(monkeypatch):
-    monkeypatch.setattr(imputing, "iterate", lambda *arguments: iterate(*arguments, most=2))
+    monkeypatch.setattr(imputation, "iterate", lambda *arguments: iterate(*arguments, most=2))
     fit = truepca.pca(masked(table("iris")), missing="impute")
     assert not fit.imputation.converged and "not-converged" in [notice.code for notice in fit.notices]
 

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import subprocess
-from dataclasses import fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,9 @@ FITS = {
     "weighted": lambda: truepca.pca(RANDOM[:, :4], weights=np.arange(40)),
     "imputed": lambda: truepca.pca(data_path("airquality"), missing="impute"),
     "imputed with means": lambda: truepca.pca([[1], [2], [4]], missing="impute"),
+    "logged": lambda: truepca.pca(RANDOM[:, :4] + [9, 0, 9, 0], prepare=["log:x1,x3", "sqrt:x1"], missing="impute"),
+    "pareto": lambda: truepca.pca(RANDOM[:, :4] * [1, 10, 100, 0], scale="pareto"),
+    "frequencies": lambda: truepca.pca(RANDOM[:, :4], frequencies=np.arange(40)),
     "matrix": lambda: truepca.from_matrix("9 3; 3 4", mean=[1, 2]),
 }
 
@@ -44,9 +47,11 @@ def test_round_trip_is_exact(kind, tmp_path):
     fit = FITS[kind]()
     loaded = truepca.load(fit.save(tmp_path / "a"))
     for field in fields(fit.model):
-        if field.name not in ("rows", "limits", "imputation"):
+        if field.name not in ("rows", "limits", "recipe", "preparation", "cache"):
             np.testing.assert_equal(getattr(loaded.model, field.name), getattr(fit.model, field.name), field.name)
-    new = RANDOM[:5, : len(fit.variables)].copy()
+    np.testing.assert_equal(asdict(loaded.model.preparation), asdict(fit.model.preparation))
+    assert loaded.model.recipe == replace(fit.model.recipe, n_components=len(fit.components))
+    new = RANDOM[:5, : len(fit.variables)] + 5
     new[1, 0] = np.nan
     assert_array_equal(loaded.transform(new), fit.transform(new))
     assert loaded.save(tmp_path / "b").read_bytes() == (tmp_path / "a").read_bytes()
@@ -86,7 +91,7 @@ def test_an_editor_may_lay_it_out_again(saved, encoding):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer truepca"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer truepca"),
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text.replace("7.788", "7.789"), "checksum"),
         (lambda text: text.replace("7.788", "NaN"), "'mean'"),

@@ -1,69 +1,94 @@
-"""The result of `pca`, `from_matrix` and `load`."""
+"""The result of `pca`, `from_matrix` and `load`. Each method imports its work on first use."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from truepca.api.audit import Checking
-from truepca.api.interpretation import Interpreting
-from truepca.api.pictures import Picturing
-from truepca.api.storage import Storing
 from truepca.base import Floats, Ints, Notice
 from truepca.model import scoring
-from truepca.model.result import Imputation, Model
-from truepca.present.document import Part, Printable
-from truepca.tables import ReadOptions, open_like
+from truepca.model.result import Model
+from truepca.printing import Printable
+from truepca.tables import ReadOptions
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from truepca.analysis.adequacy import Adequacy
+    from truepca.analysis.outliers import Outliers
+    from truepca.analysis.overview import Overview
+    from truepca.analysis.retention import Retention
+    from truepca.analysis.rotation import Rotation
+    from truepca.analysis.scale_comparison import Scaling
+    from truepca.analysis.stability import Stability
+    from truepca.analysis.supplementary import Supplementary
+    from truepca.api.audit import Audit
+    from truepca.api.interpretation_results import Regression
+    from truepca.api.plots import Plots
+    from truepca.preparation.imputation import Imputation
+    from truepca.present.document import Part
+    from truepca.tables.writing import Place
 
 T = TypeVar("T")
 
 
-class _FromModel(Generic[T]):
-    """A read-only attribute that is the model's of the same name."""
+class _ModelAttribute(Generic[T]):
+    """This is a read-only attribute that comes from the fit's model, by default under the same name."""
 
-    def __init__(self, doc: str) -> None:
-        self.__doc__ = doc
+    def __init__(self, doc: str, path: str | None = None) -> None:
+        self.__doc__, self._path = doc, path
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.get = attrgetter(f"model.{name}")
+        self._get = attrgetter(f"model.{self._path or name}")
 
-    def __get__(self, fit: "Fit | None", owner: type) -> T:
-        return self if fit is None else self.get(fit)  # type: ignore[return-value]
+    def __get__(self, fit: Fit | None, owner: type) -> T:
+        return self if fit is None else self._get(fit)  # type: ignore[return-value]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Interpreting, Picturing, Storing, Checking, Printable):
-    """k principal components of p variables. It cannot be changed, and its arrays are read-only."""
+class Fit(Printable):
+    """A fit holds k principal components of p variables. It cannot be changed, and its arrays are read-only."""
 
     model: Model
 
-    variables = _FromModel[tuple[str, ...]]("The p names.")
-    components = _FromModel[tuple[str, ...]]("The k names: PC1, PC2, ...")
-    scale = _FromModel[bool]("True for correlation PCA, False for covariance PCA.")
-    eigenvalues = _FromModel[Floats]("The components' variances, largest first (k).")
-    proportion = _FromModel[Floats]("Each eigenvalue over the total variance (k).")
-    cumulative = _FromModel[Floats]("The running sum of the proportions (k).")
-    loadings = _FromModel[Floats]("Unit eigenvectors, each with its largest entry positive (p × k).")
-    scaled_loadings = _FromModel[Floats]("The loadings times the root of their eigenvalue (p × k).")
-    mean = _FromModel[Floats | None]("The variables' means (p); None for a matrix given without them.")
-    sd = _FromModel[Floats | None]("Their standard deviations, with divisor n − 1 (p).")
-    total_variance = _FromModel[float]("The trace of the analyzed matrix, however many components are kept.")
-    n_used = _FromModel[int | None]("The number of rows analyzed.")
-    n_dropped = _FromModel[int]("The number of incomplete rows left out.")
-    rank = _FromModel[int]("The number of non-null components; at most k if the route found only the leading ones.")
-    imputation = _FromModel[Imputation | None]("What was filled, when `missing` was 'impute'.")
-    route = _FromModel[str]("How the components were computed.")
-    residual = _FromModel[float]("The largest ‖Sv − λv‖ / λ₁.")
+    variables = _ModelAttribute[tuple[str, ...]]("The p names.")
+    components = _ModelAttribute[tuple[str, ...]]("The k names: PC1, PC2, ...")
+    scale = _ModelAttribute[bool | str](
+        "True for correlation PCA, False for covariance PCA, or 'pareto'.", "preparation.scaling.value"
+    )
+    eigenvalues = _ModelAttribute[Floats]("The components' variances, largest first (k).")
+    proportion = _ModelAttribute[Floats]("Each eigenvalue over the total variance (k).")
+    cumulative = _ModelAttribute[Floats]("The running sum of the proportions (k).")
+    loadings = _ModelAttribute[Floats]("Unit eigenvectors, each with its largest entry positive (p × k).")
+    scaled_loadings = _ModelAttribute[Floats]("The loadings times the root of their eigenvalue (p × k).")
+    mean = _ModelAttribute[Floats | None](
+        "The variables' means after any steps (p); None for a matrix given without them.", "preparation.mean"
+    )
+    sd = _ModelAttribute[Floats | None]("Their standard deviations, with divisor n − 1 (p).", "preparation.sd")
+    total_variance = _ModelAttribute[float]("The trace of the analyzed matrix, however many components are kept.")
+    n_used = _ModelAttribute[int | None]("The number of rows analyzed, each counted by its frequency.")
+    n_dropped = _ModelAttribute[int]("The number of incomplete rows left out, counted in the same way.")
+    rank = _ModelAttribute[int]("The number of non-null components; at most k if only the leading ones were found.")
+    route = _ModelAttribute[str]("How the components were computed.")
+    residual = _ModelAttribute[float]("The largest ‖Sv − λv‖ / λ₁.")
+
+    @property
+    def imputation(self) -> Imputation | None:
+        """What was filled, when `missing` was 'impute'."""
+        return self.model.imputation
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """What to know before relying on this result."""
+        """What to know before relying on this result. The first use runs the checks of the default screen."""
         from truepca.analysis.overview import overview
 
         return (*self.model.notices, *overview(self.model).notices)
 
     @property
     def scores(self) -> Any:
-        """The used rows' coordinates on the components (n_used × k), computed on first use."""
+        """The used rows' coordinates on the components, computed on first use."""
         return scoring.native_scores(self.model)
 
     @property
@@ -71,23 +96,160 @@ class Fit(Interpreting, Picturing, Storing, Checking, Printable):
         """The scored rows' positions in the input, from 0."""
         return scoring.fitted_rows(self.model).used
 
-    def transform(self, new: Any, *, options: ReadOptions | None = None) -> Floats:
-        """Scores of new rows. Columns are matched by name; an incomplete row keeps its place and scores NaN."""
-        return scoring.transform(self.model, open_like(new, self.variables, named=self.model.named, options=options))
+    @property
+    def correlations(self) -> Floats:
+        """Each variable's correlation with each component (p × k)."""
+        from truepca.analysis.contributions import correlations
 
-    def inverse_transform(self, scores: Any) -> Floats:
-        """Rows in the variables' own units, rebuilt from scores on the leading components."""
+        return correlations(self.model)
+
+    @property
+    def contributions(self) -> Floats:
+        """Each variable's fraction of each component (p × k)."""
+        from truepca.analysis.contributions import contributions
+
+        return contributions(self.model)
+
+    @property
+    def cos2(self) -> Floats:
+        """The fraction of each variable's variance that each component holds (p × k)."""
+        from truepca.analysis.contributions import cos2
+
+        return cos2(self.model)
+
+    @property
+    def row_contributions(self) -> Floats:
+        """Each used row's fraction of each component's variance."""
+        from truepca.analysis.contributions import row_contributions
+
+        return row_contributions(self.model)
+
+    @property
+    def row_cos2(self) -> Floats:
+        """The fraction of each used row's squared distance from the center that each component holds."""
+        from truepca.analysis.contributions import row_cos2
+
+        return row_cos2(self.model)
+
+    @property
+    def plot(self) -> Plots:
+        """The figures: plot.scree(), plot.biplot() and others."""
+        from truepca.api.plots import Plots
+
+        return Plots(self.model)
+
+    def transform(self, new: Any, *, options: ReadOptions | None = None) -> Any:
+        """Return the scores of new rows. Columns are matched by name, and an incomplete row scores NaN."""
+        return scoring.transform(self.model, scoring.open_new_rows(self.model, new, options))
+
+    def inverse_transform(self, scores: Any) -> Any:
+        """Return rows in the variables' own units, rebuilt from scores on the leading components."""
         return scoring.inverse_transform(self.model, scores)
 
     def table(self, name: str = "variance") -> Any:
-        """An array attribute, or "variance", as a labeled frame of the data's own library (Polars if it had none)."""
-        from truepca.present.frames import labeled
+        """Return an array attribute, or "variance", as a labeled frame of the data's own library, or else of Polars."""
+        from truepca.present.result_tables import result_table
 
-        return labeled(self.model, name, lambda attribute: getattr(self, attribute))
+        return result_table(self.model, name, lambda attribute: getattr(self, attribute))
+
+    def interpret(self, n_components: int | None = None) -> Overview:
+        """Return how many components to keep, a sentence on each, and notices on outliers, curves and skewness."""
+        from truepca.analysis.full_spectrum import checked_component_count
+        from truepca.analysis.overview import overview
+
+        k = None if n_components is None else checked_component_count(self.model, n_components)
+        return overview(self.model, n_components=k, thorough=True)
+
+    def retention(self, *, threshold: float = 0.8, seed: int = 0) -> Retention:
+        """Return how many components to keep by each rule. `threshold` is the variance for the cumulative rule."""
+        from truepca.analysis.retention import retention
+
+        return retention(self.model, threshold=threshold, seed=seed)
+
+    def stability(self, n_components: int | None = None, *, resamples: int = 200, seed: int = 0) -> Stability:
+        """Return 95% intervals for the loadings, eigenvalues and proportions of all components, or of the first few."""
+        from truepca.analysis.stability import stability
+
+        return stability(self.model, n_components, resamples=resamples, seed=seed)
+
+    def adequacy(self) -> Adequacy:
+        """Return the Kaiser-Meyer-Olkin measure and Bartlett's test of sphericity."""
+        from truepca.analysis.adequacy import adequacy
+
+        return adequacy(self.model)
+
+    def outliers(self, n_components: int | None = None) -> Outliers:
+        """Return the rows beyond the limits of T² or Q, by default for the components kept or recommended."""
+        from truepca.analysis.outliers import outliers
+
+        return outliers(self.model, n_components)
+
+    def scaling(self) -> Scaling:
+        """Return each variable's share of the total variance, and what correlation PCA would change."""
+        from truepca.analysis.scale_comparison import compare_scalings
+
+        return compare_scalings(self.model)
+
+    def rotate(self, method: str = "varimax", n_components: int | None = None) -> Rotation:
+        """Return the leading components rotated by "varimax", "promax" or "oblimin"."""
+        from truepca.analysis.rotation import rotate
+
+        return rotate(self.model, method, n_components)
+
+    def regress(self, y: Any, n_components: int | None = None, *, seed: int = 0) -> Regression:
+        """Regress `y` on the components, by default on as many as predict best.
+
+        `y` is a column's name or a value for each row. A series is paired with the rows by its labels.
+        """
+        from truepca.analysis.regression import regress
+        from truepca.api.interpretation_results import Regression  # MOVING
+
+        return Regression.of(regress(self.model, y, n_components, seed=seed))
+
+    def supplementary(
+        self,
+        columns: str | Sequence[str] | Mapping[str, Any] = (),
+        *,
+        categories: str | Sequence[str] = (),
+        rows: Any = None,
+        options: ReadOptions | None = None,
+    ) -> Supplementary:
+        """Place other columns, or new `rows`, on the components.
+
+        `columns` names columns of the data, or maps names to one value per row. A column of text is read as
+        categories, and so is any that `categories` names.
+        """
+        from truepca.analysis.supplementary import supplementary
+
+        table = None if rows is None else scoring.open_new_rows(self.model, rows, options)
+        return supplementary(self.model, rows=table, columns=columns, categories=categories)
+
+    def check(self) -> Audit:
+        """Audit this fit by measuring its defining equations again, from the data where the fit still has it."""
+        from truepca.api.audit import Checking
+
+        return Checking.check(self)  # type: ignore[arg-type]
+
+    def report(self, path: Place, *, color: Any = None, title: str | None = None, include: Any = ()) -> Path:
+        """Write one HTML file that works offline, with the findings, figures, tables, self-audit and methods.
+
+        `color` is a column's name, one value for each row, or a dict of such values by name. By default the reader
+        is offered the table's columns of categories; False keeps them out of the file. `include` adds a result of
+        this fit, such as its rotation or regression, or a list of them.
+        """
+        from truepca.present.report import write_report
+
+        results = include if isinstance(include, list | tuple) else [include]
+        return write_report(self.model, path, color=color, title=title, results=results)
+
+    def save(self, path: Place) -> Path:
+        """Write the fit as one JSON file, for `truepca.load` and `truepca transform`. It holds no row of the data."""
+        from truepca.api.storage import save
+
+        return save(self.model, path)
 
     def _document(self) -> list[Part]:
         from truepca.analysis.overview import overview
-        from truepca.present import interpretation, summary
+        from truepca.present import summary
 
-        seen = overview(self.model)
-        return summary.document(self.model, reading=interpretation.document(seen), more_notices=seen.notices)
+        return summary.document(self.model, overview(self.model))

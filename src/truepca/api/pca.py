@@ -1,97 +1,120 @@
-"""`pca` and `from_matrix`."""
+"""The three ways to a Fit: from a table, from a matrix, and from a saved model."""
 
+import os
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 
 from truepca.api.fit import Fit
-from truepca.base import InputError
+from truepca.base import Floats, InputError, listing
+from truepca.model.recipe import Recipe
 from truepca.model.survey import refuse_a_matrix
 from truepca.model.table_fit import fit_table
-from truepca.tables import ReadOptions, open_table
+from truepca.tables import ReadOptions, open_like
 from truepca.tables.arrays import epsilon_of
+from truepca.tables.labeled_weights import open_weighted
+from truepca.tables.names import made_up
 
 
 def pca(
     data: Any,
     *,
-    scale: bool = True,
+    scale: bool | Literal["pareto"] = True,
     n_components: float | None = None,
     columns: Any = None,
     exclude: Any = None,
     weights: Any = None,
+    frequencies: Any = None,
     missing: Literal["drop", "impute"] = "drop",
+    prepare: str | Sequence[str] = (),
     observations: bool = False,
     options: ReadOptions | None = None,
 ) -> Fit:
-    """Principal components of a table whose rows are observations.
+    """Return the principal components of a table whose rows are observations.
 
     Args:
         data: An array, nested lists, a pandas, Polars or Arrow table, a sparse matrix, a Dask collection, or a path.
-        scale: True analyzes the correlation matrix, False the covariance matrix.
+        scale: True analyzes the correlation matrix, and False the covariance matrix. "pareto" lies between them:
+            it divides each column by the square root of its standard deviation.
         n_components: How many to keep, or the fraction of the variance to reach. All by default.
-        columns: The names or positions of the variables. By default, every numeric column but identifiers.
+        columns: The names or positions of the variables. By default, every column of measurements.
         exclude: Columns to leave out.
-        weights: One weight per row, or the name of the column that holds them.
+        weights: The name of a column of weights, or one for each row. A series is paired with the rows by label.
+        frequencies: Given in the same way, the number of times that each row counts.
         missing: "drop" uses the complete rows; "impute" fills the gaps by regularized iterative PCA.
+        prepare: Steps that change the rows first, in order, such as "log" or "log:income,area".
         observations: Confirms that a symmetric square table really holds observations, and is not a matrix.
         options: How a file is written, where that cannot be told from the file.
     """
-    _check_scale(scale)
-    if missing not in ("drop", "impute"):
-        raise InputError(f"missing must be 'drop' or 'impute'; got {missing!r}.")
-    table = open_table(data, columns=columns, exclude=exclude, weights=weights, options=options)
+    recipe = Recipe.of(scale=scale, n_components=n_components, prepare=prepare, missing=missing)
+    if not isinstance(observations, bool | np.bool_):
+        raise InputError(f"observations is {observations!r}. Give True or False.")
+    table = open_weighted(data, weights, frequencies, columns=columns, exclude=exclude, options=options)
     if not observations:
         refuse_a_matrix(table)
-    if missing == "impute":
-        from truepca.model.imputing import fit_imputed
-
-        return Fit(fit_imputed(table, scale=bool(scale), n_components=n_components))
-    return Fit(fit_table(table, scale=bool(scale), n_components=n_components))
+    return Fit(fit_table(table, recipe))
 
 
 def from_matrix(
     matrix: Any,
     *,
     n: int | None = None,
-    scale: bool = False,
+    scale: bool | Literal["pareto"] = False,
     n_components: float | None = None,
     mean: Any = None,
     sd: Any = None,
     options: ReadOptions | None = None,
 ) -> Fit:
-    """Principal components of a covariance or correlation matrix. A unit diagonal is read as correlations.
+    """Return the principal components of a covariance or correlation matrix. A unit diagonal means correlations.
 
     Args:
         matrix: Numbers, a frame, a path, or text such as "9 3; 3 4". It may be rounded, or only one triangle.
         n: The number of rows behind it, which tests and parallel analysis need.
-        scale: True converts covariances to correlations.
+        scale: True converts covariances to correlations, and "pareto" applies Pareto scaling.
         n_components: How many to keep, or the fraction of the variance to reach. All by default.
         mean: The variables' means, so that raw rows can be scored.
         sd: Their standard deviations, needed as well to score rows by a correlation matrix.
         options: How a file is written, where that cannot be told from the file.
     """
-    from truepca.claims.printed import read_matrix
-    from truepca.model.matrix_fit import fit_matrix, per_variable
+    from truepca.claims import read_matrix
+    from truepca.model.matrix_fit import fit_matrix
 
-    _check_scale(scale)
+    recipe = Recipe.of(scale=scale, n_components=n_components)
     read = read_matrix(matrix, options)
-    mean, sd = (per_variable(name, given, read.names, len(read.values)) for name, given in (("mean", mean), ("sd", sd)))
-    return Fit(
-        fit_matrix(
-            read.values,
-            names=read.names,
-            tolerance=read.tolerance,
-            epsilon=epsilon_of(matrix.dtype) if isinstance(matrix, np.ndarray) else 0.0,
-            n=n,
-            scale=bool(scale),
-            n_components=n_components,
-            mean=mean,
-            sd=sd,
-        )
+    model = fit_matrix(
+        read.values,
+        recipe,
+        names=read.names,
+        tolerance=read.tolerance,
+        epsilon=epsilon_of(matrix.dtype) if isinstance(matrix, np.ndarray) else 0.0,
+        n=n,
+        mean=_per_variable("mean", mean, read.names, len(read.values)),
+        sd=_per_variable("sd", sd, read.names, len(read.values)),
     )
+    return Fit(model)
 
 
-def _check_scale(scale: object) -> None:
-    if not isinstance(scale, int | np.bool_) or scale not in (0, 1):
-        raise InputError(f"scale must be True (correlation PCA) or False (covariance PCA); got {scale!r}.")
+def load(path: str | os.PathLike[str]) -> Fit:
+    """Return a saved fit. It scores new rows exactly as the original did, but has no rows or `scores` of its own."""
+    from truepca.api.storage import load_model
+
+    return Fit(load_model(path))
+
+
+def _per_variable(name: str, given: Any, variables: Sequence[str] | None, p: int) -> Floats | None:
+    """Return one finite number per variable, matched by name where both sides have names."""
+    from truepca.claims import is_typed, parse_rows
+
+    if given is None:
+        return None
+    if is_typed(given):
+        given = [number.value for row in parse_rows(given) for number in row]
+    try:
+        table = open_like(given, variables or made_up(p), named=variables is not None)
+    except InputError as error:
+        raise InputError(f"{name} does not fit the matrix. {error}") from None
+    values = np.array(next(table.blocks()).cells[:, :], dtype=float)
+    if values.shape != (1, p) or not np.isfinite(values).all():
+        raise InputError(f"{name} must hold {p} finite numbers, one per variable; got {listing(values.flat)}.")
+    return values.ravel()

@@ -1,51 +1,39 @@
-"""Saving a fit, and loading it again."""
+"""Saving a model to a file, and reading it again."""
 
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from truepca.base import InputError
+from truepca.base import InputError, UnavailableError
 from truepca.model.result import Model
-
-if TYPE_CHECKING:
-    from truepca.api.fit import Fit
-
-Place = str | os.PathLike[str]
-
-
-class Storing:
-    model: Model
-
-    def save(self, path: Place) -> Path:
-        """Write the fit as one JSON file, for `truepca.load` and `truepca transform`. It holds no row of the data."""
-        return save(self.model, path)
+from truepca.model.saving import read_model, write_model
+from truepca.tables.writing import Place, atomic
 
 
 def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     """Write the model, with the limits of T² and Q for new rows where they are defined. `inputs` are kept safe."""
-    from truepca.analysis.t2_q_limits import limits
-    from truepca.model.saving import write_model
-    from truepca.tables.writing import atomic
+    from truepca.analysis.t2_q_limits import limits_for_new_rows
 
     _check_path(path)
-    with atomic(path, inputs=[*inputs, *(model.rows.table.paths if model.rows else ())]) as temporary:
+    with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
         if model.limits is None:
-            with suppress(InputError):
-                model = replace(model, limits=limits(model))
+            with suppress(InputError, UnavailableError):  # MOVING
+                model = replace(model, limits=limits_for_new_rows(model))
         write_model(model, temporary)
     return Path(path)
 
 
-def load(path: Place) -> "Fit":
-    """A saved fit. It scores new rows exactly as the original did, but has no rows, and so no `scores`, of its own."""
-    from truepca.api.fit import Fit
-    from truepca.model.saving import read_model
-
+def load_model(path: Place) -> Model:
     _check_path(path)
-    return Fit(read_model(path))
+    return read_model(path)
+
+
+def load(path: Place):  # type: ignore[no-untyped-def]  # MOVING
+    from truepca.api.pca import load
+
+    return load(path)
 
 
 def _check_path(path: object) -> None:

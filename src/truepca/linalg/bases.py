@@ -6,8 +6,9 @@ from truepca.base import Floats
 
 
 def descending_eigh(matrix: Floats) -> tuple[Floats, Floats]:
+    """Return the eigenvalues and eigenvectors of a symmetric matrix, or of a stack of them, largest first."""
     values, vectors = np.linalg.eigh(matrix)
-    return values[::-1], vectors[:, ::-1]
+    return values[..., ::-1], vectors[..., ::-1]
 
 
 def random_vectors(size: int, count: int, seed: int = 0) -> Floats:

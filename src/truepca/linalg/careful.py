@@ -11,14 +11,14 @@ from truepca.linalg.bases import descending_eigh
 from truepca.linalg.direct import loadings_from, residual
 from truepca.linalg.graded import echelon, graded_svd
 from truepca.linalg.moments import EPSILON
-from truepca.linalg.problem import RANGE, Operator, Pairs, Problem
+from truepca.linalg.problem import RANGE, Eigenpairs, Operator, Problem
 
 
-def careful(problem: Problem) -> Pairs:
+def careful(problem: Problem) -> Eigenpairs:
     if problem.matrix is None:
-        standardized = problem.side(standardized=True).cross()
+        standardized = problem.tall_operator(standardized=True).cross()
     else:
-        factor = problem.varying if problem.scale else problem.varying / problem.sd
+        factor = problem.varying / problem.sd
         standardized = problem.matrix * factor * factor[:, None]
     live = np.ones(problem.size, dtype=bool) if problem.wide else problem.varying
     values, vectors = _eigh_within(standardized, live)
@@ -27,13 +27,13 @@ def careful(problem: Problem) -> Pairs:
     most = min(problem.n - 1, np.count_nonzero(values > 0))
     values, vectors = values[:most], vectors[:, :most]
     if problem.wide:
-        vectors = loadings_from(problem.side(standardized=True), values, vectors)
+        vectors = loadings_from(problem.tall_operator(standardized=True), values, vectors)
     values, vectors = drop_nulls(problem, values, vectors, standardized=True)
     digits = int(np.clip(np.log10(np.sqrt(values[-1] / values[0]) / EPSILON) + 0.4, 0, 8))
-    if not problem.scale:
+    if not problem.standardized:
         values, vectors = _with_deviations(problem, values, vectors)
     vectors = np.asfortranarray(vectors[:, : problem.wanted.count(values)])
-    return Pairs(values, vectors, measured_residual(problem, values, vectors), complete=True, digits=digits)
+    return Eigenpairs(values, vectors, measured_residual(problem, values, vectors), complete=True, digits=digits)
 
 
 def _eigh_within(matrix: Floats, live: Mask) -> tuple[Floats, Floats]:
@@ -103,5 +103,5 @@ def measured_residual(problem: Problem, values: Floats, vectors: Floats) -> floa
     # Measured on the table, for the first component and the smallest, whose errors are largest.
     chosen = np.unique([0, *range(vectors.shape[1])[-7:]])
     v = vectors[:, chosen]
-    error = problem.operator(problem.scale, False).square(v) - v * values[chosen]
+    error = problem.operator(False, False).square(v) - v * values[chosen]
     return float(np.linalg.norm(error / values[0], axis=0).max())

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from truepca.linalg.problem import Wanted
 from truepca.linalg.products import WIDE
 
-GUESS = 24  # components, until a fraction of the variance has shown how many it takes
+GUESSED_COMPONENTS = 24  # components, until a fraction of the variance has shown how many it takes
 
 
 def expected(wanted: Wanted) -> int:
-    return wanted.most if wanted.variance is None else min(GUESS, wanted.most)
+    return wanted.most if wanted.variance is None else min(GUESSED_COMPONENTS, wanted.most)
 
 
 def block(wanted: Wanted, least: int) -> int:
@@ -81,11 +81,46 @@ class Costs:
     def careful(self) -> float:
         return self._forming(0.0053) + 2 * all_eigenpairs(self.size) + self.n * self.p * self.size * 0.01
 
-    def memory(self, route: str) -> float:
-        """Bytes beyond the input."""
-        result = 16.0 * self.p * self.k
-        if route == "lanczos":
-            return result + 12 * self.size * (4 * self.k + 320) + 400 * max(self.n, self.p)
-        if route == "careful":
-            return result + 48 * self.size**2 + 24 * self.p * self.size
-        return result + 8 * self.size**2 * (2 if matrix_patience(self.size, Wanted(self.k)) else 5)
+    def matrix_memory(self) -> float:
+        """Return the bytes, beyond the input, that the direct and mixed routes need."""
+        copies = 2 if matrix_patience(self.size, Wanted(self.k)) else 5  # Finding all eigenpairs needs workspace.
+        return self._result_memory() + 8 * self.size**2 * copies
+
+    def lanczos_memory(self) -> float:
+        return self._result_memory() + 12 * self.size * (4 * self.k + 320) + 400 * max(self.n, self.p)
+
+    def careful_memory(self) -> float:
+        return self._result_memory() + 48 * self.size**2 + 24 * self.p * self.size
+
+    def _result_memory(self) -> float:
+        return 16.0 * self.p * self.k
+
+
+MILLISECOND = 1e6
+READ_CELL = 6.0  # from a streamed file, at the pace of the fastest format
+
+
+def eigenvalues_only(size: int) -> float:
+    """Return the cost of every eigenvalue of a formed matrix, without the vectors."""
+    return 0.03 * size**3 + 40 * size**2
+
+
+def fitting(cells: float, size: int) -> float:
+    """Return the rough cost of a fit by its best route. Past a size of 1,000 a truncated route takes over."""
+    return cells * (1 + 0.005 * min(size, 1_000))
+
+
+def scoring(cells: float, k: int) -> float:
+    """Return the cost of preparing these cells and summing their products with k scores."""
+    return cells * (5 + 0.05 * k)
+
+
+def one_resample(p: int, m: int, groups: int) -> float:
+    """Return the cost of m components from the groups' sums. Fewer than p take a second eigenproblem, to whiten."""
+    eigenproblems = 1 if m == p else 2
+    return 10_000 + 60 * m**2 * eigenproblems + p * m * (10 + 0.03 * groups)
+
+
+def one_random_table(cells: int, size: int) -> float:
+    """Return the cost of drawing a table and finding its eigenvalues. The last term is for outgrowing the cache."""
+    return 50 * size**2 + cells * (1.5 + 0.04 * size + 2e-5 * cells)

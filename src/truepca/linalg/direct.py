@@ -8,12 +8,11 @@ from truepca.base import Floats
 from truepca.linalg import costs
 from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
 from truepca.linalg.lanczos import lanczos
-from truepca.linalg.prepared import Prepared
-from truepca.linalg.problem import RANGE, TOLERANCE, Pairs, Problem, UnresolvedError, Wanted
+from truepca.linalg.problem import RANGE, TOLERANCE, Eigenpairs, Operator, Problem, UnresolvedError, Wanted
 
 
-def direct(problem: Problem) -> Pairs:
-    matrix = problem.side().cross() if problem.matrix is None else problem.matrix
+def direct(problem: Problem) -> Eigenpairs:
+    matrix = problem.tall_operator().cross() if problem.matrix is None else problem.matrix
     if not problem.wide:
         problem.matrix = matrix
     pairs = leading(matrix, problem.wanted)
@@ -21,12 +20,12 @@ def direct(problem: Problem) -> Pairs:
     if not (problem.resolves(pairs.values[:k]) or (pairs.complete and _sharpen(problem, matrix, pairs))):
         raise UnresolvedError
     # The rest of the spectrum is kept only where it is as accurate as the part asked for.
-    rest = pairs.values[: min(problem.n - 1, np.count_nonzero(problem.varying))]
+    rest = pairs.values[: min(problem.observations - 1, np.count_nonzero(problem.varying))]
     pairs.complete = pairs.complete and (len(rest) == k or problem.resolves(rest))
     return to_loadings(problem, pairs)
 
 
-def _sharpen(problem: Problem, matrix: Floats, pairs: Pairs) -> bool:
+def _sharpen(problem: Problem, matrix: Floats, pairs: Eigenpairs) -> bool:
     """Replace the eigenvalues below RANGE by their vectors' Rayleigh quotients, if those can be shown to be accurate.
 
     They often can when variables differ in scale. An entry's rounding is in proportion to its own variables'
@@ -51,7 +50,7 @@ def _sharpen(problem: Problem, matrix: Floats, pairs: Pairs) -> bool:
     return True
 
 
-def leading(matrix: Floats, wanted: Wanted) -> Pairs:
+def leading(matrix: Floats, wanted: Wanted) -> Eigenpairs:
     """The wanted pairs of a formed matrix: by iteration while that promises to be quicker than finding all."""
     size = len(matrix)
     if patience := costs.matrix_patience(size, wanted):
@@ -68,7 +67,7 @@ def leading(matrix: Floats, wanted: Wanted) -> Pairs:
             return pairs
     values, vectors = descending_eigh(matrix)
     vectors = np.array(vectors[:, : wanted.count(values)], order="F")
-    return Pairs(values, vectors, residual(matrix, values, vectors), complete=True)
+    return Eigenpairs(values, vectors, residual(matrix, values, vectors), complete=True)
 
 
 def symmetric_product(matrix: Floats, vectors: Floats) -> Floats:
@@ -82,17 +81,17 @@ def residual(matrix: Floats, values: Floats, vectors: Floats) -> float:
     return float(np.maximum.reduce(np.add.reduce(error * error)) ** 0.5)
 
 
-def to_loadings(problem: Problem, pairs: Pairs) -> Pairs:
+def to_loadings(problem: Problem, pairs: Eigenpairs) -> Eigenpairs:
     """On the n × n side, turn eigenvectors u into loadings Zᵀu/σ. That can stretch a residual by σ₁/σ."""
     if problem.wide:
         sigma = np.sqrt(pairs.values[: pairs.vectors.shape[1]])
-        pairs.vectors = loadings_from(problem.side(), sigma**2, pairs.vectors)
+        pairs.vectors = loadings_from(problem.tall_operator(), sigma**2, pairs.vectors)
         # An iteration holds each residual under TOLERANCE·λ, so the stretch cannot take it past TOLERANCE·λ₁.
         pairs.residual = min(pairs.residual * float(sigma[0] / sigma[-1]), max(pairs.residual, TOLERANCE))
     return pairs
 
 
-def loadings_from(table: Prepared, values: Floats, vectors: Floats) -> Floats:
+def loadings_from(table: Operator, values: Floats, vectors: Floats) -> Floats:
     """Zᵀu/σ. Rounding tilts those of small σ toward the large ones, so that is projected out."""
     loadings = table.times(vectors / np.sqrt(values))
     if (large := np.count_nonzero(values > RANGE * values[0])) < len(values):

@@ -1,27 +1,41 @@
-"""Finding the complete rows."""
+"""Finding the complete rows, and the cells that cannot be used at all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from truepca.base import Cells, Ints, Mask
+from truepca.base import Cells, InputError, Ints, Mask
 from truepca.linalg.sparse import Sparse
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import Selection, grid
 
 
-class InfinityError(ArithmeticError):
-    """Its arguments are the row and the column."""
+class CellError(ArithmeticError):
+    """One cell cannot be used. Whoever knows the table's names turns this into a refusal."""
+
+    def __init__(self, row: int, column: int, state: str, advice: str) -> None:
+        super().__init__(row, column, state, advice)  # These travel with the error from a cluster's worker.
+        self.row, self.column, self.state, self.advice = row, column, state, advice
+
+    def refusal(self, variables: Sequence[str], place: str) -> InputError:
+        return InputError(f"Column {variables[self.column]!r} is {self.state} in {place}. {self.advice}")
 
 
-def find_gaps(cells: Cells) -> tuple[Mask, Ints]:
-    """Which rows are complete, and how many gaps each column has."""
+InfinityError = CellError
+
+
+def infinite_cell(row: int, column: int) -> CellError:
+    return CellError(row, column, "infinite", "Correct the value, or leave the cell empty.")
+
+
+def find_gaps(cells: Cells, start: int = 0) -> tuple[Mask, Ints]:
+    """Return which rows are complete, and how many gaps each column has. `start` is the first row's position."""
     n, p = cells.shape
     complete = np.ones(n, dtype=bool)
 
     def mark(rows: Ints, columns: Ints, infinite: Mask) -> Ints:
         if infinite.any():
-            raise InfinityError(int(rows[infinite][0]), int(columns[infinite][0]))
+            raise infinite_cell(start + int(rows[infinite][0]), int(columns[infinite][0]))
         complete[rows] = False
         return columns
 
@@ -29,6 +43,7 @@ def find_gaps(cells: Cells) -> tuple[Mask, Ints]:
         gaps = np.zeros(p, dtype=np.intp)
         for rows, columns in tiles:
             x = cells[rows, columns]
+            # A row's sum shows a gap far more quickly than a test of each cell does.
             with np.errstate(all="ignore"):
                 suspects = np.flatnonzero(~np.isfinite(np.dot(x, np.ones(x.shape[1], dtype=x.dtype))))
             i, j = np.nonzero(~np.isfinite(x[suspects]))
@@ -42,4 +57,5 @@ def find_gaps(cells: Cells) -> tuple[Mask, Ints]:
 
 
 def select(cells: Cells, positions: Ints) -> Cells:
+    """Return the rows at these positions. Dense ones are not copied."""
     return Sparse(cells.matrix[positions]) if isinstance(cells, Sparse) else Selection(cells, positions)

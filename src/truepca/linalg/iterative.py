@@ -8,11 +8,11 @@ from truepca.linalg.careful import drop_nulls, measured_residual, null_floor
 from truepca.linalg.costs import block
 from truepca.linalg.direct import loadings_from, to_loadings
 from truepca.linalg.lanczos import lanczos
-from truepca.linalg.problem import Pairs, Problem, Wanted
+from truepca.linalg.problem import Eigenpairs, Problem, Wanted
 from truepca.linalg.threads import one_blas_thread
 
 
-def iterative(problem: Problem, patience: float) -> Pairs | None:
+def iterative(problem: Problem, patience: float) -> Eigenpairs | None:
     with one_blas_thread():  # throughout, or BLAS's idle threads would spin against the workers
         pairs = _in_stages(problem, patience)
     if pairs is None:
@@ -21,23 +21,25 @@ def iterative(problem: Problem, patience: float) -> Pairs | None:
     if k == problem.wanted.count(pairs.values) and problem.resolves(pairs.values[:k]):
         return to_loadings(problem, pairs)
     # A run's small values carry the rounding of its large ones; ‖Av‖² does not.
-    measured = np.square(problem.side(exact=True).times(pairs.vectors)).sum(axis=0)
+    measured = np.square(problem.tall_operator(exact=True).times(pairs.vectors)).sum(axis=0)
     real = np.isclose(measured, pairs.values[:k], rtol=1e-4, atol=0)  # a null one's vector is noise
     pairs.values[:k] = np.minimum.accumulate(np.where(real, measured, pairs.values[:k]))
     if problem.wide:
-        pairs.vectors = loadings_from(problem.side(exact=True), pairs.values[:k], pairs.vectors)
-    values, vectors = drop_nulls(problem, pairs.values[:k], pairs.vectors, standardized=problem.scale)
+        pairs.vectors = loadings_from(problem.tall_operator(exact=True), pairs.values[:k], pairs.vectors)
+    values, vectors = drop_nulls(problem, pairs.values[:k], pairs.vectors, standardized=problem.standardized)
     found_all = len(values) < problem.wanted.count(values)
     # Products with the table resolve σ to 1e-16·σ₁, which can hide a real column far smaller than the others.
     spread = problem.sd[problem.varying]
-    if values[-1] < 1e-12 * values[0] or (found_all and not problem.scale and spread.max() > 1e4 * spread.min()):
+    if values[-1] < 1e-12 * values[0] or (found_all and not problem.standardized and spread.max() > 1e4 * spread.min()):
         return None
-    return Pairs(values, vectors, max(pairs.residual, measured_residual(problem, values, vectors)), complete=found_all)
+    return Eigenpairs(
+        values, vectors, max(pairs.residual, measured_residual(problem, values, vectors)), complete=found_all
+    )
 
 
-def _in_stages(problem: Problem, patience: float) -> Pairs | None:
+def _in_stages(problem: Problem, patience: float) -> Eigenpairs | None:
     """One run resolves a RANGE of eigenvalues. Smaller ones come from further runs, with those found projected out."""
-    side, size = problem.side(), problem.size
+    side, size = problem.tall_operator(), problem.size
     values, locked, residual = np.empty(0), np.empty((size, 0)), 0.0
 
     def outside(v: Floats) -> Floats:
@@ -56,8 +58,8 @@ def _in_stages(problem: Problem, patience: float) -> Pairs | None:
             return None
         k, residual = pairs.vectors.shape[1], max(residual, pairs.residual)
         if k in (0, rest.count(pairs.values)):
-            return Pairs(np.concatenate([values, pairs.values]), np.hstack([locked, pairs.vectors]), residual)
-        side = problem.side(exact=True)
+            return Eigenpairs(np.concatenate([values, pairs.values]), np.hstack([locked, pairs.vectors]), residual)
+        side = problem.tall_operator(exact=True)
         # One more product shrinks each vector's leak into the smaller components by their ratio.
         locked = np.hstack([locked, orthonormal(outside(side.square(pairs.vectors)), locked)])
         values = np.concatenate([values, pairs.values])

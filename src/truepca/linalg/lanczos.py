@@ -7,7 +7,7 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
-from truepca.linalg.problem import RANGE, TOLERANCE, Pairs, Wanted
+from truepca.linalg.problem import RANGE, TOLERANCE, Eigenpairs, Wanted
 
 
 def lanczos(
@@ -17,7 +17,7 @@ def lanczos(
     patience: float,
     floor: float = 0.0,
     every: int = 1,
-) -> Pairs | None:
+) -> Eigenpairs | None:
     """The wanted pairs of a positive semidefinite operator, less those under `floor` or out of RANGE.
 
     Gives up, with None, once the work ahead looks like more than `patience` vectors' products.
@@ -47,7 +47,7 @@ def lanczos(
             if used < size and _may_hide_a_tie(values[:k], block):
                 return lanczos(apply, random_vectors(size, min(size, 2 * block)), wanted, patience, floor, every)
             residual = float(np.max(residuals[:k], initial=0) / max(values[0], 1e-300))
-            return Pairs(values[: k + (k == asked)], basis[:used].T @ ritz[:, :k], residual)
+            return Eigenpairs(values[: k + (k == asked)], basis[:used].T @ ritz[:, :k], residual)
         if block * max(_steps_ahead(values, wanted, block, excess), step / 2) > patience:
             return None
         if used >= max(4 * k, k + 16 * block + 64) and size - used > block:

@@ -14,19 +14,19 @@ from truepca.base import Floats
 from truepca.linalg.bases import orthonormal, random_vectors
 from truepca.linalg.direct import leading, symmetric_product, to_loadings
 from truepca.linalg.lanczos import lanczos
-from truepca.linalg.problem import TOLERANCE, Pairs, Problem, UnresolvedError
+from truepca.linalg.problem import TOLERANCE, Eigenpairs, Problem, UnresolvedError
 
 PROBES = 3  # random directions that measure ‖E‖
 
 Apply = Callable[[Floats], Floats]
 
 
-def mixed(problem: Problem) -> Pairs | None:
-    matrix = problem.side().cross(single=True) if problem.rough is None else problem.rough
-    problem.rough = None
+def mixed(problem: Problem) -> Eigenpairs | None:
+    matrix = problem.tall_operator().cross(single=True) if problem.float32_matrix is None else problem.float32_matrix
+    problem.float32_matrix = None
     size = len(matrix)
     apply: Apply = partial(symmetric_product, matrix)
-    pairs: Pairs | None = leading(matrix, problem.wanted)
+    pairs: Eigenpairs | None = leading(matrix, problem.wanted)
     for attempt in range(3):
         if pairs is None or (k := pairs.vectors.shape[1]) + PROBES + 8 > size:
             break
@@ -34,7 +34,7 @@ def mixed(problem: Problem) -> Pairs | None:
             raise UnresolvedError
         probes = PROBES + -(k + PROBES) % 8  # BLAS is quickest on a multiple of 8
         basis = np.hstack([pairs.vectors, orthonormal(random_vectors(size, probes, attempt), pairs.vectors)])
-        missing = problem.side().square(basis) - apply(basis)
+        missing = problem.tall_operator().square(basis) - apply(basis)
         apply = _patched(apply, basis, missing)
         pairs = lanczos(apply, basis, problem.wanted, patience=10 * size)
         if pairs is not None and _holds(pairs, basis, missing[:, k:], problem):
@@ -48,7 +48,7 @@ def _patched(apply: Apply, basis: Floats, missing: Floats) -> Apply:
     return lambda v: apply(v) + half @ (basis.T @ v) + basis @ (half.T @ v)
 
 
-def _holds(pairs: Pairs, basis: Floats, probed: Floats, problem: Problem) -> bool:
+def _holds(pairs: Eigenpairs, basis: Floats, probed: Floats, problem: Problem) -> bool:
     """Whether the error left outside the basis is too small to matter. It is added to the residual."""
     values = pairs.values[: pairs.vectors.shape[1]]
     error = np.linalg.norm(probed / values[0]) * np.sqrt(len(basis) / probed.shape[1])  # Frobenius norm, over λ₁

@@ -9,11 +9,11 @@ import numpy as np
 
 from truepca.base import Cells, Floats, Mask
 from truepca.linalg import products
+from truepca.linalg.constancy import FEW_ULPS, values_differ
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import ALL, TILE, Shifter, grid
 
 EPSILON = float(np.finfo(np.float64).eps)
-FEW_ULPS = 4  # a column whose values differ by no more is constant
 
 Products = Literal["double", "single", "none"]
 
@@ -46,6 +46,7 @@ class Moments:
     cross: Floats | None  # Σw(x − mean)(x − mean)ᵀ
     fingerprint: Floats  # Σ probe·√w·(x − mean): it changes when a value changes or moves
     extremes: Floats | None  # 2 × p, where a column may be constant, else ∓inf; None when no column may be
+    frequencies: bool = False  # whether each weight is the number of times that its row counts
 
     @property
     def mean(self) -> Floats:
@@ -53,8 +54,15 @@ class Moments:
 
     @property
     def divisor(self) -> float:
-        """n − 1, and its unbiased counterpart under weights."""
-        return self.weight * (1 - self.concentration) if self.weighted else self.count - 1.0
+        """The divisor that makes the covariances unbiased: n − 1, or its counterpart under weights."""
+        if self.weighted and not self.frequencies:
+            return self.weight * (1 - self.concentration)
+        return self.observations - 1.0
+
+    @property
+    def observations(self) -> int:
+        """The number of rows, each counted by its frequency."""
+        return round(self.weight) if self.frequencies else self.count
 
     @property
     def effective(self) -> float:
@@ -70,7 +78,7 @@ class Moments:
         if self.extremes is None:
             return np.ones(len(self.shift), dtype=bool)
         low, high = self.extremes
-        varying: Mask = np.isinf(high) | (high > low + FEW_ULPS * epsilon * np.abs(np.nan_to_num(high)))
+        varying: Mask = np.isinf(high) | values_differ(low, high, epsilon)
         return varying
 
     def merge(self, other: "Moments") -> "Moments":

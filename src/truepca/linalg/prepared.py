@@ -24,7 +24,7 @@ class Centering:
 
 
 @dataclass(frozen=True)
-class Prepared:
+class DenseOperator:
     """A = diag(root)·(cells − mean)·diag(factor), or with `transposed` its transpose.
 
     Every product runs over strips of A's rows, so a wide table takes the same code as a tall one.
@@ -32,7 +32,7 @@ class Prepared:
 
     cells: Cells
     centering: Centering
-    factor: Floats  # per column; 0 leaves a column out
+    factors: Floats  # per column; 0 leaves a column out
     root: Floats | None = None  # per row, √weight
     transposed: bool = False
 
@@ -66,7 +66,7 @@ class Prepared:
         return (
             np.ascontiguousarray(vectors)
             if self.transposed
-            else np.multiply(vectors, self.factor[:, None], order="C" if vectors.shape[1] <= 64 else "K")
+            else np.multiply(vectors, self.factors[:, None], order="C" if vectors.shape[1] <= 64 else "K")
         )
 
     def times(self, vectors: Floats) -> Floats:
@@ -78,7 +78,7 @@ class Prepared:
             for span, z in strips:
                 products.thin(z, v, out[span])
                 if self.transposed:
-                    out[span] *= self.factor[span, None]
+                    out[span] *= self.factors[span, None]
 
         self._share(work, v.shape[1])
         return out
@@ -93,32 +93,32 @@ class Prepared:
             for span, z in strips:
                 y = products.thin(z, v)
                 if self.transposed:
-                    y *= self.factor[span, None]
+                    y *= self.factors[span, None]
                 if inner:
                     out[width:] += y.T @ y
                 if self.transposed:
-                    y *= self.factor[span, None]
+                    y *= self.factors[span, None]
                 out[:width] += products.thin(z.T, y)
             return out
 
         out = products.total(self._share(work, k))
         if not self.transposed:
-            out[:width] *= self.factor[:, None]
+            out[:width] *= self.factors[:, None]
         return out
 
     def cross(self, single: bool = False) -> Floats:
         """AᵀA."""
         length, width = self.shape
-        uniform = self.factor.min() == self.factor.max()
+        uniform = self.factors.min() == self.factors.max()
 
         def work(spans: Iterator[slice]) -> Floats:
             cross = products.CrossSum(width)
             for span, z in self.strips(spans):
                 if not uniform:
-                    z *= self.factor[span, None] if self.transposed else self.factor
+                    z *= self.factors[span, None] if self.transposed else self.factors
                 cross.add(z.astype(np.float32) if single else z)
             return cross.result()
 
         out = products.total(share(work, products.strips(length, width), products.threaded_cells(length, width)))
-        out *= self.factor[0] ** 2 if uniform else 1
+        out *= self.factors[0] ** 2 if uniform else 1
         return out

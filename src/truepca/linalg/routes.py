@@ -1,63 +1,77 @@
-"""Choosing a route, and falling back when one cannot keep the accuracy promise."""
+"""Choosing a route to the eigenpairs, and falling back when one cannot keep the promised accuracy."""
 
 import math
-import os
-from pathlib import Path
+from enum import StrEnum
 
 from truepca.linalg.careful import careful
 from truepca.linalg.costs import Costs
 from truepca.linalg.direct import direct
 from truepca.linalg.iterative import iterative
+from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.mixed import mixed
-from truepca.linalg.problem import Pairs, Problem, UnresolvedError
+from truepca.linalg.problem import Eigenpairs, Problem, UnresolvedError
 
-SMALL = 100  # up to this size of square matrix, the direct route always wins
-MOST_VECTORS = 50_000  # Lanczos gives up here even when nothing else would fit
+__all__ = ["memory_limit"]  # MOVING
 
-
-class TooLargeError(MemoryError):
-    """No route that fits in memory can do the job."""
-
-
-def memory_limit() -> float:
-    """Bytes: the machine's memory, or the container's where that is less."""
-    limit = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else math.inf
-    container = Path("/sys/fs/cgroup/memory.max")
-    text = container.read_text().strip() if container.exists() else ""
-    return min(limit, int(text)) if text.isdigit() else limit
+SMALL_MATRIX = 100  # up to this size of square matrix, the direct route always wins
+MOST_UNCHECKED_COLUMNS = 1_000_000  # with a small matrix and fewer columns than this, any route fits in memory
+FEW_COMPONENTS = 0.25  # of all components; only for fewer can a route that finds just the leading ones win
+MOST_LANCZOS_VECTORS = 50_000  # Lanczos gives up here even when nothing else would fit
 
 
-def choose(costs: Costs, random_access: bool = True) -> dict[str, float]:
-    """The routes that fit in memory, with their costs, in the order to try them."""
-    if costs.size <= SMALL and costs.p < 1_000_000:
-        return {"direct": 0, "careful": 0}
-    fast = {"direct": costs.direct()}
-    if random_access and 4 * costs.k < costs.size:
-        fast["lanczos"] = costs.iterative()
-        if costs.stored is None and costs.mixed() < fast["direct"]:
-            fast["mixed"] = costs.mixed()
-    ordered = dict(sorted(fast.items(), key=lambda item: item[1])) | {"careful": costs.careful()}
-    limit = memory_limit()
-    return {route: cost for route, cost in ordered.items() if costs.memory(route) < limit}
+class Route(StrEnum):
+    """A route is one solver."""
+
+    DIRECT = "direct"
+    MIXED = "mixed"
+    LANCZOS = "lanczos"
+    CAREFUL = "careful"
 
 
-def solve(problem: Problem, plan: dict[str, float], costs: Costs) -> tuple[str, Pairs]:
-    """The first route of the plan that succeeds, and its result."""
+Plan = dict[Route, float]  # the routes in the order to try them, with their costs
+
+
+def choose(costs: Costs, random_access: bool = True) -> Plan:
+    """Return the routes that fit in memory, the cheapest first and the careful one last."""
+    if costs.size <= SMALL_MATRIX and costs.p < MOST_UNCHECKED_COLUMNS:
+        return {Route.DIRECT: 0, Route.CAREFUL: 0}
+    fast = {Route.DIRECT: costs.direct()}
+    if random_access and costs.k < FEW_COMPONENTS * costs.size:
+        fast[Route.LANCZOS] = costs.iterative()
+        if costs.stored is None and costs.mixed() < fast[Route.DIRECT]:
+            fast[Route.MIXED] = costs.mixed()
+    ordered = dict(sorted(fast.items(), key=lambda item: item[1])) | {Route.CAREFUL: costs.careful()}
+    memory = {Route.LANCZOS: costs.lanczos_memory(), Route.CAREFUL: costs.careful_memory()}
+    return {route: cost for route, cost in ordered.items() if memory.get(route, costs.matrix_memory()) < memory_limit()}
+
+
+def solve(problem: Problem, plan: Plan, costs: Costs) -> tuple[str, Eigenpairs]:
+    """Return the public name of the first route in the plan that succeeds, and its result."""
     ahead = dict(plan)
     while ahead:
         route = next(iter(ahead))
         del ahead[route]
         try:
-            if route == "lanczos":
-                pairs = iterative(problem, min(MOST_VECTORS, min(ahead.values(), default=math.inf) / costs.vector()))
-            elif route == "mixed":
-                pairs = mixed(problem)
-            else:
-                pairs = direct(problem) if route == "direct" else careful(problem)
-        except UnresolvedError:
-            ahead.pop("direct", None)
-            ahead.pop("mixed", None)
+            pairs = _take(route, problem, costs, next_cost=min(ahead.values(), default=math.inf))
+        except UnresolvedError:  # The other route that forms a matrix would fail in the same way.
+            ahead.pop(Route.DIRECT, None)
+            ahead.pop(Route.MIXED, None)
             continue
-        if pairs is not None:
-            return {"direct": "gram" if problem.wide else "cross-products"}.get(route, route), pairs
-    raise TooLargeError
+        if pairs is None:
+            continue
+        if route is Route.DIRECT:
+            return "gram" if problem.wide else "cross-products", pairs
+        return route.value, pairs
+    raise MemoryError("Every route that could do the job needs more memory than there is.")
+
+
+def _take(route: Route, problem: Problem, costs: Costs, next_cost: float) -> Eigenpairs | None:
+    match route:
+        case Route.DIRECT:
+            return direct(problem)
+        case Route.MIXED:
+            return mixed(problem)
+        case Route.LANCZOS:  # It goes on only while it promises to be cheaper than the next route.
+            return iterative(problem, min(MOST_LANCZOS_VECTORS, next_cost / costs.vector()))
+        case Route.CAREFUL:
+            return careful(problem)

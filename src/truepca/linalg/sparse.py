@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from truepca.base import Cells, Floats, Ints, Mask
 from truepca.linalg import products
 from truepca.linalg.moments import Moments, NotFiniteError, moments, probes, weigh
-from truepca.linalg.prepared import Prepared
+from truepca.linalg.prepared import Centering, DenseOperator
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import TILE, cuts
 
+FAR_MEAN = 4  # deviations from 0; a column whose mean is farther is centered explicitly
 THIN = 0.02  # below this fill, a sparse product beats dense strips
 
 
@@ -117,8 +118,19 @@ def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Mo
     return summary
 
 
+def operator_of(
+    cells: Cells, centering: Centering, sd: Floats, factors: Floats, weights: Floats | None, transposed: bool
+) -> DenseOperator:
+    """Return the operator that suits these cells. `sd` holds the columns' deviations before `factors`."""
+    root = None if weights is None else np.sqrt(weights)
+    if isinstance(cells, Sparse):
+        full = np.flatnonzero((np.abs(centering.mean) > FAR_MEAN * sd) & (factors != 0))
+        return SparseOperator(cells, centering, factors, root, transposed, full)
+    return DenseOperator(cells, centering, factors, root, transposed)
+
+
 @dataclass(frozen=True)
-class SparsePrepared(Prepared):
+class SparseOperator(DenseOperator):
     """The same operator, at a cost that follows the stored entries."""
 
     cells: Sparse
@@ -128,12 +140,12 @@ class SparsePrepared(Prepared):
     def _parts(self) -> tuple[Floats, Ints, Floats]:
         """The factor with 0 for the full columns; their positions; and those columns, prepared."""
         full = np.empty(0, dtype=np.intp) if self.full is None else self.full
-        factor, dense = self.factor.copy(), np.empty((self.cells.shape[0], 0))
+        factor, dense = self.factors.copy(), np.empty((self.cells.shape[0], 0))
         if len(full):
             dense = self.cells.matrix[:, full].toarray() - self.centering.mean[full]
             dense -= 0 if self.centering.remainder is None else self.centering.remainder[full]
         factor[full] = 0
-        return factor, full, dense * self.factor[full]
+        return factor, full, dense * self.factors[full]
 
     def _forward(self, v: Floats) -> Floats:
         factor, full, dense = self._parts

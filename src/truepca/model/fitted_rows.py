@@ -1,80 +1,37 @@
-"""The rows behind a fit: which are used, and reading them again, prepared."""
+"""The rows behind a fit, which can be read again, prepared."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
+from operator import methodcaller
 
 import numpy as np
 
-from truepca.base import Cells, Floats, InputError, Ints, Mask
-from truepca.linalg.gaps import InfinityError, find_gaps, select
+from truepca.base import Cells, DataChangedError, Floats, Ints
 from truepca.linalg.moments import Moments, probes
-from truepca.linalg.prepared import Centering, Prepared
+from truepca.linalg.prepared import Centering, DenseOperator
 from truepca.linalg.problem import Operator
-from truepca.linalg.sparse import Sparse, SparsePrepared, as_cells
+from truepca.linalg.sparse import operator_of
 from truepca.linalg.threads import without_spinning
 from truepca.linalg.tiles import TILE, cuts
-from truepca.model.sampling import RowSample, draw
+from truepca.preparation import ColumnScaling, Preparation
+from truepca.preparation.preparation import NEGLIGIBLE_REMAINDER
+from truepca.tables.sampling import RowSample
 from truepca.tables.table import Block, Table
+from truepca.tables.usable import UsableRows, usable_rows
+
+ROUGH_CENTERING = 1e-9  # in deviations; only the eigenvalues that the careful route measures can feel this much
+# Rounding moves a fingerprint by about this share of its column's length, and as much again for every so many rows.
+FINGERPRINT_ROUNDING, FINGERPRINT_ROWS = 1e-11, 1e4
 
 
-@dataclass(slots=True)
-class Usable:
-    """A block's complete rows of positive weight."""
-
-    cells: Cells
-    weights: Floats | None
-    positions: Ints | None = None  # within the block; None for all
-    gaps: Ints | None = None  # per column
-    incomplete: int = 0
-
-    def placed(self, start: int) -> Ints:
-        """Their positions in the table."""
-        return np.arange(start, start + self.cells.shape[0]) if self.positions is None else start + self.positions
-
-    def sample(self, start: int) -> RowSample:
-        return draw(self.cells, start, self.positions, self.weights)
-
-
-def usable(block: Block, look: bool = True) -> Usable:
-    """Without `look`, the rows are taken to be complete: a sum over them will tell if they are not."""
-    rows = Usable(as_cells(block.cells), block.weights)
-    keep = None if block.weights is None else block.weights > 0
-    if look:
-        try:
-            complete, rows.gaps = find_gaps(rows.cells)
-        except InfinityError as error:
-            raise InfinityError(block.start + error.args[0], error.args[1]) from None
-        rows.incomplete = len(complete) - int(np.count_nonzero(complete))
-        keep = complete if keep is None else keep & complete
-    if keep is not None and not keep.all():
-        rows.positions = np.flatnonzero(keep)
-        rows.cells = select(rows.cells, rows.positions)
-        rows.weights = None if block.weights is None else block.weights[rows.positions]
-    return rows
-
-
-def refuse_infinity(table: Table, error: InfinityError) -> InputError:
-    row, column = error.args
-    return InputError(
-        f"Column {table.variables[column]!r} is infinite in {table.place(row)} of {table.name}. "
-        "Correct the value, or leave the cell empty to drop that row."
-    )
-
-
-def prepared(
-    cells: Cells, centering: Centering, sd: Floats, factor: Floats, weights: Floats | None = None, wide: bool = False
-) -> Prepared:
-    root = None if weights is None else np.sqrt(weights)
-    if isinstance(cells, Sparse):
-        full = np.flatnonzero((np.abs(centering.mean) > 4 * sd) & (factor != 0))
-        return SparsePrepared(cells, centering, factor, root, wide, full)
-    return Prepared(cells, centering, factor, root, wide)
+def prepared(cells: Cells, centering: Centering, sd: Floats, factor: Floats) -> DenseOperator:  # MOVING
+    return operator_of(cells, centering, sd, factor, None, False)
 
 
 @dataclass(frozen=True)
 class PreparedBlock:
-    """Some used rows, centered and, for correlation PCA, scaled. A constant column is 0."""
+    """A prepared block holds some rows of Z, with their positions in the table. A constant column is 0."""
 
     positions: Ints
     z: Floats
@@ -83,63 +40,18 @@ class PreparedBlock:
 
 @dataclass(frozen=True)
 class FittedRows:
-    table: Table
+    """The fitted rows are the usable rows of a table, with the preparation that makes them Z."""
+
+    source: Table  # as it was opened
+    table: Table  # after the preparation's steps, and not yet centered
+    preparation: Preparation
     moments: Moments
-    whole: Usable | None  # None when the table streams
-    varying: Mask
-    sd: Floats  # 1 for a constant column
-    scale: bool
-    drawn: RowSample | None = None  # gathered during the fit, if the table streams
+    whole: UsableRows | None  # None when the table streams
+    streamed_sample: RowSample | None = None  # gathered during the fit, if the table streams
 
-    def centering(self, slack: float = 1e-14) -> Centering:
-        """To within `slack` deviations."""
-        exact, largest = self._centering
-        return exact if largest > slack else Centering(exact.mean)
-
-    @cached_property
-    def _centering(self) -> tuple[Centering, float]:
-        mean = self.moments.mean
-        remainder = (self.moments.shift - mean) + self.moments.offset
-        return Centering(mean, remainder), float(np.max(np.abs(remainder) / self.sd))
-
-    def _factor(self, standardized: bool) -> Floats:
-        return self.varying / self.sd if standardized else self.varying.astype(float)
-
-    def operator(self, standardized: bool, transposed: bool, exact: bool = True) -> Operator:
-        """The table A for which AᵀA is R (`standardized`) or S."""
-        factor, sd = self._factor(standardized) / np.sqrt(self.moments.divisor), self.sd
-        centering = self.centering() if exact else self.centering(1e-9)
-
-        def prepare(rows: Usable) -> Prepared:
-            return prepared(rows.cells, centering, sd, factor, rows.weights, transposed)
-
-        self.table.check_unchanged()
-        return _Streamed(self.table, prepare) if self.whole is None else prepare(self.whole)
-
-    def _parts(self) -> Iterator[tuple[Ints, Prepared, Floats | None]]:
-        """Each block's used positions, its prepared rows without their weights, and the weights."""
-        factor = self._factor(self.scale)
-        for start, rows in self._usable():
-            yield rows.placed(start), prepared(rows.cells, self.centering(), self.sd, factor), rows.weights
-
-    def _usable(self) -> Iterator[tuple[int, Usable]]:
-        if self.whole is not None:
-            self.table.check_unchanged()
-            yield 0, self.whole
-            return
-        for block in self.table.blocks():
-            if (rows := usable(block)).cells.shape[0]:
-                yield block.start, rows
-
-    def sample(self) -> PreparedBlock:
-        """Every used row of a small table; a fixed random sample of a large one."""
-        drawn = self.drawn or reduce(RowSample.merge, (rows.sample(start) for start, rows in self._usable()))
-        z = drawn.values - self.moments.shift
-        z -= self.moments.offset
-        z *= self._factor(self.scale)
-        if len(z) == self.moments.count:
-            self._verify(_fingerprint(0, z, drawn.weights), None)
-        return PreparedBlock(drawn.positions, z, drawn.weights)
+    @property
+    def sd(self) -> Floats:  # MOVING
+        return np.where(self.preparation.varying, self.preparation._sd, 1.0)
 
     @cached_property
     def used(self) -> Ints:
@@ -147,52 +59,96 @@ class FittedRows:
         if self.moments.count == self.table.n_rows:
             used = np.arange(self.moments.count)
         else:
-            used = np.concatenate([rows.placed(start) for start, rows in self._usable()])
+            used = np.concatenate([rows.positions_from(start) for start, rows in self._usable()])
         used.setflags(write=False)
         return used
 
+    def operator(self, standardized: bool, transposed: bool, exact: bool = True) -> Operator:
+        """Return the table A for which AᵀA is the analyzed matrix, or R if it is to be `standardized`."""
+        preparation = self.preparation
+        assert preparation.sd is not None
+        factors = ColumnScaling.UNIT_VARIANCE.factors(preparation.sd) if standardized else preparation.factors
+        slack = NEGLIGIBLE_REMAINDER if exact else ROUGH_CENTERING
+        of_rows = partial(
+            preparation.operator, factors=factors / self.moments.divisor**0.5, transposed=transposed, slack=slack
+        )
+        self.table.check_unchanged()
+        if self.whole is None:
+            return _StreamedOperator(self.table, of_rows)
+        return of_rows(self.whole.cells, weights=self.whole.weights)
+
+    def sample(self) -> PreparedBlock:
+        """Return every used row of a small table, or a fixed random sample of a large one."""
+        drawn = self.streamed_sample or reduce(RowSample.merge, (rows.sample(start) for start, rows in self._usable()))
+        z = self.preparation.standardize(drawn.values)
+        z *= self.preparation.varying
+        if len(z) == self.moments.count:
+            self._verify(_fingerprint(0, z, drawn.weights))
+        return PreparedBlock(drawn.positions, z, drawn.weights)
+
     def blocks(self) -> Iterator[PreparedBlock]:
-        """The used rows in order. A change to the data is found, and refused, at the end."""
-        fingerprint = np.zeros(len(self.sd))
-        for positions, part, weights in self._parts():
-            for span, strip in part.strips(iter(part.spans())):
-                piece = PreparedBlock(positions[span], strip * part.factor, None if weights is None else weights[span])
-                fingerprint += _fingerprint(span.start, piece.z, piece.weights)
-                yield piece
-        self._verify(fingerprint, None)
+        """Yield the used rows in order. A change to the data is found, and refused, at the end."""
+        fingerprint = np.zeros(len(self.table.variables))
+        for start, rows in self._usable():
+            positions, operator = rows.positions_from(start), self._unweighted(rows)
+            for span, strip in operator.strips(iter(operator.spans())):
+                weights = None if rows.weights is None else rows.weights[span]
+                block = PreparedBlock(positions[span], strip * operator.factors, weights)
+                fingerprint += _fingerprint(span.start, block.z, block.weights)
+                yield block
+        self._verify(fingerprint)
 
     def project(self, vectors: Floats) -> Floats:
-        """Z·V for the used rows."""
-        # Changed data may hold anything, so floating-point errors are left for the check.
-        with np.errstate(all="ignore"), without_spinning(self.moments.count * len(self.sd), 0):
-            if self.whole is not None:
-                self.table.check_unchanged()
-                out = prepared(self.whole.cells, self.centering(), self.sd, self._factor(self.scale)).times(vectors)
-                self._verify(_fingerprint(0, out, self.whole.weights), vectors)
-                return out
-        out, done = np.empty((self.moments.count, vectors.shape[1])), 0
-        for positions, part, _ in self._parts():
-            out[done : done + len(positions)] = part.times(vectors)
-            done += len(positions)
-        return out
+        """Return Z·V for the used rows."""
+        if self.whole is None:
+            return self._project_streamed(vectors)
+        self.table.check_unchanged()
+        # Changed data may hold anything, so floating-point errors are left for the fingerprint to find.
+        with np.errstate(all="ignore"), without_spinning(self.moments.count * len(vectors), 0):
+            projected = self._unweighted(self.whole).times(vectors)
+            self._verify(_fingerprint(0, projected, self.whole.weights), vectors)
+        return projected
 
-    def _verify(self, fingerprint: Floats, vectors: Floats | None) -> None:
+    def _project_streamed(self, vectors: Floats) -> Floats:
+        projected, done = np.empty((self.moments.count, vectors.shape[1])), 0
+        for _, rows in self._usable():
+            n = rows.cells.shape[0]
+            projected[done : done + n] = self._unweighted(rows).times(vectors)
+            done += n
+        return projected
+
+    def _unweighted(self, rows: UsableRows) -> DenseOperator:
+        return self.preparation.operator(rows.cells, self.preparation.factors)
+
+    def _usable(self) -> Iterator[tuple[int, UsableRows]]:
+        """Yield the position at which each block starts, and its usable rows if it has any."""
+        if self.whole is not None:
+            self.table.check_unchanged()
+            yield 0, self.whole
+            return
+        for block in self.table.blocks():
+            rows = usable_rows(block)
+            if rows.cells.shape[0]:
+                yield block.start, rows
+
+    def _verify(self, fingerprint: Floats, vectors: Floats | None = None) -> None:
         """Refuse if the rows, or their projection on `vectors`, are not those of the fit. A file checks itself."""
         if self.whole is None:
             return
-        factor = self._factor(self.scale)
-        expected, slack = self.moments.fingerprint * factor, 1e-11 * self.moments.weight**0.5 * self.sd * factor
-        slack *= 1 + self.moments.count / 1e4
+        expected = self.moments.fingerprint * self.preparation.factors
+        lengths = np.sqrt(self.moments.weight * self.preparation.variances)
+        slack = FINGERPRINT_ROUNDING * lengths * (1 + self.moments.count / FINGERPRINT_ROWS)
         if vectors is not None:
             expected, slack = expected @ vectors, slack @ np.abs(vectors)
         if not np.all(np.abs(fingerprint - expected) <= slack):
-            raise InputError(
+            raise DataChangedError(
                 f"The values in {self.table.name} have changed since the fit, so its rows cannot be used again. "
                 "Fit again, or read `scores` before changing the data."
             )
 
 
 def _fingerprint(start: int, z: Floats, weights: Floats | None) -> Floats:
+    """Return these rows' part of `Moments.fingerprint`, given the position of the first among the used rows."""
     total = np.zeros(z.shape[1])
     for span in cuts(len(z), TILE):
         probe = probes(slice(start + span.start, start + span.stop))[1]
@@ -201,19 +157,36 @@ def _fingerprint(start: int, z: Floats, weights: Floats | None) -> Floats:
 
 
 @dataclass(frozen=True)
-class _Streamed:
-    """A table without random access as an operator: each product is one pass."""
+class _StreamedOperator:
+    """This operator is a table without random access, for which each product takes one pass."""
 
     table: Table
-    prepare: Callable[[Usable], Prepared]
+    of_rows: Callable[..., Operator]
+
+    def times(self, vectors: Floats) -> Floats:
+        products = self._of_each_block(methodcaller("times", vectors))
+        return np.concatenate(self.table.fold(products, list.__add__))
 
     def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
-        prepare = self.prepare  # not self: on a cluster this function travels, and the table must not
+        return self._summed(methodcaller("square", vectors, inner=inner))
 
-        def summarize(block: Block) -> Floats:
-            rows, k = usable(block), vectors.shape[1]
-            if not rows.cells.shape[0]:
-                return np.zeros((len(vectors) + k * inner, k))
-            return prepare(rows).square(vectors, inner=inner)
+    def cross(self, single: bool = False) -> Floats:
+        return self._summed(methodcaller("cross", single))
 
-        return self.table.fold(summarize, np.add)
+    def _summed(self, product: Callable[[Operator], Floats]) -> Floats:
+        (total,) = self.table.fold(self._of_each_block(product), _add_lists)
+        return total
+
+    def _of_each_block(self, product: Callable[[Operator], Floats]) -> Callable[[Block], list[Floats]]:
+        """Return the function that gives a block's product in a list, which is empty if no row is usable."""
+        of_rows = self.of_rows  # On a cluster the function travels, and must not take the table with it.
+
+        def of_block(block: Block) -> list[Floats]:
+            rows = usable_rows(block)
+            return [product(of_rows(rows.cells, weights=rows.weights))] if rows.cells.shape[0] else []
+
+        return of_block
+
+
+def _add_lists(first: list[Floats], second: list[Floats]) -> list[Floats]:
+    return [first[0] + second[0]] if first and second else first + second

@@ -1,101 +1,144 @@
-"""From a covariance or correlation matrix to a model."""
+"""Fitting a PCA to a covariance or correlation matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Mask, Notice, count, listing
-from truepca.claims.typed import is_typed, parse_rows
+from truepca.advice import option
+from truepca.base import Floats, InputError, Notice, count, listing
 from truepca.linalg import routes
 from truepca.linalg.costs import Costs
 from truepca.linalg.direct import leading
+from truepca.linalg.matrices import (
+    DefectKind,
+    MatrixDefect,
+    correlations_of,
+    deviations_of,
+    entry_slack,
+    find_defect,
+    has_unit_diagonal,
+)
+from truepca.linalg.matrix_operator import MatrixOperator
 from truepca.linalg.moments import EPSILON
-from truepca.linalg.problem import Pairs, Problem, Wanted
+from truepca.linalg.problem import Eigenpairs, Problem, Wanted
+from truepca.linalg.routes import Route
 from truepca.model import notices
-from truepca.model.result import Model
-from truepca.model.settling import read_request, settle, wanted
-from truepca.model.survey import LARGEST, SMALLEST
-from truepca.tables import open_like
+from truepca.model.recipe import Recipe
+from truepca.model.result import Inputs, Model
+from truepca.model.settling import Components, settle, wanted_components
+from truepca.model.survey import LARGEST_VARIANCE, SMALLEST_VARIANCE
+from truepca.preparation import ColumnScaling, Preparation
 from truepca.tables.names import made_up
+
+UNNOTICED_NEGATIVE = 1e-12  # of the largest eigenvalue; a matrix computed in float64 can have one this far below 0
+SD_DISAGREEMENT = 0.1  # of a variance; this allows a rounded deviation, or one with divisor n
 
 
 def fit_matrix(
     values: Floats,
+    recipe: Recipe | None = None,
     *,
     names: Sequence[str] | None = None,
     tolerance: Floats | float = 0.0,
     epsilon: float = 0.0,
     n: int | None = None,
-    scale: bool = False,
-    n_components: float | None = None,
     mean: Floats | None = None,
     sd: Floats | None = None,
+    scale: bool = False,
+    n_components: float | None = None,
 ) -> Model:
-    """PCA of a square matrix, each of whose entries may be off by `tolerance`. A unit diagonal is read as R.
+    """Return the PCA of a square matrix. One with a unit diagonal is read as correlations.
 
-    `epsilon` is the spacing of the type that it was computed in.
+    Each entry may be off by `tolerance`, and `epsilon` is the spacing of the type that it was computed in.
     """
-    request, n = read_request(n_components), _read_count(n)
-    variables = tuple(names or made_up(len(values)))
-    matrix, slack = _symmetric(values, tolerance, variables)
-    diagonal = matrix.diagonal()
-    varying = diagonal > 0
-    deviations = np.sqrt(np.where(varying, diagonal, 1.0))
-    is_correlation = bool(np.all(np.abs(diagonal - 1) <= np.minimum(slack.diagonal(), 1e-6)))
-    scale = scale or is_correlation
-    correlations = matrix / deviations / deviations[:, None]
-    correlations.flat[:: len(matrix) + 1] = varying
-    # An entry's rounding moves λ, not σ, so null eigenvalues come out far larger than they do from a table.
-    floor = max(4 * EPSILON * len(matrix), 2 * epsilon * len(matrix) ** 0.5)
-    remarks, rank = _definite(correlations, slack / deviations / deviations[:, None], variables, n, floor)
-    p = int(np.count_nonzero(varying))
-    total = float(p if scale else diagonal.sum())
-    analyzed = correlations if scale else matrix
-    noise = np.full(
-        len(matrix), np.sqrt(max(4 * EPSILON * p, 2 * epsilon * p**0.5))
-    )  # an entry's rounding moves λ, not σ
-    operator = _Given(matrix, varying / deviations)
-    problem = Problem(
-        n or p + 1, varying, deviations, scale, wanted(request, n, p, total), noise, lambda *_, **__: operator
-    )
-    problem.matrix = analyzed
-    if remarks:
-        route, pairs = "direct", _positive_part(analyzed, problem.wanted, rank)
+    recipe = recipe or Recipe.of(scale=scale, n_components=n_components)  # MOVING
+    n, variables = _row_count(n), tuple(names or made_up(len(values)))
+    _check_entries(values, tolerance, epsilon, variables)
+    given, slack = (values + values.T) / 2, entry_slack(values, tolerance)
+    if n is not None:
+        _check_rank(given, np.maximum(slack, slack.T), n)
+    varying = given.diagonal() > 0
+    if has_unit_diagonal(given):
+        sd, scaling = _given_deviations(sd, recipe.scaling), recipe.scaling
+        if scaling is ColumnScaling.NONE:
+            scaling = ColumnScaling.UNIT_VARIANCE
     else:
-        route, pairs = routes.solve(problem, {"direct": 0, "careful": 0}, Costs(p, p, p))
-    solved = settle(problem, pairs)
+        sd, scaling = _implied_deviations(sd, deviations_of(given) * varying, slack), recipe.scaling
+    preparation = Preparation(scaling, varying, mean, sd)
+    matrix = _analyzed_matrix(given, preparation)
+    components, solution_notices = decompose(matrix, n, recipe.n_components, epsilon, unscaled=given)
     return Model(
-        variables=variables,
-        named=names is not None,
-        scale=scale,
-        eigenvalues=solved.eigenvalues,
-        loadings=solved.loadings,
-        total_variance=total,
-        varying=varying,
-        mean=mean,
-        sd=_deviations(sd, None if is_correlation else deviations * varying, slack),
+        recipe=Recipe(scaling, recipe.n_components),
+        inputs=Inputs(variables, named=names is not None),
+        preparation=preparation,
+        eigenvalues=components.eigenvalues,
+        loadings=components.loadings,
+        total_variance=float(matrix.trace()),
+        rank=components.rank,
+        route=components.route,
+        residual=components.pairs.residual,
+        notices=(*solution_notices, *notices.about_components(variables, preparation, components)),
         n_used=n,
-        n_dropped=0,
-        rank=solved.rank,
-        route="careful" if route == "careful" else "matrix",
-        residual=pairs.residual,
-        notices=(*remarks, *notices.about_solution(variables, problem, solved)),
-        spectrum=solved.spectrum,
-        matrix=analyzed,
+        spectrum=components.spectrum,
+        matrix=matrix,
     )
 
 
-def _positive_part(matrix: Floats, asked: Wanted, rank: int) -> Pairs:
-    """An indefinite matrix has no factor for the careful route, and too few digits to need it."""
+def decompose(
+    matrix: Floats, n: int | None, request: int | float | None, epsilon: float = 0.0, unscaled: Floats | None = None
+) -> tuple[Components, list[Notice]]:
+    """Return the components of a symmetric matrix, with a notice if it has negative eigenvalues, which are shown as 0.
+
+    `unscaled` is the matrix before it was scaled, whose entries have not been rounded again.
+    """
+    unscaled = matrix if unscaled is None else unscaled
+    varying = matrix.diagonal() > 0
+    p = int(np.count_nonzero(varying))
+    # An entry's rounding moves λ and not √λ, so null eigenvalues come out far larger than they do from a table.
+    floor = max(4 * EPSILON * p, 2 * epsilon * p**0.5)
+    operator = MatrixOperator(unscaled, varying / deviations_of(unscaled))
+    problem = Problem(
+        n=n or p + 1,
+        observations=n or p + 1,
+        varying=varying,
+        sd=deviations_of(matrix),
+        standardized=bool(np.all(matrix.diagonal() == varying)),
+        wanted=wanted_components(request, n, p, float(matrix.trace())),
+        noise=np.full(len(matrix), floor**0.5),
+        operator=lambda *_, **__: operator,  # Once the matrix is formed, a solver asks only for R.
+        matrix=matrix,
+    )
+    spectrum = np.linalg.eigvalsh(correlations_of(unscaled))
+    if spectrum[0] > -max(floor, UNNOTICED_NEGATIVE * spectrum[-1]):
+        route, pairs = routes.solve(problem, {Route.DIRECT: 0, Route.CAREFUL: 0}, Costs(p, p, p))
+        return settle(problem, route if route == Route.CAREFUL else "matrix", pairs), []
+    rank = int(np.count_nonzero(spectrum > max(len(spectrum) * EPSILON * spectrum[-1], floor)))
+    notice = Notice(
+        "rounded-matrix",
+        f"Rounding left the standardized matrix an eigenvalue of {spectrum[0]:.2g}. "
+        "Negative eigenvalues are shown as 0.",
+    )
+    return settle(problem, "matrix", _positive_pairs(matrix, problem.wanted, rank)), [notice]
+
+
+def _positive_pairs(matrix: Floats, wanted: Wanted, rank: int) -> Eigenpairs:
+    """An indefinite matrix has no factor for the careful route, and too few digits to need that route."""
     pairs = leading(matrix, Wanted(len(matrix)))
     values = pairs.values[: min(rank, np.count_nonzero(pairs.values > 0))]
-    return Pairs(values, pairs.vectors[:, : min(len(values), asked.count(values))], pairs.residual, complete=True)
+    vectors = pairs.vectors[:, : min(len(values), wanted.count(values))]
+    return Eigenpairs(values, vectors, pairs.residual, complete=True)
 
 
-def _read_count(n: object) -> int | None:
+def _analyzed_matrix(given: Floats, preparation: Preparation) -> Floats:
+    if preparation.scaling is ColumnScaling.NONE:
+        return given
+    sd = np.sqrt(preparation.variances)
+    scaled: Floats = correlations_of(given) * np.outer(sd, sd)
+    return scaled
+
+
+def _row_count(n: object) -> int | None:
     if n is None:
         return None
     if isinstance(n, Real) and float(n).is_integer() and float(n) >= 2:
@@ -103,98 +146,65 @@ def _read_count(n: object) -> int | None:
     raise InputError(f"n, the number of rows behind the matrix, must be a whole number from 2; got {n!r}.")
 
 
-def _symmetric(values: Floats, tolerance: Floats | float, names: Sequence[str]) -> tuple[Floats, Floats]:
-    """The matrix with its two triangles averaged, and how far each entry may be off."""
-
-    def refuse(bad: Mask, complaint: str) -> None:
-        if bad.any():
-            i, j = np.argwhere(bad)[0]
-            entry = f"the entry for {names[i]} and {names[j]} is {values[i, j]:g}"
-            raise InputError(f"In the matrix, {entry}{complaint.format(values[j, i])}")
-
-    refuse(~np.isfinite(values), ". Every entry must be a finite number.")
-    diagonal = values.diagonal()
-    refuse(np.diag(diagonal < 0), ", but a variance cannot be negative. Check its sign.")
-    refuse(np.diag((diagonal > LARGEST) | ((diagonal > 0) & (diagonal < SMALLEST))), ", too extreme. Use another unit.")
-    if not diagonal.any():
+def _check_entries(values: Floats, tolerance: Floats | float, epsilon: float, names: Sequence[str]) -> None:
+    """Refuse a matrix that no data has, or whose variances float64 cannot work with."""
+    variances = values.diagonal()
+    extreme = (variances > LARGEST_VARIANCE) | ((variances > 0) & (variances < SMALLEST_VARIANCE))
+    if extreme.any():
+        j = int(extreme.argmax())
+        raise InputError(
+            f"In the matrix, the variance of {names[j]} is {variances[j]:g}, too extreme. Use another unit."
+        )
+    if not variances.any():
         raise InputError("The matrix has only zeros on its diagonal, so there is no variance to analyze.")
-    size = np.outer(np.sqrt(diagonal), np.sqrt(diagonal))
-    # Small whole numbers are an exercise's exact values, not rounded ones.
-    slack = np.where(np.equal(tolerance, 0.5), np.minimum(0.5, size / 200), tolerance) + 16 * EPSILON * size
-    # Two roundings of one number are equal, so a difference of a whole last digit is a slip.
-    refuse(
-        np.abs(values - values.T) > 0.99 * (slack + slack.T), ", but {:g} across the diagonal. It must be symmetric."
-    )
-    return (values + values.T) / 2, np.maximum(slack, slack.T)
+    if defect := find_defect(values, tolerance, epsilon):
+        raise InputError(_complaint(defect, values, names))
 
 
-def _definite(
-    correlations: Floats, slack: Floats, names: Sequence[str], n: int | None, floor: float
-) -> tuple[list[Notice], int]:
-    """Refuse eigenvalues that neither data nor rounding explains. Gives any notice, and the number above `floor`."""
-    values, vectors = np.linalg.eigh(correlations)
-    rounding = len(values) * EPSILON * values[-1]
-    for value, vector in zip(values[values < -rounding], np.abs(vectors.T), strict=False):
-        # vᵀRv < 0 for every matrix within the slack: none of them is valid.
-        if value < -vector @ slack @ vector - rounding:
-            culprits = listing(names[j] for j in np.flatnonzero(vector > vector.max() / 2).tolist())
-            raise InputError(
-                f"No data has this matrix: standardized, it has the eigenvalue {value:.3g}, further below 0 than its "
-                f"rounding explains. Check the entries for {culprits}; pairwise deletion can also cause this."
-            )
-    if n is not None and (rank := np.count_nonzero(values > slack.sum(axis=1).max() + rounding)) >= n:
+def _complaint(defect: MatrixDefect, values: Floats, names: Sequence[str]) -> str:
+    if defect.kind is DefectKind.INDEFINITE:
+        return (
+            f"No data has this matrix: standardized, it has the eigenvalue {defect.value:.3g}, further below 0 than "
+            f"its rounding explains. Check the entries for {listing(names[j] for j in defect.variables)}; "
+            "pairwise deletion can also cause this."
+        )
+    i, j = defect.variables
+    ending = {
+        DefectKind.NOT_FINITE: ". Every entry must be a finite number.",
+        DefectKind.NEGATIVE_VARIANCE: ", but a variance cannot be negative. Check its sign.",
+        DefectKind.ASYMMETRIC: f", but {values[j, i]:g} across the diagonal. It must be symmetric.",
+    }
+    return f"In the matrix, the entry for {names[i]} and {names[j]} is {defect.value:g}{ending[defect.kind]}"
+
+
+def _check_rank(matrix: Floats, slack: Floats, n: int) -> None:
+    """Refuse a matrix that has more components, beyond what its rounding explains, than n rows can give."""
+    if n > len(matrix):
+        return
+    sd, spectrum = deviations_of(matrix), np.linalg.eigvalsh(correlations_of(matrix))
+    rounding = (slack / sd / sd[:, None]).sum(axis=1).max() + len(spectrum) * EPSILON * spectrum[-1]
+    if (rank := np.count_nonzero(spectrum > rounding)) >= n:
         raise InputError(f"{n} rows give at most {count(n - 1, 'component')}, but the matrix has {rank}. Check n.")
-    positive = int(np.count_nonzero(values > max(rounding, floor)))
-    if values[0] > -max(floor, 1e-12 * values[-1]):
-        return [], positive
-    message = (
-        f"Rounding left the standardized matrix an eigenvalue of {values[0]:.2g}. Negative eigenvalues are shown as 0."
-    )
-    return [Notice("rounded-matrix", message)], positive
 
 
-def per_variable(name: str, given: Any, variables: Sequence[str] | None, p: int) -> Floats | None:
-    """One finite number per variable, matched by name where both sides have names."""
-    if given is None:
-        return None
-    if is_typed(given):
-        given = [number.value for row in parse_rows(given) for number in row]
-    try:
-        table = open_like(given, variables or made_up(p), named=variables is not None)
-    except InputError as error:
-        raise InputError(f"{name} does not fit the matrix. {error}") from None
-    values = np.array(next(table.blocks()).cells[:, :], dtype=float)
-    if values.shape != (1, p) or not np.isfinite(values).all():
-        raise InputError(f"{name} must hold {p} finite numbers, one per variable; got {listing(values.flat)}.")
-    return values.ravel()
+def _given_deviations(sd: Floats | None, scaling: ColumnScaling) -> Floats | None:
+    """Return the deviations that go with a correlation matrix, which cannot supply them."""
+    if sd is None and scaling is ColumnScaling.PARETO:
+        raise InputError(f"Pareto scaling needs the deviations that go with the correlations. Give {option('sd')}.")
+    if sd is not None and np.any(sd <= 0):
+        raise InputError(f"sd must be positive; got {listing(sd)}.")
+    return sd
 
 
-def _deviations(given: Floats | None, implied: Floats | None, slack: Floats) -> Floats | None:
-    """A covariance matrix implies its deviations; a correlation matrix must be given them."""
+def _implied_deviations(given: Floats | None, implied: Floats, slack: Floats) -> Floats:
+    """Return the deviations of a covariance matrix, once any that were given beside it are seen to agree."""
     if given is None:
         return implied
-    if np.any(given < 0) or (implied is None and not given.all()):
+    if np.any(given < 0):
         raise InputError(f"sd must be positive; got {listing(given)}.")
-    if implied is not None and np.any(np.abs(given**2 - implied**2) > slack.diagonal() + 0.1 * implied**2):
+    if np.any(np.abs(given**2 - implied**2) > slack.diagonal() + SD_DISAGREEMENT * implied**2):
         raise InputError(
             f"sd ({listing(given)}) disagrees with the covariance matrix, whose diagonal gives "
             f"{listing(f'{x:.4g}' for x in implied)}. Leave sd out."
         )
-    return given if implied is None else implied
-
-
-@dataclass(frozen=True)
-class _Given:
-    """R = diag(factor)·matrix·diag(factor) as an operator that keeps the digits of a nearly null vector's image."""
-
-    matrix: Floats
-    factor: Floats
-
-    def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
-        # Scaling by powers of two is exact, and so is the product of two factors cut to 20 bits.
-        power = 2.0 ** np.frexp(self.factor)[1]
-        a, v = self.matrix * power * power[:, None], vectors * (self.factor / power)[:, None]
-        a_high, v_high = np.round(a * 2**18) / 2**18, np.round(v * 2**20) / 2**20
-        image = a_high @ v_high + (a_high @ (v - v_high) + (a - a_high) @ v)
-        out = image * (self.factor / power)[:, None]
-        return np.vstack([out, v.T @ image]) if inner else out
+    return implied

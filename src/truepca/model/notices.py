@@ -1,30 +1,74 @@
-"""What the user should know about a fit."""
+"""The notices that come from the fit itself."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from truepca.base import Floats, Mask, Notice, count, listing
+from truepca.advice import option
+from truepca.base import Floats, Ints, Mask, Notice, count, listing
 from truepca.linalg.moments import Moments
-from truepca.linalg.problem import Pairs, Problem
-from truepca.model.settling import Solved
+from truepca.linalg.problem import PROMISED_DIGITS, Eigenpairs
+from truepca.model.fitted_rows import FittedRows
+from truepca.model.settling import Components
+from truepca.model.survey import FirstPass
+from truepca.preparation import Preparation
+from truepca.tables import Table
+from truepca.tables.usable import gap_listing
 
-TIED = 1e-7  # relative: closer eigenvalues leave their loadings to rounding
-DOMINANT = 0.8  # of the total variance
+MANY_DROPPED = 0.2  # of the rows; with more gone, the rest may not be typical
+TIED = 1e-7  # relative; closer eigenvalues leave their loadings to rounding
+# A variable dominates with the first share of the variance, or with the second if that is several fair shares.
+DOMINANT, MAJORITY, FAIR_SHARES = 0.8, 0.5, 3
+FEWEST_ROWS_FOR_DUPLICATES = 4  # with fewer, columns are perfectly correlated by chance
+COMPARED_COMPONENTS, SAME_LOADINGS = 10, 1e-6  # duplicates must agree in so many loadings, this closely
 
 
-def about_solution(names: Sequence[str], problem: Problem, solved: Solved) -> Iterator[Notice]:
-    yield from about_columns(names, problem.varying, None if problem.scale else problem.sd**2 * problem.varying)
-    yield from _about_spectrum(len(solved.eigenvalues), solved.pairs)
+def about_rows(table: Table, first_pass: FirstPass, moments: Moments) -> Iterator[Notice]:
+    """Yield the notices on rows that were left out."""
+    if first_pass.incomplete and first_pass.gaps is not None:
+        message = (
+            f"Dropped {first_pass.incomplete:,} of {count(table.n_rows, 'row')} for missing values in "
+            f"{gap_listing(table, first_pass.gaps)}."
+        )
+        if first_pass.incomplete > MANY_DROPPED * table.n_rows:
+            message += " That is much of the table, and the rest may not be typical."
+        yield Notice("dropped-rows", f"{message} To fill the gaps instead, use {option('missing', 'impute')}.")
+    if weightless := table.n_rows - first_pass.incomplete - moments.count:
+        kind = "frequency" if moments.frequencies else "weight"
+        yield Notice("zero-weights", f"Left out {count(weightless, 'row')} with {kind} 0.")
 
 
-def _about_spectrum(k: int, pairs: Pairs) -> Iterator[Notice]:
+def about_components(names: Sequence[str], preparation: Preparation, components: Components) -> Iterator[Notice]:
+    """Yield the notices on the columns and on the spectrum."""
+    variances = None if preparation.scaling.standardizes else preparation.variances
+    yield from about_columns(names, preparation.varying, variances)
+    yield from _about_spectrum(len(components.eigenvalues), components.pairs)
+
+
+def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None) -> Iterator[Notice]:
+    """Yield the notices on constant and dominant columns. `variances` is None where all were made equal."""
+    p = int(np.count_nonzero(varying))
+    if p < len(varying):
+        constant = listing(names[j] for j in np.flatnonzero(~varying).tolist())
+        yield Notice("constant-columns", f"Constant, so with zero loadings and no share of the variance: {constant}.")
+    if variances is not None and p > 1:
+        top = int(variances.argmax())
+        share = variances[top] / np.add.reduce(variances)
+        if share > DOMINANT or share > max(MAJORITY, FAIR_SHARES / p):
+            yield Notice(
+                "dominant-variable",
+                f"{names[top]} alone holds {share:.1%} of the total variance, so PC1 is mostly {names[top]}. "
+                f"If the variables are in different units, use correlation PCA: {option('scale', True)}.",
+            )
+
+
+def _about_spectrum(k: int, pairs: Eigenpairs) -> Iterator[Notice]:
     rank = pairs.vectors.shape[1]
-    real = pairs.values[: rank + 1]  # a tie with the first component left out matters as much
-    tied = real[1:] > real[:-1] * (1 - TIED)
+    values = pairs.values[: rank + 1]  # A tie with the first component left out matters as much.
+    tied = values[1:] > values[:-1] * (1 - TIED)
     if np.count_nonzero(tied):
         edges = np.flatnonzero(np.diff(tied, prepend=False, append=False)).reshape(-1, 2)
-        groups = listing(_span(first, last) for first, last in edges)
+        groups = listing(_component_range(first, last) for first, last in edges)
         yield Notice(
             "tied-eigenvalues",
             f"Equal eigenvalues: {groups}. Any rotation of tied components is as right as the one shown, "
@@ -33,10 +77,10 @@ def _about_spectrum(k: int, pairs: Pairs) -> Iterator[Notice]:
     if rank < k:
         yield Notice(
             "null-components",
-            f"{_span(rank, k - 1)} {'has' if k - rank == 1 else 'have'} no variance: the data has rank {rank:,}, "
-            "as some variables or rows are combinations of others, to within rounding.",
+            f"{_component_range(rank, k - 1)} {'has' if k - rank == 1 else 'have'} no variance: the data has rank "
+            f"{rank:,}, as some variables or rows are combinations of others, to within rounding.",
         )
-    if pairs.digits < 8:
+    if pairs.digits < PROMISED_DIGITS:
         yield Notice(
             "few-digits",
             "The variables are so nearly dependent that the smallest eigenvalues are good to only about "
@@ -44,44 +88,45 @@ def _about_spectrum(k: int, pairs: Pairs) -> Iterator[Notice]:
         )
 
 
-def _span(first: int, last: int) -> str:
-    return f"PC{first + 1}" + ("" if last == first else f" {'and' if last == first + 1 else 'to'} PC{last + 1}")
+def _component_range(first: int, last: int) -> str:
+    if last == first:
+        return f"PC{first + 1}"
+    return f"PC{first + 1} {'and' if last == first + 1 else 'to'} PC{last + 1}"
 
 
-def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None) -> Iterator[Notice]:
-    """`variances` is given for covariance PCA."""
-    p = int(np.count_nonzero(varying))
-    if p < len(varying):
-        constant = listing(names[j] for j in np.flatnonzero(~varying).tolist())
-        yield Notice("constant-columns", f"Constant, so with zero loadings and no share of the variance: {constant}.")
-    if variances is not None and p > 1:
-        top = int(variances.argmax())
-        share = variances[top] / np.add.reduce(variances)
-        # With few variables a fair share is large already.
-        if share > DOMINANT or share > max(0.5, 3 / p):
-            yield Notice(
-                "dominant-variable",
-                f"{names[top]} alone holds {share:.1%} of the total variance, so PC1 is mostly {names[top]}. "
-                "If the variables are in different units, use correlation PCA.",
-            )
-
-
-def about_duplicates(names: Sequence[str], summary: Moments, problem: Problem, solved: Solved) -> Iterator[Notice]:
-    """Columns equal once standardized, up to sign: found by their fingerprints, confirmed by their loadings."""
-    size = np.where(problem.varying, np.abs(summary.fingerprint) / problem.sd / summary.divisor**0.5, np.nan)
-    alike = min(1e-10, 0.1 / len(size) ** 2 + 1e-14)  # so that chance brings few together
-    ranked = np.sort(size)
-    if not len(near := np.flatnonzero(ranked[1:] - ranked[:-1] < alike)):
+def about_duplicates(rows: FittedRows, components: Components) -> Iterator[Notice]:
+    """Yield a notice on columns that are equal once standardized, up to their sign."""
+    preparation, names = rows.preparation, rows.table.variables
+    if rows.moments.count < FEWEST_ROWS_FOR_DUPLICATES or components.rank == np.count_nonzero(preparation.varying):
         return
+    firsts, seconds = _columns_with_like_fingerprints(rows)
+    if not len(firsts):
+        return
+    sd, loadings = np.sqrt(preparation.variances), components.pairs.vectors[:, :COMPARED_COMPONENTS]
+    left, right = (np.abs(loadings[columns]) / sd[columns, None] for columns in (firsts, seconds))
+    same = np.all(np.abs(left - right) <= SAME_LOADINGS * np.max(left, axis=1, keepdims=True), axis=1)
+    if pairs := sorted(zip(firsts[same].tolist(), seconds[same].tolist(), strict=True)):
+        twins = listing(f"{names[j]} repeats {names[i]}" for i, j in pairs)
+        yield Notice(
+            "duplicate-columns",
+            f"Perfectly correlated columns count twice in the analysis: {twins}. "
+            f"Consider keeping one of each pair, as with {option('exclude', [names[pairs[0][1]]])}.",
+        )
+
+
+def _columns_with_like_fingerprints(rows: FittedRows) -> tuple[Ints, Ints]:
+    """Return the earlier and the later column of each suspect pair. Sorting finds them without comparing all pairs."""
+    moments, varying = rows.moments, rows.preparation.varying
+    lengths = np.sqrt(np.where(varying, moments.squares, np.nan))
+    size = np.abs(moments.fingerprint) / lengths
+    # Among p² pairs of sizes near 1, a gap this small brings few together by chance, and still exceeds rounding.
+    alike = min(1e-10, 0.1 / len(size) ** 2 + 1e-14)
+    ranked = np.sort(size)
+    near = np.flatnonzero(np.diff(ranked) < alike)
+    if not len(near):
+        return near, near
     order = np.flatnonzero(np.isin(size, ranked[np.union1d(near, near + 1)]))
     order = order[np.argsort(size[order], kind="stable")]
     close = np.flatnonzero(np.diff(size[order]) < alike)
-    a, b = np.sort([order[close], order[close + 1]], axis=0)
-    left, right = (np.abs(solved.pairs.vectors[j, :10]) / (1 if problem.scale else problem.sd[j, None]) for j in (a, b))
-    same = np.all(np.abs(left - right) <= 1e-6 * np.max(left, axis=1, keepdims=True), axis=1)
-    if same.any():
-        twins = listing(f"{names[j]} repeats {names[i]}" for i, j in sorted(zip(a[same], b[same], strict=True)))
-        yield Notice(
-            "duplicate-columns",
-            f"Perfectly correlated columns count twice in the analysis: {twins}. Consider keeping one of each pair.",
-        )
+    firsts, seconds = np.sort([order[close], order[close + 1]], axis=0)
+    return firsts, seconds

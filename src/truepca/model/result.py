@@ -1,71 +1,82 @@
-"""The numbers of a fitted PCA, and what follows from them by arithmetic alone."""
+"""A fitted PCA, and what follows from it by arithmetic alone."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
 from truepca.base import Floats, Mask, Notice
+from truepca.model.fitted_rows import FittedRows
+from truepca.model.recipe import Recipe
+from truepca.preparation import Preparation
+from truepca.preparation.step_registry import IMPUTE
+from truepca.tables.schema import MissingCodes, Schema
 
 if TYPE_CHECKING:
-    from truepca.linalg.filling import Imputer
-    from truepca.model.fitted_rows import FittedRows
+    from truepca.preparation.imputation import Imputation
 
 
 @dataclass(frozen=True)
 class Limits:
-    """How large Hotelling's T² and the residual Q of an ordinary row can be."""
+    """The limits say how large Hotelling's T² and the residual Q of an ordinary row can be."""
 
     n_components: int
     t2: float
     q: float | None  # None when the components leave no variance over
 
 
-@dataclass(frozen=True, eq=False)
-class Imputation:
-    """How the gaps were filled."""
+@dataclass(frozen=True)
+class Inputs:
+    """The inputs say how to find a model's variables in new rows, and to read them as the fitted ones were read."""
 
-    cells: int
-    rank: int  # components used for filling, whatever the number kept; 0 fills with the means
-    ridge: float  # the multiple of the noise that was taken off each of their eigenvalues
-    iterations: int
-    converged: bool
-    imputer: Imputer = field(repr=False)
+    variables: tuple[str, ...]
+    named: bool  # False when the names are made up, so that new columns are matched by position
+    n_columns: int | None = None  # of the fitted source, variables or not
+    missing_codes: MissingCodes = field(default_factory=dict)
+    descriptions: Mapping[str, str] = field(default_factory=dict)  # such as the variable labels of SPSS
+
+    @classmethod
+    def of(cls, schema: Schema) -> Self:
+        return cls(schema.variables, schema.named, schema.n_columns, schema.missing_codes, schema.descriptions)
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """k components of p variables. Order, sign and rank are settled; the arrays are read-only."""
+    """A model holds k components of p variables, in their final order and signs. Its arrays are read-only."""
 
-    variables: tuple[str, ...]
-    named: bool  # False when the names are made up, so that new columns are matched by position
-    scale: bool  # True for correlation PCA
+    recipe: Recipe
+    inputs: Inputs
+    preparation: Preparation
     eigenvalues: Floats  # k
     loadings: Floats  # p × k
     total_variance: float
-    varying: Mask  # p; False for a constant column, whose loadings are 0
-    mean: Floats | None  # p; None for a matrix given without it
-    sd: Floats | None  # p; None for a correlation matrix given without it; 0 for a constant column
-    n_used: int | None  # None for a matrix given without n
-    n_dropped: int
-    rank: int  # non-null components among those computed: the table's rank whenever `spectrum` is known
+    rank: int  # non-null components among those computed, which is the table's rank whenever `spectrum` is known
     route: str
     residual: float  # the largest ‖Sv − λv‖ / λ₁
     notices: tuple[Notice, ...]
-    spectrum: Floats | None = None  # every eigenvalue, when the route found them all
-    matrix: Floats | None = None  # R or S (p × p), when the route formed it
+    n_used: int | None  # observations, each row counted by its frequency; None for a matrix given without n
+    n_dropped: int = 0
+    n_effective: float | None = None  # (Σw)² / Σw² under weights, which is what the rows are worth; otherwise None
+    spectrum: Floats | None = None  # every eigenvalue, if the route found them all
+    matrix: Floats | None = None  # the analyzed matrix (p × p), if the route formed it
     rows: FittedRows | None = None  # None for a matrix or a loaded model
-    n_effective: float | None = None  # (Σw)² / Σw², the rows of equal weight that the table is worth; None unweighted
-    imputation: Imputation | None = None  # None when incomplete rows are dropped
     limits: Limits | None = None  # for new rows; only a loaded model carries them, as it cannot work them out
+    cache: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see `caching.cached`
 
     def __post_init__(self) -> None:
-        for array in (self.eigenvalues, self.loadings, self.varying, self.mean, self.sd, self.spectrum, self.matrix):
+        for array in (self.eigenvalues, self.loadings, self.spectrum, self.matrix):
             if array is not None:
                 array.setflags(write=False)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.inputs.variables
+
+    @property
+    def descriptions(self) -> Mapping[str, str]:
+        return self.inputs.descriptions
 
     @cached_property
     def components(self) -> tuple[str, ...]:
@@ -84,18 +95,43 @@ class Model:
         return self.loadings * np.sqrt(self.eigenvalues)
 
     @property
-    def library(self) -> str:
-        """The dataframe library that the caller uses."""
-        return self.rows.table.library if self.rows else "polars"
-
-    @property
-    def unit(self) -> Floats:
-        """What each centered variable is divided by: its deviation for correlation PCA, otherwise 1."""
-        if self.scale and self.sd is not None:
-            return np.where(self.varying, self.sd, 1.0)
-        return np.ones(len(self.variables))
+    def varying(self) -> Mask:
+        """Which variables vary. A constant one has loadings of 0."""
+        return self.preparation.varying
 
     @property
     def variances(self) -> Floats:
         """The diagonal of the analyzed matrix."""
-        return self.varying.astype(float) if self.scale or self.sd is None else self.sd**2
+        return self.preparation.variances
+
+    @property
+    def imputation(self) -> "Imputation | None":
+        """The step that fills gaps, or None if incomplete rows are dropped."""
+        steps = zip(self.recipe.steps, self.preparation.steps, strict=True)
+        return next((cast("Imputation", step) for request, step in steps if request.name == IMPUTE), None)
+
+    @property
+    def library(self) -> str:
+        """The dataframe library that the caller uses."""
+        return self.rows.table.schema.library if self.rows else "polars"
+
+    # MOVING: these go once their users have moved.
+    @property
+    def scale(self) -> bool:
+        return self.preparation.scaling.standardizes
+
+    @property
+    def unit(self) -> Floats:
+        return self.preparation.divisors
+
+    @property
+    def named(self) -> bool:
+        return self.inputs.named
+
+    @property
+    def mean(self) -> Floats | None:
+        return self.preparation.mean
+
+    @property
+    def sd(self) -> Floats | None:
+        return self.preparation.sd

@@ -1,24 +1,45 @@
-"""A model as one JSON document: its numbers and names, and none of its rows. docs/models.md defines the format."""
+"""A model as one JSON document, with its numbers and names and none of its rows. docs/models.md defines the format."""
 
-import hashlib
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Notice
-from truepca.linalg.filling import Imputer
-from truepca.model.result import Imputation, Limits, Model
+from truepca.advice import either
+from truepca.base import InputError, Notice
+from truepca.model.estimators import CLASSICAL, ESTIMATORS
+from truepca.model.recipe import Recipe
+from truepca.model.result import Inputs, Limits, Model
+from truepca.model.saved_fields import FieldError, checked_fields, checksum
+from truepca.preparation import ColumnScaling, Preparation, StepRequest
+from truepca.preparation.imputation import Imputation
+from truepca.preparation.step_registry import IMPUTE, STEPS
 
-FORMAT, VERSION = "truepca-model", 1
+FORMAT, VERSION = "truepca-model", 2
 MOST_MATRIX_VARIABLES = 200  # beyond this, the matrix would dwarf a model of a few components
-OPENING = 4096  # bytes that must show a file to be a model, before a large table is read by mistake
+OPENING_BYTES = 4096  # these must show a file to be JSON, before a large table is read by mistake
 
-# What each field holds. A tuple is the shape of an array, by the names of its sizes; "?" marks what may be null.
-FIELDS: dict[str, Any] = {
+
+class _NewerError(ValueError):
+    """The model uses something that a later release added. The argument names it."""
+
+
+def _step_fields(saved: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the types of one saved step, which its name decides."""
+    name = saved.get("step")
+    if not isinstance(name, str):
+        raise FieldError("prepare.step")
+    if name not in STEPS:
+        raise _NewerError(f"the step {name!r}")
+    return {"step": str, "argument": str, "fitted": StepRequest(name).step_class.saved_fields}
+
+
+# The fields of each version, in the notation of saved_fields.py. A version keeps all those of the one before it.
+_VERSION_1: dict[str, Any] = {
     "variables": [str],
     "named": bool,
     "scale": bool,
@@ -38,28 +59,35 @@ FIELDS: dict[str, Any] = {
     "spectrum?": ("all",),
     "loadings": ("p", "k"),
     "matrix?": ("p", "p"),
-    "imputation?": {
-        "cells": int,
-        "rank": int,
-        "ridge": float,
-        "iterations": int,
-        "converged": bool,
-        "imputer": {"mean": ("p",), "unit": ("p",), "loadings": ("p", "r")},
-    },
+    "imputation?": Imputation.saved_fields,
 }
+_VERSION_2 = _VERSION_1 | {
+    "scaling": str,
+    "estimator": str,
+    "prepare": [_step_fields],
+    "mean_remainder?": ("p",),
+    "n_columns?": int,
+    "missing_codes": [{"variable": str, "codes": [float]}],
+    "descriptions": [{"variable": str, "description": str}],
+}
+FIELDS = {1: _VERSION_1, 2: _VERSION_2}
 
 
-class _FieldError(ValueError):
-    """Its argument is the field's name."""
+def _version_1_as_2(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {
+        "scaling": ColumnScaling.of(fields["scale"]).name.lower(),
+        "estimator": CLASSICAL.name,
+        "prepare": [],
+        "mean_remainder": None,
+        "n_columns": None,
+        "missing_codes": [],
+        "descriptions": [],
+    }
 
 
 def write_model(model: Model, path: Path) -> None:
-    fields = {name.rstrip("?"): getattr(model, name.rstrip("?")) for name in FIELDS}
-    if len(model.variables) > MOST_MATRIX_VARIABLES:
-        fields["matrix"] = None
-    fields |= {name: asdict(fields[name]) for name in ("limits", "imputation") if fields[name]}
-    fields |= {"notices": [asdict(notice) for notice in model.notices], "varying": model.varying.tolist()}
-    fields = _typed(fields, FIELDS, "", {})
+    """Write the model, with each field and each row of a matrix on a line of its own."""
+    fields = checked_fields(_fields_of(model), FIELDS[VERSION])
     with path.open("w", encoding="ascii", newline="\n") as file:
         file.write(f'{{\n"format": "{FORMAT}",\n"version": {VERSION},\n')
         for name, value in fields.items():
@@ -69,32 +97,35 @@ def write_model(model: Model, path: Path) -> None:
                 file.write("\n],\n")
             else:
                 file.write(f'"{name}": {json.dumps(value, default=np.ndarray.tolist)},\n')
-        file.write(f'"checksum": "{_checksum(fields)}"\n}}\n')
+        file.write(f'"checksum": "{checksum(fields)}"\n}}\n')
 
 
 def read_model(path: str | os.PathLike[str]) -> Model:
+    """Return the model in a file of this or any earlier version."""
     document = _parsed(path)
     version = document.get("version")
-    if isinstance(version, int | float) and version > VERSION:
-        raise InputError(
-            f"{path} was saved by a newer truepca, in format version {version}; this one reads up to version "
-            f"{VERSION}. Upgrade truepca to open it."
-        )
     try:
-        if version != VERSION:
-            raise _FieldError("version")
-        fields = _typed(document, FIELDS, "", {})
-        if document.get("checksum") != _checksum(fields):
+        if isinstance(version, int | float) and version > VERSION:
+            raise _NewerError(f"format version {version}")
+        if not isinstance(version, int | float) or version not in FIELDS:
+            raise FieldError("version")
+        fields = checked_fields(document, FIELDS[int(version)])
+        if document.get("checksum") != checksum(fields):
             raise _damaged(path, "its contents no longer match its checksum")
-        return _model(fields)
-    except _FieldError as error:
+        return _model_of(_version_1_as_2(fields) if version == 1 else fields)
+    except FieldError as error:
         raise _damaged(path, f"its field {error.args[0]!r} is missing or malformed") from None
+    except _NewerError as error:
+        raise InputError(
+            f"{path} was saved by a newer truepca: it uses {error.args[0]}, which this one does not know. "
+            "Upgrade truepca to open it."
+        ) from None
 
 
 def _parsed(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         with Path(path).expanduser().open("rb") as file:
-            opening = file.read(OPENING)
+            opening = file.read(OPENING_BYTES)
             # Zero bytes and a byte order mark are what an editor's UTF-16 or UTF-8 adds.
             plausible = opening.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"{")
             document = json.loads(opening + file.read()) if plausible else {}
@@ -103,7 +134,8 @@ def _parsed(path: str | os.PathLike[str]) -> dict[str, Any]:
     except (ValueError, RecursionError):
         raise _damaged(path, "it is cut short, or is not valid JSON") from None
     if document.get("format") != FORMAT:
-        raise InputError(f"{path} is not a truepca model. Make one with `truepca run FILE --save MODEL` or fit.save().")
+        saving = either(python="fit.save(path)", command_line="truepca run FILE --save MODEL")
+        raise InputError(f"{path} is not a truepca model. Make one with {saving}.")
     return dict(document)
 
 
@@ -111,60 +143,70 @@ def _damaged(path: str | os.PathLike[str], how: str) -> InputError:
     return InputError(f"The model {path} is damaged: {how}. Restore it from a copy, or fit and save it again.")
 
 
-def _typed(value: Any, kind: Any, name: str, sizes: dict[str, int]) -> Any:
-    """The value as `kind` describes it. `sizes` gathers the arrays' sizes, which must agree."""
-    if isinstance(kind, dict) and isinstance(value, dict):
-        fields = {}
-        for key, inner in kind.items():
-            field = key.rstrip("?")
-            absent = key != field and value.get(field, ...) is None
-            fields[field] = None if absent else _typed(value.get(field), inner, f"{name}.{field}".lstrip("."), sizes)
-        return fields
-    if isinstance(kind, list) and isinstance(value, list | tuple):
-        return [_typed(item, kind[0], name, sizes) for item in value]
-    if isinstance(kind, tuple):
-        return _array(value, kind, name, sizes)
-    if kind is float:
-        return float(_array(value, (), name, sizes))
-    value = value.item() if isinstance(value, np.generic) else value
-    if kind is int and type(value) is float and value.is_integer():  # JSON does not tell 50 from 50.0
-        return int(value)
-    if type(value) is not kind:
-        raise _FieldError(name)
-    return value
+def _fields_of(model: Model) -> dict[str, Any]:
+    inputs, preparation = model.inputs, model.preparation
+    return {
+        "variables": inputs.variables,
+        "named": inputs.named,
+        "n_columns": inputs.n_columns,
+        "missing_codes": [{"variable": name, "codes": codes} for name, codes in inputs.missing_codes.items()],
+        "descriptions": [{"variable": name, "description": text} for name, text in inputs.descriptions.items()],
+        "prepare": [
+            {"step": request.name, "argument": request.argument, "fitted": step.saved()}
+            for request, step in zip(model.recipe.steps, preparation.steps, strict=True)
+            if request.name != IMPUTE
+        ],
+        # Imputation is always the last step. It has a field of its own, where other programs look for it.
+        "imputation": model.imputation.saved() if model.imputation else None,
+        "scale": preparation.scaling.standardizes,
+        "scaling": preparation.scaling.name.lower(),
+        "varying": preparation.varying.tolist(),
+        "mean": preparation.mean,
+        "mean_remainder": preparation.mean_remainder,
+        "sd": preparation.sd,
+        "estimator": model.recipe.estimator.name,
+        "matrix": model.matrix if len(model.variables) <= MOST_MATRIX_VARIABLES else None,
+        "notices": [asdict(notice) for notice in model.notices],
+        "limits": asdict(model.limits) if model.limits else None,
+    } | {name: getattr(model, name) for name in _PLAIN_FIELDS}
 
 
-def _array(value: Any, shape: tuple[str, ...], name: str, sizes: dict[str, int]) -> Floats:
-    try:
-        array = np.asarray(value, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        raise _FieldError(name) from None
-    expected = tuple(sizes.setdefault(size, length) for size, length in zip(shape, array.shape, strict=False))
-    if array.ndim != len(shape) or array.shape != expected or not np.isfinite(array).all():
-        raise _FieldError(name)
-    return array
+# These are saved under the names that they have in a model.
+_PLAIN_FIELDS = ["eigenvalues", "loadings", "spectrum", "total_variance", "rank", "route", "residual"]
+_PLAIN_FIELDS += ["n_used", "n_dropped", "n_effective"]
 
 
-def _checksum(fields: dict[str, Any]) -> str:
-    """Of the values, not of the text: a file may be indented again, or pass through another program's JSON."""
-
-    def digest(array: Floats) -> str:
-        return hashlib.sha256(np.ascontiguousarray(array + 0.0, dtype="<f8").tobytes()).hexdigest()  # −0 becomes 0
-
-    return hashlib.sha256(json.dumps(fields, default=digest, sort_keys=True).encode()).hexdigest()
-
-
-def _model(fields: dict[str, Any]) -> Model:
+def _model_of(fields: dict[str, Any]) -> Model:
     for name in ("variables", "varying"):
         if len(fields[name]) != len(fields["loadings"]):
-            raise _FieldError(name)
-    if imputation := fields["imputation"]:
-        fields["imputation"] = Imputation(**imputation | {"imputer": Imputer(**imputation["imputer"])})
-    fields |= {
-        "variables": tuple(fields["variables"]),
-        "varying": np.array(fields["varying"]),
-        "loadings": np.asfortranarray(fields["loadings"]),  # as a fit has them, so that scores repeat to the last bit
-        "notices": tuple(Notice(**notice) for notice in fields["notices"]),
-        "limits": fields["limits"] and Limits(**fields["limits"]),
-    }
-    return Model(**fields)
+            raise FieldError(name)
+    if fields["scaling"].upper() not in ColumnScaling.__members__:
+        raise _NewerError(f"the scaling {fields['scaling']!r}")
+    if fields["estimator"] not in ESTIMATORS:
+        raise _NewerError(f"the estimator {fields['estimator']!r}")
+    saved_steps = [(StepRequest(saved["step"], saved["argument"]), saved["fitted"]) for saved in fields["prepare"]]
+    if fields["imputation"]:
+        saved_steps.append((StepRequest(IMPUTE), fields["imputation"]))
+    scaling = ColumnScaling[fields["scaling"].upper()]
+    steps = tuple(request.step_class.restored(saved) for request, saved in saved_steps)
+    requests = tuple(request for request, _ in saved_steps)
+    plain = {name: fields[name] for name in _PLAIN_FIELDS}
+    # The loadings are laid out as a fit has them, so that scores repeat to the last bit.
+    plain["loadings"] = np.asfortranarray(plain["loadings"])
+    return Model(
+        recipe=Recipe(scaling, len(fields["eigenvalues"]), requests, ESTIMATORS[fields["estimator"]]),
+        inputs=Inputs(
+            variables=tuple(fields["variables"]),
+            named=fields["named"],
+            n_columns=fields["n_columns"],
+            missing_codes={entry["variable"]: entry["codes"] for entry in fields["missing_codes"]},
+            descriptions={entry["variable"]: entry["description"] for entry in fields["descriptions"]},
+        ),
+        preparation=Preparation(
+            scaling, np.array(fields["varying"]), fields["mean"], fields["sd"], steps, fields["mean_remainder"]
+        ),
+        matrix=fields["matrix"],
+        notices=tuple(Notice(**notice) for notice in fields["notices"]),
+        limits=Limits(**fields["limits"]) if fields["limits"] else None,
+        **plain,
+    )

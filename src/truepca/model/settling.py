@@ -1,64 +1,57 @@
-"""Count, rank and sign, settled once for every route."""
+"""From a solver's eigenpairs to components: their number, rank and signs are settled here for every route."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral, Real
 
 import numpy as np
 
+from truepca.advice import option
 from truepca.base import Floats, InputError, count
 from truepca.linalg.bases import orthonormal, random_vectors
-from truepca.linalg.problem import Pairs, Problem, Wanted
-from truepca.linalg.threads import share
-from truepca.linalg.tiles import TILE, cuts
+from truepca.linalg.problem import Eigenpairs, Problem, Wanted
+from truepca.linalg.signs import TIED_LOADINGS, apply_sign_rule
+
+__all__ = ["apply_sign_rule"]  # MOVING
+
+# An iteration leaves a residual above rounding level, and with it a larger gap between loadings that are equal.
+ROUNDING_RESIDUAL, TIED_AFTER_ITERATION = 1e-13, 1e-7
 
 
-def read_request(n_components: object) -> int | float | None:
-    """A count, a fraction of the variance, or None for all."""
-    if n_components is None:
-        return None
-    if isinstance(n_components, Real) and not isinstance(n_components, bool):
-        value = float(n_components)
-        if value == 1 and not isinstance(n_components, Integral):
-            return None
-        if value >= 1 and value.is_integer():
-            return int(value)
-        if 0 < value < 1:
-            return value
-    raise InputError(
-        f"The number of components must be a whole number from 1, or a fraction of the variance such as 0.9; "
-        f"got {n_components!r}."
-    )
+@dataclass(slots=True)
+class Components:
+    """These are the wanted eigenvalues and their signed loadings, with how they were found."""
+
+    eigenvalues: Floats
+    loadings: Floats
+    rank: int
+    spectrum: Floats | None  # every eigenvalue, if the route found them all
+    route: str
+    pairs: Eigenpairs  # without the null components
 
 
-def wanted(request: int | float | None, n: int | None, p: int, total: float) -> Wanted:
+def wanted_components(request: int | float | None, n: int | None, p: int, total_variance: float) -> Wanted:
+    """Return what to ask of a solver, given a recipe's `n_components`, n observations and p varying columns."""
     most = p if n is None else min(n - 1, p)
     if isinstance(request, float):
-        return Wanted(most, request * total)
+        return Wanted(most, request * total_variance)
     if request is not None and request > most:
         source = count(p, "varying column") if most == p else count(most + 1, "complete row")
-        raise InputError(
+        raise TooManyComponentsError(
             f"{request:,} components were asked for, but there can be at most {most:,} with {source}. "
-            f"Ask for {most:,} or fewer."
+            f"Ask for {most:,} or fewer, as with {option('n_components', most)}."
         )
     return Wanted(request or most)
 
 
-@dataclass(slots=True)
-class Solved:
-    eigenvalues: Floats
-    loadings: Floats
-    rank: int
-    spectrum: Floats | None
-    pairs: Pairs
+class TooManyComponentsError(InputError):
+    """More components were asked for than the table has."""
 
 
-def settle(problem: Problem, pairs: Pairs) -> Solved:
-    """The wanted eigenvalues and their signed loadings. Beyond the route's vectors, components are null."""
+def settle(problem: Problem, route: str, pairs: Eigenpairs) -> Components:
+    """Return the wanted components. Any beyond the route's vectors are null, and get arbitrary directions."""
     varying, vectors = problem.varying, np.asfortranarray(pairs.vectors)
     p, found = int(np.count_nonzero(varying)), vectors.shape[1]
     k = problem.wanted.most if problem.wanted.variance is None else found
-    values = np.zeros(min(problem.n - 1, p) if pairs.complete else k)
+    values = np.zeros(min(problem.observations - 1, p) if pairs.complete else k)
     rank = min(len(values), len(pairs.values) if pairs.complete else found)
     values[:rank] = pairs.values[:rank]
     if p < len(varying):
@@ -67,20 +60,6 @@ def settle(problem: Problem, pairs: Pairs) -> Solved:
         vectors = np.hstack([vectors, np.zeros((len(varying), k - found), order="F")])
         inside = vectors[:, :found] if p == len(varying) else vectors[varying, :found]
         vectors[varying, found:] = orthonormal(random_vectors(p, k - found), inside)
-    apply_sign_rule(vectors, 1e-9 if pairs.residual < 1e-13 else 1e-7)
+    apply_sign_rule(vectors, TIED_LOADINGS if pairs.residual < ROUNDING_RESIDUAL else TIED_AFTER_ITERATION)
     pairs.vectors = vectors[:, :found]
-    return Solved(values[:k], vectors, rank, values if pairs.complete else None, pairs)
-
-
-def apply_sign_rule(vectors: Floats, tie: float = 1e-9) -> None:
-    """In place: each column's largest entry becomes positive. Of entries within `tie`, relative, the first decides."""
-
-    def work(parts: Iterator[slice]) -> None:
-        for part in parts:
-            rows = vectors.T[part]
-            size = np.abs(rows)
-            first = (size >= np.maximum.reduce(size, axis=1, keepdims=True) * (1 - tie)).argmax(axis=1)
-            rows *= np.sign(rows[np.arange(len(rows)), first])[:, None]
-            rows += 0.0  # turns −0 into 0
-
-    share(work, cuts(vectors.shape[1], max(1, TILE // len(vectors))), vectors.size // 10)
+    return Components(values[:k], vectors, rank, values if pairs.complete else None, route, pairs)

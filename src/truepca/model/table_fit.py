@@ -1,125 +1,197 @@
-"""From a table to a model."""
+"""Fitting a recipe to a table."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from truepca.base import InputError, Notice, count
+from truepca.advice import option
+from truepca.base import Floats, InputError, Notice, count
 from truepca.linalg import routes
-from truepca.linalg.costs import GUESS, Costs
+from truepca.linalg.costs import GUESSED_COMPONENTS, Costs
+from truepca.linalg.gaps import CellError
+from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.moments import Products
-from truepca.linalg.problem import Problem, Wanted
+from truepca.linalg.problem import Problem
+from truepca.linalg.routes import Plan, Route
 from truepca.linalg.threads import without_spinning
 from truepca.model import notices
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.result import Model
-from truepca.model.settling import read_request, settle, wanted
-from truepca.model.survey import Survey, enough_rows, gap_listing, survey, variances
+from truepca.model.matrix_fit import decompose
+from truepca.model.recipe import Recipe
+from truepca.model.result import Inputs, Model
+from truepca.model.settling import Components, settle, wanted_components
+from truepca.model.survey import column_deviations, enough_rows, survey
+from truepca.preparation import ColumnScaling, FittedStep, Preparation
 from truepca.tables.table import Table
+from truepca.tables.usable import cell_refusal
+
+SMALLEST_FLOAT32_SD, LARGEST_FLOAT32_SD = 3e-13, 3e12  # beyond these, sums of products leave float32's range
+ARITHMETIC_ULPS = 4  # by which centering and scaling may move a value, in units of its column's deviation
+BYTES_PER_MATRIX_ENTRY = 100  # a generous bound on what a route needs for each entry of its square matrix
 
 
 def fit_table(
-    table: Table, *, scale: bool = True, n_components: float | None = None, route: str | None = None
+    table: Table,
+    recipe: Recipe | None = None,
+    *,
+    route: str | None = None,
+    scale: bool = True,
+    n_components: float | None = None,
 ) -> Model:
-    """PCA of the table's complete rows. `route` overrides the first choice, for tests and benchmarks."""
-    request = read_request(n_components)
-    costs = _costs(table, request)
+    """Return the PCA of the table's complete rows. `route` overrides the first choice, for tests and benchmarks."""
+    recipe = recipe or Recipe.of(scale=scale, n_components=n_components)  # MOVING
+    source, steps, remarks = table, [], list[Notice]()
+    for request in recipe.steps:
+        try:
+            step, step_notices = request.step_class.fit(table, request.argument)
+            table = step.applied_to(table)
+        except CellError as error:
+            raise cell_refusal(error, table) from None
+        steps.append(step)
+        remarks += step_notices
+    model = _fit_after_steps(source, table, tuple(steps), recipe, route)
+    return replace(model, notices=(*remarks, *model.notices)) if remarks else model
+
+
+def refit(model: Model, *, n_components: int, scaling: ColumnScaling | None = None) -> Model:
+    """Return the PCA of the same rows after the same fitted steps, with other components or another scaling."""
+    assert model.rows is not None
+    recipe = replace(model.recipe, n_components=n_components, scaling=scaling or model.recipe.scaling)
+    return _fit_after_steps(model.rows.source, model.rows.table, model.preparation.steps, recipe)
+
+
+def _fit_after_steps(
+    source: Table, table: Table, steps: tuple[FittedStep, ...], recipe: Recipe, route: str | None = None
+) -> Model:
+    costs = _costs(table, recipe.n_components)
     plan = routes.choose(costs, random_access=table.cells is not None)
+    if not plan:
+        raise _too_large(table, costs)
+    if route is not None:
+        plan = {Route(route): 0.0, Route.CAREFUL: np.inf}
     try:
-        if not plan:
-            raise routes.TooLargeError
         with without_spinning(costs.n * costs.p, costs.size):
-            return _fit(table, scale, request, costs, plan if route is None else {route: 0.0, "careful": np.inf})
+            return _fit_by_plan(source, table, steps, recipe, costs, plan)
     except MemoryError:
         raise _too_large(table, costs) from None
 
 
-def _costs(table: Table, request: float | None) -> Costs:
-    p = len(table.variables) if table.cells is None else table.cells.shape[1]
-    n = 2 * p if table.cells is None else table.cells.shape[0]  # a table streams only if it is tall
-    k = GUESS if isinstance(request, float) else int(request or p)
+def _costs(table: Table, n_components: float | None) -> Costs:
+    p = len(table.variables)
+    n = 2 * p if table.cells is None else table.cells.shape[0]  # A table streams only if it is tall.
+    k = GUESSED_COMPONENTS if isinstance(n_components, float) else int(n_components or p)
     return Costs(n, p, min(k, n, p), getattr(table.cells, "nnz", None))
 
 
-def _fit(table: Table, scale: bool, request: float | None, costs: Costs, plan: dict[str, float]) -> Model:
-    # On a tall table, the pass that finds the means forms the matrix too.
-    first = next(iter(plan))
-    form: Products = "none" if first == "lanczos" or costs.n < costs.p else "single" if first == "mixed" else "double"
-    found = survey(table, form)
-    summary = enough_rows(table, found)
-    varying, variance = variances(table, summary)
-    rows = FittedRows(table, summary, found.whole, varying, np.sqrt(variance), scale, found.sample)
-    n, p = summary.count, int(np.count_nonzero(varying))
-    total = float(p if scale else np.add.reduce(variance * varying))
-    problem = _pose(rows, wanted(request, n, p, total), single=form == "single")
-    if "mixed" in plan and not 1e-25 < variance.min() <= variance.max() < 1e25:  # beyond float32's range
-        plan = {name: cost for name, cost in plan.items() if name != "mixed"}
-    name, pairs = routes.solve(problem, plan, costs)
-    solved = settle(problem, pairs)
-    remarks = [*table.notices, *_about_rows(table, found, n), *notices.about_solution(table.variables, problem, solved)]
-    if n > 3 and solved.rank < p:
-        remarks += notices.about_duplicates(table.variables, summary, problem, solved)
+def _fit_by_plan(
+    source: Table, table: Table, steps: tuple[FittedStep, ...], recipe: Recipe, costs: Costs, plan: Plan
+) -> Model:
+    products = _first_pass_products(plan, costs)
+    first_pass = survey(table, products)
+    moments = enough_rows(table, first_pass)
+    varying, sd = column_deviations(table, moments)
+    mean = moments.mean
+    preparation = Preparation(recipe.scaling, varying, mean, sd, steps, (moments.shift - mean) + moments.offset)
+    rows = FittedRows(source, table, preparation, moments, first_pass.whole, first_pass.sample)
+    variances = preparation.variances
+    if recipe.estimator.correlations is None:
+        components, matrix = _solve_rows(rows, sd, variances, recipe, products, costs, plan)
+        solution_notices = list[Notice]()
+    else:
+        matrix = recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances))
+        components, solution_notices = decompose(matrix, moments.observations, recipe.n_components)
     return Model(
-        variables=table.variables,
-        named=table.named,
-        scale=scale,
-        eigenvalues=solved.eigenvalues,
-        loadings=solved.loadings,
-        total_variance=total,
-        varying=varying,
-        mean=summary.mean,
-        sd=rows.sd * varying,
-        n_used=n,
-        n_dropped=found.incomplete,
-        rank=solved.rank,
-        route=name,
-        residual=pairs.residual,
-        notices=tuple(remarks),
-        spectrum=solved.spectrum,
-        matrix=problem.matrix,
+        recipe=recipe,
+        inputs=Inputs.of(table.schema),
+        preparation=preparation,
+        eigenvalues=components.eigenvalues,
+        loadings=components.loadings,
+        total_variance=float(np.add.reduce(variances)),
+        rank=components.rank,
+        route=components.route,
+        residual=components.pairs.residual,
+        notices=(
+            *table.notices,
+            *notices.about_rows(table, first_pass, moments),
+            *solution_notices,
+            *notices.about_components(table.variables, preparation, components),
+            *notices.about_duplicates(rows, components),
+        ),
+        n_used=moments.observations,
+        n_dropped=round(first_pass.incomplete_weight) if moments.frequencies else first_pass.incomplete,
+        n_effective=moments.effective if moments.weighted and not moments.frequencies else None,
+        spectrum=components.spectrum,
+        matrix=matrix,
         rows=rows,
-        n_effective=summary.effective if summary.weighted else None,
     )
 
 
-def _pose(rows: FittedRows, asked: Wanted, single: bool) -> Problem:
-    """The problem takes over any cross-products, and turns them into R or S in place."""
-    summary, varying, sd, n = rows.moments, rows.varying, rows.sd, rows.moments.count
-    # Half an ulp of the offset, and a few roundings of the spread. Few rows, or many columns, let noise line up.
-    lining_up = 0.5 + (1 + 0.5 * len(sd) ** 0.5) / n**0.5
-    noise = rows.table.epsilon * (np.abs(summary.shift) / sd + 4) * (varying * lining_up)
-    matrix, summary.cross = summary.cross, None
-    problem = Problem(n, varying, sd, rows.scale, asked, noise, rows.operator, wide=matrix is None and n < len(sd))
+def _first_pass_products(plan: Plan, costs: Costs) -> Products:
+    """Return how the pass that finds the means is to form the matrix too, which it can on a tall table."""
+    first = next(iter(plan))
+    if first is Route.LANCZOS or costs.n < costs.p:
+        return "none"
+    return "single" if first is Route.MIXED else "double"
+
+
+def _solve_rows(
+    rows: FittedRows, sd: Floats, variances: Floats, recipe: Recipe, products: Products, costs: Costs, plan: Plan
+) -> tuple[Components, Floats | None]:
+    """Return the components of ZᵀZ / (n − 1), and that matrix if it was formed."""
+    moments, varying = rows.moments, rows.preparation.varying
+    p, total = int(np.count_nonzero(varying)), float(np.add.reduce(variances))
+    # The problem takes over any cross-products, which become the analyzed matrix in place.
+    matrix, moments.cross = moments.cross, None
+    nonzero_sd = np.where(varying, sd, 1.0)
+    problem = Problem(
+        n=moments.count,
+        observations=moments.observations,
+        varying=varying,
+        sd=nonzero_sd / rows.preparation.divisors,
+        standardized=recipe.scaling.standardizes,
+        wanted=wanted_components(recipe.n_components, moments.observations, p, total),
+        noise=_storage_noise(rows, nonzero_sd),
+        operator=rows.operator,
+        wide=matrix is None and moments.count < len(sd),
+    )
     if matrix is not None:
-        factor = varying / sd if rows.scale else varying
-        with np.errstate(invalid="ignore"):  # float32 products may have overflowed, and then go unused
-            matrix *= factor / summary.divisor
-            matrix *= factor[:, None]
-        matrix.flat[:: len(matrix) + 1] = varying if rows.scale else varying * summary.squares / summary.divisor
-        problem.matrix, problem.rough = (None, matrix) if single else (matrix, None)
-    return problem
+        factors = rows.preparation.factors
+        with np.errstate(invalid="ignore"):  # Products in float32 may have overflowed, and then go unused.
+            matrix *= factors / moments.divisor
+            matrix *= factors[:, None]
+        matrix.flat[:: len(matrix) + 1] = variances
+        if products == "single":
+            problem.float32_matrix = matrix
+        else:
+            problem.matrix = matrix
+    if Route.MIXED in plan and not SMALLEST_FLOAT32_SD < nonzero_sd.min() <= nonzero_sd.max() < LARGEST_FLOAT32_SD:
+        plan = {route: cost for route, cost in plan.items() if route is not Route.MIXED}
+    return settle(problem, *routes.solve(problem, plan, costs)), problem.matrix
 
 
-def _about_rows(table: Table, found: Survey, n: int) -> Iterator[Notice]:
-    if found.incomplete and found.gaps is not None:
-        heavy = " That is much of the table, and the rest may not be typical: consider imputing the gaps."
-        yield Notice(
-            "dropped-rows",
-            f"Dropped {found.incomplete:,} of {count(table.n_rows, 'row')} for missing values in "
-            f"{gap_listing(table, found.gaps)}.{heavy if found.incomplete > table.n_rows / 5 else ''}",
-        )
-    if weightless := table.n_rows - found.incomplete - n:
-        yield Notice("zero-weights", f"Left out {count(weightless, 'row')} with weight 0.")
+def _storage_noise(rows: FittedRows, sd: Floats) -> Floats:
+    """Return how far the rounding of the stored values may move a component along each column, in deviations.
+
+    Rounding errors that are independent give half an ulp. With few rows or many columns they can line up by chance,
+    and the largest singular value of such noise grows as √p / √n.
+    """
+    n, p = rows.moments.count, len(sd)
+    chance_alignment = 0.5 + (1 + 0.5 * p**0.5) / n**0.5
+    ulps = np.abs(rows.moments.shift) / sd + ARITHMETIC_ULPS
+    noise: Floats = rows.table.schema.epsilon * ulps * (rows.preparation.varying * chance_alignment)
+    return noise
 
 
 def _too_large(table: Table, costs: Costs) -> InputError:
-    limit = routes.memory_limit()
-    fits = [k for k in (1000, 200, 50, 10, 2) if k < min(costs.k, costs.size / 4) and table.cells is not None]
-    fits = [k for k in fits if Costs(costs.n, costs.p, k).memory("lanczos") < limit / 2]
-    advice = (
-        f"Ask for at most {fits[0]:,} components" if fits else f"Choose at most {int((limit / 100) ** 0.5):,} columns"
-    )
+    limit = memory_limit()
+    # Only Lanczos needs no square matrix, and it needs random access and few components.
+    fewer = [k for k in (1000, 200, 50, 10, 2) if k < min(costs.k, costs.size / 4) and table.cells is not None]
+    fewer = [k for k in fewer if Costs(costs.n, costs.p, k).lanczos_memory() < limit / 2]
+    if fewer:
+        advice = f"Ask for at most {fewer[0]:,} components, with {option('n_components', fewer[0])}"
+    else:
+        advice = f"Choose at most {int((limit / BYTES_PER_MATRIX_ENTRY) ** 0.5):,} columns, with {option('columns')}"
     return InputError(
         f"Finding {count(costs.k, 'component')} of the {count(costs.p, 'column')} in {table.name} needs about "
-        f"{costs.memory('careful') / 1e9:,.1f} GB, more than is free of the {limit / 1e9:,.1f} GB here. {advice}."
+        f"{costs.careful_memory() / 1e9:,.1f} GB, more than is free of the {limit / 1e9:,.1f} GB here. {advice}."
     )

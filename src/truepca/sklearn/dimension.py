@@ -8,7 +8,7 @@ from truepca.base import Floats
 
 
 def most_likely(spectrum: Floats, n: int) -> int:
-    """From all p eigenvalues, largest first. It is below p, and at least 1 if there is any choice."""
+    """Return that number from all p eigenvalues, largest first. It is below p, and at least 1 if there is a choice."""
     p, rank = len(spectrum), int(np.count_nonzero(spectrum))
     if rank < p or p == 1:
         return min(rank, p - 1)  # a model with no noise left is infinitely likely

@@ -1,4 +1,4 @@
-"""The estimator. It inherits its parameters, feature names and output containers, and replaces the arithmetic."""
+"""The scikit-learn estimator. It inherits its interface from the original, and replaces the arithmetic."""
 
 from dataclasses import replace
 from numbers import Integral
@@ -10,10 +10,8 @@ from sklearn import decomposition
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from truepca.base import Floats, InputError
-from truepca.linalg.prepared import Centering
-from truepca.linalg.sparse import as_cells
-from truepca.model.fitted_rows import prepared
-from truepca.sklearn import solving
+from truepca.preparation import ColumnScaling, Preparation
+from truepca.sklearn import attributes
 from truepca.tables.arrays import epsilon_of
 
 # Read as they are, without a copy. Any other type is converted to the first.
@@ -39,7 +37,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
 
     def __init__(
         self,
-        n_components: solving.Request = None,
+        n_components: attributes.ComponentRequest = None,
         *,
         scale: bool = False,
         copy: bool = True,
@@ -66,53 +64,51 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the components of X, an array, a frame or a sparse matrix. `y` is ignored."""
-        self._learn(X)
+        self._fit_whole(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
-        """Fit, and give the scores of X."""
-        return self._scores(self._learn(X))
+        """Fit, and return the scores of X."""
+        return self._scores(self._fit_whole(X))
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add a batch of any size. The result is that of one `fit` on all the rows so far."""
         self._validate_params()
-        first = not hasattr(self, "_past")
+        first = not hasattr(self, "_seen")
         x = self._read(X, reset=first)
         self._check_count(x.shape[1], "n_features")
-        summary, epsilon = solving.summarize(x), epsilon_of(x.dtype)
+        summary, epsilon = attributes.summarize(x), epsilon_of(x.dtype)
         dtype = _output_type(x) if first else np.result_type(_output_type(x), self.mean_)
         if not first:
-            past = solving.resumed(self._past) if isinstance(self._past, solving.Solution) else self._past
-            summary, epsilon = past.merge(summary), max(epsilon, self._epsilon)
-        self._publish(solving.solve_factor(summary, epsilon, self.n_components, self.scale), dtype)
-        self._past: Any = summary
+            seen = attributes.resumed(self._seen) if isinstance(self._seen, attributes.FittedAttributes) else self._seen
+            summary, epsilon = seen.merge(summary), max(epsilon, self._epsilon)
+        self._publish(attributes.solve_factor(summary, epsilon, self.n_components, self.scale), dtype)
+        self._seen: Any = summary
         self._epsilon: float = epsilon
         return self
 
     def transform(self, X: Any) -> NDArray[Any]:
-        """The scores of X: one column per component."""
+        """Return the scores of X, with one column per component."""
         check_is_fitted(self)
         return self._scores(self._read(X, reset=False))
 
     def inverse_transform(self, X: Any) -> NDArray[Any]:
-        """Rows in the features' own units, rebuilt from their scores."""
+        """Return rows in the features' own units, rebuilt from their scores."""
         check_is_fitted(self)
         scores = check_array(X, input_name="X", dtype=DTYPES[:2], ensure_min_features=0)
         stretch = np.sqrt(self.explained_variance_)[:, None] if self.whiten else 1
-        rows: NDArray[Any] = scores @ (self.components_ * stretch * self._unit)
-        rows += self.mean_
-        return rows
+        return self._preparation.invert(scores @ (self.components_ * stretch))
 
     def get_covariance(self) -> NDArray[Any]:
-        """The covariance of the probabilistic model, in the features' own units."""
-        covariance: NDArray[Any] = super().get_covariance() * self._unit * self._unit[:, None]
+        """Return the covariance of the probabilistic model, in the features' own units."""
+        covariance: NDArray[Any] = super().get_covariance() * self._divisors * self._divisors[:, None]
         return covariance
 
     def get_precision(self) -> NDArray[Any]:
-        """The inverse of `get_covariance`."""
+        """Return the inverse of `get_covariance`."""
         precision: NDArray[Any] = super().get_precision()
         # Without noise, scikit-learn inverts `get_covariance`, which is in these units already.
-        return precision / self._unit / self._unit[:, None] if self.noise_variance_ else precision
+        return precision / self._divisors / self._divisors[:, None] if self.noise_variance_ else precision
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -120,8 +116,17 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         return tags
 
     @property
-    def _unit(self) -> NDArray[Any]:
-        return np.ones_like(self.mean_) if self.scale_ is None else self.scale_
+    def _preparation(self) -> Preparation:
+        """The preparation that the public attributes describe, which callers are free to replace."""
+        if self.scale_ is None:
+            scaling, sd = ColumnScaling.NONE, self._sd
+        else:
+            scaling, sd = ColumnScaling.UNIT_VARIANCE, self.scale_.astype(float)
+        return Preparation(scaling, sd > 0, self.mean_.astype(float), sd, mean_remainder=self._mean_remainder)
+
+    @property
+    def _divisors(self) -> NDArray[Any]:
+        return self._preparation.divisors.astype(self.mean_.dtype)
 
     def _read(self, X: Any, *, reset: bool) -> Any:
         plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in DTYPES
@@ -135,18 +140,18 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         if isinstance(self.n_components, Integral) and int(self.n_components) > most:
             raise InputError(f"n_components={self.n_components} must be between 0 and {bound}={most}.")
 
-    def _learn(self, X: Any) -> Any:
+    def _fit_whole(self, X: Any) -> Any:
         self._validate_params()
         x = self._read(X, reset=True)
         self._check_count(min(x.shape), "min(n_samples, n_features)")
         if self.n_components == "mle" and x.shape[0] < x.shape[1]:
             raise InputError("n_components='mle' is only supported if n_samples >= n_features.")
-        solution = solving.solve_table(x, self.n_components, self.scale)
+        solution = attributes.solve_table(x, self.n_components, self.scale)
         self._publish(solution, _output_type(x))
-        self._past, self._epsilon = replace(solution, components=self.components_), epsilon_of(x.dtype)
+        self._seen, self._epsilon = replace(solution, components=self.components_), epsilon_of(x.dtype)
         return x
 
-    def _publish(self, solution: solving.Solution, dtype: Any) -> None:
+    def _publish(self, solution: attributes.FittedAttributes, dtype: Any) -> None:
         moments, variances = solution.moments, solution.variances
         self.n_samples_ = self.n_samples_seen_ = moments.count
         self.n_components_ = len(variances)
@@ -156,9 +161,9 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         self.singular_values_ = np.sqrt(variances * (moments.count - 1)).astype(dtype)
         self.noise_variance_ = np.dtype(dtype).type(solution.noise)
         self.mean_: NDArray[Any] = moments.mean.astype(dtype)
-        self.scale_: NDArray[Any] | None = solution.unit.astype(dtype) if self.scale else None
+        self.scale_: NDArray[Any] | None = solution.divisors.astype(dtype) if self.scale else None
         # What `mean_` misses: near 10,000 a float32 resolves only 0.001.
-        self._mean_rest = (moments.shift - self.mean_) + moments.offset
+        self._mean_remainder = (moments.shift - self.mean_) + moments.offset
         self._sd = np.sqrt(np.abs(moments.squares) / moments.count)
 
     def _scores(self, x: Any) -> NDArray[Any]:
@@ -166,13 +171,10 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         if self.whiten:
             spread = np.sqrt(self.explained_variance_, dtype=float)
             vectors = vectors / np.where(spread > 0, spread, np.inf)
-        table = prepared(as_cells(x), Centering(self.mean_.astype(float)), self._sd, 1 / self._unit.astype(float))
         with np.errstate(invalid="ignore"):
-            scores = table.times(vectors) if self.n_components_ else np.empty((x.shape[0], 0))
+            scores = self._preparation.project(x, vectors) if self.n_components_ else np.empty((x.shape[0], 0))
             if not np.isfinite(scores[:, :1].sum()):
-                solving.refuse_gaps(x)
-        if np.any(np.abs(self._mean_rest) > 1e-12 * self._sd):
-            scores -= (self._mean_rest / self._unit) @ vectors
+                attributes.refuse_gaps(x)
         return scores.astype(np.result_type(_output_type(x), self.mean_), copy=False)
 
 

@@ -13,12 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.base import Floats
-from truepca.linalg.filling import STRIP, Imputer
+from truepca.linalg.constancy import variances_from_sums
 from truepca.linalg.nesterov import Momentum
 from truepca.linalg.sparse import as_cells
+from truepca.linalg.sums import whitening
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import ALL, cuts
-from truepca.model.imputing.census import Census
+from truepca.preparation.imputation.census import GapCensus
+from truepca.preparation.imputation.filling import STRIP, Imputer
 from truepca.tables import Block, Table
 
 TOLERANCE, MOST_ITERATIONS = 1e-3, 200
@@ -27,13 +29,13 @@ SPARE = 10  # components followed beyond the rank, so that the last one settles 
 WARMING = 3  # rounds in which random directions may show nothing yet
 
 
-class Setting(NamedTuple):
+class Regularization(NamedTuple):
     rank: int  # components to fill with
     ridge: float  # the multiple of the noise that is taken off each eigenvalue
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class FactorModel:
     """The standardized table's matrix as FFᵀ + level·I."""
 
     mean: Floats  # p
@@ -43,9 +45,9 @@ class Estimate:
     basis: Floats  # p × m: the leading components so far
 
     @classmethod
-    def of_means(cls, known: Census) -> "Estimate":
-        empty = np.zeros((len(known.sums), 0))
-        return cls(known.mean, np.where(known.varying, known.high / 2 - known.low / 2, 1.0), empty, 1.0, empty)
+    def of_means(cls, census: GapCensus) -> "FactorModel":
+        empty = np.zeros((len(census.sums), 0))
+        return cls(census.mean, np.where(census.varying, census.high / 2 - census.low / 2, 1.0), empty, 1.0, empty)
 
     @cached_property
     def imputer(self) -> Imputer:
@@ -53,82 +55,84 @@ class Estimate:
         excess, turn = np.linalg.eigh(self.factors.T @ self.factors)
         return Imputer(self.mean, self.unit, self.factors @ (turn / np.sqrt(excess.clip(0) + self.level))[:, ::-1])
 
-    def widened(self, rank: int) -> "Estimate":
+    def widened(self, rank: int) -> "FactorModel":
         p, m = self.basis.shape
         more = np.random.default_rng(m).standard_normal((p, max(min(rank + SPARE, p) - m, 0)))
         factors = np.hstack([self.factors, np.zeros((p, rank))])[:, :rank]
         return replace(self, factors=factors, basis=np.linalg.qr(np.hstack([self.basis, more]))[0])
 
-    def relative(self, origin: "Estimate") -> Floats:
+    def relative(self, origin: "FactorModel") -> Floats:
         """As a point that can be moved freely: p × (2 + rank), without units."""
         return np.column_stack([(self.mean - origin.mean) / origin.unit, np.log(self.unit / origin.unit), self.factors])
 
-    def moved(self, step: Floats) -> "Estimate":
+    def moved(self, step: Floats) -> "FactorModel":
         mean, unit = self.mean + step[:, 0] * self.unit, self.unit * np.exp(step[:, 1])
         return replace(self, mean=mean, unit=unit, factors=self.factors + step[:, 2:])
 
 
-class Progress(NamedTuple):
-    estimate: Estimate
+class IterationResult(NamedTuple):
+    model: FactorModel
     iterations: int
     converged: bool
 
 
 def iterate(
     table: Table,
-    known: Census,
-    start: Estimate,
-    setting: Setting,
+    census: GapCensus,
+    start: FactorModel,
+    regularization: Regularization,
     tolerance: float = TOLERANCE,
     most: int = MOST_ITERATIONS,
-) -> Progress:
-    """Improve the estimate until a round moves the filled values by less than `tolerance` deviations of the noise."""
-    if not setting.rank:
-        return Progress(Estimate.of_means(known), 0, True)
-    before = start.widened(setting.rank)
+) -> IterationResult:
+    """Improve the model until a round moves the filled values by less than `tolerance` deviations of the noise."""
+    if not regularization.rank:
+        return IterationResult(FactorModel.of_means(census), 0, True)
+    before = start.widened(regularization.rank)
     fewest = 1 if before.basis.size in (start.basis.size, len(start.mean) ** 2) else WARMING
-    reach = tolerance * np.sqrt(known.varying.sum() * max(known.share, 0.01))
+    reach = tolerance * np.sqrt(census.varying.sum() * max(census.share, 0.01))
     for iteration in range(1, most + 1):
-        after, noise = _round(table, known, before, setting)
+        after, noise = _round(table, census, before, regularization)
         if iteration >= fewest and _distance(before, after) <= reach * np.sqrt(max(noise, 1e-6)):
-            return Progress(after, iteration, True)
+            return IterationResult(after, iteration, True)
         if iteration == 1:  # its step from the start says nothing of those to come
             origin, before, momentum = after, after, Momentum(after.relative(after))
         else:
             reached = after.relative(origin)
             before = after.moved(momentum.ahead(before.relative(origin), reached) - reached)
-    return Progress(after, most, False)
+    return IterationResult(after, most, False)
 
 
-def _distance(before: Estimate, after: Estimate) -> float:
+def _distance(before: FactorModel, after: FactorModel) -> float:
     """Rows one deviation along each component stand in for the table, which would take a pass to read."""
     steps = np.vstack([after.factors.T, np.sqrt(after.level) * after.imputer.loadings.T, np.zeros(len(after.unit))])
     probes = after.mean + steps * after.unit
     return float(np.linalg.norm((after.imputer.rebuilt(probes) - before.imputer.rebuilt(probes)) / after.unit))
 
 
-def _round(table: Table, known: Census, before: Estimate, setting: Setting) -> tuple[Estimate, float]:
-    """The estimate from the table as `before` fills it, and the variance of a cell's noise."""
-    sums: Floats = table.fold(partial(_sums, before.imputer, before.basis, known.weight.max()), add)
+def _round(
+    table: Table, census: GapCensus, before: FactorModel, regularization: Regularization
+) -> tuple[FactorModel, float]:
+    """The model from the table as `before` fills it, and the variance of a cell's noise."""
+    sums: Floats = table.fold(partial(_sums, before.imputer, before.basis, census.weight.max()), add)
     weight, weight_squares = sums[-1, :2]
-    offset, squares, cross = np.split(sums[:-1] / weight * known.varying[:, None], [1, 2], axis=1)
-    varying = squares - offset**2 > 1e-12 * squares
-    sd = np.sqrt(np.where(varying, squares - offset**2, 1.0))
+    offset, squares, cross = np.split(sums[:-1] / weight * census.varying[:, None], [1, 2], axis=1)
+    variances = variances_from_sums(offset, squares)
+    varying = variances > 0
+    sd = np.sqrt(np.where(varying, variances, 1.0))
     cross -= offset * (offset.T @ before.basis)
     # Covariances with uncorrelated scores of variance 1 are scaled loadings, up to a turn (Nyström).
-    spread, axes = np.linalg.eigh(before.basis.T @ cross)
-    whitening = axes / np.sqrt(np.where(spread > 1e-13 * spread[-1], spread, np.inf))
-    basis, deviations, _ = np.linalg.svd(cross / sd @ whitening, full_matrices=False)
+    basis, deviations, _ = np.linalg.svd(cross / sd @ whitening(before.basis.T @ cross), full_matrices=False)
 
-    rank, p = setting.rank, int(varying.sum())
-    n, values = max(weight**2 / weight_squares, rank + 2), deviations[:rank] ** 2
+    rank, p = regularization.rank, int(varying.sum())
+    observations = weight * census.weight.max() if table.schema.frequencies else weight**2 / weight_squares
+    n, values = max(observations, rank + 2), deviations[:rank] ** 2
     # The variance left over, per degree of freedom. Filled cells leave none, and do not count.
-    noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - known.share)), LEAST_NOISE)
-    level = setting.ridge * noise * max(1, p / (n - 1))  # in a wide table the noise gathers in n − 1 components
+    noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - census.share)), LEAST_NOISE)
+    level = regularization.ridge * noise * max(1, p / (n - 1))  # in a wide table the noise gathers in n − 1 components
     factors = basis[:, :rank] * varying * np.sqrt((values - level).clip(0))
     left, _, right = np.linalg.svd(factors.T @ before.factors)  # turned to face the last, so that the two compare
     mean, unit = before.mean + offset[:, 0] * before.unit, before.unit * sd[:, 0]
-    return Estimate(mean, unit, factors @ (left @ right), level, basis), noise
+    return FactorModel(mean, unit, factors @ (left @ right), level, basis), noise
 
 
 def _sums(imputer: Imputer, basis: Floats, total: float, block: Block) -> Floats:

@@ -7,21 +7,23 @@ from math import ceil
 import numpy as np
 
 from truepca.base import Floats, InputError, Ints, Mask
-from truepca.linalg.filling import STRIP
-from truepca.linalg.gaps import InfinityError
+from truepca.linalg.constancy import values_differ
+from truepca.linalg.gaps import infinite_cell
+from truepca.linalg.moments import EPSILON
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL, cuts
-from truepca.model.fitted_rows import refuse_infinity, usable
-from truepca.model.sampling import RowSample
+from truepca.preparation.imputation.filling import STRIP
 from truepca.tables import Block, Table
 from truepca.tables.memory import picked
 from truepca.tables.names import quoted
+from truepca.tables.sampling import RowSample
+from truepca.tables.usable import usable_rows
 
 MOST_SAMPLED_COLUMNS = 600
 
 
 @dataclass(frozen=True)
-class Census:
+class GapCensus:
     """Of the rows that have a positive weight and at least one value. The arrays are per column."""
 
     rows: int
@@ -35,9 +37,9 @@ class Census:
     def share(self) -> float:
         return float(self.gaps.mean() / self.rows)
 
-    def merge(self, other: "Census") -> "Census":
+    def merge(self, other: "GapCensus") -> "GapCensus":
         sums = self.rows + other.rows, self.gaps + other.gaps, self.weight + other.weight, self.sums + other.sums
-        return Census(*sums, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
+        return GapCensus(*sums, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
 
     @property
     def mean(self) -> Floats:
@@ -46,27 +48,24 @@ class Census:
 
     @property
     def varying(self) -> Mask:
-        return self.high / 2 - self.low / 2 > 1e-15 * np.abs(self.high)
+        return values_differ(self.low, self.high, EPSILON)
 
 
-def census(table: Table) -> Census:
-    try:
-        known = table.fold(_count, Census.merge)
-    except InfinityError as error:
-        raise refuse_infinity(table, error) from None
-    if empty := [table.variables[j] for j in np.flatnonzero(known.weight == 0)]:
+def take_census(table: Table) -> GapCensus:
+    census = table.fold(_count, GapCensus.merge)
+    if empty := [table.variables[j] for j in np.flatnonzero(census.weight == 0)]:
         raise InputError(f"{table.name} has no value to fill from in {quoted(empty)}. Leave out the empty columns.")
-    return known
+    return census
 
 
-def _count(block: Block) -> Census:
+def _count(block: Block) -> GapCensus:
     cells, (n, p) = as_cells(block.cells), block.cells.shape
-    known = Census(0, np.zeros(p, dtype=np.intp), np.zeros(p), np.zeros(p), np.full(p, np.inf), np.full(p, -np.inf))
+    census = GapCensus(0, np.zeros(p, dtype=np.intp), np.zeros(p), np.zeros(p), np.full(p, np.inf), np.full(p, -np.inf))
     for span in cuts(n, 1 + STRIP // p):
         x = np.asarray(cells[span, ALL], dtype=float)
         if np.isinf(x).any():
             row, column = np.argwhere(np.isinf(x))[0].tolist()
-            raise InfinityError(block.start + span.start + row, column)
+            raise infinite_cell(block.start + span.start + row, column)
         weights = np.ones(len(x)) if block.weights is None else block.weights[span]
         used = (weights > 0) & ~np.isnan(x).all(axis=1)
         if used.any():
@@ -74,8 +73,8 @@ def _count(block: Block) -> Census:
             gaps = np.isnan(x)
             with np.errstate(over="ignore"):  # the fit refuses such values, and names the column
                 sums = weights @ ~gaps, weights @ np.where(gaps, 0, x)
-                known = known.merge(Census(len(x), gaps.sum(axis=0), *sums, np.fmin.reduce(x), np.fmax.reduce(x)))
-    return known
+                census = census.merge(GapCensus(len(x), gaps.sum(axis=0), *sums, np.fmin.reduce(x), np.fmax.reduce(x)))
+    return census
 
 
 def sample_rows(table: Table) -> RowSample:
@@ -86,7 +85,7 @@ def sample_rows(table: Table) -> RowSample:
 
 
 def _sample_block(block: Block, columns: range) -> RowSample:
-    rows = usable(replace(block, cells=picked(block.cells, columns)), look=False)
+    rows = usable_rows(replace(block, cells=picked(block.cells, columns)), assume_complete=True)
     if not rows.cells.shape[0]:
         return RowSample(np.empty(0, dtype=np.intp), np.empty((0, len(columns))), rows.weights)
     return rows.sample(block.start)

@@ -7,87 +7,89 @@ from math import ceil, sqrt
 import numpy as np
 
 from truepca.base import Floats
+from truepca.linalg.constancy import values_differ
+from truepca.linalg.moments import EPSILON
 from truepca.linalg.threads import one_blas_thread
-from truepca.model.imputing.census import Census, census
-from truepca.model.imputing.iteration import Estimate, Setting, iterate
-from truepca.model.sampling import RowSample
+from truepca.preparation.imputation.census import GapCensus, take_census
+from truepca.preparation.imputation.iteration import FactorModel, Regularization, iterate
 from truepca.tables import Table, open_table
+from truepca.tables.sampling import RowSample
 
 RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
 FOLDS = 10  # each hides a tenth of the known cells
 ENOUGH_HIDDEN = 5_000  # cells; further folds would hardly change the choice
 RIDGES = (2.0, 1.0)  # 1 suits equal, normal noise; real tables often do better with more, and settle sooner
-MEANS = Setting(0, 1.0)
+MEANS = Regularization(0, 1.0)
 MARGIN = 0.4  # standard errors
 PATIENCE = 3  # ranks tried beyond the best so far
 QUICK, THOROUGH = (0.1, 10), (0.01, 40)  # a trial's tolerance, and its most iterations
 
 
-def choose_setting(sample: RowSample) -> Setting:
+def choose_regularization(sample: RowSample) -> Regularization:
     """The rank and ridge that best restore hidden cells. Rank 0 when nothing does better than the means."""
     trials = list(_trials(sample))
     if not trials:
         return MEANS
     most, failures = min(trial.most for trial in trials), 0
     with one_blas_thread():  # the products are small and many: waking threads for each costs more than it saves
-        search = _Search(trials)
+        search = _RankSearch(trials)
         for rank in RANKS:
             if rank > most or failures == PATIENCE:
                 break
-            outcomes = [search.attempt(Setting(rank, ridge)) for ridge in RIDGES]
+            outcomes = [search.attempt(Regularization(rank, ridge)) for ridge in RIDGES]
             failures = 0 if any(outcomes) else failures + 1
         return search.steadiest()
 
 
-class _Search:
-    """The best setting so far. Another must beat it by a margin: needless components are slow to settle."""
+class _RankSearch:
+    """The best regularization so far. Another must beat it by a margin: needless components are slow to settle."""
 
-    def __init__(self, trials: list["_Trial"]) -> None:
+    def __init__(self, trials: list["_HiddenCells"]) -> None:
         self.trials, self.best = trials, MEANS
         self.least = self._errors(self.best)
         self.negligible = 1e-7 * self.least.mean()
 
-    def _errors(self, setting: Setting, effort: tuple[float, int] = QUICK) -> Floats:
-        return np.concatenate([trial.errors(setting, effort) for trial in self.trials])
+    def _errors(self, regularization: Regularization, effort: tuple[float, int] = QUICK) -> Floats:
+        return np.concatenate([trial.errors(regularization, effort) for trial in self.trials])
 
-    def attempt(self, setting: Setting) -> bool:
-        errors = self._errors(setting)
+    def attempt(self, regularization: Regularization) -> bool:
+        errors = self._errors(regularization)
         gain = self.least - errors
         better = bool(gain.mean() > self.negligible + MARGIN * gain.std() / sqrt(len(gain)))
         if better:
-            self.best, self.least = setting, errors
+            self.best, self.least = regularization, errors
         return better
 
-    def steadiest(self) -> Setting:
+    def steadiest(self) -> Regularization:
         """With outliers, a weak ridge can look best at first and then drift far off. Only a longer trial shows it."""
         stronger = self.best._replace(ridge=2 * self.best.ridge)
-        return min(self.best, stronger, key=lambda setting: self._errors(setting, THOROUGH).sum())
+        return min(self.best, stronger, key=lambda regularization: self._errors(regularization, THOROUGH).sum())
 
 
 @dataclass
-class _Trial:
+class _HiddenCells:
     """A standardized sample with some known cells hidden. Each rank starts from where the last one ended."""
 
     table: Table
-    known: Census
+    census: GapCensus
     shown: Floats
     hidden: Floats  # NaN elsewhere
-    estimate: Estimate
+    model: FactorModel
 
     @property
     def most(self) -> int:
         n, p = self.shown.shape
         return int(min(p - 1, (n - 1) // 2))
 
-    def errors(self, setting: Setting, effort: tuple[float, int]) -> Floats:
+    def errors(self, regularization: Regularization, effort: tuple[float, int]) -> Floats:
         """Each row's weighted sum of squared errors."""
-        self.estimate = found = iterate(self.table, self.known, self.estimate, setting, *effort).estimate
+        self.model = found = iterate(self.table, self.census, self.model, regularization, *effort).model
         filled = found.mean + found.imputer.standardized(self.shown) * found.unit
         squares: Floats = np.nansum((filled - self.hidden) ** 2, axis=1)
         return squares if self.table.weights is None else squares * (self.table.weights / self.table.weights.max())
 
 
-def _trials(sample: RowSample) -> Iterator[_Trial]:
+def _trials(sample: RowSample) -> Iterator[_HiddenCells]:
     if len(sample.values) < 3:
         return
     # In an order of their own, so that shuffling a small table does not change which cells are hidden.
@@ -98,7 +100,7 @@ def _trials(sample: RowSample) -> Iterator[_Trial]:
     for fold in range(min(FOLDS, ceil(ENOUGH_HIDDEN * FOLDS / max(cells, 1)))):
         shown = np.where(folds == fold, np.nan, x)
         low, high = np.fmin.reduce(shown), np.fmax.reduce(shown)
-        columns = high - low > 1e-13 * np.abs(high)
+        columns = values_differ(low, high, EPSILON)
         rows = ~np.isnan(shown[:, columns]).all(axis=1)
         if np.count_nonzero(columns) > 1 and np.count_nonzero(rows) > 2:
             # The range goes first, so that no square overflows.
@@ -107,5 +109,5 @@ def _trials(sample: RowSample) -> Iterator[_Trial]:
             z = (z - np.nanmean(np.where(hide, np.nan, z), axis=0)) / np.nanstd(z, axis=0)
             shown = np.where(hide, np.nan, z)
             table = open_table(shown, weights=None if weights is None else weights[rows])
-            known = census(table)
-            yield _Trial(table, known, shown, np.where(hide, z, np.nan), Estimate.of_means(known))
+            census = take_census(table)
+            yield _HiddenCells(table, census, shown, np.where(hide, z, np.nan), FactorModel.of_means(census))

@@ -14,24 +14,29 @@ from truepca.base import Floats, InputError
 from truepca.linalg.bases import orthonormal
 from truepca.linalg.factors import Factor, factor, square_root
 from truepca.linalg.moments import Moments, NotFiniteError
+from truepca.linalg.signs import apply_sign_rule
 from truepca.linalg.sparse import as_cells
+from truepca.model.recipe import Recipe
 from truepca.model.result import Model
 from truepca.model.scoring import fitted_rows
-from truepca.model.settling import apply_sign_rule
+from truepca.model.settling import TooManyComponentsError
 from truepca.model.survey import survey
-from truepca.model.table_fit import fit_table
+from truepca.model.table_fit import ARITHMETIC_ULPS, fit_table
 from truepca.sklearn.dimension import most_likely
-from truepca.tables import Table, open_table
+from truepca.tables import Table, is_sparse, open_table
 from truepca.tables.arrays import epsilon_of
 
-Request = int | float | str | None
+ComponentRequest = int | float | str | None
+JUST_PAST = 1e-11  # scikit-learn passes a fraction of the variance, where the engine only reaches it
 MOST_RESUMABLE = 200  # variables; beyond this, their matrix would dwarf an estimator of a few components
 
 
 @dataclass(frozen=True)
-class Solution:
+class FittedAttributes:
+    """These are the numbers behind the attributes of a fitted estimator."""
+
     moments: Moments
-    unit: Floats  # p: what the centered variables are divided by
+    divisors: Floats  # p: what the centered variables are divided by
     components: Floats  # k × p
     variances: Floats  # k
     total: float
@@ -39,7 +44,8 @@ class Solution:
     matrix: Floats | None = None  # the analyzed matrix, where it is small and enough to go on from
 
 
-def solve_table(x: Any, request: Request, scale: bool) -> Solution:
+def solve_table(x: Any, request: ComponentRequest, scale: bool) -> FittedAttributes:
+    """Return the attributes for a whole table, which unlike truepca's own may be constant throughout."""
     table = open_table(x)
     try:
         model = _fit(table, request, scale)
@@ -56,20 +62,22 @@ def solve_table(x: Any, request: Request, scale: bool) -> Solution:
     return replace(solution, matrix=model.matrix) if small else solution
 
 
-def solve_factor(summary: Factor, epsilon: float, request: Request, scale: bool) -> Solution:
-    """The engine is given a few made-up rows with the same cross-products, so its careful route serves here too."""
+def solve_factor(summary: Factor, epsilon: float, request: ComponentRequest, scale: bool) -> FittedAttributes:
+    """Return the attributes for the batches so far, from a few made-up rows with the same cross-products."""
     moments = summary.moments
     varying = moments.varying(epsilon)
     if not varying.any():
         return _solution(None, moments, request, 1.0)
-    table = open_table(summary.rows() * varying)
-    # Those rows are centered, but the real ones were rounded in proportion to their distance from 0.
+    # The made-up rows are centered, but the real ones were rounded in proportion to their distance from 0.
     sd = np.sqrt(np.where(varying, moments.squares, 1) / moments.divisor)
-    table.epsilon = epsilon * (1 + varying * np.abs(moments.mean) / sd / 4)
+    table = open_table(
+        summary.rows() * varying, epsilon=epsilon * (1 + varying * np.abs(moments.mean) / sd / ARITHMETIC_ULPS)
+    )
     return _solution(_fit(table, request, scale), moments, request, (table.n_rows - 1) / moments.divisor)
 
 
 def summarize(x: Any) -> Factor:
+    """Return the triangular factor of one batch."""
     try:
         return factor(as_cells(x), epsilon_of(x.dtype))
     except NotFiniteError:
@@ -77,8 +85,8 @@ def summarize(x: Any) -> Factor:
         raise InputError("X has values so large that their sum overflows. Express them in a larger unit.") from None
 
 
-def resumed(solution: Solution) -> Factor:
-    """The factor of the rows that `fit` saw."""
+def resumed(solution: FittedAttributes) -> Factor:
+    """Return the factor of the rows that `fit` saw."""
     if not solution.noise:
         root = solution.components * np.sqrt(solution.variances)[:, None]
     elif solution.matrix is not None:
@@ -88,43 +96,46 @@ def resumed(solution: Solution) -> Factor:
             "partial_fit cannot go on from this fit, which kept only the leading components of a large or wide table. "
             "Use partial_fit for the first batch too."
         )
-    return Factor(solution.moments, root * (solution.unit * np.sqrt(solution.moments.divisor)))
+    return Factor(solution.moments, root * (solution.divisors * np.sqrt(solution.moments.divisor)))
 
 
 def refuse_gaps(x: Any) -> None:
+    """Refuse NaN or infinity in scikit-learn's own words, which callers may match."""
     assert_all_finite(x, estimator_name="PCA", input_name="X")
-    if not np.isfinite(x.data if hasattr(x, "nnz") else x).all():  # scikit-learn can be set to skip its check
+    if not np.isfinite(x.data if is_sparse(x) else x).all():  # scikit-learn can be set to skip its check
         raise InputError("Input X contains NaN or infinity.")
 
 
-def _fit(table: Table, request: Request, scale: bool) -> Model:
+def _fit(table: Table, request: ComponentRequest, scale: bool) -> Model:
     if request is None or isinstance(request, str):
-        return fit_table(table, scale=scale)
-    if not isinstance(request, Integral):  # the fraction is to be passed, not just reached
-        return fit_table(table, scale=scale, n_components=min(float(request) + 1e-11, 1.0))
+        return fit_table(table, Recipe.of(scale=scale))
+    if not isinstance(request, Integral):
+        return fit_table(table, Recipe.of(scale=scale, n_components=min(float(request) + JUST_PAST, 1.0)))
     try:
-        return fit_table(table, scale=scale, n_components=max(1, min(int(request), table.n_rows - 1)))
-    except InputError:  # perhaps fewer columns vary than that
-        return fit_table(table, scale=scale)
+        return fit_table(table, Recipe.of(scale=scale, n_components=max(1, min(int(request), table.n_rows - 1))))
+    except TooManyComponentsError:  # Fewer columns vary than that.
+        return fit_table(table, Recipe.of(scale=scale))
 
 
-def _solution(model: Model | None, moments: Moments, request: Request, stretch: float) -> Solution:
-    """`stretch` turns the variances of the model's rows into those of the rows that `moments` summarizes."""
+def _solution(model: Model | None, moments: Moments, request: ComponentRequest, stretch: float) -> FittedAttributes:
+    """Return the attributes. `stretch` takes the variances of the model's rows to those that `moments` summarizes."""
     p = len(moments.shift)
     size = min(moments.count, p)
-    spectrum, loadings, unit, total = np.zeros(size), np.empty((p, 0)), np.ones(p), 0.0
+    spectrum, loadings, divisors, total = np.zeros(size), np.empty((p, 0)), np.ones(p), 0.0
     if model is not None:
         known = (model.eigenvalues if model.spectrum is None else model.spectrum)[: moments.count - 1]
-        spectrum[: len(known)] = known * (1 if model.scale else stretch)
-        loadings, total = model.loadings, model.total_variance * (1 if model.scale else stretch)
-        unit = np.where(model.varying & model.scale, model.unit * np.sqrt(stretch), 1.0)
+        power = model.preparation.scaling.power  # The scaling takes up this much of the stretch.
+        spectrum[: len(known)] = known * stretch ** (1 - power)
+        loadings, total = model.loadings, model.total_variance * stretch ** (1 - power)
+        divisors = np.where(model.varying, model.preparation.divisors * stretch ** (power / 2), 1.0)
     k = min(_count(request, spectrum, total, moments.count), size)
     left = spectrum[k:].sum() if model is None or model.spectrum is not None else max(total - spectrum[:k].sum(), 0)
     noise = left / (size - k) if k < size else 0.0
-    return Solution(moments, unit, _padded(loadings, k).T, spectrum[:k], total, float(noise))
+    return FittedAttributes(moments, divisors, _padded(loadings, k).T, spectrum[:k], total, float(noise))
 
 
-def _count(request: Request, spectrum: Floats, total: float, n: int) -> int:
+def _count(request: ComponentRequest, spectrum: Floats, total: float, n: int) -> int:
+    """Return the number of components that `n_components` means to scikit-learn."""
     if request is None:
         return len(spectrum)
     if isinstance(request, str):
@@ -136,7 +147,7 @@ def _count(request: Request, spectrum: Floats, total: float, n: int) -> int:
 
 
 def _padded(loadings: Floats, k: int) -> Floats:
-    """k orthonormal columns. Any extra ones start from the least used variables, so a constant gets its own axis."""
+    """Return k orthonormal columns. Extra ones start from the least used variables, so a constant gets its own."""
     p, found = loadings.shape
     if k <= found:
         return loadings[:, :k]

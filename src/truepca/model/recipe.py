@@ -1,0 +1,64 @@
+"""What to do with a table, before any of it is fitted."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Self
+
+from truepca.advice import option
+from truepca.base import InputError
+from truepca.model.estimators import CLASSICAL, Estimator
+from truepca.preparation import ColumnScaling, StepRequest
+from truepca.preparation.step_registry import IMPUTE
+from truepca.tables.choices import keys
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A recipe names the steps, the scaling, the estimator of the matrix and the number of components."""
+
+    scaling: ColumnScaling = ColumnScaling.UNIT_VARIANCE
+    n_components: int | float | None = None  # a count, a fraction of the variance, or None for all
+    steps: tuple[StepRequest, ...] = ()
+    estimator: Estimator = CLASSICAL
+
+    @classmethod
+    def of(
+        cls, *, scale: object = True, n_components: object = None, prepare: object = (), missing: object = "drop"
+    ) -> Self:
+        """Return the recipe that the arguments of `truepca.pca` ask for, or refuse them."""
+        steps = [StepRequest.parse(text) for text in keys(prepare)]
+        if not isinstance(missing, str) or missing not in ("drop", IMPUTE):
+            raise InputError(
+                f"missing is {missing!r}. Give {option('missing', 'drop')} or {option('missing', IMPUTE)}."
+            )
+        if missing == IMPUTE:
+            steps.append(StepRequest(IMPUTE))
+        return cls(ColumnScaling.of(scale), _component_request(n_components), tuple(steps))
+
+    def arguments(self) -> dict[str, object]:
+        """Return the arguments of `truepca.pca` that give this recipe, apart from those left at their defaults."""
+        arguments = {
+            "scale": self.scaling.value,
+            "n_components": self.n_components,
+            "prepare": [str(step) for step in self.steps if step.name != IMPUTE],
+            "missing": IMPUTE if StepRequest(IMPUTE) in self.steps else "drop",
+        }
+        defaults: dict[str, object] = {"scale": True, "n_components": None, "prepare": [], "missing": "drop"}
+        return {name: value for name, value in arguments.items() if value != defaults[name]}
+
+
+def _component_request(n_components: object) -> int | float | None:
+    if n_components is None:
+        return None
+    if isinstance(n_components, Real) and not isinstance(n_components, bool):
+        value = float(n_components)
+        if value == 1 and not isinstance(n_components, Integral):
+            return None  # 1.0 is all of the variance, where 1 is one component.
+        if value >= 1 and value.is_integer():
+            return int(value)
+        if 0 < value < 1:
+            return value
+    raise InputError(
+        f"The number of components must be a whole number from 1, or a fraction of the variance such as 0.9; "
+        f"got {n_components!r}."
+    )

@@ -1,0 +1,125 @@
+"""The fitted preparation, which is the one way from a raw row to a row of Z and back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.advice import either, option
+from truepca.base import Cells, Floats, Mask, UnavailableError
+from truepca.linalg.prepared import Centering, DenseOperator
+from truepca.linalg.sparse import as_cells, operator_of
+from truepca.preparation.column_scaling import ColumnScaling
+from truepca.preparation.step import FittedStep
+from truepca.tables import Block
+
+NEGLIGIBLE_REMAINDER = 1e-14  # in deviations; subtracting a smaller one would not change a row's digits
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """A preparation applies its steps to a row, subtracts the means, and divides by the scaling's divisors.
+
+    The means and deviations are those of the columns after the steps. A matrix may have been given without them.
+    """
+
+    scaling: ColumnScaling
+    varying: Mask  # False for a constant column
+    mean: Floats | None
+    sd: Floats | None  # 0 for a constant column
+    steps: tuple[FittedStep, ...] = ()
+    mean_remainder: Floats | None = None  # what `mean` misses, since a float near 1e9 resolves only 1e-7
+
+    def __post_init__(self) -> None:
+        for array in (self.varying, self.mean, self.sd):
+            if array is not None:
+                array.setflags(write=False)
+
+    @cached_property
+    def divisors(self) -> Floats:
+        """What each centered column is divided by."""
+        return self.scaling.divisors(self._sd)
+
+    @cached_property
+    def factors(self) -> Floats:
+        """What each centered column is multiplied by in the fit: 1 / divisor, but 0 for a constant column."""
+        return self.scaling.factors(self._sd)
+
+    @property
+    def variances(self) -> Floats:
+        """The variances of Z's columns, which are the diagonal of the analyzed matrix."""
+        return (self._sd / self.divisors) ** 2
+
+    def describe(self, variables: Sequence[str]) -> list[str]:
+        """Return a phrase for each step, in order. The scaling has its own `description`."""
+        return [step.describe(variables) for step in self.steps]
+
+    def apply_steps(self, block: Block) -> Block:
+        """Return raw rows as the steps change them."""
+        for step in self.steps:
+            block = step.apply(block)
+        return block
+
+    def standardize(self, values: NDArray[Any]) -> Floats:
+        """Return Z for rows that have been through the steps."""
+        centering = self.centering()
+        z: Floats = values - centering.mean
+        if centering.remainder is not None:
+            z -= centering.remainder
+        z /= self.divisors
+        return z
+
+    def apply(self, block: Block) -> Floats:
+        """Return Z for raw rows. A gap that no step fills stays NaN."""
+        return self.standardize(as_cells(self.apply_steps(block).cells)[:, :])
+
+    def invert(self, z: Floats) -> Floats:
+        """Return the raw rows that have this Z, which is overwritten."""
+        z *= self.divisors
+        z += self.centering().mean
+        for step in reversed(self.steps):
+            z = step.invert(z)
+        return z
+
+    def project(self, cells: Cells, vectors: Floats) -> Floats:
+        """Return Z·V for rows that have been through the steps, without forming Z."""
+        projected = self.operator(cells, 1 / self.divisors, slack=np.inf).times(vectors)
+        if (remainder := self.centering().remainder) is not None:
+            projected -= remainder / self.divisors @ vectors  # It is so small that it can come off afterward.
+        return projected
+
+    def operator(
+        self,
+        cells: Cells,
+        factors: Floats,
+        weights: Floats | None = None,
+        *,
+        transposed: bool = False,
+        slack: float = NEGLIGIBLE_REMAINDER,
+    ) -> DenseOperator:
+        """Return such rows as an operator: centered, times a factor for each column and √weight for each row."""
+        return operator_of(as_cells(cells), self.centering(slack), self._sd, factors, weights, transposed)
+
+    def centering(self, slack: float = NEGLIGIBLE_REMAINDER) -> Centering:
+        """Return what to subtract from a row, to within `slack` deviations."""
+        if self.mean is None or self.sd is None:
+            needed = f"{option('mean')} and {option('sd')}" if self.sd is None else option("mean")
+            raise UnavailableError(
+                "A matrix alone does not say how to center and scale a row. "
+                f"Give {either(python='from_matrix', command_line='truepca run')} {needed}."
+            )
+        return Centering(self.mean, self.mean_remainder if self._largest_remainder > slack else None)
+
+    @cached_property
+    def _largest_remainder(self) -> float:
+        if self.mean_remainder is None:
+            return 0.0
+        return float(np.maximum.reduce(np.abs(self.mean_remainder) / np.where(self.varying, self._sd, 1.0)))
+
+    @property
+    def _sd(self) -> Floats:
+        """The deviations, taking those of a correlation matrix that was given without them to be 1."""
+        return self.varying.astype(float) if self.sd is None else self.sd

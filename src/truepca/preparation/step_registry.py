@@ -1,0 +1,48 @@
+"""The steps that a recipe can name. To add one, write its class and list it here."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Self
+
+from truepca.advice import option
+from truepca.base import InputError, listing
+from truepca.preparation.step import FittedStep
+
+IMPUTE = "impute"  # asked for by `missing=`, and not by `prepare=`
+
+# Each class is loaded only when a recipe names it.
+STEPS = {
+    "log": "elementwise.Logarithm",
+    "log1p": "elementwise.LogarithmOfOnePlus",
+    "sqrt": "elementwise.SquareRoot",
+    IMPUTE: "imputation.Imputation",
+}
+
+
+@dataclass(frozen=True)
+class StepRequest:
+    """A request names a step that is yet to be fitted, with the text of its argument."""
+
+    name: str
+    argument: str = ""
+
+    @classmethod
+    def parse(cls, text: object) -> Self:
+        """Return the request in one item of `prepare=`, such as 'log' or 'log:income,area'."""
+        offered = [name for name in STEPS if name != IMPUTE]
+        name, _, argument = str(text).partition(":")
+        if not isinstance(text, str) or name.strip().lower() not in offered:
+            raise InputError(
+                f"There is no preparation step {text!r}. The steps are {listing(offered, len(offered))}, "
+                f"as in {option('prepare', ['log'])}."
+            )
+        return cls(name.strip().lower(), argument.strip())
+
+    @property
+    def step_class(self) -> type[FittedStep]:
+        module, name = STEPS[self.name].split(".")
+        found: type[FittedStep] = getattr(import_module(f"{__package__}.{module}"), name)
+        return found
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.argument}" if self.argument else self.name
