@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.analysis.t2_q_limits import distances
+from truepca.analysis.t2_q_limits import t2_and_q
+from truepca.linalg.sparse import as_cells
 from truepca.model import scoring
 from truepca.model.result import Limits, Model
 from truepca.tables import Block, Table
@@ -18,37 +19,47 @@ from truepca.tables.writing.formats import Batch
 if TYPE_CHECKING:
     from truepca.analysis.rotation import Rotation
 
-BATCH_CELLS = 500_000
-ROUNDING = 1e-26  # of a squared distance
+BATCH_CELLS, FEWEST_BATCH_ROWS = 500_000, 64
+NEGLIGIBLE_Q = 1e-26  # of a row's squared distance from the center; rounding alone leaves this much
+
+Columns = dict[str, NDArray[Any]]
 
 
 def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits | None = None) -> Iterator[Batch]:
-    """The rows that were used. If some were not, and there are no labels, a column `row` numbers them from 1."""
-    table = scoring.fitted_rows(model).table
-    for block in _blocks(table):
-        scores = scoring.score_block(model, block)
-        used = ~np.isnan(scores[:, 0]) & (True if block.weights is None else block.weights > 0)
+    """Yield the scores of the rows used. If some were not, and there are no labels, a column `row` numbers them."""
+    rows = scoring.fitted_rows(model)
+    every_row_used = rows.moments.count == rows.table.n_rows
+    for block in _small_blocks(rows.table):  # These rows have been through the preparation's steps.
+        scores = scoring.score_after_steps(model, block)
+        used = ~np.isnan(scores[:, 0])
+        if block.weights is not None:
+            used &= block.weights > 0
         scores[:, model.eigenvalues == 0] = 0
-        columns = dict(zip(model.components, scores.T, strict=True))
-        if rotation:
+
+        columns: Columns = {}
+        if block.labels is None and not every_row_used:
+            columns["row"] = block.start + 1 + np.arange(len(used))
+        columns |= zip(model.components, scores.T, strict=True)
+        if rotation is not None:
             rotated = scores @ (model.loadings.T @ rotation.score_weights)
             columns |= zip(rotation.components, rotated.T, strict=True)
-        columns |= _distances(model, block, limits)
-        if block.labels is None and model.n_used != table.n_rows:
-            columns = {"row": block.start + 1 + np.arange(len(used))} | columns
+        if limits is not None:
+            columns |= _distances(model, block, limits)
         labels = None if block.labels is None else list(compress(block.labels, used.tolist()))
-        yield labeled({name: values[used] for name, values in columns.items()}, labels, table.schema.label_name)
+        yield labeled({name: values[used] for name, values in columns.items()}, labels, rows.table.schema.label_name)
 
 
 def new_scores(model: Model, table: Table, limits: Limits | None = None) -> Iterator[Batch]:
-    """Every row in its place; an incomplete one has gaps."""
-    for block in _blocks(table):
+    """Yield the scores of every raw row in its place. An incomplete row has gaps."""
+    for block in _small_blocks(table):
         columns = dict(zip(model.components, scoring.score_block(model, block, table).T, strict=True))
-        yield labeled(columns | _distances(model, block, limits), block.labels, table.schema.label_name)
+        if limits is not None:
+            columns |= _distances(model, model.preparation.apply_steps(block), limits)
+        yield labeled(columns, block.labels, table.schema.label_name)
 
 
-def labeled(columns: dict[str, NDArray[Any]], labels: Sequence[str] | None, heading: str | None) -> Batch:
-    """The labels, if any, go first, under a heading that no other column has."""
+def labeled(columns: Columns, labels: Sequence[str] | None, heading: str | None) -> Batch:
+    """Return the columns with any labels before them, under a heading that no other column has."""
     if labels is None:
         return columns
     heading = heading or "label"
@@ -57,21 +68,21 @@ def labeled(columns: dict[str, NDArray[Any]], labels: Sequence[str] | None, head
     return {heading: labels, **columns}
 
 
-def _distances(model: Model, block: Block, limits: Limits | None) -> dict[str, NDArray[Any]]:
-    """T², Q, and whether either is beyond its limit. Q has none when the components leave nothing over."""
-    if limits is None:
-        return {}
-    t2, q = distances(model, scoring.prepare(model, scoring.filled(model, block).cells[:, :]), limits.n_components)
-    q[q < ROUNDING * model.total_variance * (1 + t2)] = 0
-    return {"T2": t2, "Q": q, "flagged": np.ma.array((t2 > limits.t2) | (q > (limits.q or np.inf)), mask=np.isnan(t2))}
+def _distances(model: Model, after_steps: Block, limits: Limits) -> Columns:
+    """Return T², Q, and whether either is beyond its limit. Q has no limit if the components leave nothing over."""
+    z = model.preparation.standardize(as_cells(after_steps.cells)[:, :])
+    t2, q = t2_and_q(model, z, limits.n_components)
+    q[q < NEGLIGIBLE_Q * model.total_variance * (1 + t2)] = 0
+    flagged = (t2 > limits.t2) | (q > (limits.q or np.inf))
+    return {"T2": t2, "Q": q, "flagged": np.ma.array(flagged, mask=np.isnan(t2))}
 
 
-def _blocks(table: Table) -> Iterator[Block]:
-    """The table's blocks, cut to a modest size."""
-    step = max(BATCH_CELLS // len(table.variables), 64)
+def _small_blocks(table: Table) -> Iterator[Block]:
+    """Yield the table's rows with their labels, in blocks of a modest size. An empty block is passed on too."""
+    length = max(BATCH_CELLS // len(table.variables), FEWEST_BATCH_ROWS)
     for block in table.blocks(labels=True):
-        for start in range(0, max(block.cells.shape[0], 1), step):
-            span = slice(start, start + step)
+        for start in range(0, max(block.cells.shape[0], 1), length):
+            span = slice(start, start + length)
             weights = None if block.weights is None else block.weights[span]
             labels = None if block.labels is None else block.labels[span]
             yield Block(block.start + start, block.cells[span, :], weights, labels)
