@@ -1,4 +1,4 @@
-"""Arrow's batches of typed columns as chunks, whether they came from CSV, Parquet or an Arrow file."""
+"""Turn Arrow's batches of typed columns into chunks, whether they came from CSV, Parquet or an Arrow file."""
 
 import re
 from functools import partial
@@ -12,11 +12,12 @@ from truepca.tables.arrays import first_inexact, may_be_inexact
 from truepca.tables.arrow import arrow_type, parts, stored, validity
 from truepca.tables.files.source import Chunk, Scan
 from truepca.tables.numerals import EXPONENT, TRUTHS, decorated
+from truepca.tables.schema import Kind
 from truepca.tables.tally import Numerals, Tally
 
 
-class Strings(NamedTuple):
-    """A column of text, sorted into the cells that are surely words and those that Python must look at."""
+class TextColumn(NamedTuple):
+    """A text column has cells that are surely words, and unsure ones that Python must look at."""
 
     array: Any
     words: Mask
@@ -24,22 +25,24 @@ class Strings(NamedTuple):
 
 
 class Decoded(NamedTuple):
+    """A decoded batch has its numbers in one array, and waits for its text to be tallied."""
+
     table: Any
     numbers: Floats  # NaN in the columns of text, but for TRUE and FALSE
-    strings: dict[int, Strings]
+    strings: dict[int, TextColumn]
     inexact: dict[int, tuple[int, int]]  # per column, the row and value of an integer that float64 alters
 
 
 def decode(table: Any, numerals: Numerals) -> Decoded:
-    """The part of the work that changes no state, so that any thread can do it."""
+    """Return a batch decoded. This changes no state, so any thread can do it."""
     numbers = np.empty((table.num_rows, table.num_columns), order="F")
     decoded = Decoded(table, numbers, {}, {})
     for i, column in enumerate(table.columns):
         dtype = arrow_type(column.type)
         if isinstance(dtype, str):
             numbers[:, i] = np.nan
-            if dtype == "text":
-                decoded.strings[i] = _sort_strings(column, numerals, numbers[:, i])
+            if dtype == Kind.TEXT:
+                decoded.strings[i] = _sort_text(column, numerals, numbers[:, i])
             continue
         for rows, part in parts(column):
             values: NDArray[Any] = stored(part, dtype)
@@ -47,37 +50,42 @@ def decode(table: Any, numerals: Numerals) -> Decoded:
             if part.null_count:
                 valid = validity(part)
                 numbers[rows, i][~valid] = np.nan
-                values = values * valid if may_be_inexact(dtype) else values
+                if may_be_inexact(dtype):
+                    values = np.where(valid, values, 0)  # A gap may hold any bits.
             if may_be_inexact(dtype) and (found := first_inexact(values[:, None])):
                 decoded.inexact.setdefault(i, (rows.start + found[0], found[2]))
     return decoded
 
 
-def _sort_strings(column: Any, numerals: Numerals, numbers: Floats) -> Strings:
-    """Also enters the truth values in `numbers`."""
+def _sort_text(column: Any, numerals: Numerals, numbers: Floats) -> TextColumn:
+    """Return a column of text sorted into words and unsure cells, and enter its truth values in `numbers`."""
     import pyarrow as pa
 
     array = column.cast(pa.large_string())
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    # Arrow's patterns allow a backslash only before punctuation, so `re.escape` will not do.
     marks = "|".join(re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", mark) for mark in numerals.missing)
     number = decorated(rf"[.,]?\pN[\pN.,'’\pZ]*{EXPONENT}")
     other = rf"{number}|{marks}|(?i:[-+]?(?:nan|inf|infinity))|[！-．]*[０-９][！-９]*"
     valid = validity(array)
     unsure = valid & _matching(array, rf"{other}|(?i:{'|'.join(TRUTHS)})")
-    for word in [word for word in TRUTHS if word not in map(str.lower, numerals.missing)] if unsure.any() else ():
-        found = unsure & _matching(array, f"(?i:{word})")
-        numbers[found], unsure = TRUTHS[word], unsure & ~found
-    return Strings(array, valid & ~unsure, unsure)
+    for word, value in TRUTHS.items():
+        if unsure.any() and word not in map(str.lower, numerals.missing):
+            found = unsure & _matching(array, f"(?i:{word})")
+            numbers[found], unsure = value, unsure & ~found
+    return TextColumn(array, valid & ~unsure, unsure)
 
 
 def _matching(array: Any, pattern: str) -> Mask:
+    """Return which cells match a pattern, apart from any blanks around them."""
     from pyarrow import compute
 
     return stored(compute.match_substring_regex(array, rf"^[\s\pZ]*(?:{pattern})[\s\pZ]*$"), np.dtype(bool))
 
 
 def arrow_chunk(decoded: Decoded, scan: Scan, seen: int, done: float) -> Chunk:
-    """Finish a decoded batch, which comes after `seen` rows of its source."""
+    """Return a decoded batch, which comes after `seen` rows of its source, as a chunk."""
     start, kept = scan.kept(seen, len(decoded.numbers))
     if not kept.all():
         decoded = decode(_where(decoded.table, kept), scan.numerals)
@@ -105,6 +113,7 @@ def _tally_words(array: Any, words: Mask, tally: Tally, start: int) -> None:
 
 
 def _where(array: Any, mask: Mask) -> Any:
+    """Return the chosen rows of an Arrow array or table. Passing the mask as it is would import pandas."""
     import pyarrow as pa
 
     bits = pa.py_buffer(np.packbits(mask, bitorder="little"))

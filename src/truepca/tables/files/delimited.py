@@ -15,7 +15,6 @@ from truepca.tables.files.source import Chunk, Scan, rows_chunk
 from truepca.tables.files.text import HEAD_PIECE, LONGEST_LINE, Piece, Text, lines_of, not_text, read_text
 from truepca.tables.files.text_source import TextSource
 from truepca.tables.numerals import DecimalMark
-from truepca.tables.schema import Declared, Kind
 
 if TYPE_CHECKING:
     from truepca.tables.files.arrow_csv import ArrowParser
@@ -42,7 +41,7 @@ class Delimited(TextSource):
         self._layout = layout = find_layout(records, file.name, options.header, options.na)
         super().__init__(text, layout.first_line)
         self.names, self.named = layout.names, layout.named
-        self.declared = Declared(kinds=dict.fromkeys(layout.categories, Kind.CATEGORY))
+        self.declared = layout.declared()
         if request.columns is None:
             refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line)
         rows = [cells[:WIDE] for _, cells in layout.rows(records)]
@@ -99,13 +98,13 @@ class Delimited(TextSource):
 
 
 def _first_lines(text: Text, options: ReadOptions, wanted: int = HEAD_LINES) -> list[str]:
-    """Return the lines down to the `wanted`-th that is not empty, counted from a stated header."""
+    """Return the lines down to the `wanted`-th that is neither empty nor a comment, counted from a stated header."""
     above = options.header or 0
     lines: list[str] = []
     size = filled = 0
     for piece in text.pieces(HEAD_PIECE):
         lines += (more := lines_of(piece.data))
-        size, filled = size + len(piece.data), filled + len(more) - more.count("")
+        size, filled = size + len(piece.data), filled + sum(1 for line in more if line and line[0] != "#")
         enough = FEWEST_HEAD_LINES if size > LONG_HEAD else wanted
         if filled >= above + enough or size > LONGEST_LINE:
             break

@@ -29,7 +29,8 @@ def declared_separator(lines: Sequence[str]) -> str | None:
 
 
 def _separator(whole_lines: list[str]) -> str:
-    lines = [line[:JUDGED_CHARACTERS] for line in whole_lines[:JUDGED_LINES]]
+    uncommented = [line for line in whole_lines if not line.startswith("#")] or whole_lines
+    lines = [line[:JUDGED_CHARACTERS] for line in uncommented[:JUDGED_LINES]]
     present = [sep for sep in SEPARATORS if any(sep in line for line in lines)] or [","]
     typical = lines[len(lines) // 3 :][-TYPICAL_LINES:]
     sep = present[0] if len(present) == 1 and present != [BLANKS] else _best(present, lines, typical)

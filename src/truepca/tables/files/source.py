@@ -1,4 +1,4 @@
-"""What every streamed format provides."""
+"""A source is what the reader of a streamed format returns: named columns, in chunks of rows."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
@@ -18,7 +18,7 @@ from truepca.tables.tally import Numerals
 
 
 class Scan(NamedTuple):
-    """One pass over a source."""
+    """A scan says what one pass over a source reads."""
 
     columns: Sequence[int]  # the ones to read
     keys: Sequence[int]  # what the table calls them: the files of a pattern may order their columns differently
@@ -28,7 +28,7 @@ class Scan(NamedTuple):
     written: Sequence[int] = ()  # the columns whose cells are wanted exactly as written
 
     def kept(self, seen: int, n: int) -> tuple[int, Mask]:
-        """Of the n rows that follow `seen` others in the source: where they start in the table, and which are in it."""
+        """Return where the n rows that follow `seen` others in the source start in the table, and which are in it."""
         first, last = bisect_left(self.skipped, seen), bisect_left(self.skipped, seen + n)
         kept = np.ones(n, bool)
         kept[[row - seen for row in self.skipped[first:last]]] = False
@@ -37,6 +37,8 @@ class Scan(NamedTuple):
 
 @dataclass(frozen=True)
 class Chunk:
+    """A chunk is some consecutive rows of a source."""
+
     numbers: Floats  # rows × the columns of the scan, with NaN for a gap or a word
     cells: Callable[[int, slice], list[Any]]  # some rows of the scan's i-th column, as written
     done: float  # the fraction of the source that has been read
@@ -44,6 +46,8 @@ class Chunk:
 
 
 class Source(ABC):
+    """A source is one file, whose rows can be read any number of times."""
+
     file: File
     names: Sequence[str]
     convention: DecimalMark
@@ -54,18 +58,20 @@ class Source(ABC):
     index: Sequence[int] = ()  # the columns that the file itself calls row names
 
     @abstractmethod
-    def chunks(self, scan: Scan) -> Iterator[Chunk]: ...
+    def chunks(self, scan: Scan) -> Iterator[Chunk]:
+        """Yield all rows, in order."""
 
     def place(self, row: int) -> str:
+        """Return where the user finds the row at this position, as in 'row 12 (line 14)'."""
         return f"row {row + 1:,}"
 
     def describe(self) -> list[str]:
-        """What was unusual about the file, as phrases that follow 'Read the file with'."""
+        """Return what was unusual about the file, as phrases that follow 'Read the file with'."""
         return []
 
 
 def rows_chunk(rows: Sequence[list[str]], scan: Scan, seen: int, done: float) -> Chunk:
-    """Rows of text, which come after `seen` others in their source."""
+    """Return rows of text, which come after `seen` others in their source, as a chunk."""
     start, mask = scan.kept(seen, len(rows))
     kept = list(compress(rows, mask.tolist()))
     width = len(scan.columns)

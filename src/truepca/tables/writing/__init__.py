@@ -1,4 +1,4 @@
-"""Writing files: whole or not at all, and never over an input."""
+"""Write files whole or not at all, and never over an input."""
 
 import os
 import shutil
@@ -33,7 +33,7 @@ def check_writable(path: Place, *, inputs: Iterable[Place] = ()) -> None:
 
 @contextmanager
 def _scratch(path: Place, inputs: Iterable[Place]) -> Iterator[tuple[Path, Path]]:
-    """An empty file beside the target, removed afterwards, and the target with its links followed."""
+    """Yield an empty file beside the target, which is removed afterwards, and the target with its links followed."""
     target = Path(os.path.realpath(Path(path).expanduser()))
     temporary = target.with_name(f".truepca-{os.urandom(6).hex()}{Path(path).suffix}")
     try:
@@ -49,6 +49,7 @@ def _scratch(path: Place, inputs: Iterable[Place]) -> Iterator[tuple[Path, Path]
 
 
 def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
+    """Refuse a target that is no plain file, has no folder, is read-only or is one of the inputs."""
     given = Path(path).expanduser()
     if given.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise InputError(f"Cannot write {path}: that names a folder. Give the name of a file.")
@@ -65,6 +66,7 @@ def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
 
 
 def _files(source: Place) -> Iterator[str]:
-    """The file of this name, and those that it matches as a pattern."""
-    name = "/dev/stdin" if source == "-" else str(Path(source).expanduser())  # which may be a redirected file
-    return filter(os.path.exists, [name, *iglob(name, recursive=True)])  # noqa: PTH207
+    """Return the file of this name, those that it matches as a pattern, and those in it if it is a folder."""
+    name = "/dev/stdin" if source == "-" else str(Path(source).expanduser())  # Standard input may be a redirected file.
+    parts = map(str, Path(name).rglob("*")) if Path(name).is_dir() else ()
+    return filter(os.path.exists, [name, *iglob(name, recursive=True), *parts])  # noqa: PTH207

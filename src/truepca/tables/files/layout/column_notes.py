@@ -1,12 +1,14 @@
 """Recognize the rows between a header and its data, which give the columns' units, descriptions, types or roles."""
 
 import re
+from itertools import pairwise
 
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout.first_rows import FirstRows, numbers_among
 
 # Surveys and data loggers write two such rows. More rows of words, with no label to say so, are data with bad cells.
 MOST_UNLABELED_NOTES = 2
+FEWEST_NUMBERED = 6  # columns; `1,2,3,4` is a likely first row of a small example
 
 # Orange writes a row of types and a row of roles. A discrete type may be given as the list of its values.
 _CONTINUOUS = ("c", "continuous")
@@ -22,13 +24,23 @@ def is_units(first: FirstRows, cells: list[str]) -> bool:
     return (n_words > 1 or dashes_fill_in) and not numbers_among(cells)
 
 
+def is_numbering(first: FirstRows, cells: list[str]) -> bool:
+    """Return whether a row numbers the columns, as official tables do with `1,2,3,4,5,6` or `(1),(2),(3),...`."""
+    numbers = [abs(number) for number in first.numbers(cells)]  # Parentheses are read as a minus sign.
+    if len(numbers) < FEWEST_NUMBERED or numbers[0] not in (1, 2) or any(b != a + 1 for a, b in pairwise(numbers)):
+        return False
+    # Among rankings, or rows that all rise, it is one more row of data.
+    others = [first.numbers(row) for row in first.typical if row is not cells]
+    return any(row != sorted(row) and (max(row) > numbers[-1] or any(value % 1 for value in row)) for row in others)
+
+
 def column_notes(first: FirstRows, header_at: int) -> list[Record]:
     """Return the rows under the header that describe the columns."""
     notes: list[Record] = []
     for line, cells in first.rows[header_at + 1 :]:
         unlabeled = len(notes) < MOST_UNLABELED_NOTES and is_units(first, cells)
         roles = len(notes) == 1 and _is_types(notes[0][1]) and _is_roles(cells)
-        if not (unlabeled or roles or first.is_metadata(cells)):
+        if not (unlabeled or roles or first.is_metadata(cells) or is_numbering(first, cells)):
             break
         notes.append((line, cells))
     return notes

@@ -8,7 +8,7 @@ from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout import headings
 from truepca.tables.files.layout.body import Layout
 from truepca.tables.files.layout.column_notes import column_notes, declared_categories
-from truepca.tables.files.layout.first_rows import FirstRows, n_filled
+from truepca.tables.files.layout.first_rows import FirstRows, is_key, n_filled
 from truepca.tables.files.layout.header import find_header
 from truepca.tables.files.layout.several_tables import refuse_table_among
 from truepca.tables.names import made_up
@@ -31,9 +31,10 @@ def find_layout(records: Iterable[Record], name: str, header: bool | int | None,
         return _without_header(first, name, guessed=header is None)
     at = at or 0
     line, cells = first.rows[at]
-    refuse_table_among([row for row in first.rows[:at] if not row[1][0].endswith(":")], name, line)
+    refuse_table_among([row for row in first.rows[:at] if not is_key(row[1][0])], name, line)
     layout = _with_header(first, name, at)
-    if header is None and len(first.numbers(cells)) >= max(len(first.words(cells)), 1):
+    is_numeric = len(first.numbers(cells)) >= max(len(first.words(cells)), 1)
+    if header is None and is_numeric and layout.first_line == first.line_after(line):
         as_data = advice.option("header", 0)
         layout.remarks.append(f"the numbers on line {line} as column names ({as_data} reads them as data)")
     return layout
@@ -51,7 +52,7 @@ def _with_stated_header(first: FirstRows, name: str, line: int) -> Layout:
 def _with_header(first: FirstRows, name: str, at: int) -> Layout:
     line, written = first.rows[at]
     notes = column_notes(first, at)
-    first_line = (notes[-1][0] if notes else line) + 1
+    first_line = first.line_after(notes[-1][0] if notes else line)
     above = first.rows[at - 1][1] if at and not first.follows_gap(at) else []
     names = written
     if notes and headings.needs_second_row(first, written, notes[0][1]):
@@ -63,7 +64,7 @@ def _with_header(first: FirstRows, name: str, at: int) -> Layout:
     remarks = [f"the header on line {line}, skipping what is above"] if at else []
     if notes:
         lines = f"line {notes[0][0]}" if len(notes) == 1 else f"lines {notes[0][0]} to {notes[-1][0]}"
-        remarks.append(f"{lines} skipped as units or descriptions")
+        remarks.append(f"{lines} skipped as units or notes on the columns")
     shortest = max((j + 1 for j, heading in enumerate(names) if heading), default=0)
     if any(any(cells[shortest:]) for cells in first.typical):
         shortest = len(names)

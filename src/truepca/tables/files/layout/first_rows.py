@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import isnan
 
 from truepca.tables.files.dialect import Record
@@ -15,6 +16,11 @@ SHORTEST_RULE = 3  # characters, since "-" and "--" stand for missing values
 def is_rule(cell: str) -> bool:
     """Return whether a cell is a line drawn with dashes, like the `--:` under a header in Markdown."""
     return len(cell) >= SHORTEST_RULE and not cell.strip("-=:+_")
+
+
+def is_key(cell: str) -> bool:
+    """Return whether a cell names an item of metadata, like `Unit:` or `!Sample_title`."""
+    return cell.endswith(":") or cell.startswith("!")
 
 
 def numbers_among(cells: Iterable[str]) -> list[float]:
@@ -39,6 +45,11 @@ class FirstRows:
     """
 
     def __init__(self, records: Iterable[Record], na: Sequence[str]) -> None:
+        records = list(records)
+        # A quoted cell may span lines of a text file. In a sheet, the next row comes next whatever the cells hold.
+        self._line_after = {line: line + 1 + "".join(cells).count("\n") for line, cells in records}
+        for (line, _), (following, _) in pairwise(records):
+            self._line_after[line] = min(self._line_after[line], following)
         stripped = ((line, [cell.strip() for cell in cells]) for line, cells in records)
         self.rows = [(line, cells) for line, cells in stripped if not all(is_rule(cell) for cell in cells if cell)]
         self._na = na
@@ -67,9 +78,13 @@ class FirstRows:
         """Return the numbers that a row has in the numeric columns."""
         return numbers_among(cells[j] for j in self.numeric if j < len(cells))
 
+    def line_after(self, line: int) -> int:
+        """Return the line that follows the row which starts on this one."""
+        return self._line_after[line]
+
     def follows_gap(self, i: int) -> bool:
         """Return whether an empty line or a rule comes before the i-th row."""
-        return i > 0 and self.rows[i][0] > self.rows[i - 1][0] + 1
+        return i > 0 and self.rows[i][0] > self.line_after(self.rows[i - 1][0])
 
     def looks_like_data(self, cells: list[str]) -> bool:
         """Return whether a row has numbers in over two thirds of the numeric columns."""
@@ -78,15 +93,31 @@ class FirstRows:
             expected -= 1  # In `,0,1`, as pandas writes its header, the blank stands over the row numbers.
         return 3 * len(self.numbers(cells)) > 2 * expected
 
+    def missing_marks(self, first_line: int) -> list[str]:
+        """Return the words that only ever fill all numeric columns of a row, as `ND` does on a bank's holidays.
+
+        A word that also stands beside numbers may mean something else, such as 'not detected'.
+        """
+        alone, beside_others = set(), set()
+        for line, cells in self.rows:
+            if line >= first_line and len(cells) == self.width:
+                words = self.words(cells)
+                if len(words) == len(self.numeric) > 1 and len(set(words)) == 1 and not self.all_numeric:
+                    alone.add(words[0])
+                else:
+                    beside_others.update(words)
+        return sorted(word for word in alone - beside_others if not any(map(str.isdigit, word)))
+
     def is_metadata(self, cells: list[str]) -> bool:
         """Return whether a row's first cell marks it as describing the columns, whatever else it holds.
 
-        It does in `Multiplier:,1,1`, where the rows of data have no colon, and in `transform,5,2` above rows of dates.
+        It does in `Multiplier:,1,1` and `!Sample_age,41,57`, where the rows of data have no such sign, and in
+        `transform,5,2` above rows of dates.
         """
         label = cells[0]
         usual = [row[0] for row in self.typical if row is not cells]
         if not usual or not is_word(label):
             return False
-        if label.endswith(":"):
-            return not any(other.endswith(":") for other in usual)
+        if is_key(label):
+            return not any(map(is_key, usual))
         return not any(map(str.isdigit, label)) and all(map(is_word, usual)) and kind_of_words(usual) == "date"

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from truepca.tables.files.layout.column_notes import MOST_UNLABELED_NOTES
-from truepca.tables.files.layout.first_rows import FirstRows, n_filled, numbers_among
+from truepca.tables.files.layout.column_notes import MOST_UNLABELED_NOTES, is_numbering
+from truepca.tables.files.layout.first_rows import FirstRows, is_key, n_filled, numbers_among
 from truepca.tables.files.layout.numeric_header import is_numeric_header
 
 
@@ -25,12 +25,16 @@ def find_header(first: FirstRows) -> int | None:
     start = _start_of_numbers(first)
     ranks = {i: _rank(first, i, start) for i in range(start) if _could_be_header(first, i)}
     best = max(ranks, key=ranks.__getitem__, default=None)
-    # One heading may be blank or repeated. With fewer words than that, the row could be a title over `,2019,2020`.
-    if best is not None and ranks[best].over_numbers >= max(len(first.numeric) - 1, 2):
+    if best is not None and _names_the_columns(first, first.rows[best][1]):
         return best
     if start < len(first.rows) - 1 and is_numeric_header(first, start):
         return start
     return best
+
+
+def _names_the_columns(first: FirstRows, cells: list[str]) -> bool:
+    """Return whether a row has a word of its own for all numeric columns but one, as no title over `,2019,2020` has."""
+    return len(set(first.words(cells))) >= max(len(first.numeric) - 1, 2)
 
 
 def _start_of_numbers(first: FirstRows) -> int:
@@ -39,9 +43,9 @@ def _start_of_numbers(first: FirstRows) -> int:
     for i, (_, cells) in enumerate(first.rows):
         if first.looks_like_data(cells):
             start = i if start is None else start
-            if not first.is_metadata(cells):
+            if not (first.is_metadata(cells) or is_numbering(first, cells)):
                 break
-        elif len(set(first.words(cells))) == len(first.numeric):
+        elif _names_the_columns(first, cells):
             start = None
     return len(first.rows) if start is None else start
 
@@ -68,6 +72,6 @@ def _rank(first: FirstRows, i: int, start: int) -> HeaderRank:
         over_numbers=len(set(first.words(cells))),
         headings=len(set(cells[1:]) - {""}),
         is_near_data=start - i - 1 <= MOST_UNLABELED_NOTES,
-        is_no_metadata=not cells[0].endswith(":"),
+        is_no_metadata=not is_key(cells[0]),
         position=i if first.follows_gap(i) else -i,
     )

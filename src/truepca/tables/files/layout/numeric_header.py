@@ -8,6 +8,7 @@ from truepca.tables.files.layout.first_rows import TYPICAL_ROWS, FirstRows
 from truepca.tables.numerals import is_word
 
 EARLIEST_YEAR, LATEST_YEAR = 1700, 2200  # from the oldest yearly records to the farthest projections
+YEARS_AGAIN = 5  # A header of years may come again, but less often than once in so many rows.
 # A row of n different values is in order by chance 2 times in n!. The shorter it is, the more other evidence it needs.
 ORDERED_ALONE = 8  # 1 row in 20,000
 ORDERED_AND_APART = 4  # 1 row in 12, which must also lie far outside the rows below it
@@ -47,7 +48,7 @@ def _has_blank_corner(first: FirstRows, cells: list[str]) -> bool:
 
 def _is_ordered_header(first: FirstRows, cells: list[str], below: list[list[float]]) -> bool:
     top = first.numbers(cells)
-    if _are_years(top) and not any(map(_are_years, below)):
+    if _are_years(top) and YEARS_AGAIN * sum(map(_are_years, below)) < len(below):
         return True  # `country,2019,2020` over `Peru,5,6`
     stands_apart = _stands_apart(top, below)
     if 2 * sum(map(_is_ordered, below)) > len(below) and not stands_apart:

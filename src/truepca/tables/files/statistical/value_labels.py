@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from truepca.base import Floats
+from truepca.base import Floats, Ints
 
 LONGEST_SCALE = 11  # points, as from 0 to 10
 BATTERY = 3  # So many variables with the same answers are items of one questionnaire, whatever the language.
-LABELED_SHARE = 0.8  # of a variable's different values: a list of codes may miss a few, and a scale labels its ends
+LABELED_SHARE = 0.8  # of the rows, since a list of codes may miss a rare or mistyped one
 
 _NO_ANSWER = re.compile(
     r"\b(missing|refus\w+|declined|do(n.?t| not) know|dk|no (answer|response|data)|n/?a|iap|inapplicable|skipped"
@@ -46,6 +46,7 @@ class Coding(NamedTuple):
     """A coding is what a numeric variable holds, with what its file says about that."""
 
     values: Floats  # the different ones, in order
+    counts: Ints  # of the rows that have each
     labels: tuple[tuple[float, str], ...]  # each code with its label, but for those that mean no answer
     level: MeasurementLevel
 
@@ -54,7 +55,8 @@ class Coding(NamedTuple):
         """Return the coding of a column, given pyreadstat's labels and level."""
         answers = [(code, text) for code, text in labels.items() if not isinstance(code, str) and is_answer(text)]
         known = MeasurementLevel(level) if level in list(MeasurementLevel) else MeasurementLevel.UNKNOWN
-        return cls(np.unique(column[~np.isnan(column)]), tuple(sorted(answers)), known)
+        values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+        return cls(values, counts, tuple(sorted(answers)), known)
 
     @property
     def is_whole(self) -> bool:
@@ -63,9 +65,10 @@ class Coding(NamedTuple):
 
     @property
     def is_labeled(self) -> bool:
-        """Return whether the labels name nearly all values, and not just a top code or the ends of a scale."""
-        codes = [code for code, _ in self.labels]
-        return len(codes) > 1 and bool(np.isin(self.values, codes).mean() >= LABELED_SHARE)
+        """Return whether the labels name most values, and not just a top code or the ends of a scale."""
+        labeled = np.isin(self.values, [code for code, _ in self.labels])
+        covers_rows = self.counts[labeled].sum() >= LABELED_SHARE * self.counts.sum()
+        return bool(len(self.labels) > 1 and 2 * labeled.sum() > len(labeled) and covers_rows)
 
     @property
     def has_graded_labels(self) -> bool:

@@ -13,7 +13,6 @@ from truepca.tables.files.workbooks.hidden import find_hidden
 from truepca.tables.files.workbooks.sheet import Sheet
 from truepca.tables.names import quoted, unique
 from truepca.tables.numerals import is_number
-from truepca.tables.schema import Declared, Kind
 
 
 class SheetSource(Source):
@@ -31,7 +30,7 @@ class SheetSource(Source):
             refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line)
         self._records = list(layout.rows(records))
         self.names, self.named = layout.names, layout.named
-        self.declared = Declared(kinds=dict.fromkeys(layout.categories, Kind.CATEGORY))
+        self.declared = layout.declared()
 
         self._remarks = []
         if sheet.others:

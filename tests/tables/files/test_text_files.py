@@ -11,8 +11,10 @@ from numpy.testing import assert_array_equal
 from references import data_path
 
 from truepca.base import InputError
-from truepca.claims.grid import read_grid, read_text
 from truepca.tables import ReadOptions, open_like, open_table
+from truepca.tables.files.formats import read_grid
+from truepca.tables.files.origin import File
+from truepca.tables.files.text import read_text
 
 pytestmark = pytest.mark.usefixtures("either_length")
 
@@ -98,6 +100,16 @@ SAME = {
     "windows-1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "fast bzip2": bz2.compress(CLEAN.encode(), 1),
+    "utf-32": CLEAN.encode("utf-32"),
+    "long comment": "# a line; of a long, long preamble\n" * 300 + CLEAN,
+    "footnotes": CLEAN + "\nFigures are for 2020.,,,\n1,Without the suburbs around it,,\n",
+    "units over two lines": f'{HEADER}\n,"km\nby road",people,%\n{BODY}',
+    "pages": "Cities of the world\n" + CLEAN.replace("Lima", f"\nCities of the world\n{HEADER}\nLima"),
+    "metadata above": "Place:,north,south,east\nFactor:,1,1,1\nHeight:,5,7,2\n" + CLEAN,
+    "metadata below": f"{HEADER}\nTransform:,5,2,5\n{BODY}",
+    "gene series": '!Series_title\t"x"\n!Sample_age\t41\t57\t33\n!table_begin\n' + written("\t") + "!table_end\n",
+    "spaces and tabs": written("  ", label='"{}"'.format).replace('"  ', '"\t'),
     "xz": lzma.compress(CLEAN.encode("utf-16")),
 }
 
@@ -390,5 +402,6 @@ def test_a_streamed_file_that_changes_is_refused(saved, streaming):
 
 def test_small_files_as_written(saved):
     path = saved('sep=;\r\né;"x;y"\r\n\r\n1,50\r\n', encoding="utf-16")
-    assert read_grid(path) == [["é", "x;y"], [""], ["1,50"]]
-    assert read_text(path) == 'sep=;\né;"x;y"\n\n1,50\n'
+    assert read_grid(File(path), ReadOptions(), most_rows=1) == [["é", "x;y"]]
+    assert read_grid(File(path), ReadOptions()) == [["é", "x;y"], [""], ["1,50"]]
+    assert read_text(File(path), None) == 'sep=;\né;"x;y"\n\n1,50\n'

@@ -9,7 +9,7 @@ import pytest
 
 from truepca import InputError
 from truepca.tables.writing import atomic, check_writable
-from truepca.tables.writing.formats import write_table
+from truepca.tables.writing.table_files import write_table
 
 FORMULAS = ["=1+1", "+A1", "-x", "@SUM(1)", " =1", "\t=1"]
 OTHERS = [

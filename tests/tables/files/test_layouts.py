@@ -1,0 +1,136 @@
+"""Layouts of real files, with invented values. Where one is refused, the refusal's advice is followed."""
+
+import ast
+import re
+
+import numpy as np
+import pytest
+from inspecting import said, values
+from numpy.testing import assert_array_equal
+
+import truepca
+from truepca.base import InputError
+from truepca.tables import ReadOptions, open_table
+
+pytestmark = pytest.mark.usefixtures("either_length")
+
+X = np.random.default_rng(0).normal(20, 3, (200, 6)).round(2)
+
+
+def rows(form, n=12, start=0):
+    """Return n lines of this form, in which {0} to {5} are numbers, {i} counts and {day} is a date."""
+    days = np.datetime64("2031-01-01") + np.arange(len(X))
+    return "".join(form.format(*X[i], i=i, day=days[i]) + "\n" for i in range(start, start + n))
+
+
+def advised(path, message):
+    """Return the arguments that the file's refusal suggests."""
+    with pytest.raises(InputError, match=message) as refusal:
+        values(open_table(path))
+    if found := re.search(r"header=(\d+)", str(refusal.value)):
+        return {"options": ReadOptions(header=int(found[1]))}
+    return {"columns": ast.literal_eval(re.search(r"columns=(\[.*\])", str(refusal.value))[1])}
+
+
+LISTS = "".join(f"g{i}\t{';'.join(['7'] * (1 + i % 9))}\t{X[i, 0]}\t{X[i, 1]}\n" for i in range(12))
+METADATA = "About,Short rate,Long rate\nUnit:,pct,pct\nFactor:,1,1\nMoney:,NA,NA\nKey: ,Z/a,Z/b\n"
+READ = {
+    "lists between tabs": ("# made by a tool\ngene\tfrom\ta\tb\n" + LISTS, "a b"),
+    "lists between tabs, no header": (LISTS, "x3 x4"),
+    "lists between commas": ("gene,from,a,b\n" + LISTS.replace("\t", ","), "a b"),
+    "a position in one cell": ("at\ta\tb\n" + rows("{3} {4} {5}\t{0}\t{1}"), "a b"),
+    "spaces, then a tab": (rows('{0}    {1}   {2}\t"grey heron {i}"'), "x1 x2 x3"),
+    "spaces and tabs under names": ("a b\tc\tbird\n" + rows('{0}    {1}   {2}\t"grey heron {i}"'), "a b c"),
+    "rows of metadata": (METADATA + "Day,a,b\n" + rows("{day},{0},{1}"), "a b"),
+    "codes above dates": ("day,a,b\nfactors,1,0\ntransform,5,2\n" + rows("{day},{0},{1}"), "a b"),
+    "numbering above": ("No.,1,2,3,4,5,6\ntown,a,b,c,d,e,f\n" + rows("t{i},{0},{1},{2},{3},{4},{5}"), "a b c d e f"),
+    "numbering below": ("a,b,c,d,e,f\n(1),(2),(3),(4),(5),(6)\n" + rows("{0},{1},{2},{3},{4},{5}"), "a b c d e f"),
+    "types under wavelengths": ("tissue,15.5,14.6\nd,c,c\nclass\n" + rows("bark,{0},{1}"), "15.5 14.6"),
+    "types and roles": ("a\tb\tsize\tkind\nc\tc\tc\td\n\t\tmeta\tclass\n" + rows("{0}\t{1}\t{2}\t{i}"), "a b"),
+    "names over two lines": ('"a\n(mm)",b\n' + rows("{0},{1}"), None),
+    "years, with empty ones": (
+        '"Source","WDI",\n\n"Updated","2031-01-01",\n\n"Country","1960","1961","1962",\n'
+        + rows('"c{i}","","{0}","{1}",'),
+        "1961 1962",
+    ),
+    "a header of years again": ("".join("town,2019,2020\n" + rows("t{i},{0},{1}", 6, i) for i in (0, 6)), "2019 2020"),
+    "a spacer": ("town,a,b,,c,d\n" + rows("t{i},{0},{1},,{2},{3}"), "a b c d"),
+    "the labels again": ("town,a,b,,town,c\n" + rows("t{i},{0},{1},,t{i},{2}"), "a b c"),
+}
+
+
+@pytest.mark.parametrize("layout", READ)
+def test_a_layout_needs_no_option(saved, layout):
+    text, names = READ[layout]
+    table = open_table(saved(text))
+    found = values(table)
+    assert table.variables == (tuple(names.split()) if names else ("a (mm)", "b"))
+    assert_array_equal(found, X[:12, : len(table.variables)])
+
+
+def test_a_survey_with_one_reply_has_one_row(saved):
+    text = 'Began,Q1,Q2\nWhen,I like it,It is fair\n"{""K"":""b""}","{""K"":""1""}","{""K"":""2""}"\n2031-03-01,2,3\n'
+    with pytest.raises(InputError, match=r"two complete rows.* 1 of 1"):
+        truepca.pca(saved(text))
+
+
+def test_a_word_is_missing_only_if_it_fills_whole_rows(saved):
+    text = "day,a,b\n" + rows("{day},{0},{1}") + "2031-02-01,ND,ND\n"
+    table = open_table(saved(text))
+    assert_array_equal(values(table), [*X[:12, :2], [np.nan] * 2])
+    assert "'ND' as missing" in said(table)
+    with pytest.raises(InputError, match="'ND'"):
+        values(open_table(saved(text + "2031-02-02,1.5,ND\n")))
+
+
+def test_the_flags_of_eurostat_are_dropped(saved):
+    table = open_table(saved("unit,geo\\time\t2031 \t2032 \nI,AT\t60 \t75 b\nI,BE\t: c\t1.5 ep\r\nI,CZ\t: \t9 \n"))
+    assert_array_equal(values(table), [[60, 75], [np.nan, 1.5], [np.nan, 9]])
+    assert "flags ('b', 'c' and 'ep')" in said(table)
+
+
+@pytest.mark.parametrize("n", [5, 150])
+@pytest.mark.parametrize(
+    ("header", "between"),
+    [
+        ("town,a,b", "\n\n  Plain gains\ntown,a,b"),
+        ("town,a,b", "\nGains of the second year\n\ntown,a,b"),
+        ("town,a,b", ",,\nWomen,,\ntown,a,b"),
+        ("town,a,b", "Table 2: the other towns\ntown,a,b"),
+        ("town,2019,2020", "\nThe later two years\ntown,2021,2022"),
+        ("town,a,b", ",,\ntown,c,d"),
+    ],
+)
+def test_stacked_tables_are_refused(saved, header, between, n):
+    path = saved(f"{header}\n{rows('t{i},{0},{1}', n)}{between}\n{rows('t{i},{2},{3}')}")
+    assert_array_equal(values(open_table(path, **advised(path, "several tables"))), X[:12, 2:4])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,,a,b\n" + rows("{0},{1},,{2},{3}"),
+        "a,b,,c,d\n" + rows("{0},{1},,{2},{3}", 8) + rows("{0},{1},,,", 4, 8),
+        "town,a,b,,firm,c\n" + rows("t{i},{0},{1},,f{i},{2}"),
+    ],
+)
+def test_tables_side_by_side_are_refused(saved, text):
+    path = saved(text)
+    assert_array_equal(values(open_table(path, **advised(path, "side by side"))), X[:12, :2])
+
+
+@pytest.mark.parametrize("sep", "\t| ")
+def test_hundreds_beside_numbers_with_three_decimals_are_ambiguous(saved, sep):
+    text = "a,b\n850,3\n1.200,5\n990,4\n2.450,8\n".replace(",", sep)
+    with pytest.raises(InputError, match=r"'1\.200'.*ambiguous"):
+        values(open_table(saved(text)))
+    for mark, second in ((",", 1200), (".", 1.2)):
+        assert values(open_table(saved(text), options=ReadOptions(decimal=mark)))[1, 0] == second
+    assert values(open_table(saved(text.replace("8\n", "8.5\n"))))[1, 0] == 1.2
+
+
+def test_utf_16_without_its_mark_is_refused_until_it_is_named(saved):
+    path = saved("a,b\n1,2\n3,5\n", encoding="utf-16-le")
+    with pytest.raises(InputError, match=r"not text.*encoding"):
+        open_table(path)
+    assert_array_equal(values(open_table(path, options=ReadOptions(encoding="utf-16-le"))), [[1, 2], [3, 5]])
