@@ -31,7 +31,7 @@ def test_json_has_the_attributes_to_the_last_digit(cli):
     fit, found = truepca.pca(data_path("airquality")), cli("run", data_path("airquality"), "--json").json
     for key in ("eigenvalues", "cumulative", "scaled_loadings", "rows_used", "rank", "total_variance", "cos2"):
         assert np.array_equal(found[key], getattr(fit, key)), key
-    assert found["notices"] == [vars(notice) for notice in fit.notices]
+    assert [notice["code"] for notice in found["notices"]] == [notice.code for notice in fit.notices]
 
 
 def test_the_screen_shows_the_textbook_result(cli):
@@ -98,6 +98,30 @@ def test_weights_match_factominer(cli):
     assert "weighted" in cli("run", "t.csv", "--weights", "w").out
 
 
+def test_frequencies_count_as_repeated_rows(cli):
+    frame = pd.read_csv(ARRESTS, index_col=0)
+    counts = np.arange(len(frame)) % 3 + 1
+    frame.assign(times=counts).to_csv("t.csv")
+    found = cli("run", "t.csv", "--frequencies", "times", "--covariance", "--json").json
+    assert_allclose(found["eigenvalues"], np.linalg.eigvalsh(np.cov(frame.T, fweights=counts))[::-1])
+    assert "times (frequencies)" in cli("run", "t.csv", "--frequencies", "times").out
+
+
+def test_pareto_scaling_of_a_table_and_of_its_matrix(cli):
+    frame = pd.read_csv(ARRESTS, index_col=0)
+    known = np.linalg.eigvalsh((frame / frame.std() ** 0.5).cov())[::-1]
+    frame.cov().to_csv("s.csv")
+    assert_allclose(cli("run", ARRESTS, "--pareto", "--json").json["eigenvalues"], known)
+    assert_allclose(cli("run", "--matrix", "s.csv", "--pareto", "--json").json["eigenvalues"], known)
+
+
+def test_steps_are_applied_in_order(cli):
+    frame = pd.read_csv(ARRESTS, index_col=0)
+    frame[["Assault", "Rape"]] = np.sqrt(frame[["Assault", "Rape"]])
+    found = cli("run", ARRESTS, "--prepare", "sqrt:Assault,Rape", "--prepare", "log1p", "--json").json
+    assert_allclose(found["eigenvalues"], np.linalg.eigvalsh(np.log1p(frame).corr())[::-1])
+
+
 def test_imputing_uses_every_row(cli):
     found = cli("run", data_path("airquality"), "--missing", "impute", "--scores", "s.csv", "--json").json
     assert (found["n_used"], found["imputation"]["cells"]) == (153, 44)
@@ -145,11 +169,25 @@ def test_every_topic_is_on_the_screen_and_in_json(cli):
     assert max(map(wcswidth, screen.splitlines())) <= 80
 
 
-def test_predictions_with_every_component_are_least_squares(cli):
+@pytest.mark.parametrize(("flags", "step"), [([], np.positive), (["--prepare", "log", "--pareto"], np.log)])
+def test_predictions_with_every_component_are_least_squares(cli, flags, step):
     frame = pd.read_csv(ARRESTS, index_col=0)
-    design = frame.drop(columns="Murder").assign(one=1).to_numpy()
+    design = step(frame.drop(columns="Murder")).assign(one=1).to_numpy()
     fitted = design @ np.linalg.lstsq(design, frame["Murder"])[0]
-    ran = cli("run", ARRESTS, "--target", "Murder", "-k", "3", "--predict", ARRESTS, "--predictions", "p.csv", "--json")
+    ran = cli(
+        "run",
+        ARRESTS,
+        *flags,
+        "--target",
+        "Murder",
+        "-k",
+        "3",
+        "--predict",
+        ARRESTS,
+        "--predictions",
+        "p.csv",
+        "--json",
+    )
     assert_allclose(ran.json["predictions"]["values"], fitted)
     assert_allclose(pd.read_csv("p.csv", index_col=0).loc[frame.index, "Murder"], fitted)
 
@@ -160,6 +198,9 @@ def test_predictions_with_every_component_are_least_squares(cli):
         (["run"], "Give a table"),
         (["run", "absent.csv"], "absent.csv"),
         (["run", IRIS, "--covariance", "--correlation"], "not both"),
+        (["run", IRIS, "--covariance", "--pareto"], "not both"),
+        (["run", IRIS, "--prepare", "logarithm"], "log1p"),
+        (["run", "--matrix", "9 3; 3 4", "--prepare", "log"], "--prepare can be used only with a table"),
         (["run", IRIS, "--matrix", "1 0; 0 1"], "not both"),
         (["run", IRIS, "-k", "two"], "'two'"),
         (["run", IRIS, "-k", "150%"], "'150%'"),

@@ -40,6 +40,18 @@ def test_outliers_are_flagged_against_the_saved_limits(cli, rows):
     assert "Flagged 1," in ran.err
 
 
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("flags", [[], ["--prepare", "log", "--pareto"], ["--missing", "impute"]])
+def test_the_fitted_rows_get_their_own_scores_again(cli, rows, header, flags):
+    rows.to_csv("t.csv", header=header, index=False)
+    columns = "Rape,Murder,Assault" if header else "x4,x1,x2"
+    words = ["run", "t.csv", "--columns", columns, *flags, "--supplementary-rows", "t.csv", "--json"]
+    placed = cli(*words, "--scores", "fitted.csv", "--save", "m.json").json["supplementary"]["row_scores"]
+    assert cli("transform", "m.json", "t.csv", "-o", "again.csv").status == 0
+    assert_allclose(pd.read_csv("again.csv"), pd.read_csv("fitted.csv"), atol=1e-12)
+    assert_allclose(placed, pd.read_csv("fitted.csv"), atol=1e-12)
+
+
 def test_a_matrix_with_means_scores_rows(cli):
     cli("run", "--matrix", "1 2; 2 4", "--mean", "12, 3", "--save", "model.json")
     Path("new.csv").write_text("11,1\n12,3\n13,5\n")

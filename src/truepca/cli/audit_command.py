@@ -33,7 +33,7 @@ PIECES = OptionGroup(
         SingleOption("--proportion", "X", "The shares of the variance, as fractions or percentages."),
         SingleOption("--cumulative", "X", "The running totals of those shares."),
         SingleOption("--loadings", "X", "The eigenvectors, at unit length or scaled."),
-        SingleOption("--scores", "X", "The scores of the data, or of --new-data or --centered."),
+        SingleOption("--scores", "X", "The scores of the data, or of the rows given below."),
         SingleOption("--new-data", "X", "Raw rows that the scores belong to."),
         SingleOption("--centered", "X", "Prepared rows that the scores belong to."),
     ],

@@ -13,7 +13,7 @@ from truepca.present.terminal import screen_width
 DELAY_SECONDS = 0.5  # Shorter work feels immediate, and a bar would only flicker.
 FRAME_SECONDS = 0.1  # This is often enough to look like movement.
 BAR_WIDTH = 20
-MOVING_BLOCK = "███"
+SLIDING_BLOCK = "███"
 ECHO_WIDTH = 3  # The terminal's echo of Ctrl-C must fit on the line, to be erased with it.
 
 
@@ -66,5 +66,5 @@ class ProgressBar:
         """Return a bar filled to the fraction done. Where none is known, a block moves along it instead."""
         if 0 < self._fraction < 1:
             return f"[{'█' * round(BAR_WIDTH * self._fraction):<{BAR_WIDTH}}] {self._fraction:4.0%}"
-        offset = frame % (BAR_WIDTH - len(MOVING_BLOCK) + 1)
-        return f"[{' ' * offset + MOVING_BLOCK:<{BAR_WIDTH}}]"
+        offset = frame % (BAR_WIDTH - len(SLIDING_BLOCK) + 1)
+        return f"[{' ' * offset + SLIDING_BLOCK:<{BAR_WIDTH}}]"

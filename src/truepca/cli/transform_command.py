@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import click
 import numpy as np
 
-from truepca.api.storage import load
+from truepca.api.storage import load_model
 from truepca.base import InputError, count
 from truepca.cli.console import tell
 from truepca.cli.grouped_command import GroupedCommand
@@ -15,9 +15,10 @@ from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.shared_options import READING, table_source
 from truepca.cli.table_output import STANDARD_OUTPUT, check_table_destination, deliver_table
 from truepca.model.result import Limits
+from truepca.model.scoring import open_new_rows
 from truepca.present.number_formats import significant
 from truepca.present.score_batches import new_scores
-from truepca.tables import ReadOptions, open_like
+from truepca.tables import ReadOptions
 from truepca.tables.writing.formats import Batch
 
 OUTPUT = OptionGroup(
@@ -43,18 +44,16 @@ def transform(
     output = output or STANDARD_OUTPUT
     inputs = [model_file, *files]
     check_table_destination(output, inputs)
-    model = load(model_file).model
+    model = load_model(model_file)
     if outliers and model.limits is None:
         raise InputError(
-            f"{model_file} has no limits for T² and Q: it was fitted to too few rows, or to a matrix without --n. "
-            "Leave out --outliers."
+            f"{model_file} has no limits for T² and Q: it was fitted to too few rows, or to a matrix alone. "
+            "Leave out --outliers, or give a matrix's number of rows with truepca run --n."
         )
     limits = model.limits if outliers else None
     counts = WrittenRows()
     with ProgressBar(f"Reading {files[0]}") as progress:
-        table = open_like(
-            table_source(files), model.variables, named=model.named, options=read_options, progress=progress
-        )
+        table = open_new_rows(model, table_source(files), read_options, progress)
         deliver_table(counts.counting(new_scores(model, table, limits)), output, inputs, progress)
     for notice in table.notices:
         tell(notice.message)

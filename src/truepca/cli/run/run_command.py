@@ -38,6 +38,7 @@ def run(**values: Any) -> None:
         results = RunResults(fit, options, progress)
         screen = results.json() if options.json else render(results.document())
         notices = write_outputs(results, progress) if options.outputs else []
+    notices += results.prediction_notices
     if options.prints_a_table:
         notices += results.notices  # They would otherwise be lost with the screen.
     else:

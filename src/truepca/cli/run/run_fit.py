@@ -29,7 +29,7 @@ def fitted(options: RunOptions, progress: ProgressBar) -> Iterator[Fit]:
         yield from_matrix(
             options.matrix,
             n=options.n,
-            scale=options.correlation,
+            scale=options.scale,
             n_components=options.n_components,
             mean=options.mean,
             sd=options.sd,
@@ -49,8 +49,9 @@ def _fit_files(options: RunOptions, open_files: Callable[..., Table]) -> Fit:
     )
     return pca(
         table,
-        scale=not options.covariance,
+        scale=options.scale,
         n_components=options.n_components,
         missing=options.missing or "drop",
+        prepare=options.prepare,
         observations=options.observations,
     )

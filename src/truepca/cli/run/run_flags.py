@@ -40,6 +40,11 @@ ANALYSIS = OptionGroup(
     [
         Switch("--correlation", "Scale the variables to unit variance: the default for a table."),
         Switch("--covariance", "Leave the variables in their own units.", excludes=["--correlation"]),
+        Switch(
+            "--pareto",
+            "Divide each variable by the square root of its standard deviation.",
+            excludes=["--correlation", "--covariance"],
+        ),
         SingleOption(
             "-k --components n_components", "N", "Keep N components, or a share such as 90%.", parse=parse_components
         ),
@@ -59,6 +64,11 @@ FROM_A_TABLE = OptionGroup(
             "drop|impute",
             "Drop incomplete rows (the default), or fill their gaps.",
             type=click.Choice(["drop", "impute"]),
+        ),
+        RepeatableOption(
+            "--prepare",
+            "STEP",
+            "Change the values first: log, log1p or sqrt. log:a,b changes only those columns. May be repeated.",
         ),
         Switch("--observations", "Confirm that a symmetric square table is data, not a matrix."),
         SingleOption("--scheduler", "ADDRESS", "Read the files on this Dask cluster."),
@@ -81,7 +91,9 @@ TOPICS = OptionGroup(
         Switch("--stability", "95% intervals for loadings and eigenvalues."),
         Switch("--adequacy", "KMO and Bartlett's test."),
         Switch("--outliers", "Unusual rows, by Hotelling's T² and Q."),
-        Switch("--scaling", "With --covariance: what scaling would change.", needs=["--covariance", "--matrix"]),
+        Switch(
+            "--scaling", "What scaling to unit variance would change.", needs=["--covariance", "--pareto", "--matrix"]
+        ),
         Switch("--tables", "Correlations, contributions and cos²."),
         SingleOption(
             "--supplementary", "A,B", "Leave these columns out, and place them on the components.", parse=parse_names

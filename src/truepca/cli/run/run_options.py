@@ -14,7 +14,7 @@ class PlotFile(NamedTuple):
     path: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class RunOptions:
     """The run options are the parsed values of the flags in `run_flags`, which describes each one."""
 
@@ -23,6 +23,7 @@ class RunOptions:
 
     correlation: bool
     covariance: bool
+    pareto: bool
     n_components: float | None
 
     columns: list[str] | None
@@ -30,6 +31,7 @@ class RunOptions:
     weights: str | None
     frequencies: str | None
     missing: Literal["drop", "impute"] | None
+    prepare: tuple[str, ...]
     observations: bool
     scheduler: str | None
 
@@ -62,6 +64,15 @@ class RunOptions:
     plots: tuple[PlotFile, ...]
     color: str | None
     axes: tuple[int, int] | None
+
+    @property
+    def scale(self) -> bool | Literal["pareto"]:
+        """The `scale` argument in Python. Unless a flag says otherwise, a table is scaled and a matrix is not."""
+        if self.pareto:
+            return "pareto"
+        if self.correlation or self.covariance:
+            return self.correlation
+        return self.matrix is None
 
     @property
     def inputs(self) -> list[str]:

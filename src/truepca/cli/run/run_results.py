@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from truepca.analysis.overview import overview
 from truepca.api.fit import Fit
-from truepca.base import listing
+from truepca.base import Notice, listing
 from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.run.run_options import RunOptions
+from truepca.model.scoring import open_new_rows
 from truepca.present import summary
 from truepca.present.document import Part
-from truepca.tables import open_like
 
 if TYPE_CHECKING:
     from truepca.analysis.contributions import ContributionTables
@@ -39,6 +39,7 @@ class RunResults:
     outliers: Outliers | None = None
     rotation: Rotation | None = None
     predictions: Predictions | None = None
+    prediction_notices: Sequence[Notice] = ()  # about how the rows of --predict were read
 
     def __init__(self, fit: Fit, options: RunOptions, progress: ProgressBar) -> None:
         self.fit = fit
@@ -99,9 +100,10 @@ class RunResults:
         from truepca.present.predictions import Predictions
 
         self._progress.begin("Working out the predictions")
-        model = self.fit.model
-        rows = open_like(self.options.predict, model.variables, named=model.named, options=self.options.read_options)
-        return Predictions.of(rows, regression.target, regression.predict(rows))
+        rows = open_new_rows(self.fit.model, self.options.predict, self.options.read_options)
+        predictions = Predictions.of(rows, regression.target, regression.predict(rows))
+        self.prediction_notices = rows.notices
+        return predictions
 
     def document(self) -> list[Part]:
         """Return the screen: the fit's summary, and then each topic."""
