@@ -54,6 +54,11 @@ READ = {
         "1961 1962",
     ),
     "a header of years again": ("".join("town,2019,2020\n" + rows("t{i},{0},{1}", 6, i) for i in (0, 6)), "2019 2020"),
+    "sections": (
+        "town,a,b\nAsia\n" + rows("t{i},{0},{1}", 6) + "\nEurope\n" + rows("t{i},{0},{1}", 6, 6) + "\nThanks\n",
+        "a b",
+    ),
+    "a line of sizes": ("12,5,sick,well\n" + rows("{0},{1},{2},{3},{4},{5}"), "x1 x2 x3 x4 x5 x6"),
     "a spacer": ("town,a,b,,c,d\n" + rows("t{i},{0},{1},,{2},{3}"), "a b c d"),
     "the labels again": ("town,a,b,,town,c\n" + rows("t{i},{0},{1},,t{i},{2}"), "a b c"),
 }
@@ -104,6 +109,18 @@ def test_the_flags_of_eurostat_are_dropped(saved):
 def test_stacked_tables_are_refused(saved, header, between, n):
     path = saved(f"{header}\n{rows('t{i},{0},{1}', n)}{between}\n{rows('t{i},{2},{3}')}")
     assert_array_equal(values(open_table(path, **advised(path, "several tables"))), X[:12, 2:4])
+
+
+def test_a_second_table_without_a_header_shows_by_its_labels(saved):
+    path = saved(f"town,a,b\n{rows('t{i},{0},{1}')}\nWomen\n{rows('t{i},{2},{3}')}")
+    with pytest.raises(InputError, match="labels start again under the title on line 15"):
+        values(open_table(path))
+
+
+@pytest.mark.parametrize("row", ["Peru;1;2", "Peru 1 2"])
+def test_a_row_with_another_separator_is_no_note(saved, row):
+    with pytest.raises(InputError, match=r"Line 14 .* 1 cell"):
+        values(open_table(saved(f"town,a,b\n{rows('t{i},{0},{1}')}{row}\n")))
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,6 @@ class Delimited(TextSource):
         self._irregular: set[int] = set()
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
         self._keep_empty = request.like and layout.first_rows.all_numeric
-        # Arrow would take a header of numbers for a row of data, if it came again.
         header = layout.recurring_header
         is_numeric = header and not layout.first_rows.words(header)
         self._numeric_header = self._dialect.sep.join(header or ()).encode() if is_numeric else None
@@ -78,7 +77,10 @@ class Delimited(TextSource):
             seen = chunk.seen
 
     def _may_be_regular(self, piece: Piece) -> bool:
-        return piece.line not in self._irregular and not (self._numeric_header and self._numeric_header in piece.data)
+        """Return whether Arrow may read a piece, in which it would not notice a note or a header of numbers."""
+        if piece.line in self._irregular or self._layout.title_above(piece.line):
+            return False
+        return self._numeric_header is None or self._numeric_header not in piece.data
 
     def _arrow_parser(self, scan: Scan) -> "ArrowParser | None":
         """Return Arrow's parser, unless Python alone is faster or the text is aligned."""

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from truepca import advice
 from truepca.base import InputError, count
 from truepca.tables.files.dialect import Record
-from truepca.tables.files.layout.first_rows import FirstRows, is_rule, n_filled
+from truepca.tables.files.layout.first_rows import FirstRows, is_rule, n_filled, numbers_among
 from truepca.tables.files.layout.several_tables import stacked_tables
 from truepca.tables.names import quoted, shortened
 from truepca.tables.numerals import is_word
@@ -24,7 +24,7 @@ _NOTE_STARTS = (
     r"(end|eof)$",
     r"(sources?|notes?|quelle|fuente|fonte|exported|generated|printed|downloaded|(last )?updated)\b.*[: ]",
 )
-SENTENCE_WORDS = 3  # One or two words alone on a line may be the label of a row that was cut short.
+SENTENCE_WORDS = 3  # One or two words alone in a numeric column are more likely a bad cell.
 LONGEST_MARK = 4  # characters of a footnote's mark, such as (12)
 TITLE_REACH = 3  # lines from a title down to its header, with room for a subtitle and an empty line
 MOST_SKIPPED = 100  # lines that are remembered for the notice
@@ -80,7 +80,7 @@ class Layout:
                 yield line, cells
             elif self._is_data(line, [cell.strip() for cell in cells]):
                 if len(cells) < self.shortest or "".join(cells[width:]).strip():
-                    raise self._wrong_length(line, cells, records if follows_break else None)
+                    raise self._wrong_length(line, cells, records)
                 yield line, cells[:width] + [""] * (width - len(cells))
 
     def _is_data(self, line: int, cells: list[str]) -> bool:
@@ -100,13 +100,16 @@ class Layout:
         return not is_note
 
     def _is_note(self, cells: list[str], j: int) -> bool:
-        """Return whether a row, whose first text is in column j, is a comment or a sentence where no label can be."""
+        """Return whether a row, whose first text is in column j, is a comment, or a text where no label can be."""
         is_ragged, is_alone = len(cells) != len(self.names), n_filled(cells) == 1
         if j > 0 and not is_ragged:
             return False
         if (is_alone or is_ragged) and re.match("|".join(_NOTE_STARTS), cells[j], re.IGNORECASE):
             return True
-        return is_alone and _is_sentence(cells[j]) and (is_ragged or j in self.first_rows.numeric)
+        if is_ragged:
+            # With digits, a short text could be a row with another separator, such as `Peru;1;2`.
+            return is_alone and (_is_sentence(cells[j]) or (is_word(cells[j]) and not re.search(r"\d", cells[j])))
+        return is_alone and _is_sentence(cells[j]) and j in self.first_rows.numeric
 
     def _is_footnote(self, cells: list[str]) -> bool:
         """Return whether a row is a sentence, perhaps after a mark, like `2,Excludes the overseas territories,,`."""
@@ -118,29 +121,43 @@ class Layout:
         """Return whether this text also stands above the data, as a title does that every page repeats."""
         return any(text in cells for line, cells in self.first_rows.rows if line < self.first_line)
 
-    def _refuse_new_table(self, line: int, cells: list[str]) -> None:
-        """Refuse a row after a break if it has other names than the header, or is a header under a new title."""
-        title = self._last_title
-        if title is not None and not 0 < line - title <= TITLE_REACH:
-            title = None
-        words = self.first_rows.words(cells)
-        has_names = len(set(words)) > 1 and len(words) == len(self.first_rows.numeric) and cells[0][:1] != "#"
-        if title is None:
-            is_new = has_names and cells != self.header and len(cells) == len(self.names)
-        else:
-            has_same_corner = self.header is not None and cells[0] == self.header[0] and all(cells[1:])
-            is_new = len(cells) == len(self.names) > 1 and (has_names or has_same_corner)
-        if is_new:
-            raise stacked_tables(self.name, f"another starts on line {title or line:,}", line)
+    def title_above(self, line: int) -> int | None:
+        """Return the line of a title that was met just above this line, or None."""
+        if self._last_title is not None and 0 < line - self._last_title <= TITLE_REACH:
+            return self._last_title
+        return None
 
-    def _wrong_length(self, line: int, cells: list[str], following: Iterator[Record] | None) -> InputError:
-        """Return the refusal of a row. The following rows are given if a break comes before it, as before a title."""
-        filled = [cell.strip() for cell in cells if cell.strip()]
-        if following is not None and all(map(is_word, filled)):
-            nearby = [(line, cells), *islice(following, TITLE_REACH)]
-            header_line = next((number for number, row in nearby if n_filled(row) > 1), None)
-            where = f"another starts on line {line:,}, with {shortened(filled[0])!r}"
-            return stacked_tables(self.name, where, header_line)
+    def _refuse_new_table(self, line: int, cells: list[str]) -> None:
+        """Refuse a row after a break if it starts another table as wide as this one."""
+        if len(cells) != len(self.names) or n_filled(cells) < 2 or cells[0].startswith("#"):
+            return
+        words = self.first_rows.words(cells)
+        has_names = len(set(words)) > 1 and len(words) == len(self.first_rows.numeric)
+        title = self.title_above(line)
+        if title is None:
+            if has_names and cells != self.header:
+                raise stacked_tables(self.name, f"another starts on line {line:,}", line)
+        elif has_names or (self.header and cells[0] == self.header[0] and all(cells[1:])):
+            # The second test finds `town,2021,2022` under `town,2019,2020`.
+            raise stacked_tables(self.name, f"another starts on line {title:,}", line)
+        elif cells[0] == self._first_label(before=title):
+            # Under the heading of a section, such as `Asia`, the labels would go on instead.
+            raise stacked_tables(self.name, f"the labels start again under the title on line {title:,}", None)
+
+    def _first_label(self, before: int) -> str | None:
+        """Return the label of the first row of data above a line, unless the next row repeats it, as a class does."""
+        above = (cells for line, cells in self.first_rows.rows if self.first_line <= line < before)
+        labels = [cells[0] for cells in above if n_filled(cells) > 1]
+        return labels[0] if labels and labels[0] and labels[0] not in labels[1:2] else None
+
+    def _wrong_length(self, line: int, cells: list[str], following: Iterator[Record]) -> InputError:
+        """Return the refusal of a row with too few or too many cells, which may be where another table starts."""
+        title = self.title_above(line)
+        if line == self._last_break + 1 and (title or _is_all_words(cells)):
+            # Between blanks a title has several cells too, so the header is the last row of words.
+            headings = takewhile(lambda record: _is_all_words(record[1]), islice(following, TITLE_REACH))
+            header_line = max((number for number, row in headings if n_filled(row) > 1), default=line)
+            return stacked_tables(self.name, f"another starts on line {title or line:,}", header_line)
         if len(cells) > len(self.names):
             expected, remedy = len(self.names), "Put quotes around a cell that holds the separator"
         else:
@@ -169,4 +186,10 @@ class Layout:
 
 
 def _is_sentence(cell: str) -> bool:
-    return len(cell.split()) >= SENTENCE_WORDS and is_word(cell)
+    """Return whether a cell has several words, and more of them than numbers, unlike `Peru 1 2`."""
+    tokens = cell.split()
+    return len(tokens) >= SENTENCE_WORDS and 2 * len(numbers_among(tokens)) < len(tokens) and is_word(cell)
+
+
+def _is_all_words(cells: list[str]) -> bool:
+    return all(is_word(cell.strip()) for cell in cells if cell.strip())

@@ -56,7 +56,9 @@ def _could_be_header(first: FirstRows, i: int) -> bool:
     if n_names > first.width or len(cells) < first.width - 1:
         # Words of the wrong length are a title, unless data follows at once: `a,b` over `1,5,2,5` is a faulty header.
         has_data_next = i + 1 < len(first.rows) and first.looks_like_data(first.rows[i + 1][1])
-        return len(first.words_among(cells)) > 1 and has_data_next and not first.follows_gap(i + 1)
+        # Half words and half numbers, as in `569,30,malignant,benign`, only describe the table.
+        is_mostly_words = len(first.words_among(cells)) > max(len(numbers_among(cells)), 1)
+        return is_mostly_words and has_data_next and not first.follows_gap(i + 1)
     n_words, n_numbers = len(first.words(cells)), len(first.numbers(cells))
     if len(cells) < first.width and not n_numbers:
         # R's write.table gives its row names no heading, so `a b` stands over `Oslo 1 2`.

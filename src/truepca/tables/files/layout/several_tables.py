@@ -14,14 +14,11 @@ SHORTER_BY = 2  # rows: a table beside another has ended if this many last rows 
 
 
 def stacked_tables(name: str, where: str, header_line: int | None) -> InputError:
-    """Return the refusal of tables one above the other. `header_line` is that of the lower one, if it is known."""
-    if header_line is None:
-        option = f"To read only the last, give the line of its names with {advice.option('header')}"
-    else:
-        option = f"To read only from line {header_line:,} on, give {advice.option('header', header_line)}"
-    return InputError(
-        f"{name} seems to hold several tables: {where}. Give each a file or a sheet of its own. {option}."
-    )
+    """Return the refusal of tables one above the other. `header_line` is that of the lower one, if it has one."""
+    remedy = "Give each a file or a sheet of its own."
+    if header_line is not None:
+        remedy += f" To read only from line {header_line:,} on, give {advice.option('header', header_line)}."
+    return InputError(f"{name} seems to hold several tables: {where}. {remedy}")
 
 
 def refuse_table_among(skipped: list[Record], name: str, header_line: int | None) -> None:
