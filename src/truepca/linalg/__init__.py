@@ -1,1 +1,1 @@
-"""Numerical kernels. Arrays in, arrays out: nothing here knows of names, files or text."""
+"""The numerical kernels, which take arrays and return arrays."""

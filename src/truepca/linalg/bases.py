@@ -4,6 +4,13 @@ import numpy as np
 
 from truepca.base import Floats
 
+MOST_ATTEMPTS = 20  # two rounds of projection nearly always do
+LITTLE_CANCELLATION = 0.3  # of a vector's length; if this much survives a projection, rounding has not tilted it
+LOST = 1e-14  # of a vector's length; what survives below this is only rounding
+SMALL_QR = 100_000  # operations; below this Householder's QR is quicker than Cholesky's several calls
+# Cholesky QR squares the condition number. It has these two limits on the Gram matrix's least eigenvalue.
+CHOLESKY_FAILS, ONE_ROUND_ENOUGH = 1e-8, 0.1
+
 
 def descending_eigh(matrix: Floats) -> tuple[Floats, Floats]:
     """Return the eigenvalues and eigenvectors of a symmetric matrix, or of a stack of them, largest first."""
@@ -12,24 +19,24 @@ def descending_eigh(matrix: Floats) -> tuple[Floats, Floats]:
 
 
 def random_vectors(size: int, count: int, seed: int = 0) -> Floats:
+    """Return normal vectors that are the same on every call, so that results repeat."""
     return np.random.default_rng([seed, count]).standard_normal((size, count))
 
 
 def orthonormal(vectors: Floats, against: Floats | None = None) -> Floats:
-    """An orthonormal basis that spans these vectors in order, outside the span of `against`.
+    """Return an orthonormal basis that spans these vectors in order, outside the span of `against`.
 
     Where they span too little, it is filled out with arbitrary directions.
     """
     q = vectors
-    for attempt in range(1, 20):
+    for attempt in range(1, MOST_ATTEMPTS):
         before = np.sqrt(np.einsum("ij,ij->j", q, q))
         if against is not None:
             q = q - against @ (against.T @ q)
         q, lengths = _qr(q)
-        # Little cancellation in the last round means that rounding has not tilted the result.
-        if against is None or np.all(lengths > 0.3 * before):
+        if against is None or np.all(lengths > LITTLE_CANCELLATION * before):
             break
-        lost = lengths <= 1e-14 * before
+        lost = lengths <= LOST * before
         if lost.any():
             q[:, lost] = random_vectors(len(q), int(lost.sum()), seed=attempt + against.shape[1])
     return q
@@ -41,17 +48,20 @@ def _householder(vectors: Floats) -> tuple[Floats, Floats]:
 
 
 def _qr(vectors: Floats) -> tuple[Floats, Floats]:
-    """Q and the diagonal of R. Two Cholesky rounds are several times quicker than Householder's, where they hold."""
+    """Return Q and the diagonal of R. CholeskyQR2 is several times quicker than Householder's QR, where it holds."""
     q, lengths = vectors, np.ones(vectors.shape[1])
-    if len(q) * len(lengths) ** 2 < 100_000:
+    if len(q) * len(lengths) ** 2 < SMALL_QR:
         return _householder(vectors)
     for _ in range(2):
         gram = q.T @ q
         norms = np.sqrt(gram.diagonal())
-        if not norms.all() or (least := np.linalg.eigvalsh(gram / norms / norms[:, None]).min(initial=1)) < 1e-8:
+        if (
+            not norms.all()
+            or (least := np.linalg.eigvalsh(gram / norms / norms[:, None]).min(initial=1)) < CHOLESKY_FAILS
+        ):
             return _householder(vectors)
         r = np.linalg.cholesky(gram / norms / norms[:, None]).T
         q, lengths = q @ (np.linalg.inv(r) / norms[:, None]), lengths * r.diagonal() * norms
-        if least > 0.1:
+        if least > ONE_ROUND_ENOUGH:
             break
     return q, lengths

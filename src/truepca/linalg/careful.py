@@ -11,15 +11,21 @@ from truepca.linalg.bases import descending_eigh
 from truepca.linalg.direct import loadings_from, residual
 from truepca.linalg.graded import echelon, graded_svd
 from truepca.linalg.moments import EPSILON
-from truepca.linalg.problem import RANGE, Eigenpairs, Operator, Problem
+from truepca.linalg.problem import PROMISED_DIGITS, RANGE, Eigenpairs, Operator, Problem
+
+NEGLIGIBLE_SINGULAR_VALUE = 1e-19  # of the standardized table; this is far below where a component counts as null
+PRODUCT_ULPS = 64  # a product with the table is good to this many units in the last place of the largest singular value
+GRADED = 1e3  # a ratio of deviations beyond which rounding in the large columns can bury the small ones
+CHECKED_SMALL_COMPONENTS = 7
 
 
 def careful(problem: Problem) -> Eigenpairs:
+    """Return every non-null eigenvalue to full relative accuracy, with the wanted vectors."""
     if problem.matrix is None:
         standardized = problem.tall_operator(standardized=True).cross()
     else:
-        factor = problem.varying / problem.sd
-        standardized = problem.matrix * factor * factor[:, None]
+        factors = problem.varying / problem.sd
+        standardized = problem.matrix * factors * factors[:, None]
     live = np.ones(problem.size, dtype=bool) if problem.wide else problem.varying
     values, vectors = _eigh_within(standardized, live)
     del standardized
@@ -29,7 +35,8 @@ def careful(problem: Problem) -> Eigenpairs:
     if problem.wide:
         vectors = loadings_from(problem.tall_operator(standardized=True), values, vectors)
     values, vectors = drop_nulls(problem, values, vectors, standardized=True)
-    digits = int(np.clip(np.log10(np.sqrt(values[-1] / values[0]) / EPSILON) + 0.4, 0, 8))
+    # The least singular value is good to ε times the largest, and in practice to about 0.4 of a digit more.
+    digits = int(np.clip(np.log10(np.sqrt(values[-1] / values[0]) / EPSILON) + 0.4, 0, PROMISED_DIGITS))
     if not problem.standardized:
         values, vectors = _with_deviations(problem, values, vectors)
     vectors = np.asfortranarray(vectors[:, : problem.wanted.count(values)])
@@ -37,6 +44,7 @@ def careful(problem: Problem) -> Eigenpairs:
 
 
 def _eigh_within(matrix: Floats, live: Mask) -> tuple[Floats, Floats]:
+    """Return the eigenpairs of the live rows and columns, with zeros in the vectors' other entries."""
     values, inner = descending_eigh(matrix if live.all() else matrix[np.ix_(live, live)])
     vectors = np.zeros((len(live), len(values)), order="F")
     vectors[live] = inner
@@ -56,21 +64,22 @@ def refine(values: Floats, vectors: Floats, table: Operator) -> tuple[Floats, Fl
     image, inner = np.split(table.square(small, inner=True), [len(small)])
     coupling = big.T @ image
     leak = coupling / values[:large, None]
-    norms = np.sqrt(
-        np.abs(inner.diagonal()) + 1e-100
-    )  # of C: the difference's own diagonal can cancel below its rounding
+    # The scales come from C, since the difference's own diagonal can cancel below its rounding. None may be 0.
+    norms = np.sqrt(np.abs(inner.diagonal()) + 1e-100)
     inner = inner - coupling.T @ leak
     spectrum, axes = descending_eigh(inner / norms / norms[:, None])
-    sigma, turn = graded_svd(np.sqrt(np.maximum(spectrum, 0))[:, None] * axes.T * norms, absolute=1e-19)
+    sigma, turn = graded_svd(
+        np.sqrt(np.maximum(spectrum, 0))[:, None] * axes.T * norms, absolute=NEGLIGIBLE_SINGULAR_VALUE
+    )
     values[large:], vectors[:, large:] = sigma**2, (small - big @ leak) @ turn
     order = np.argsort(-values, kind="stable")
     return values[order], vectors[:, order]
 
 
 def null_floor(problem: Problem, largest: float) -> float:
-    """A variance that is null in any direction, or else lost in the rounding of products with the table."""
+    """Return a variance so small that it is null in any direction, or lost in the rounding of products."""
     noise = problem.analyzed_noise[problem.varying]
-    return float(max((64 * EPSILON) ** 2 * largest, noise.min() ** 2))
+    return float(max((PRODUCT_ULPS * EPSILON) ** 2 * largest, noise.min() ** 2))
 
 
 def drop_nulls(problem: Problem, values: Floats, vectors: Floats, standardized: bool) -> tuple[Floats, Floats]:
@@ -82,15 +91,16 @@ def drop_nulls(problem: Problem, values: Floats, vectors: Floats, standardized: 
     arithmetic = max(problem.n, len(spread), 8) * EPSILON * np.sqrt(values[0]) / spread.max()
     noise = np.einsum("ij,ij,i->j", vectors, vectors, (spread * (arithmetic + problem.noise)) ** 2)
     real = values > noise
-    real[0] |= not real.any()  # a column that varies by more than a few ulps has a component
+    real[0] |= not real.any()  # A column that varies by more than a few ulps has a component.
     kept = np.count_nonzero(real)
     return values[real], vectors[:, :kept] if real[:kept].all() else vectors[:, real]
 
 
 def _with_deviations(problem: Problem, values: Floats, vectors: Floats) -> tuple[Floats, Floats]:
-    """From R = FᵀF to the eigenpairs of S = (FD)ᵀ(FD)."""
+    """Return the eigenpairs of S = (FD)ᵀ(FD) from those of R = FᵀF, where D holds the deviations."""
     factor, sd = (vectors * np.sqrt(values)).T, problem.sd * problem.varying
-    if len(values) < np.count_nonzero(sd) and sd.max() > 1e3 * sd[problem.varying].min():
+    if len(values) < np.count_nonzero(sd) and sd.max() > GRADED * sd[problem.varying].min():
+        # A column is dependent if it is so to within its noise, but no real component may be taken for noise.
         slack = min(max(1e-12, problem.noise.max()), np.sqrt(values[-1] / len(sd)) / 4)
         factor = echelon(factor, np.argsort(-sd, kind="stable"), slack)
     sigma, vectors = graded_svd(factor * sd)
@@ -98,10 +108,11 @@ def _with_deviations(problem: Problem, values: Floats, vectors: Floats) -> tuple
 
 
 def measured_residual(problem: Problem, values: Floats, vectors: Floats) -> float:
+    """Return the largest ‖Sv − λv‖ / λ₁."""
     if problem.matrix is not None:
         return residual(problem.matrix, values, vectors)
-    # Measured on the table, for the first component and the smallest, whose errors are largest.
-    chosen = np.unique([0, *range(vectors.shape[1])[-7:]])
+    # Each vector costs a product with the table, so only the first and the smallest, which err most, are measured.
+    chosen = np.unique([0, *range(vectors.shape[1])[-CHECKED_SMALL_COMPONENTS:]])
     v = vectors[:, chosen]
     error = problem.operator(False, False).square(v) - v * values[chosen]
     return float(np.linalg.norm(error / values[0], axis=0).max())

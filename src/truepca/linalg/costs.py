@@ -1,25 +1,35 @@
-"""What each route costs, in nanoseconds on two current x86 cores. Only the ratios matter."""
+"""What each computation costs, in nanoseconds on two current x86 cores.
+
+The coefficients were fitted to measured times, and the `grid` benchmark checks the choices of route. Choices are made
+from these estimates and never from a clock, so that the same input gives the same result anywhere.
+"""
 
 from dataclasses import dataclass
 
 from truepca.linalg.problem import Wanted
 from truepca.linalg.products import WIDE
 
-GUESSED_COMPONENTS = 24  # components, until a fraction of the variance has shown how many it takes
+MILLISECOND = 1e6
+READ_CELL = 6.0  # from a streamed file, at the pace of the fastest format
+GUESSED_COMPONENTS = 24  # until a fraction of the variance has shown how many it takes
+SMALLEST_ITERATED = 120  # all eigenpairs of a smaller matrix take less time than Lanczos's setup
+MARGIN = 1.3  # Lanczos is tried only if it promises to win by this much, since it may have to give up
 
 
-def expected(wanted: Wanted) -> int:
+def expected_components(wanted: Wanted) -> int:
     return wanted.most if wanted.variance is None else min(GUESSED_COMPONENTS, wanted.most)
 
 
-def block(wanted: Wanted, least: int) -> int:
-    """Vectors per Lanczos step. A wider block is cheaper per vector, and needs more vectors in all."""
-    k = expected(wanted)
-    return max(least, 4 if k <= 3 else 8 if k <= 12 else 16)
+def block_size(wanted: Wanted, least: int) -> int:
+    """Return the vectors per Lanczos step. A wider block is cheaper per vector, and needs more vectors in all."""
+    k = expected_components(wanted)
+    if k <= 3:
+        return max(least, 4)
+    return max(least, 8 if k <= 12 else 16)
 
 
 def lanczos_vectors(k: int) -> float:
-    """Products that Lanczos needs on a decaying spectrum."""
+    """Return the number of products that Lanczos needs on a decaying spectrum."""
     return min(30 + 10 * k, 130 + 2.5 * k)
 
 
@@ -28,21 +38,23 @@ def all_eigenpairs(size: int) -> float:
 
 
 def _bookkeeping(size: int, k: int) -> float:
-    """Per Lanczos vector: reorthogonalization and the projected eigenproblem."""
+    """Return the cost per Lanczos vector of reorthogonalization and the projected eigenproblem."""
     return size * (30 + 0.35 * k) + 20_000 + 800 * k
 
 
 def matrix_patience(size: int, wanted: Wanted) -> float:
-    """How many Lanczos vectors cost as much as all eigenpairs of a formed matrix; 0 if too few to try."""
-    if size < 120:
+    """Return how many Lanczos vectors cost as much as all eigenpairs of a formed matrix, or 0 if too few to try."""
+    if size < SMALLEST_ITERATED:
         return 0
-    k = expected(wanted)
+    k = expected_components(wanted)
     vectors = all_eigenpairs(size) / (0.018 * size**2 + _bookkeeping(size, k))
-    return vectors if vectors > 1.3 * lanczos_vectors(k) else 0
+    return vectors if vectors > MARGIN * lanczos_vectors(k) else 0
 
 
 @dataclass(frozen=True)
 class Costs:
+    """These are the costs of finding k components of an n × p table by each route."""
+
     n: int
     p: int
     k: int
@@ -50,23 +62,27 @@ class Costs:
 
     @property
     def size(self) -> int:
+        """The side of the smaller square matrix."""
         return min(self.n, self.p)
 
     def _leading(self) -> float:
+        """Return the cost of the leading eigenpairs of the formed matrix."""
         by_iteration = 1.5 * lanczos_vectors(self.k) * (0.018 * self.size**2 + _bookkeeping(self.size, self.k))
         return min(all_eigenpairs(self.size), by_iteration)
 
     def _forming(self, per_product: float) -> float:
+        """Return the cost of forming the matrix, given that of one multiplication."""
         dense = self.n * self.p * (0.3 + per_product * self.size + (1.8 if self.size >= WIDE else 0))
         return dense if self.stored is None else min(dense + self.n * self.p, self.size * self.product())
 
     def product(self) -> float:
-        """One vector's share of a pass that applies ZᵀZ to a block."""
+        """Return one vector's share of a pass that applies ZᵀZ to a block."""
         if self.stored is None:
             return self.n * self.p * 0.034
         return 0.3 * self.stored + 5 * (self.n + self.p)
 
     def vector(self) -> float:
+        """Return the whole cost of one Lanczos vector on the table."""
         return self.product() + 2 * _bookkeeping(self.size, self.k)
 
     def direct(self) -> float:
@@ -94,10 +110,6 @@ class Costs:
 
     def _result_memory(self) -> float:
         return 16.0 * self.p * self.k
-
-
-MILLISECOND = 1e6
-READ_CELL = 6.0  # from a streamed file, at the pace of the fastest format
 
 
 def eigenvalues_only(size: int) -> float:

@@ -10,8 +10,13 @@ from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import RANGE, TOLERANCE, Eigenpairs, Operator, Problem, UnresolvedError, Wanted
 
+SHARPENED_RANGE = 1e-12  # of λ₁; a smaller eigenvalue's vector is too inexact for its Rayleigh quotient to help
+SMALL_RESIDUAL = 1e-6  # of the gap to the next eigenvalue, so that r²/gap is far below the promised error
+MOST_RESIDUALS = 64
+
 
 def direct(problem: Problem) -> Eigenpairs:
+    """Return the wanted eigenpairs, or raise UnresolvedError if a formed matrix cannot give them accurately."""
     matrix = problem.tall_operator().cross() if problem.matrix is None else problem.matrix
     if not problem.wide:
         problem.matrix = matrix
@@ -33,7 +38,7 @@ def _sharpen(problem: Problem, matrix: Floats, pairs: Eigenpairs) -> bool:
     """
     k = pairs.vectors.shape[1]
     small = slice(min(k - 1, int(np.count_nonzero(pairs.values > RANGE * pairs.values[0]))), k)
-    if pairs.values[k - 1] < 1e-12 * pairs.values[0]:
+    if pairs.values[k - 1] < SHARPENED_RANGE * pairs.values[0]:
         return False
     vectors = pairs.vectors[:, small]
     image = matrix @ vectors / pairs.values[0]
@@ -44,19 +49,19 @@ def _sharpen(problem: Problem, matrix: Floats, pairs: Eigenpairs) -> bool:
     noise = problem.analyzed_noise**2
     floors = RANGE * matrix.diagonal() + (noise.max() if problem.wide else noise)
     values = quotients * pairs.values[0]
-    if np.any(values <= floors @ vectors**2) or np.any(residuals > 1e-6 * np.minimum(gaps, 1e3 * quotients)):
+    if np.any(values <= floors @ vectors**2) or np.any(residuals > SMALL_RESIDUAL * np.minimum(gaps, 1e3 * quotients)):
         return False
     pairs.values[small] = values
     return True
 
 
 def leading(matrix: Floats, wanted: Wanted) -> Eigenpairs:
-    """The wanted pairs of a formed matrix: by iteration while that promises to be quicker than finding all."""
+    """Return the wanted pairs of a formed matrix, by iteration while that promises to be quicker than finding all."""
     size = len(matrix)
     if patience := costs.matrix_patience(size, wanted):
         pairs = lanczos(
             partial(symmetric_product, matrix),
-            random_vectors(size, costs.block(wanted, least=4)),
+            random_vectors(size, costs.block_size(wanted, least=4)),
             wanted,
             patience,
             every=3,
@@ -71,18 +76,18 @@ def leading(matrix: Floats, wanted: Wanted) -> Eigenpairs:
 
 
 def symmetric_product(matrix: Floats, vectors: Floats) -> Floats:
-    return (vectors.T @ matrix).T  # BLAS is quicker with the thin factor on the left
+    return (vectors.T @ matrix).T  # BLAS is quicker with the thin factor on the left.
 
 
 def residual(matrix: Floats, values: Floats, vectors: Floats) -> float:
-    """Over at most 64 evenly spaced pairs: those of one decomposition are alike, at rounding level."""
-    some = slice(0, vectors.shape[1], vectors.shape[1] // 64 + 1)
+    """Return the largest ‖Sv − λv‖ / λ₁ of some evenly spaced pairs, since those of one decomposition are alike."""
+    some = slice(0, vectors.shape[1], vectors.shape[1] // MOST_RESIDUALS + 1)
     error = (matrix @ vectors[:, some] - vectors[:, some] * values[some]) / values[0]
     return float(np.maximum.reduce(np.add.reduce(error * error)) ** 0.5)
 
 
 def to_loadings(problem: Problem, pairs: Eigenpairs) -> Eigenpairs:
-    """On the n × n side, turn eigenvectors u into loadings Zᵀu/σ. That can stretch a residual by σ₁/σ."""
+    """Turn eigenvectors u of the n × n matrix into loadings Zᵀu/σ. That can stretch a residual by σ₁/σ."""
     if problem.wide:
         sigma = np.sqrt(pairs.values[: pairs.vectors.shape[1]])
         pairs.vectors = loadings_from(problem.tall_operator(), sigma**2, pairs.vectors)
@@ -92,7 +97,7 @@ def to_loadings(problem: Problem, pairs: Eigenpairs) -> Eigenpairs:
 
 
 def loadings_from(table: Operator, values: Floats, vectors: Floats) -> Floats:
-    """Zᵀu/σ. Rounding tilts those of small σ toward the large ones, so that is projected out."""
+    """Return Zᵀu/σ. Rounding tilts those of small σ toward the large ones, so that is projected out."""
     loadings = table.times(vectors / np.sqrt(values))
     if (large := np.count_nonzero(values > RANGE * values[0])) < len(values):
         loadings[:, large:] = orthonormal(loadings[:, large:], loadings[:, :large])

@@ -5,11 +5,13 @@ import numpy as np
 from truepca.base import Floats, Ints
 from truepca.linalg.moments import EPSILON
 
+ENOUGH_ACCURACY = 2e-10  # relative, of the least singular value; the ordinary SVD serves where it gives this
+
 
 def graded_svd(factor: Floats, absolute: float = 0.0) -> tuple[Floats, Floats]:
-    """The singular values and right vectors of an r × p factor, r ≤ p. An error of `absolute` does no harm."""
+    """Return the singular values and right vectors of an r × p factor, r ≤ p. An error of `absolute` does no harm."""
     vectors, sigma, _ = np.linalg.svd(factor.T, full_matrices=False)
-    if EPSILON * sigma[0] <= max(2e-10 * sigma[-1], absolute):
+    if EPSILON * sigma[0] <= max(ENOUGH_ACCURACY * sigma[-1], absolute):
         return sigma, vectors
     from scipy.linalg.lapack import dgejsv
 
@@ -29,7 +31,7 @@ def echelon(factor: Floats, order: Ints, slack: float) -> Floats:
     basis, found, level = np.zeros((rank, rank)), 0, np.full(factor.shape[1], rank)
     for j in order:
         rest = factor[:, j]
-        for _ in range(2):
+        for _ in range(2):  # A second projection removes what rounding left of the first.
             rest = rest - (basis[:found] @ rest) @ basis[:found]
         if (length := np.linalg.norm(rest)) > slack:
             basis[found] = rest / length

@@ -17,22 +17,25 @@ from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import TOLERANCE, Eigenpairs, Problem, UnresolvedError
 
 PROBES = 3  # random directions that measure ‖E‖
+BLAS_WIDTH = 8  # products are quickest with a multiple of this many vectors
+MOST_PATCHES = 3  # each costs a pass, so after these the direct route is cheaper
 
 Apply = Callable[[Floats], Floats]
 
 
 def mixed(problem: Problem) -> Eigenpairs | None:
+    """Return the wanted eigenpairs, or None if the patched matrix cannot be shown to give them accurately."""
     matrix = problem.tall_operator().cross(single=True) if problem.float32_matrix is None else problem.float32_matrix
     problem.float32_matrix = None
     size = len(matrix)
     apply: Apply = partial(symmetric_product, matrix)
     pairs: Eigenpairs | None = leading(matrix, problem.wanted)
-    for attempt in range(3):
-        if pairs is None or (k := pairs.vectors.shape[1]) + PROBES + 8 > size:
+    for attempt in range(MOST_PATCHES):
+        if pairs is None or (k := pairs.vectors.shape[1]) + PROBES + BLAS_WIDTH > size:
             break
         if k < problem.wanted.count(pairs.values) or not problem.resolves(pairs.values[:k]):
             raise UnresolvedError
-        probes = PROBES + -(k + PROBES) % 8  # BLAS is quickest on a multiple of 8
+        probes = PROBES + -(k + PROBES) % BLAS_WIDTH
         basis = np.hstack([pairs.vectors, orthonormal(random_vectors(size, probes, attempt), pairs.vectors)])
         missing = problem.tall_operator().square(basis) - apply(basis)
         apply = _patched(apply, basis, missing)
@@ -43,17 +46,16 @@ def mixed(problem: Problem) -> Eigenpairs | None:
 
 
 def _patched(apply: Apply, basis: Floats, missing: Floats) -> Apply:
-    """The symmetric operator that gives `missing` more on `basis`, and is unchanged outside it."""
+    """Return the symmetric operator that gives `missing` more on `basis`, and is unchanged outside it."""
     half = missing - basis @ (basis.T @ missing) / 2
     return lambda v: apply(v) + half @ (basis.T @ v) + basis @ (half.T @ v)
 
 
 def _holds(pairs: Eigenpairs, basis: Floats, probed: Floats, problem: Problem) -> bool:
-    """Whether the error left outside the basis is too small to matter. It is added to the residual."""
+    """Return whether the error left outside the basis is too small to matter, and add it to the residual."""
     values = pairs.values[: pairs.vectors.shape[1]]
     error = np.linalg.norm(probed / values[0]) * np.sqrt(len(basis) / probed.shape[1])  # Frobenius norm, over λ₁
     outside = np.linalg.norm(pairs.vectors - basis @ (basis.T @ pairs.vectors), axis=0)
     pairs.residual += float(error * outside.max())
-    return len(values) == problem.wanted.count(pairs.values) and bool(
-        np.all(error * outside <= TOLERANCE * values / values[0])
-    )
+    accurate = bool(np.all(error * outside <= TOLERANCE * values / values[0]))
+    return accurate and len(values) == problem.wanted.count(pairs.values)

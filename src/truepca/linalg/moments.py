@@ -15,7 +15,10 @@ from truepca.linalg.tiles import ALL, TILE, Shifter, grid
 
 EPSILON = float(np.finfo(np.float64).eps)
 
-Products = Literal["double", "single", "none"]
+Products = Literal["double", "single", "none"]  # the precision in which cross-products are formed, if they are
+
+FAR_SHIFT = 4  # deviations; removing a larger offset from the sums of squares would cancel over a digit
+UNDERFLOW = 1e-290  # a variance below this may be made of squares that underflowed
 
 # Each row's weight in the plain sum and in the fingerprint. The period is prime, so no regular shuffle hides in it.
 _PERIOD = 8191
@@ -24,7 +27,7 @@ _PROBES[1] = np.resize(0.5 + np.modf(np.arange(_PERIOD) ** 2 * 0.618033988749894
 
 
 def probes(rows: slice) -> Floats:
-    """2 × len(rows): ones, and an irregular number near 1 for each position. At most TILE rows."""
+    """Return a row of ones, and below it an irregular number near 1 for each position, for at most TILE rows."""
     first = rows.start % _PERIOD
     return _PROBES[:, first : first + rows.stop - rows.start]
 
@@ -35,7 +38,7 @@ class NotFiniteError(ArithmeticError):
 
 @dataclass(slots=True)
 class Moments:
-    """A summary of some rows. The mean is kept in two parts, since one float near 1e9 resolves only 1e-7."""
+    """The moments summarize some rows. The mean is kept in two parts, since one float near 1e9 resolves only 1e-7."""
 
     count: int
     weight: float  # Σw, which is the count without weights
@@ -71,10 +74,11 @@ class Moments:
 
     @property
     def weighted(self) -> bool:
+        """Whether the weights are other than all 1."""
         return self.count != self.weight or abs(self.concentration * self.count - 1) > 1e-12
 
     def varying(self, epsilon: Floats | float) -> Mask:
-        """The columns whose values differ by more than a few times the stored values' spacing."""
+        """Return the columns whose values differ by more than a few times the stored values' spacing."""
         if self.extremes is None:
             return np.ones(len(self.shift), dtype=bool)
         low, high = self.extremes
@@ -82,7 +86,7 @@ class Moments:
         return varying
 
     def merge(self, other: "Moments") -> "Moments":
-        """The summary of both sets of rows (Chan's update)."""
+        """Return the summary of both sets of rows (Chan's update)."""
         weight = self.weight + other.weight
         step = (other.shift - self.shift) + (other.offset - self.offset)
         mine, theirs = self.weight / weight, other.weight / weight
@@ -111,20 +115,20 @@ def moments(
 ) -> Moments:
     """Summarize at least one row. `epsilon` is the stored values' spacing; `form` says how to form `cross`."""
     with np.errstate(all="ignore"):
-        summary = _about(_rough_mean(cells), cells, weights, form)
-        # Variance at rounding level: a constant, or values whose squares underflow.
+        summary = _moments_about_shift(_rough_mean(cells), cells, weights, form)
+        # A column whose variance is at the level of rounding may be constant, and its extremes must decide.
         rounding = 2 * FEW_ULPS * (epsilon + EPSILON) * summary.shift
-        still = summary.squares <= summary.weight * (rounding * rounding + 1e-290)
-        # Removing the offset cancels digits if the shift was several deviations out. Then it is worth a second pass.
-        if np.count_nonzero((summary.offset**2 * (summary.weight / 16) > summary.squares) > still):
-            summary = _about(summary.mean, cells, weights, form)
-    if np.count_nonzero(still):
-        summary.extremes = _extremes(cells, still)
+        maybe_constant = summary.squares <= summary.weight * (rounding * rounding + UNDERFLOW)
+        far = summary.offset**2 * (summary.weight / FAR_SHIFT**2) > summary.squares
+        if np.count_nonzero(far & ~maybe_constant):
+            summary = _moments_about_shift(summary.mean, cells, weights, form)
+    if np.count_nonzero(maybe_constant):
+        summary.extremes = _extremes(cells, maybe_constant)
     return summary
 
 
-def weigh(n: int, weights: Floats | None) -> tuple[float, float]:
-    """The total weight and its concentration."""
+def weight_totals(n: int, weights: Floats | None) -> tuple[float, float]:
+    """Return the total weight and its concentration."""
     if weights is None:
         return float(n), 1 / n
     shares = weights / (weight := float(weights.sum()))
@@ -132,6 +136,7 @@ def weigh(n: int, weights: Floats | None) -> tuple[float, float]:
 
 
 def _rough_mean(cells: Cells) -> Floats:
+    """Return the mean of a small table, or of four short runs spread over a large one, which may be sorted."""
     n, p = cells.shape
     if n * p <= TILE:
         mean: Floats = np.dot(_PROBES[0, :n], cells[ALL, ALL]) / n
@@ -141,14 +146,15 @@ def _rough_mean(cells: Cells) -> Floats:
     return sum((cells[i : i + run, ALL].sum(axis=0, dtype=float) for i in starts), np.zeros(p)) / (4 * run)
 
 
-def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) -> Moments:
+def _moments_about_shift(shift: Floats, cells: Cells, weights: Floats | None, form: Products) -> Moments:
+    """Return the moments from sums over the rows less `shift`, which should be near their mean."""
     n, p = cells.shape
     root = None if weights is None else np.sqrt(weights)
 
     def work(tiles: Iterator[tuple[slice, slice]]) -> tuple[Floats, Floats, Floats]:
         shifted, cross = Shifter(cells, shift), products.CrossSum(0 if form == "none" else p)
         sums, probe_sum = np.zeros((3, p)), np.zeros(1)
-        with np.errstate(all="ignore"):  # the setting is per thread
+        with np.errstate(all="ignore"):  # The setting is for each thread.
             for rows, columns in tiles:
                 z, probe = shifted(rows, columns), probes(rows)
                 if root is not None:
@@ -170,10 +176,8 @@ def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) 
         parts = share(work, grid(cells), n * p)
     else:
         parts = share(work, [(rows, ALL) for rows in products.strips(n, p)], products.threaded_cells(n, p))
-    sums, probe_sum, cross = (
-        parts[0] if len(parts) == 1 else (products.total(list(x)) for x in zip(*parts, strict=True))
-    )
-    weight, concentration = weigh(n, weights)
+    sums, probe_sum, cross = map(products.total, zip(*parts, strict=True))
+    weight, concentration = weight_totals(n, weights)
     offset = sums[0] / weight
     squares = (cross.diagonal() if form == "double" else sums[2]) - sums[0] * offset
     if form != "none":
@@ -183,6 +187,7 @@ def _about(shift: Floats, cells: Cells, weights: Floats | None, form: Products) 
 
 
 def _extremes(cells: Cells, chosen: Mask) -> Floats:
+    """Return the least and greatest value of each chosen column, and ∓inf for the others."""
     low, high = np.where(chosen, np.inf, -np.inf), np.where(chosen, -np.inf, np.inf)
     for rows, columns in grid(cells):
         if len(here := np.flatnonzero(chosen[columns])):

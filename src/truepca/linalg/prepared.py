@@ -1,4 +1,4 @@
-"""The centered and scaled table Z as an operator: its products, with Z itself never formed."""
+"""A dense table, centered and scaled, as an operator. Its products are formed a strip at a time."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,15 +9,19 @@ import numpy as np
 from truepca.base import Cells, Floats
 from truepca.linalg import products
 from truepca.linalg.threads import share
-from truepca.linalg.tiles import ALL, Shifter, by_columns, cuts
+from truepca.linalg.tiles import ALL, LONGEST_STRIP, Shifter, by_columns, cuts
 
 T = TypeVar("T")
 Strips = Iterator[tuple[slice, Floats]]
 
+CACHED_CELLS = 120_000  # a strip of this size stays in a core's second-level cache
+LONG_RUN = 2040  # values; memory is read at full speed in runs of this length
+FEWEST_STRIPS = 32  # so that the workers' buffers stay a small part of the table
+
 
 @dataclass(frozen=True)
 class Centering:
-    """A mean as the nearest float and, where it matters, what that float misses."""
+    """A centering is a mean as the nearest float and, where it matters, what that float misses."""
 
     mean: Floats
     remainder: Floats | None = None
@@ -25,7 +29,7 @@ class Centering:
 
 @dataclass(frozen=True)
 class DenseOperator:
-    """A = diag(root)·(cells − mean)·diag(factor), or with `transposed` its transpose.
+    """This operator is A = diag(root)·(cells − mean)·diag(factors), or with `transposed` its transpose.
 
     Every product runs over strips of A's rows, so a wide table takes the same code as a tall one.
     """
@@ -41,7 +45,7 @@ class DenseOperator:
         return self.cells.shape[::-1] if self.transposed else self.cells.shape
 
     def strips(self, spans: Iterator[slice]) -> Strips:
-        """Strips of A, but for `factor`, which is cheaper to apply to the small operand. The buffer is reused."""
+        """Yield strips of A in a reused buffer, without `factors`, which are cheaper to apply to the small operand."""
         shifted, remainder = Shifter(self.cells, self.centering.mean), self.centering.remainder
         for span in spans:
             rows, columns = (ALL, span) if self.transposed else (span, ALL)
@@ -53,25 +57,28 @@ class DenseOperator:
             yield span, z.T if self.transposed else z
 
     def spans(self, k: int = 1) -> list[slice]:
-        """Strips for a product with k vectors: at least k rows, or reading the vectors would be the main cost."""
+        """Return the spans of A's rows that make the strips for a product with k vectors."""
         length, width = self.shape
-        # Strips that cut across the direction of memory need long runs to be read at full speed.
-        least = max(120, min(2040, 600_000 // width)) if by_columns(self.cells) != self.transposed else 120
-        return cuts(length, max(min(120_000 // width, 15_000), min(least, length // 32), min(k, 240)))
+        in_cache = min(CACHED_CELLS // width, LONGEST_STRIP)
+        run = products.STACK
+        if by_columns(self.cells) != self.transposed:  # Strips across the direction of memory need long runs.
+            run = max(run, min(LONG_RUN, 5 * CACHED_CELLS // width))
+        per_vector = min(k, 2 * products.STACK)  # With fewer rows, reading the vectors would be the main cost.
+        return cuts(length, max(in_cache, min(run, length // FEWEST_STRIPS), per_vector))
 
     def _share(self, work: Callable[[Strips], T], k: int) -> list[T]:
         return share(lambda spans: work(self.strips(spans)), self.spans(max(k, 1)), self.shape[0] * self.shape[1])
 
-    def _folded(self, vectors: Floats) -> Floats:
-        return (
-            np.ascontiguousarray(vectors)
-            if self.transposed
-            else np.multiply(vectors, self.factors[:, None], order="C" if vectors.shape[1] <= 64 else "K")
-        )
+    def _with_factors(self, vectors: Floats) -> Floats:
+        """Return the vectors as a strip must meet them: times the factors, if those belong to A's columns."""
+        if self.transposed:
+            return np.ascontiguousarray(vectors)
+        thin = vectors.shape[1] <= products.MOST_THIN_COLUMNS
+        return np.multiply(vectors, self.factors[:, None], order="C" if thin else "K")
 
     def times(self, vectors: Floats) -> Floats:
-        """A·V."""
-        v = self._folded(vectors)
+        """Return A·V."""
+        v = self._with_factors(vectors)
         out = np.empty((self.shape[0], v.shape[1]), order="F" if self.transposed else "C")
 
         def work(strips: Strips) -> None:
@@ -84,12 +91,12 @@ class DenseOperator:
         return out
 
     def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
-        """AᵀA·V. With `inner`, (AV)ᵀ(AV) is stacked below it: it keeps the digits that Vᵀ(AᵀAV) loses."""
+        """Return AᵀA·V, and with `inner` (AV)ᵀ(AV) below it."""
         width, k = vectors.shape
-        v = self._folded(vectors)
+        v = self._with_factors(vectors)
 
         def work(strips: Strips) -> Floats:
-            out = np.zeros((width + k * inner, k))
+            out = np.zeros((width + k if inner else width, k))
             for span, z in strips:
                 y = products.thin(z, v)
                 if self.transposed:
@@ -107,7 +114,7 @@ class DenseOperator:
         return out
 
     def cross(self, single: bool = False) -> Floats:
-        """AᵀA."""
+        """Return AᵀA."""
         length, width = self.shape
         uniform = self.factors.min() == self.factors.max()
 
@@ -120,5 +127,6 @@ class DenseOperator:
             return cross.result()
 
         out = products.total(share(work, products.strips(length, width), products.threaded_cells(length, width)))
-        out *= self.factors[0] ** 2 if uniform else 1
+        if uniform:
+            out *= self.factors[0] ** 2
         return out

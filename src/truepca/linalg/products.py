@@ -5,6 +5,7 @@ repacking them, which doubles the rate of a thin product; so large ones are cut 
 holds the interpreter's lock when its result is small, while `np.dot` never does.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -15,24 +16,28 @@ from truepca.base import Floats
 from truepca.linalg.threads import blas
 from truepca.linalg.tiles import TILE, cuts
 
-SMALL_PRODUCT = 1_000_000
+SMALL_PRODUCT = 1_000_000  # terms; OpenBLAS's limit for multiplying without repacking
+SMALLEST_UNLOCKED = 500  # entries; `@` holds the interpreter's lock for a smaller result
+MOST_THIN_COLUMNS = 64  # with more, repacking pays for itself
+STACKED_WIDTHS, STACKED_PANEL = range(64, 321), 24  # where a stack of small cross-products was measured to win
 WIDE = 1500  # from here on a matrix per worker costs too much memory, and BLAS's own threads do as well
-PANEL = 512
+PANEL = 512  # rows of a wide matrix that are formed at a time
 STACK = 120  # rows; no length here is a power of two, since such strides collide in the cache
 
 
 @cache
 def has_small_kernels() -> bool:
+    """Return whether OpenBLAS runs the AVX-512 kernels that multiply small matrices without repacking."""
     kinds = {getattr(library, "architecture", None) for library in blas().lib_controllers}
     return bool(kinds & {"SkylakeX", "Cooperlake", "SapphireRapids"})
 
 
 def thin(a: Floats, b: Floats, out: Floats | None = None) -> Floats:
-    """a·b, for a strip `a` and a few columns `b`."""
+    """Return a·b, for a strip `a` and a few columns `b`."""
     (m, inner), k = a.shape, b.shape[1]
     step = SMALL_PRODUCT // max(1, min(m, inner) * k) // 8 * 8
-    if m * inner * k <= SMALL_PRODUCT or k > 64 or step < 32 or not has_small_kernels():
-        return np.matmul(a, b, out=out) if out is not None or m * k > 500 else np.dot(a, b)
+    if m * inner * k <= SMALL_PRODUCT or k > MOST_THIN_COLUMNS or step < 32 or not has_small_kernels():
+        return np.matmul(a, b, out=out) if out is not None or m * k > SMALLEST_UNLOCKED else np.dot(a, b)
     stacked = max(m, inner) // step * step
     out = np.empty((m, k)) if out is None else out
     if m >= inner:
@@ -45,19 +50,21 @@ def thin(a: Floats, b: Floats, out: Floats | None = None) -> Floats:
 
 
 def strips(length: int, width: int) -> list[slice]:
-    """Strips long enough to repay adding up a width × width product, and a small part of the table."""
-    if width < 64:
+    """Return strips that are long enough to repay adding up a width × width product, and yet stay small."""
+    if width < STACKED_WIDTHS.start:
         return cuts(length, min(TILE // width, TILE // 4) // STACK * STACK)
-    return cuts(length, STACK * max(2, 1200 // width, min(17, length // (1000 if width >= WIDE else 5500))))
+    # Up to about 2,000 rows a longer strip is faster, but the buffers must stay a small part of the table.
+    rows_per_stack = 1000 if width >= WIDE else 5500
+    return cuts(length, STACK * max(2, 1200 // width, min(17, length // rows_per_stack)))
 
 
 def threaded_cells(length: int, width: int) -> int:
-    """The size to give `share` for this product."""
+    """Return the size to give `share` for a cross-product, or 0 to leave the threading to BLAS."""
     return 0 if width >= WIDE else length * width * max(1, width // 64)
 
 
 class CrossSum:
-    """Accumulates zᵀz in float64, from products in the strips' own precision."""
+    """This accumulates zᵀz in float64, from products in the strips' own precision."""
 
     def __init__(self, width: int) -> None:
         self.total = np.zeros((width, width))
@@ -66,7 +73,7 @@ class CrossSum:
 
     def add(self, z: NDArray[Any]) -> None:
         rows, width = z.shape
-        if width >= WIDE:  # by panels, so that no second matrix of full size is needed
+        if width >= WIDE:  # Panels avoid a second matrix of full size.
             self.upper_only = True
             scratch = self.scratch = np.empty((PANEL, width), z.dtype) if self.scratch is None else self.scratch
             for panel in cuts(width, PANEL):
@@ -75,21 +82,24 @@ class CrossSum:
                 np.matmul(part.T, z[:, panel.stop :], out=out[:, panel.stop :])
                 self.total[panel, panel.start :] += out[:, panel.start :]
         elif (
-            64 <= width <= 320
+            width in STACKED_WIDTHS
             and rows % STACK == 0
             and z.flags.c_contiguous
             and z.itemsize == 8
             and has_small_kernels()
         ):
             self.upper_only, stack = True, z.reshape(-1, STACK, width)
-            for panel in cuts(width, 24):
+            for panel in cuts(width, STACKED_PANEL):
                 parts = stack[:, :, panel].swapaxes(1, 2) @ stack[:, :, panel.start :]
                 self.total[panel, panel.start :] += np.add.reduce(parts)
         else:
             self.total += np.dot(z.T, z)
 
     def result(self) -> Floats:
-        for panel in cuts(len(self.total), 128) if self.upper_only else ():
+        """Return the sum, with its lower triangle filled in from the upper where only that was formed."""
+        if not self.upper_only:
+            return self.total
+        for panel in cuts(len(self.total), 128):
             corner = self.total[panel, panel]
             corner[:] = np.triu(corner) + np.triu(corner, 1).T
             self.total[panel.stop :, panel] = self.total[panel, panel.stop :].T
@@ -97,14 +107,15 @@ class CrossSum:
 
 
 def add_outer(matrix: Floats, left: Floats, right: Floats) -> None:
-    """matrix += left·rightᵀ, without a temporary of the matrix's size."""
+    """Add left·rightᵀ to the matrix, without a temporary of the matrix's size."""
     step = TILE // len(right) + 1
     for start in range(0, len(left), step):
         matrix[start : start + step] += left[start : start + step, None] * right
 
 
-def total(parts: list[Floats]) -> Floats:
-    """The workers' sums, added into the first."""
+def total(parts: Sequence[Floats]) -> Floats:
+    """Return the workers' sums, added into the first."""
+    first = parts[0]
     for part in parts[1:]:
-        parts[0] += part
-    return parts[0]
+        first += part
+    return first

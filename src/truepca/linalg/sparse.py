@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Ints, Mask
 from truepca.linalg import products
-from truepca.linalg.moments import Moments, NotFiniteError, moments, probes, weigh
+from truepca.linalg.moments import UNDERFLOW, Moments, NotFiniteError, moments, probes, weight_totals
 from truepca.linalg.prepared import Centering, DenseOperator
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import TILE, cuts
@@ -25,17 +25,24 @@ THIN = 0.02  # below this fill, a sparse product beats dense strips
 
 
 def as_cells(cells: Any) -> Cells:
+    """Return cells whose tiles are dense, which those of a SciPy matrix are not."""
     return Sparse(cells) if hasattr(cells, "indptr") else cells
 
 
 class Sparse:
-    """A CSR or CSC matrix. Indexing gives a dense tile; `dot` works on the stored entries."""
+    """These cells wrap a CSR or CSC matrix. Indexing gives a dense tile, and `dot` works on the stored entries."""
 
     def __init__(self, matrix: Any) -> None:
-        if not matrix.has_canonical_format:  # repeated entries add up; SciPy would merge them in the caller's arrays
+        if not matrix.has_canonical_format:  # SciPy would merge repeated entries in the caller's own arrays.
             matrix = matrix.copy()
             matrix.sum_duplicates()
         self.matrix, self.shape, self.by_rows = matrix, matrix.shape, matrix.format == "csr"
+
+    @property
+    def _minor_length(self) -> int:
+        """The length of the axis that is not compressed."""
+        length: int = self.shape[1] if self.by_rows else self.shape[0]
+        return length
 
     @cached_property
     def _other_format(self) -> Any:
@@ -45,12 +52,12 @@ class Sparse:
         spans = [len(range(length)[part]) / length for length, part in zip(self.shape, key, strict=True)]
         along, across = spans if self.by_rows else spans[::-1]
         # Cutting across the compressed axis reads every entry, for each tile.
-        source = self._other_format if along > 0.5 > across else self.matrix
+        source = self._other_format if along > 0.5 and across < 0.5 else self.matrix
         tile: NDArray[Any] = source[key].toarray()
         return tile
 
     def not_finite(self) -> tuple[Ints, Ints, Mask]:
-        """The rows and columns of such entries, and which of them are infinite."""
+        """Return the rows and columns of such entries, and which of them are infinite."""
         at = np.flatnonzero(~np.isfinite(self.matrix.data))
         major, minor = np.searchsorted(self.matrix.indptr, at, side="right") - 1, self.matrix.indices[at]
         rows, columns = (major, minor) if self.by_rows else (minor, major)
@@ -58,19 +65,19 @@ class Sparse:
 
     @cached_property
     def _spans(self) -> list[slice]:
-        """Runs of the compressed axis with about equally many entries."""
+        """The runs of the compressed axis, an even number of them with about equally many entries."""
         pointers = self.matrix.indptr
-        step = max(8 * TILE, 32 * self.shape[self.by_rows])
+        step = max(8 * TILE, 32 * self._minor_length)
         pieces = 2 * max(1, round(int(pointers[-1]) / step / 2))
         edges = np.searchsorted(pointers, np.linspace(0, pointers[-1], pieces + 1)[1:-1])
         return [slice(a, b) for a, b in pairwise(sorted({0, *edges.tolist(), len(pointers) - 1}))]
 
     def _piece(self, span: slice, flipped: bool, power: int) -> Any:
-        """A run as CSR, or its transpose as CSC, on views of the entries: SciPy's constructor would copy them."""
+        """Return a run as CSR, or its transpose as CSC, on views that SciPy's constructor would have copied."""
         from scipy.sparse import csc_array, csr_array
 
         pointers = self.matrix.indptr[span.start : span.stop + 1]
-        shape = (span.stop - span.start, self.shape[self.by_rows])
+        shape = (span.stop - span.start, self._minor_length)
         piece: Any = csc_array(shape[::-1]) if flipped else csr_array(shape)
         data = self.matrix.data[pointers[0] : pointers[-1]].astype(float, copy=False)
         piece.data = data if power == 1 else data**power
@@ -78,9 +85,9 @@ class Sparse:
         return piece
 
     def dot(self, vectors: Floats, transposed: bool = False, power: int = 1) -> Floats:
-        """X·V or Xᵀ·V, with X's entries raised to `power`."""
+        """Return X·V or Xᵀ·V, with X's entries raised to `power`."""
         v, flipped = np.ascontiguousarray(vectors), self.by_rows == transposed
-        shape = (self.shape[transposed], v.shape[1])
+        shape = (self.shape[1] if transposed else self.shape[0], v.shape[1])
         shared = np.empty(0 if flipped else shape)
 
         def work(spans: Iterator[slice]) -> Floats:
@@ -98,10 +105,11 @@ class Sparse:
 
 
 def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Moments:
+    """Return the moments, without cross-products, at a cost that follows the stored entries."""
     n, p = cells.shape
     w = np.ones(n) if weights is None else weights
     probe = np.concatenate([probes(rows)[1] for rows in cuts(n, TILE)]) * np.sqrt(w)
-    (weight, concentration), sums = weigh(n, weights), cells.dot(np.column_stack([w, probe]), True)
+    (weight, concentration), sums = weight_totals(n, weights), cells.dot(np.column_stack([w, probe]), True)
     if not np.isfinite(sums).all():
         raise NotFiniteError
     with np.errstate(all="ignore"):
@@ -110,11 +118,12 @@ def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Mo
     empty = (raw == 0) & (sums[:, 1] == 0)
     extremes = np.where(empty, 0.0, [[-np.inf], [np.inf]])
     summary = Moments(n, weight, concentration, mean, np.zeros(p), squares, None, fingerprint, extremes)
-    if len(full := np.flatnonzero(~empty & ~(16 * squares > raw + 1e-290 * weight))):
+    if len(full := np.flatnonzero(~empty & ~(FAR_MEAN**2 * squares > raw + UNDERFLOW * weight))):
         dense = moments(Sparse(cells.matrix[:, full]), weights, epsilon[full], "none")
         for name in ("shift", "offset", "squares", "fingerprint"):
             getattr(summary, name)[full] = getattr(dense, name)
-        extremes[:, full] = extremes[:, full] if dense.extremes is None else dense.extremes
+        if dense.extremes is not None:
+            extremes[:, full] = dense.extremes
     return summary
 
 
@@ -131,23 +140,25 @@ def operator_of(
 
 @dataclass(frozen=True)
 class SparseOperator(DenseOperator):
-    """The same operator, at a cost that follows the stored entries."""
+    """This operator gives the dense one's products, at a cost that follows the stored entries."""
 
     cells: Sparse
     full: Ints | None = None  # the columns to center explicitly
 
     @cached_property
     def _parts(self) -> tuple[Floats, Ints, Floats]:
-        """The factor with 0 for the full columns; their positions; and those columns, prepared."""
+        """The factors with 0 for the full columns, those columns' positions, and their prepared values."""
         full = np.empty(0, dtype=np.intp) if self.full is None else self.full
         factor, dense = self.factors.copy(), np.empty((self.cells.shape[0], 0))
         if len(full):
             dense = self.cells.matrix[:, full].toarray() - self.centering.mean[full]
-            dense -= 0 if self.centering.remainder is None else self.centering.remainder[full]
+            if self.centering.remainder is not None:
+                dense -= self.centering.remainder[full]
         factor[full] = 0
         return factor, full, dense * self.factors[full]
 
     def _forward(self, v: Floats) -> Floats:
+        """Return Z·V, whether or not this operator is transposed."""
         factor, full, dense = self._parts
         scaled = v * factor[:, None]
         y = self.cells.dot(scaled)
@@ -157,6 +168,7 @@ class SparseOperator(DenseOperator):
         return y if self.root is None else y * self.root[:, None]
 
     def _backward(self, y: Floats) -> Floats:
+        """Return Zᵀ·Y, whether or not this operator is transposed."""
         factor, full, dense = self._parts
         y = y if self.root is None else y * self.root[:, None]
         v = self.cells.dot(y, True)
@@ -169,7 +181,7 @@ class SparseOperator(DenseOperator):
         return self._backward(vectors) if self.transposed else self._forward(vectors)
 
     def square(self, vectors: Floats, *, inner: bool = False) -> Floats:
-        if inner:  # many vectors may come at once, and strips keep A·V small
+        if inner:  # Many vectors may come at once, and strips keep A·V small.
             return super().square(vectors, inner=True)
         y = self.times(vectors)
         return self._forward(y) if self.transposed else self._backward(y)

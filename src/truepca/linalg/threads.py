@@ -1,4 +1,4 @@
-"""One worker per core, each with one BLAS thread: faster on strips of a table than BLAS's own threading."""
+"""Sharing work among one worker per core, each with one BLAS thread. On strips that beats BLAS's own threading."""
 
 import os
 import threading
@@ -14,16 +14,18 @@ Item = TypeVar("Item")
 T = TypeVar("T")
 
 WORTH_A_THREAD = 250_000  # cells; starting a thread costs about as much as reading half of these
+THREADED_MATRIX = 1000  # the side from which an eigenproblem gains more by BLAS's threads than their spinning costs
 
 
 @cache
 def blas() -> Any:
+    """Return the controller of the BLAS libraries that are loaded."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
 
 
-class _Limit:
+class _BlasLimit:
     """The BLAS thread limit holds for the whole process, so its holders are counted and the last one restores it."""
 
     def __init__(self) -> None:
@@ -55,30 +57,30 @@ class _Limit:
         self.lock, self.holders = threading.Lock(), 0
 
 
-_limit = _Limit()
+_limit = _BlasLimit()
 one_blas_thread = _limit.held
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_limit.forget_holders)
 
 
 def without_spinning(cells: int, size: int) -> AbstractContextManager[object]:
-    """Around a job on a table of so many cells, whose square matrices have this size.
+    """Return the context for a job on a table of so many cells, whose square matrices have this size.
 
     After one threaded call, BLAS's idle threads spin for a tenth of a second and slow our workers by half. So it is
     kept to one thread throughout, unless the matrices are large enough to repay that.
     """
-    return one_blas_thread() if cells >= 2 * WORTH_A_THREAD and size < 1000 else nullcontext()
+    return one_blas_thread() if cells >= 2 * WORTH_A_THREAD and size < THREADED_MATRIX else nullcontext()
 
 
 def _unbuffered(work: Callable[[Iterator[Item]], T], items: Iterator[Item]) -> T:
-    """NumPy copies rows shorter than its buffer before it subtracts from them, which halves the speed."""
-    with np.errstate():  # restores the size
+    """Run the work with a small buffer, since NumPy copies any row shorter than that before it subtracts from it."""
+    with np.errstate():  # This restores the size afterward.
         np.setbufsize(512)
         return work(items)
 
 
 def share(work: Callable[[Iterator[Item]], T], items: Sequence[Item], cells: int) -> list[T]:
-    """Deal the items out to workers, in fixed runs so that sums repeat to the last bit. One result per worker."""
+    """Return each worker's result for its run of the items. The runs are fixed, so sums repeat to the last bit."""
     if len(items) == 1:
         return [work(iter(items))]
     most = min(len(items), cells // WORTH_A_THREAD)
@@ -93,7 +95,7 @@ def share(work: Callable[[Iterator[Item]], T], items: Sequence[Item], cells: int
             mine = items[len(items) * i // workers : len(items) * (i + 1) // workers]
             try:
                 results[i] = _unbuffered(work, takewhile(lambda _: not failures, mine))
-            except BaseException as error:  # an interruption too: it stops the others at their next item
+            except BaseException as error:  # An interruption too must stop the others at their next item.
                 failures.append(error)
 
         threads = [threading.Thread(target=run, args=(i,), daemon=True) for i in range(1, workers)]

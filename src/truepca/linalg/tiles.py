@@ -9,31 +9,34 @@ from numpy.typing import NDArray
 from truepca.base import Cells, Floats, Ints
 
 TILE = 1 << 16  # cells: half a megabyte, which stays in a core's own cache
+LONGEST_STRIP = 15_000  # rows; a column of so many and its probes stay in the cache together
+NARROW, SHORT_RUN = 64, 512  # NumPy's loops are slow along so few columns, and along strided runs this short
 ALL = slice(None)
 
 
 def cuts(length: int, step: int) -> list[slice]:
+    """Return consecutive slices of at most `step` that cover this length."""
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
 def by_columns(cells: Cells) -> bool:
-    """Whether a column's values lie together in memory."""
+    """Return whether a column's values lie together in memory."""
     down, across = cells[:2, :2].strides
     return abs(down) < abs(across)
 
 
 def grid(cells: Cells) -> list[tuple[slice, slice]]:
-    """Tiles that cover the table, long in the direction that memory runs."""
+    """Return tiles that cover the table, long in the direction that memory runs."""
     n, p = cells.shape
     if n * p <= TILE:
         return [(slice(0, n), slice(0, p))]
-    height = min(n, 15_000 if by_columns(cells) else min(TILE // min(p, 1000), 15_000))
+    height = min(n, LONGEST_STRIP if by_columns(cells) else min(TILE // min(p, 1000), LONGEST_STRIP))
     return [(rows, columns) for rows in cuts(n, height) for columns in cuts(p, 2 * TILE // height)]
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Some rows of a table, as a table."""
+    """A selection is the cells of some rows, which are gathered only as they are read."""
 
     cells: Cells
     positions: Ints
@@ -54,7 +57,7 @@ class Selection:
 
 
 class Shifter:
-    """Subtracts `shift` from tiles into one reused buffer. Shifting before any product is what keeps the digits."""
+    """A shifter subtracts `shift` from tiles into one reused buffer. Shifting before any product keeps the digits."""
 
     def __init__(self, cells: Cells, shift: Floats) -> None:
         self.cells, self.shift = cells, shift
@@ -66,13 +69,15 @@ class Shifter:
             self.buffer = np.empty(x.size)
         transposed = abs(x.strides[0]) < abs(x.strides[1])
         z = self.buffer[: x.size].reshape(x.shape, order="F" if transposed else "C")
-        if len(x) > 1000 and len(shift) == len(self.shift) < 64 and not transposed:
+        whole_rows = len(shift) == len(self.shift)
+        if len(x) > 1000 and whole_rows and len(shift) < NARROW and not transposed:
             # NumPy's inner loop runs along a row; a repeated shift makes the whole tile one row.
             if len(self.tiled) < len(x):
                 self.tiled = np.tile(shift, (len(x), 1))
             shift = self.tiled[: len(x)]
-        if x.dtype != np.float64 or (not x.flags.forc and x.shape[not transposed] < 512):
-            np.copyto(z, x)  # quicker than a subtraction that casts, or that reads short runs
+        run = x.shape[0] if transposed else x.shape[1]
+        if x.dtype != np.float64 or (not x.flags.forc and run < SHORT_RUN):
+            np.copyto(z, x)  # A copy is quicker than a subtraction that casts, or that reads short runs.
             x = z
         np.subtract(x, shift, out=z)
         return z

@@ -1,7 +1,6 @@
 """The steps that a recipe can name. To add one, write its class and list it here."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Self
 
 from truepca.advice import option
@@ -12,10 +11,10 @@ IMPUTE = "impute"  # asked for by `missing=`, and not by `prepare=`
 
 # Each class is loaded only when a recipe names it.
 STEPS = {
-    "log": "elementwise.Logarithm",
-    "log1p": "elementwise.LogarithmOfOnePlus",
-    "sqrt": "elementwise.SquareRoot",
-    IMPUTE: "imputation.Imputation",
+    "log": "truepca.preparation.elementwise:Logarithm",
+    "log1p": "truepca.preparation.elementwise:LogarithmOfOnePlus",
+    "sqrt": "truepca.preparation.elementwise:SquareRoot",
+    IMPUTE: "truepca.preparation.imputation:Imputation",
 }
 
 
@@ -40,8 +39,9 @@ class StepRequest:
 
     @property
     def step_class(self) -> type[FittedStep]:
-        module, name = STEPS[self.name].split(".")
-        found: type[FittedStep] = getattr(import_module(f"{__package__}.{module}"), name)
+        from pkgutil import resolve_name
+
+        found: type[FittedStep] = resolve_name(STEPS[self.name])
         return found
 
     def __str__(self) -> str:

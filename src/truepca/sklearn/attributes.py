@@ -12,7 +12,7 @@ from sklearn.utils import assert_all_finite
 
 from truepca.base import Floats, InputError
 from truepca.linalg.bases import orthonormal
-from truepca.linalg.factors import Factor, factor, square_root
+from truepca.linalg.factors import RowFactor, row_factor, square_root
 from truepca.linalg.moments import Moments, NotFiniteError
 from truepca.linalg.signs import apply_sign_rule
 from truepca.linalg.sparse import as_cells
@@ -62,7 +62,7 @@ def solve_table(x: Any, request: ComponentRequest, scale: bool) -> FittedAttribu
     return replace(solution, matrix=model.matrix) if small else solution
 
 
-def solve_factor(summary: Factor, epsilon: float, request: ComponentRequest, scale: bool) -> FittedAttributes:
+def solve_factor(summary: RowFactor, epsilon: float, request: ComponentRequest, scale: bool) -> FittedAttributes:
     """Return the attributes for the batches so far, from a few made-up rows with the same cross-products."""
     moments = summary.moments
     varying = moments.varying(epsilon)
@@ -76,16 +76,16 @@ def solve_factor(summary: Factor, epsilon: float, request: ComponentRequest, sca
     return _solution(_fit(table, request, scale), moments, request, (table.n_rows - 1) / moments.divisor)
 
 
-def summarize(x: Any) -> Factor:
+def summarize(x: Any) -> RowFactor:
     """Return the triangular factor of one batch."""
     try:
-        return factor(as_cells(x), epsilon_of(x.dtype))
+        return row_factor(as_cells(x), epsilon_of(x.dtype))
     except NotFiniteError:
         refuse_gaps(x)
         raise InputError("X has values so large that their sum overflows. Express them in a larger unit.") from None
 
 
-def resumed(solution: FittedAttributes) -> Factor:
+def resumed(solution: FittedAttributes) -> RowFactor:
     """Return the factor of the rows that `fit` saw."""
     if not solution.noise:
         root = solution.components * np.sqrt(solution.variances)[:, None]
@@ -96,7 +96,7 @@ def resumed(solution: FittedAttributes) -> Factor:
             "partial_fit cannot go on from this fit, which kept only the leading components of a large or wide table. "
             "Use partial_fit for the first batch too."
         )
-    return Factor(solution.moments, root * (solution.divisors * np.sqrt(solution.moments.divisor)))
+    return RowFactor(solution.moments, root * (solution.divisors * np.sqrt(solution.moments.divisor)))
 
 
 def refuse_gaps(x: Any) -> None:

@@ -12,12 +12,15 @@ from truepca.base import Cells, Floats, Ints
 from truepca.linalg.sparse import Sparse
 from truepca.linalg.tiles import ALL, TILE, cuts
 
-CELLS, LEAST_ROWS = 200_000, 500
+SAMPLE_CELLS, FEWEST_SAMPLED_ROWS = 200_000, 500  # enough for the diagnostics, and a moment's work for them
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # its fractional part, times 2⁶⁴
 ROWS_AT_ONCE = 2**19  # so that the keys of a very long table are never all held
 
 
 @dataclass(frozen=True)
 class RowSample:
+    """A row sample holds some rows' values, with their positions in the table."""
+
     positions: Ints  # increasing
     values: Floats
     weights: Floats | None
@@ -25,9 +28,9 @@ class RowSample:
     def merge(self, other: "RowSample") -> "RowSample":
         positions = np.concatenate([self.positions, other.positions])
         kept = _chosen(positions, self.values.shape[1])
-        weights = (
-            None if self.weights is None or other.weights is None else np.append(self.weights, other.weights)[kept]
-        )
+        weights = None
+        if self.weights is not None and other.weights is not None:
+            weights = np.append(self.weights, other.weights)[kept]
         return RowSample(positions[kept], np.vstack([self.values, other.values])[kept], weights)
 
 
@@ -53,13 +56,20 @@ def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | Non
     return RowSample(placed(kept), values.astype(float, copy=False), None if weights is None else weights[kept])
 
 
+def sample_size(p: int) -> int:
+    """Return how many rows of p variables a sample has at most."""
+    return max(FEWEST_SAMPLED_ROWS, SAMPLE_CELLS // p)
+
+
 def _chosen(positions: Ints, p: int) -> Ints:
-    size = max(LEAST_ROWS, CELLS // p)
+    """Return the places among these positions that have the smallest keys."""
+    size = sample_size(p)
     if len(positions) <= size:
         return np.arange(len(positions))
     # Multiples of the golden ratio, modulo 1, spread evenly whatever period the table has.
     keys = positions.astype(np.uint64)
-    keys *= np.uint64(0x9E3779B97F4A7C15)
+    keys *= GOLDEN_RATIO
+    # About twice as many keys as are needed lie below this bound, and only those need sorting.
     low = np.flatnonzero(keys <= min(2**64 - 1, 2**65 * size // len(keys)))
     low = low if len(low) >= size else np.arange(len(keys))
     return np.sort(low[np.argpartition(keys[low], size - 1)[:size]])

@@ -63,7 +63,9 @@ class Imputation(FittedStep):
         return values
 
     def describe(self, variables: Sequence[str]) -> str:
-        return f"{count(self.cells, 'cell')} imputed"
+        if not self.rank:
+            return f"{count(self.cells, 'cell')} imputed by the variables' means"
+        return f"{count(self.cells, 'cell')} imputed by regularized iterative PCA with {count(self.rank, 'component')}"
 
     @classmethod
     def restored(cls, saved: Mapping[str, Any]) -> Self:

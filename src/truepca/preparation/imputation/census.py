@@ -1,4 +1,4 @@
-"""The first passes over a table with gaps: where they are, each column's mean over its values, and a sample."""
+"""The first passes over a table with gaps, which count them, find each column's mean, and draw a sample."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -6,6 +6,7 @@ from math import ceil
 
 import numpy as np
 
+from truepca.advice import option
 from truepca.base import Floats, InputError, Ints, Mask
 from truepca.linalg.constancy import values_differ
 from truepca.linalg.gaps import infinite_cell
@@ -19,12 +20,12 @@ from truepca.tables.names import quoted
 from truepca.tables.sampling import RowSample
 from truepca.tables.usable import usable_rows
 
-MOST_SAMPLED_COLUMNS = 600
+MOST_SAMPLED_COLUMNS = 600  # more would slow the choice of a rank, and hardly change it
 
 
 @dataclass(frozen=True)
 class GapCensus:
-    """Of the rows that have a positive weight and at least one value. The arrays are per column."""
+    """A census sums, for each column, over the rows that have a positive weight and at least one value."""
 
     rows: int
     gaps: Ints
@@ -35,6 +36,7 @@ class GapCensus:
 
     @property
     def share(self) -> float:
+        """The fraction of the cells that are gaps."""
         return float(self.gaps.mean() / self.rows)
 
     def merge(self, other: "GapCensus") -> "GapCensus":
@@ -43,7 +45,7 @@ class GapCensus:
 
     @property
     def mean(self) -> Floats:
-        """Rounding can put a constant column's mean beside its value, which would make it vary."""
+        """The means, kept in range, since rounding could put a constant column's beside its value."""
         return np.clip(self.sums / self.weight, self.low, self.high)
 
     @property
@@ -52,9 +54,13 @@ class GapCensus:
 
 
 def take_census(table: Table) -> GapCensus:
+    """Return the table's census, or refuse if a column has no value at all."""
     census = table.fold(_count, GapCensus.merge)
     if empty := [table.variables[j] for j in np.flatnonzero(census.weight == 0)]:
-        raise InputError(f"{table.name} has no value to fill from in {quoted(empty)}. Leave out the empty columns.")
+        raise InputError(
+            f"{table.name} has no value to fill from in {quoted(empty)}. "
+            f"Leave out the empty columns with {option('exclude', empty)}."
+        )
     return census
 
 
@@ -71,14 +77,14 @@ def _count(block: Block) -> GapCensus:
         if used.any():
             x, weights = x[used], weights[used]
             gaps = np.isnan(x)
-            with np.errstate(over="ignore"):  # the fit refuses such values, and names the column
+            with np.errstate(over="ignore"):  # The fit refuses such values, and names the column.
                 sums = weights @ ~gaps, weights @ np.where(gaps, 0, x)
                 census = census.merge(GapCensus(len(x), gaps.sum(axis=0), *sums, np.fmin.reduce(x), np.fmax.reduce(x)))
     return census
 
 
 def sample_rows(table: Table) -> RowSample:
-    """Rows of positive weight, with evenly spaced columns if there are many."""
+    """Return a sample of the rows of positive weight, with evenly spaced columns if there are many."""
     p = len(table.variables)
     columns = range(0, p, ceil(p / MOST_SAMPLED_COLUMNS))
     return table.fold(partial(_sample_block, columns=columns), RowSample.merge)

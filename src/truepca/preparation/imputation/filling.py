@@ -16,52 +16,56 @@ from truepca.linalg.sparse import as_cells
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import ALL, TILE, cuts
 
-STRIP = 4 * TILE  # cells
+STRIP = 4 * TILE  # cells that are filled at a time, enough to repay the calls for each number of gaps
 
 
 @dataclass(frozen=True, eq=False)
 class Imputer:
+    """An imputer holds the low-rank model that fills a row. Its fields are saved under these names."""
+
     mean: Floats  # p
-    unit: Floats  # p
+    unit: Floats  # p: what the centered columns are divided by
     loadings: Floats  # p × rank: W
 
     def rebuilt(self, rows: Floats) -> Floats:
+        """Return complete rows as the model reconstructs them."""
         return self.mean + (rows - self.mean) / self.unit @ self.loadings @ self.loadings.T * self.unit
 
     def standardized(self, rows: NDArray[Any]) -> Floats:
-        """The rows as z, with their gaps filled. A row that has nothing else stays NaN."""
+        """Return the rows as z, with their gaps filled. A row that has nothing else stays NaN."""
         z, at, guess = self._solved(rows)
         z.reshape(-1)[at] = guess
         return z
 
     def guesses(self, rows: NDArray[Any]) -> tuple[Ints, Floats]:
-        """The gaps' positions, counted along the rows, and their values in the variables' own units."""
+        """Return the gaps' positions, counted along the rows, and their values in the variables' own units."""
         _, at, guess = self._solved(rows)
         column = at % rows.shape[1]
         return at, guess * self.unit[column] + self.mean[column]
 
     def _solved(self, rows: NDArray[Any]) -> tuple[Floats, Ints, Floats]:
-        """z with 0 in its gaps, their positions, and what belongs there."""
+        """Return z with 0 in its gaps, their positions, and what belongs there."""
         at = np.flatnonzero(np.isnan(rows))
         row, column = np.divmod(at, rows.shape[1])
         firsts = np.flatnonzero(np.diff(row, prepend=-1))
         counts = np.diff(firsts, append=len(at))
         guess = np.full(len(at), np.nan)
-        with np.errstate(invalid="ignore", over="ignore"):  # an infinity is refused by whoever uses the rows
+        with np.errstate(invalid="ignore", over="ignore"):  # An infinity is refused by whoever uses the rows.
             z = np.subtract(rows, self.mean, order="C")
             z /= self.unit
             z.reshape(-1)[at] = 0
             seen = z @ self.loadings
+            # Rows with equally many gaps have systems of one size, and are solved as a stack.
             for gaps in np.unique(counts[counts < rows.shape[1]]):
                 alike = firsts[counts == gaps]
                 for part in cuts(len(alike), 1 + STRIP // (gaps * (1 + seen.shape[1]))):
                     own = alike[part, None] + np.arange(gaps)
                     w = self.loadings.take(column[own], axis=0)
-                    guess[own] = _settled(w, seen[row[alike[part]], :, None])[:, :, 0]
+                    guess[own] = _fixed_point(w, seen[row[alike[part]], :, None])[:, :, 0]
         return z, at, guess
 
     def fill(self, cells: Cells) -> Cells:
-        """The table with its gaps filled. Only the filled values are stored; the rest is read where it is."""
+        """Return the cells with their gaps filled. Only the filled values are stored; the rest is read where it is."""
         source, p = as_cells(cells), cells.shape[1]
 
         def work(spans: Iterator[slice]) -> list[tuple[Ints, Floats]]:
@@ -70,11 +74,11 @@ class Imputer:
 
         parts = share(work, cuts(cells.shape[0], 1 + STRIP // p), cells.shape[0] * p)
         patches = [patch for part in parts for patch in part if len(patch[0])]
-        return _Patched(source, *map(np.concatenate, zip(*patches, strict=True))) if patches else cells
+        return _FilledCells(source, *map(np.concatenate, zip(*patches, strict=True))) if patches else cells
 
 
-def _settled(w: Floats, seen: Floats) -> NDArray[Any]:
-    """For a stack of rows: (I − W_g·W_gᵀ)⁻¹·W_g·s, or its equal W_g·(I − W_gᵀ·W_g)⁻¹·s where that is smaller."""
+def _fixed_point(w: Floats, seen: Floats) -> NDArray[Any]:
+    """Return (I − W_g·W_gᵀ)⁻¹·W_g·s for a stack of rows, as W_g·(I − W_gᵀ·W_g)⁻¹·s where that system is smaller."""
     gaps, rank = w.shape[1:]
     if gaps <= rank:
         return np.linalg.solve(np.eye(gaps) - w @ w.mT, w @ seen)
@@ -82,7 +86,9 @@ def _settled(w: Floats, seen: Floats) -> NDArray[Any]:
 
 
 @dataclass(frozen=True)
-class _Patched:
+class _FilledCells:
+    """These cells put the stored values into the gaps of each tile as it is read."""
+
     cells: Cells
     at: Ints  # increasing
     values: Floats

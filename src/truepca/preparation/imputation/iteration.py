@@ -23,20 +23,23 @@ from truepca.preparation.imputation.census import GapCensus
 from truepca.preparation.imputation.filling import STRIP, Imputer
 from truepca.tables import Block, Table
 
-TOLERANCE, MOST_ITERATIONS = 1e-3, 200
+TOLERANCE = 1e-3  # in deviations of the noise; a smaller change in the filled values means nothing
+MOST_ITERATIONS = 200  # with momentum, a table that needs more has gaps that its data does not determine
 LEAST_NOISE = 1e-10  # a variance; with none, an exactly dependent table would leave some gaps undetermined
 SPARE = 10  # components followed beyond the rank, so that the last one settles as fast as the first
 WARMING = 3  # rounds in which random directions may show nothing yet
 
 
 class Regularization(NamedTuple):
+    """A regularization says how much of the table's structure is used for filling."""
+
     rank: int  # components to fill with
     ridge: float  # the multiple of the noise that is taken off each eigenvalue
 
 
 @dataclass(frozen=True, eq=False)
 class FactorModel:
-    """The standardized table's matrix as FFᵀ + level·I."""
+    """A factor model describes the standardized table's matrix as FFᵀ + level·I."""
 
     mean: Floats  # p
     unit: Floats  # p
@@ -46,31 +49,36 @@ class FactorModel:
 
     @classmethod
     def of_means(cls, census: GapCensus) -> "FactorModel":
+        """Return the model without factors, which fills with the means. Half the range stands in for a deviation."""
         empty = np.zeros((len(census.sums), 0))
         return cls(census.mean, np.where(census.varying, census.high / 2 - census.low / 2, 1.0), empty, 1.0, empty)
 
     @cached_property
     def imputer(self) -> Imputer:
-        """Each component keeps the part of its variance that is above the level."""
+        """The imputer in which each component keeps the part of its variance that is above the level."""
         excess, turn = np.linalg.eigh(self.factors.T @ self.factors)
         return Imputer(self.mean, self.unit, self.factors @ (turn / np.sqrt(excess.clip(0) + self.level))[:, ::-1])
 
     def widened(self, rank: int) -> "FactorModel":
+        """Return the model with room for this rank, and random directions to fill out its basis."""
         p, m = self.basis.shape
         more = np.random.default_rng(m).standard_normal((p, max(min(rank + SPARE, p) - m, 0)))
         factors = np.hstack([self.factors, np.zeros((p, rank))])[:, :rank]
         return replace(self, factors=factors, basis=np.linalg.qr(np.hstack([self.basis, more]))[0])
 
     def relative(self, origin: "FactorModel") -> Floats:
-        """As a point that can be moved freely: p × (2 + rank), without units."""
+        """Return the model as a point without units, p × (2 + rank), that momentum can move freely."""
         return np.column_stack([(self.mean - origin.mean) / origin.unit, np.log(self.unit / origin.unit), self.factors])
 
     def moved(self, step: Floats) -> "FactorModel":
+        """Return the model after a step in the coordinates of `relative`."""
         mean, unit = self.mean + step[:, 0] * self.unit, self.unit * np.exp(step[:, 1])
         return replace(self, mean=mean, unit=unit, factors=self.factors + step[:, 2:])
 
 
 class IterationResult(NamedTuple):
+    """This is where an iteration ended."""
+
     model: FactorModel
     iterations: int
     converged: bool
@@ -88,13 +96,14 @@ def iterate(
     if not regularization.rank:
         return IterationResult(FactorModel.of_means(census), 0, True)
     before = start.widened(regularization.rank)
-    fewest = 1 if before.basis.size in (start.basis.size, len(start.mean) ** 2) else WARMING
+    has_random_directions = start.basis.shape[1] < before.basis.shape[1] and before.basis.shape[1] < len(start.mean)
+    fewest = WARMING if has_random_directions else 1
     reach = tolerance * np.sqrt(census.varying.sum() * max(census.share, 0.01))
     for iteration in range(1, most + 1):
         after, noise = _round(table, census, before, regularization)
         if iteration >= fewest and _distance(before, after) <= reach * np.sqrt(max(noise, 1e-6)):
             return IterationResult(after, iteration, True)
-        if iteration == 1:  # its step from the start says nothing of those to come
+        if iteration == 1:  # The step from the start says nothing of those to come.
             origin, before, momentum = after, after, Momentum(after.relative(after))
         else:
             reached = after.relative(origin)
@@ -103,7 +112,7 @@ def iterate(
 
 
 def _distance(before: FactorModel, after: FactorModel) -> float:
-    """Rows one deviation along each component stand in for the table, which would take a pass to read."""
+    """Return how differently two models rebuild rows one deviation along each component, which needs no pass."""
     steps = np.vstack([after.factors.T, np.sqrt(after.level) * after.imputer.loadings.T, np.zeros(len(after.unit))])
     probes = after.mean + steps * after.unit
     return float(np.linalg.norm((after.imputer.rebuilt(probes) - before.imputer.rebuilt(probes)) / after.unit))
@@ -112,7 +121,7 @@ def _distance(before: FactorModel, after: FactorModel) -> float:
 def _round(
     table: Table, census: GapCensus, before: FactorModel, regularization: Regularization
 ) -> tuple[FactorModel, float]:
-    """The model from the table as `before` fills it, and the variance of a cell's noise."""
+    """Return the model of the table as `before` fills it, and the variance of a cell's noise."""
     sums: Floats = table.fold(partial(_sums, before.imputer, before.basis, census.weight.max()), add)
     weight, weight_squares = sums[-1, :2]
     offset, squares, cross = np.split(sums[:-1] / weight * census.varying[:, None], [1, 2], axis=1)
@@ -128,15 +137,16 @@ def _round(
     n, values = max(observations, rank + 2), deviations[:rank] ** 2
     # The variance left over, per degree of freedom. Filled cells leave none, and do not count.
     noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - census.share)), LEAST_NOISE)
-    level = regularization.ridge * noise * max(1, p / (n - 1))  # in a wide table the noise gathers in n − 1 components
+    level = regularization.ridge * noise * max(1, p / (n - 1))  # A wide table's noise gathers in n − 1 components.
     factors = basis[:, :rank] * varying * np.sqrt((values - level).clip(0))
-    left, _, right = np.linalg.svd(factors.T @ before.factors)  # turned to face the last, so that the two compare
+    # A Procrustes rotation toward the last factors makes the two comparable.
+    left, _, right = np.linalg.svd(factors.T @ before.factors)
     mean, unit = before.mean + offset[:, 0] * before.unit, before.unit * sd[:, 0]
     return FactorModel(mean, unit, factors @ (left @ right), level, basis), noise
 
 
 def _sums(imputer: Imputer, basis: Floats, total: float, block: Block) -> Floats:
-    """Of the filled, standardized rows z: Σw·z, Σw·z² and Σw·z·(z @ basis) side by side, above Σw and Σw²."""
+    """Return Σw·z, Σw·z² and Σw·z·(z @ basis) side by side, above Σw and Σw², for the filled standardized rows z."""
     cells, (n, p) = as_cells(block.cells), block.cells.shape
     weights = np.ones(n) if block.weights is None else block.weights / total
 

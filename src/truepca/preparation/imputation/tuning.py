@@ -1,4 +1,4 @@
-"""How to fill: hide known cells of a sample, and see which rank and ridge bring them back best."""
+"""Choosing the rank and ridge by cross-validation, which hides known cells of a sample and tries to restore them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,23 +15,23 @@ from truepca.preparation.imputation.iteration import FactorModel, Regularization
 from truepca.tables import Table, open_table
 from truepca.tables.sampling import RowSample
 
-RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)
+RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64)  # neighbors differ little, so the steps grow
 FOLDS = 10  # each hides a tenth of the known cells
 ENOUGH_HIDDEN = 5_000  # cells; further folds would hardly change the choice
 RIDGES = (2.0, 1.0)  # 1 suits equal, normal noise; real tables often do better with more, and settle sooner
 MEANS = Regularization(0, 1.0)
-MARGIN = 0.4  # standard errors
+MARGIN = 0.4  # standard errors by which a setting must beat the best so far, as needless components settle slowly
 PATIENCE = 3  # ranks tried beyond the best so far
 QUICK, THOROUGH = (0.1, 10), (0.01, 40)  # a trial's tolerance, and its most iterations
 
 
 def choose_regularization(sample: RowSample) -> Regularization:
-    """The rank and ridge that best restore hidden cells. Rank 0 when nothing does better than the means."""
+    """Return the rank and ridge that best restore hidden cells, with rank 0 if nothing beats the means."""
     trials = list(_trials(sample))
     if not trials:
         return MEANS
     most, failures = min(trial.most for trial in trials), 0
-    with one_blas_thread():  # the products are small and many: waking threads for each costs more than it saves
+    with one_blas_thread():  # The products are small and many, so waking threads for each costs more than it saves.
         search = _RankSearch(trials)
         for rank in RANKS:
             if rank > most or failures == PATIENCE:
@@ -42,7 +42,7 @@ def choose_regularization(sample: RowSample) -> Regularization:
 
 
 class _RankSearch:
-    """The best regularization so far. Another must beat it by a margin: needless components are slow to settle."""
+    """A search keeps the best regularization so far, with its errors."""
 
     def __init__(self, trials: list["_HiddenCells"]) -> None:
         self.trials, self.best = trials, MEANS
@@ -53,6 +53,7 @@ class _RankSearch:
         return np.concatenate([trial.errors(regularization, effort) for trial in self.trials])
 
     def attempt(self, regularization: Regularization) -> bool:
+        """Try a regularization, and return whether it is the new best."""
         errors = self._errors(regularization)
         gain = self.least - errors
         better = bool(gain.mean() > self.negligible + MARGIN * gain.std() / sqrt(len(gain)))
@@ -61,14 +62,14 @@ class _RankSearch:
         return better
 
     def steadiest(self) -> Regularization:
-        """With outliers, a weak ridge can look best at first and then drift far off. Only a longer trial shows it."""
+        """Return the best or a stronger ridge, since with outliers a weak one can drift far off in a longer trial."""
         stronger = self.best._replace(ridge=2 * self.best.ridge)
         return min(self.best, stronger, key=lambda regularization: self._errors(regularization, THOROUGH).sum())
 
 
 @dataclass
 class _HiddenCells:
-    """A standardized sample with some known cells hidden. Each rank starts from where the last one ended."""
+    """This is a standardized sample with some known cells hidden. Each rank starts from where the last one ended."""
 
     table: Table
     census: GapCensus
@@ -78,11 +79,12 @@ class _HiddenCells:
 
     @property
     def most(self) -> int:
+        """The highest rank that leaves degrees of freedom for the noise."""
         n, p = self.shown.shape
         return int(min(p - 1, (n - 1) // 2))
 
     def errors(self, regularization: Regularization, effort: tuple[float, int]) -> Floats:
-        """Each row's weighted sum of squared errors."""
+        """Return each row's weighted sum of squared errors."""
         self.model = found = iterate(self.table, self.census, self.model, regularization, *effort).model
         filled = found.mean + found.imputer.standardized(self.shown) * found.unit
         squares: Floats = np.nansum((filled - self.hidden) ** 2, axis=1)
@@ -90,9 +92,10 @@ class _HiddenCells:
 
 
 def _trials(sample: RowSample) -> Iterator[_HiddenCells]:
+    """Yield the sample once for each fold, with that fold's cells hidden."""
     if len(sample.values) < 3:
         return
-    # In an order of their own, so that shuffling a small table does not change which cells are hidden.
+    # The rows are sorted, so that shuffling a small table does not change which cells are hidden.
     order = np.lexsort(sample.values.T[:8])
     x, weights = sample.values[order], None if sample.weights is None else sample.weights[order]
     folds = np.random.default_rng(0).permutation(x.size).reshape(x.shape) % FOLDS
