@@ -59,5 +59,5 @@ def test_a_fraction_is_refused_with_the_remedy(source, tmp_path):
 
 
 def test_weights_and_frequencies_do_not_go_together():
-    with pytest.raises(truepca.InputError, match="both"):
+    with pytest.raises(truepca.InputError, match="Both"):
         truepca.pca(X, weights=TIMES, frequencies=TIMES)

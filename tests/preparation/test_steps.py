@@ -110,8 +110,12 @@ def test_a_value_outside_the_domain_is_named(layout, step, value, message):
 
 @pytest.mark.parametrize(
     ("prepare", "message"),
-    [("logs", "no preparation step 'logs'"), ("impute", "no preparation step"), ([np.log], "no preparation step")]
-    + [("log:x9", "no column 'x9'")],
+    [
+        ("logs", "no preparation step 'logs'"),
+        ("impute", "no preparation step"),
+        ([np.log], "no preparation step"),
+        ("log:x9", "no column 'x9'"),
+    ],
 )
 def test_an_unknown_step_or_column_is_refused(prepare, message):
     with pytest.raises(truepca.InputError, match=message):

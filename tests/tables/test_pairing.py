@@ -18,7 +18,7 @@ INDEXES = {
     "names": pd.Index([f"site {i}" for i in range(N)]),
     "shuffled": pd.Index(RNG.permutation(N)),
     "dates": pd.date_range("2024-01-01", periods=N),
-    "two levels": pd.MultiIndex.from_product([range(N // 2), "ab"]),
+    "two levels": pd.MultiIndex.from_product([range(N // 2), ["a", "b"]]),
 }
 
 
