@@ -84,6 +84,12 @@ def test_a_fractional_weight_is_applied_unless_the_caller_gives_one(write):
     assert_allclose(truepca.pca(path, weights=np.ones(len(X))).eigenvalues, truepca.pca(X).eigenvalues)
 
 
+def test_rows_with_a_missing_or_negative_weight_are_left_out_as_in_spss(write):
+    fit = truepca.pca(weighted(write, np.r_[np.nan, -1, np.ones(len(X) - 2)]))
+    assert_allclose(fit.eigenvalues, np.linalg.eigvalsh(np.corrcoef(X[2:].T))[::-1])
+    assert any("2 rows whose weight 'w'" in notice.message for notice in fit.notices)
+
+
 def test_the_weight_of_a_portable_file(write):
     counts = answers(4)
     path = write(MEASURED.assign(w=counts).rename(columns=str.upper), "por")

@@ -20,59 +20,52 @@ class Format(NamedTuple):
     """
 
     reader: str  # It takes the file and the request, and returns a Source to stream or a whole Table.
-    start: bytes | None = None  # a pattern for the first bytes
+    starts: tuple[bytes, ...] = ()  # how its files begin
     suffixes: tuple[str, ...] = ()  # They decide only where no format's first bytes match.
+    pattern: bytes | None = None  # for the first bytes, where they vary
     may_be_compressed: bool = False
     cells: str | None = None  # for `read_grid`
 
+    def matches(self, head: bytes) -> bool:
+        """Return whether a file's first bytes are those of this format."""
+        if self.starts and not head.startswith(self.starts):
+            return False
+        return bool(re.match(self.pattern, head) if self.pattern else self.starts)
 
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 TEXT = Format("delimited:Delimited", may_be_compressed=True, cells="delimited:read_cells")
-WORKBOOK = Format(
-    "workbooks.sheet_source:SheetSource", rb"PK\x03\x04|\xd0\xcf\x11\xe0", cells="workbooks.sheet:read_cells"
-)
+WORKBOOK = Format("workbooks.sheet_source:SheetSource", (_ZIP, _OLD_OFFICE), cells="workbooks.sheet:read_cells")
 STATISTICAL = (
-    Format("statistical.spss:open_sav", rb"\$FL[23]", (".sav", ".zsav")),
-    Format("statistical.spss:open_por", None, (".por",)),
-    Format("statistical.stata:open_dta", rb"<stata_dta>", (".dta",)),
-    Format("statistical.sas:open_sas7bdat", rb"\0{12}\xc2\xea\x81\x60", (".sas7bdat",)),
-    Format("statistical.sas:open_xport", rb"HEADER RECORD\*{7}LIB", (".xpt",)),
+    Format("statistical.spss:open_sav", (b"$FL2", b"$FL3"), (".sav", ".zsav")),
+    Format("statistical.spss:open_por", (), (".por",)),
+    Format("statistical.stata:open_dta", (b"<stata_dta>",), (".dta",)),
+    Format("statistical.sas:open_sas7bdat", (bytes(12) + b"\xc2\xea\x81\x60",), (".sas7bdat",)),
+    Format("statistical.sas:open_xport", (b"HEADER RECORD*******LIB",), (".xpt",)),
 )
 FORMATS = (
-    Format("columnar.parquet:open_parquet", rb"PAR1\x15", (".parquet",)),
-    Format("columnar.feather:open_arrow", rb"ARROW1|\xff\xff\xff\xff", (".arrow", ".feather")),
-    Format("columnar.feather:open_first_feather", rb"FEA1\0"),
-    Format("numpy_files:open_npy", rb"\x93NUMPY", (".npy",), may_be_compressed=True),
-    Format("numpy_files:open_npz", rb"(?s)PK\x03\x04.{26}[^\0]{0,170}\.npy", (".npz",)),  # a zip file, as a workbook is
-    Format("matrix_market:open_matrix_market", rb"%%MatrixMarket", may_be_compressed=True),
-    Format("arff:Arff", rb"(?i)(\xef\xbb\xbf)?(\s|%.*+)*+@relation\s", (".arff",), may_be_compressed=True),
-    Format("eurostat:open_eurostat", rb"[\w,]+\\\w+\t", may_be_compressed=True, cells=TEXT.cells),
+    Format("columnar.parquet:open_parquet", (b"PAR1\x15",), (".parquet",)),
+    Format("columnar.feather:open_arrow", (b"ARROW1", b"\xff\xff\xff\xff"), (".arrow", ".feather")),
+    Format("columnar.feather:open_first_feather", (b"FEA1\0",)),
+    Format("numpy_files:open_npy", (b"\x93NUMPY",), (".npy",), may_be_compressed=True),
+    Format("numpy_files:open_npz", (_ZIP,), (".npz",), rb"(?s).{30}[^\0]*\.npy"),  # The first member's name is at 30.
+    Format("matrix_market:open_matrix_market", (b"%%MatrixMarket",), may_be_compressed=True),
+    Format("arff:Arff", (), (".arff",), rb"(?i)(\xef\xbb\xbf)?(\s|%.*+)*+@relation\s", may_be_compressed=True),
+    Format("eurostat:open_eurostat", pattern=rb"[\w,]+\\\w+\t", may_be_compressed=True, cells=TEXT.cells),
     *STATISTICAL,
     WORKBOOK,
 )
 _ARCHIVES = (".zip", ".zst", ".7z", ".tar", ".tgz")
-_UNREAD = (
-    ".json",
-    ".jsonl",
-    ".pdf",
-    ".html",
-    ".xml",
-    ".docx",
-    ".rds",
-    ".rda",
-    ".rdata",
-    ".pkl",
-    ".h5",
-    ".h5ad",
-    ".mat",
-)
+_DOCUMENTS = (".json", ".jsonl", ".pdf", ".html", ".xml", ".docx")
+_SAVED_OBJECTS = (".rds", ".rda", ".rdata", ".pkl", ".h5", ".h5ad", ".mat")
 
 
 def format_of(file: File) -> Format:
     """Return a file's format. Whatever has no other is taken for delimited text."""
-    if file.suffix in _ARCHIVES + _UNREAD:
+    if file.suffix in _ARCHIVES + _DOCUMENTS + _SAVED_OBJECTS:
         remedy = "Unpack it first" if file.suffix in _ARCHIVES else "Save the table as CSV, Parquet or Excel"
         raise InputError(f"{file.name} is a {file.suffix} file, which truepca does not read. {remedy}.")
-    by_start = (known for known in FORMATS if known.start and re.match(known.start, file.head))
+    by_start = (known for known in FORMATS if known.matches(file.head))
     by_suffix = (known for known in FORMATS if file.suffix in known.suffixes)
     found = next(by_start, None) or next(by_suffix, TEXT)
     if file.compression and not found.may_be_compressed:

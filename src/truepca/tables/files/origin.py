@@ -1,7 +1,6 @@
 """Turn a path, a pattern, a folder, a pipe or a stream into files that can be read any number of times."""
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterator, Mapping
@@ -13,8 +12,12 @@ from typing import IO, Any
 from truepca.base import InputError
 from truepca.tables.files.folders import natural_order, parquet_parts, partition_values
 
-# The standard library's module for each compression, and how its files begin. The digit is bzip2's level.
-_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ\x00"}
+# The standard library's module for each compression, and how its files begin.
+_COMPRESSIONS = {
+    "gzip": (b"\x1f\x8b",),
+    "bz2": tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)),
+    "lzma": (b"\xfd7zXZ\x00",),
+}
 HEAD_BYTES = 2048  # enough to recognize a format, and little enough to keep for each of many files
 LONGEST_PATH = 1000  # characters; longer text is more likely the data itself
 COPIED_AT_ONCE = 2**20  # bytes
@@ -36,7 +39,7 @@ class File:
         self.size = self._stamp[0]
         self.compression: str | None = None
         self.head = self._read_head()
-        self.compression = next((module for module, start in _COMPRESSIONS.items() if re.match(start, self.head)), None)
+        self.compression = next((name for name, starts in _COMPRESSIONS.items() if self.head.startswith(starts)), None)
         if self.compression:
             self.head = self._read_head()
         if not self.head:
@@ -45,8 +48,8 @@ class File:
     @property
     def suffix(self) -> str:
         """Return the ending that names the format, which is .arff for `data.ARFF.gz`."""
-        name = self.path.name.lower()
-        return Path(re.sub(r"\.(gz|bz2|xz)$", "", name)).suffix
+        name = Path(self.path.name.lower())
+        return Path(name.stem).suffix if name.suffix in (".gz", ".bz2", ".xz") else name.suffix
 
     def _read_head(self) -> bytes:
         with self.open() as (stream, _):

@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import median_low
 
 from truepca.tables.files.dialect import BLANKS, TOKEN, Dialect, split_at_blanks
 from truepca.tables.numerals import is_number, is_word
@@ -120,7 +119,8 @@ def _column_starts(lines: Sequence[str]) -> tuple[int, ...]:
     n_numbers = [sum(map(is_number, split_at_blanks(line))) for line in short]
     if not any(n_numbers):
         return ()
-    usual = median_low(n for n in n_numbers if n)
+    in_order = sorted(n for n in n_numbers if n)
+    usual = in_order[(len(in_order) - 1) // 2]  # the lower median
     top = next(i for i, n in enumerate(n_numbers) if n >= usual)
     body = [line for line, n in zip(short[top:], n_numbers[top:], strict=True) if 2 * n >= usual]
     widths = {len(split_at_blanks(line)) for line in body}

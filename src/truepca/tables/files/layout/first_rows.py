@@ -94,19 +94,17 @@ class FirstRows:
         return 3 * len(self.numbers(cells)) > 2 * expected
 
     def missing_marks(self, first_line: int) -> list[str]:
-        """Return the words that only ever fill all numeric columns of a row, as `ND` does on a bank's holidays.
+        """Return the words that only ever fill the numeric columns of a labeled row, as `ND` does on holidays.
 
         A word that also stands beside numbers may mean something else, such as 'not detected'.
         """
-        alone, beside_others = set(), set()
-        for line, cells in self.rows:
-            if line >= first_line and len(cells) == self.width:
-                words = self.words(cells)
-                if len(words) == len(self.numeric) > 1 and len(set(words)) == 1 and not self.all_numeric:
-                    alone.add(words[0])
-                else:
-                    beside_others.update(words)
-        return sorted(word for word in alone - beside_others if not any(map(str.isdigit, word)))
+        if self.all_numeric or len(self.numeric) < 2:
+            return []
+        body = (cells for line, cells in self.rows if line >= first_line and len(cells) == self.width)
+        different = [{cells[j] for j in self.numeric} for cells in body]
+        alone = {cell for cells in different if len(cells) == 1 for cell in cells}
+        alone = alone.difference(*(cells for cells in different if len(cells) > 1))
+        return sorted(word for word in self.words_among(alone) if not any(map(str.isdigit, word)))
 
     def is_metadata(self, cells: list[str]) -> bool:
         """Return whether a row's first cell marks it as describing the columns, whatever else it holds.

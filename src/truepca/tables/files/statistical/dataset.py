@@ -1,28 +1,47 @@
 """Turn the variables of a statistical package's file into a source."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from truepca import advice
-from truepca.base import Floats, Notice, listing, optional
+from truepca.base import Floats, Notice, count, listing, optional
 from truepca.tables.arrays import epsilon_of
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.columnar.columnar_source import LoadedSource
 from truepca.tables.files.origin import File
 from truepca.tables.files.statistical.clocks import Clock
-from truepca.tables.files.statistical.value_labels import Coding, labeled_gaps, nominal_variables
-from truepca.tables.schema import Kind
+from truepca.tables.files.statistical.value_labels import Coding, nominal_variables
+from truepca.tables.schema import Declared, Kind
+
+
+class Contents(NamedTuple):
+    """These are a file's contents as pyreadstat returns them. Values that the file declares missing are None."""
+
+    columns: dict[str, Any]
+    metadata: Any
+
+    @property
+    def numeric_names(self) -> list[str]:
+        """Return the names of the variables that are stored as numbers, in the file's order."""
+        return [name for name in self.columns if self.metadata.readstat_variable_types[name] != "string"]
+
+
+def read_contents(function: str, file: File, request: ColumnChoice) -> Contents:
+    """Return what the named function of pyreadstat finds in a file."""
+    read = getattr(optional("pyreadstat", "stat"), function)
+    encoding = {"encoding": request.options.encoding} if request.options.encoding else {}
+    with file.reading("a file of SPSS, Stata or SAS"):
+        # The library knows only some formats of dates, and fails on a date after the year 9999.
+        return Contents(*read(str(file.path), output_format="dict", disable_datetime_conversion=True, **encoding))
 
 
 class Dataset(LoadedSource):
-    """A dataset is a file that pyreadstat has read. Values that it declares missing arrive as gaps.
+    """A dataset is the table in a statistical package's file, with what the file declares about it.
 
     Args:
-        read: What `read_dataset` returned.
         clock_of: Returns the clock of a display format, or None if the format is not that of a date or a time.
         weight: The name of the variable that weights the rows.
     """
@@ -31,19 +50,25 @@ class Dataset(LoadedSource):
         self,
         file: File,
         request: ColumnChoice,
-        read: tuple[dict[str, Any], Any],
+        contents: Contents,
         clock_of: Callable[[str], Clock | None],
         weight: str | None = None,
     ) -> None:
-        columns, metadata = read
-        numbers = {name: np.array(columns[name], np.float64) for name in numeric_names(metadata)}
-        formats = metadata.original_variable_types
-        clocks = {name: clock for name in numbers if (clock := clock_of(formats.get(name) or ""))}
-        measured = {name: values for name, values in numbers.items() if name not in clocks and name != weight}
-        labels = {name: metadata.variable_value_labels.get(name, {}) for name in measured}
-        notices = () if request.options.keep_codes else _blank_labeled_gaps(measured, labels, request)
-        codings = {name: Coding.of(measured[name], labels[name], metadata.variable_measure[name]) for name in measured}
+        columns, metadata = contents
+        numbers = {name: np.array(columns[name], np.float64) for name in contents.numeric_names}
+        clocks = {name: clock for name in numbers if (clock := clock_of(metadata.original_variable_types[name] or ""))}
+        codings = {
+            name: Coding.of(values, metadata.variable_value_labels.get(name, {}), metadata.variable_measure[name])
+            for name, values in numbers.items()
+            if name not in clocks and name != weight
+        }
         kinds = dict.fromkeys(nominal_variables(codings), Kind.CATEGORY) | dict.fromkeys(clocks, Kind.DATE)
+        notices = []
+        if not request.options.keep_codes:
+            gaps = {name: coding.gaps for name, coding in codings.items() if coding.gaps and name not in kinds}
+            notices += _blank_out(gaps, numbers, request)
+        if weight is not None and request.weights is None:
+            notices += _zero_unusable(weight, numbers[weight])
 
         arrays = {name: pa.array(columns[name], pa.large_string()) for name in columns if name not in numbers}
         arrays |= {name: pa.array(values, from_pandas=True) for name, values in numbers.items()}
@@ -51,29 +76,13 @@ class Dataset(LoadedSource):
         super().__init__(file, request, pa.table({name: arrays[name] for name in columns}))
 
         position = {name: j for j, name in enumerate(self.names)}
-        self.declared = replace(
-            self.declared,
+        self.declared = Declared(
             kinds={position[name]: kind for name, kind in kinds.items()},
             descriptions={j: label for j, label in enumerate(metadata.column_labels) if label},
             epsilons={position[name]: _epsilon(metadata, name, values) for name, values in numbers.items()},
             weight=None if weight is None else position[weight],
-            notices=notices,
+            notices=tuple(notices),
         )
-
-
-def read_dataset(function: str, file: File, request: ColumnChoice) -> tuple[dict[str, Any], Any]:
-    """Return the columns and the metadata that the named function of pyreadstat finds in a file."""
-    read = getattr(optional("pyreadstat", "stat"), function)
-    encoding = {"encoding": request.options.encoding} if request.options.encoding else {}
-    with file.reading("a file of SPSS, Stata or SAS"):
-        # The library knows only some formats of dates, and fails on a date after the year 9999.
-        columns, metadata = read(str(file.path), output_format="dict", disable_datetime_conversion=True, **encoding)
-    return columns, metadata
-
-
-def numeric_names(metadata: Any) -> list[str]:
-    """Return the names of the variables that are stored as numbers, in the file's order."""
-    return [name for name in metadata.column_names if metadata.readstat_variable_types[name] != "string"]
 
 
 def _epsilon(metadata: Any, name: str, values: Floats) -> float:
@@ -84,19 +93,27 @@ def _epsilon(metadata: Any, name: str, values: Floats) -> float:
     return 0.0 if is_exact else epsilon_of(dtype)
 
 
-def _blank_labeled_gaps(
-    numbers: dict[str, Floats], labels: dict[str, dict[Any, str]], request: ColumnChoice
-) -> tuple[Notice, ...]:
-    """Put NaN in place of the codes whose labels say that they are no answer, and return the notice of that."""
+def _blank_out(gaps: dict[str, dict[float, str]], numbers: dict[str, Floats], request: ColumnChoice) -> list[Notice]:
+    """Put NaN in place of each variable's codes for no answer, and return the notice of that."""
     found = []
-    for name, values in numbers.items():
-        if codes := labeled_gaps(values, labels[name]):
-            values[np.isin(values, codes)] = np.nan
-            if name not in request.exclude and (request.columns is None or name in request.columns):
-                found += [f"{code:g} ({labels[name][code]!r}) in {name}" for code in codes]
+    for name, labels in gaps.items():
+        numbers[name][np.isin(numbers[name], list(labels))] = np.nan
+        if name not in request.exclude and (request.columns is None or name in request.columns):
+            found += [f"{code:g} ({label!r}) in {name}" for code, label in labels.items()]
     if not found:
-        return ()
+        return []
     remedy = advice.option("keep_codes", True)
-    return (
-        Notice("missing-codes", f"Read as missing, by their labels: {listing(found)}. To keep them, use {remedy}."),
+    return [Notice("missing-codes", f"Read as missing, by their labels: {listing(found)}. To keep them, use {remedy}.")]
+
+
+def _zero_unusable(name: str, weights: Floats) -> list[Notice]:
+    """Put 0 in place of the missing and negative weights, whose rows SPSS leaves out, and return the notice of that."""
+    unusable = ~(weights >= 0)
+    if not unusable.any():
+        return []
+    weights[unusable] = 0
+    message = (
+        f"Left out {count(int(unusable.sum()), 'row')} whose weight {name!r} is missing or negative, as SPSS does. "
+        f"To weight the rows otherwise, use {advice.option('weights')}."
     )
+    return [Notice("read-as", message)]

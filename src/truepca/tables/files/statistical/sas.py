@@ -5,7 +5,7 @@ import re
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File
 from truepca.tables.files.statistical.clocks import BARE_NUMBER, Clock
-from truepca.tables.files.statistical.dataset import Dataset, read_dataset
+from truepca.tables.files.statistical.dataset import Dataset, read_contents
 
 ORIGIN = "1960-01-01"
 _ISO = r"(?:[BE]|IS|ND)8601"
@@ -24,12 +24,12 @@ _CLOCKS = {_SECONDS: Clock(ORIGIN, "s", "s"), _DAYS: Clock(ORIGIN, "D", "D"), _T
 
 def open_sas7bdat(file: File, request: ColumnChoice) -> Dataset:
     """Return a SAS data set as a source."""
-    return Dataset(file, request, read_dataset("read_sas7bdat", file, request), _clock_of)
+    return Dataset(file, request, read_contents("read_sas7bdat", file, request), _clock_of)
 
 
 def open_xport(file: File, request: ColumnChoice) -> Dataset:
     """Return a SAS transport file as a source."""
-    return Dataset(file, request, read_dataset("read_xport", file, request), _clock_of)
+    return Dataset(file, request, read_contents("read_xport", file, request), _clock_of)
 
 
 def _clock_of(display: str) -> Clock | None:

@@ -7,7 +7,7 @@ from typing import IO
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File
 from truepca.tables.files.statistical.clocks import BARE_NUMBER, Clock
-from truepca.tables.files.statistical.dataset import Dataset, numeric_names, read_dataset
+from truepca.tables.files.statistical.dataset import Dataset, read_contents
 
 ORIGIN = "1582-10-14"
 _CLOCKS = {
@@ -27,18 +27,18 @@ PORTABLE_BASE = 30  # of its numbers, each of which ends with a slash
 
 def open_sav(file: File, request: ColumnChoice) -> Dataset:
     """Return a system file, compressed or not, as a source."""
-    columns, metadata = read_dataset("read_sav", file, request)
+    contents = read_contents("read_sav", file, request)
     with file.open() as (stream, _):
         rank = _weight_among_numeric(stream)
-        weight = None if rank is None else numeric_names(metadata)[rank]
-    return Dataset(file, request, (columns, metadata), _clock_of, weight)
+        weight = None if rank is None else contents.numeric_names[rank]
+    return Dataset(file, request, contents, _clock_of, weight)
 
 
 def open_por(file: File, request: ColumnChoice) -> Dataset:
     """Return a portable file as a source."""
-    columns, metadata = read_dataset("read_por", file, request)
+    contents = read_contents("read_por", file, request)
     weight = _portable_weight(file.head)
-    return Dataset(file, request, (columns, metadata), _clock_of, weight if weight in columns else None)
+    return Dataset(file, request, contents, _clock_of, weight if weight in contents.columns else None)
 
 
 def _clock_of(display: str) -> Clock | None:

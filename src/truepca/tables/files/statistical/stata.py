@@ -5,7 +5,7 @@ import re
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File
 from truepca.tables.files.statistical.clocks import BARE_NUMBER, Clock
-from truepca.tables.files.statistical.dataset import Dataset, read_dataset
+from truepca.tables.files.statistical.dataset import Dataset, read_contents
 
 # These are by the letter after %t. The others are years, weeks (52 to a year), business days and generic periods.
 _CLOCKS = {
@@ -20,7 +20,7 @@ _CLOCKS = {
 
 def open_dta(file: File, request: ColumnChoice) -> Dataset:
     """Return a Stata file as a source."""
-    return Dataset(file, request, read_dataset("read_dta", file, request), _clock_of)
+    return Dataset(file, request, read_contents("read_dta", file, request), _clock_of)
 
 
 def _clock_of(display: str) -> Clock | None:

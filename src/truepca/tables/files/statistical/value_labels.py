@@ -19,8 +19,8 @@ BATTERY = 3  # So many variables with the same answers are items of one question
 LABELED_SHARE = 0.8  # of the rows, since a list of codes may miss a rare or mistyped one
 
 _NO_ANSWER = re.compile(
-    r"\b(missing|refus\w+|declined|do(n.?t| not) know|dk|no (answer|response|data)|n/?a|iap|inapplicable|skipped"
-    r"|not (applicable|answered|asked|ascertained|available|stated|reported|known)|unknown|prefer not"
+    r"[\W\d]*(missing|refus\w+|declined|do(n.?t| not) know|dk|no (answer|response|data)|n/?a|iap|skipped"
+    r"|inapplicable|not (applicable|answered|asked|ascertained|available|stated|reported|known)|unknown|prefer not"
     r"|can.?t (say|choose)|keine angabe|wei(ß|ss) nicht|ne sait pas|sans réponse|no (sabe|contesta))\b",
     re.IGNORECASE,
 )
@@ -48,15 +48,20 @@ class Coding(NamedTuple):
     values: Floats  # the different ones, in order
     counts: Ints  # of the rows that have each
     labels: tuple[tuple[float, str], ...]  # each code with its label, but for those that mean no answer
+    gaps: dict[float, str]  # the codes that stand for no answer, which are not among the values
     level: MeasurementLevel
 
     @classmethod
     def of(cls, column: Floats, labels: Mapping[Any, str], level: str) -> "Coding":
         """Return the coding of a column, given pyreadstat's labels and level."""
-        answers = [(code, text) for code, text in labels.items() if not isinstance(code, str) and is_answer(text)]
-        known = MeasurementLevel(level) if level in list(MeasurementLevel) else MeasurementLevel.UNKNOWN
+        coded = {code: text for code, text in labels.items() if not isinstance(code, str)}  # Stata labels `.a` too.
+        no_answers = {code: text for code, text in coded.items() if _NO_ANSWER.match(text)}
+        answers = tuple(sorted(coded.items() - no_answers.items()))
         values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-        return cls(values, counts, tuple(sorted(answers)), known)
+        gaps = _gaps(values, no_answers)
+        kept = ~np.isin(values, list(gaps))
+        known = MeasurementLevel(level) if level in list(MeasurementLevel) else MeasurementLevel.UNKNOWN
+        return cls(values[kept], counts[kept], answers, gaps, known)
 
     @property
     def is_whole(self) -> bool:
@@ -81,18 +86,12 @@ class Coding(NamedTuple):
         return self.values[0], self.values[-1]
 
 
-def is_answer(label: str) -> bool:
-    """Return whether a value's label is anything but `Refused`, `Don't know` or the like."""
-    return not _NO_ANSWER.search(label)
-
-
-def labeled_gaps(column: Floats, labels: Mapping[Any, str]) -> list[float]:
-    """Return the codes in a column that are labeled as no answer. One in the middle of a scale is a point on it."""
-    codes = [code for code, text in labels.items() if not isinstance(code, str) and not is_answer(text)]
-    if not codes:
-        return []
-    others = column[~np.isnan(column) & ~np.isin(column, codes)]
-    return [code for code in codes if code in column and not (others.size and others.min() < code < others.max())]
+def _gaps(values: Floats, no_answers: dict[float, str]) -> dict[float, str]:
+    """Return those codes for no answer that occur beyond the other values. One within a scale is a point on it."""
+    others = values[~np.isin(values, list(no_answers))]
+    if len(others) < 2:
+        return {}  # `Present` and `Missing` are two answers.
+    return {code: text for code, text in no_answers.items() if code in values and not others[0] < code < others[-1]}
 
 
 def nominal_variables(codings: Mapping[str, Coding]) -> list[str]:
