@@ -138,10 +138,10 @@ def test_up_to():
     ("given", "message"),
     [
         ({}, "Nothing follows"),
-        ({"data": np.zeros((10**6, 3))}, "truepca run"),
+        ({"data": np.zeros((10**6, 3))}, "use truepca.pca"),
         ({"data": np.eye(9)}, "8 variables and 50 rows"),
-        ({"data": data_path("iris")}, "truepca run"),
-        ({"matrix": np.eye(9)}, "truepca run"),
+        ({"data": data_path("iris")}, "use truepca.pca"),
+        ({"matrix": np.eye(9)}, "use truepca.pca"),
         ({"data": "1 2"}, "2 complete rows"),
         ({"data": "1 2; 1 3"}, "x1 has no variance"),
         ({"data": "1 2; 1 2", "scale": False}, "total variance is 0"),

@@ -1,4 +1,4 @@
-"""`truepca.steps`: a PCA worked exactly, one step at a time."""
+"""`truepca.steps` works a PCA exactly, one step at a time."""
 
 from __future__ import annotations
 
@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from truepca.present.document import Part, Printable
+from truepca.printing import Printable
 from truepca.tables import ReadOptions
-from truepca.working.limits import refuse_large
+from truepca.working.size_limits import refuse_large_source
 
 if TYPE_CHECKING:
+    from truepca.present.document import Part
     from truepca.working.solution import Step, Working
 
 
 @dataclass(frozen=True, repr=False)
 class Steps(Printable):
-    """A worked solution. Iterate over its steps, or take one by key: `result["eigenvalues"].exact`."""
+    """This is a worked solution. Iterate over its steps, or take one by key: `result["eigenvalues"].exact`."""
 
     working: Working
 
@@ -33,11 +34,11 @@ class Steps(Printable):
         return self.working[key]
 
     def up_to(self, key: str) -> Steps:
-        """The working as far as one step, such as "eigenvalues"."""
+        """Return the working as far as one step, such as "eigenvalues"."""
         return Steps(self.working.up_to(key))
 
     def markdown(self) -> str:
-        """Markdown, with the mathematics in LaTeX between dollar signs."""
+        """Return Markdown, with the mathematics in LaTeX between dollar signs."""
         from truepca.present.steps import markdown
 
         return markdown(self.working)
@@ -83,14 +84,24 @@ def steps(
     and `centered` rows that are already centered, and scaled if need be. Unless `scale` says otherwise, data is
     standardized and a matrix is analyzed as it is. The limit is 8 variables and 50 rows.
     """
+    from truepca.claims import PieceName
+
     given = {
-        **{"data": data, "matrix": matrix, "eigenvalues": eigenvalues, "loadings": loadings, "scores": scores},
-        **{"mean": mean, "sd": sd, "new_data": new_data, "centered": centered},
+        PieceName.DATA: data,
+        PieceName.MATRIX: matrix,
+        PieceName.EIGENVALUES: eigenvalues,
+        PieceName.LOADINGS: loadings,
+        PieceName.SCORES: scores,
+        PieceName.MEAN: mean,
+        PieceName.SD: sd,
+        PieceName.NEW_DATA: new_data,
+        PieceName.CENTERED: centered,
     }
     sources = {name: source for name, source in given.items() if source is not None}
     for name, source in sources.items():
-        refuse_large(name, source)
-    from truepca.working.problem import read_problem
-    from truepca.working.solving import solve
+        refuse_large_source(name.phrase, source)
+    # These load SymPy, which a problem that is too large need not wait for.
+    from truepca.working.exercise import read_exercise
+    from truepca.working.exercise_solver import solve
 
-    return Steps(solve(read_problem(sources, scale, columns, exclude, options)))
+    return Steps(solve(read_exercise(sources, scale, columns, exclude, options)))

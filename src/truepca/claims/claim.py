@@ -1,7 +1,7 @@
-"""What someone says their PCA gave: numbers, their precision and their labels, before any judgment."""
+"""A claim is what someone says their PCA gave: numbers, their precision and their labels, before any judgment."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Floats, Mask
-from truepca.claims.printed.precision import Cell, Rounding
+from truepca.base import Floats, Mask, listing
+from truepca.claims.numbers.precision import Rounding
+from truepca.claims.numbers.written import Cell
 
 
 class PieceName(StrEnum):
@@ -38,7 +39,6 @@ class PieceName(StrEnum):
 
 
 CLAIM_PIECES = tuple(name for name in PieceName if name is not PieceName.DATA)
-PIECES = CLAIM_PIECES
 SHARES = (PieceName.PROPORTION, PieceName.CUMULATIVE)
 SPECTRUM = (PieceName.EIGENVALUES, PieceName.SDEV, *SHARES)  # the pieces with one number for each component
 
@@ -74,7 +74,7 @@ class Program(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One table of a claim. `mean`, `sd`, `eigenvalues`, `sdev`, `proportion` and `cumulative` are 1 × m."""
+    """A piece is one table of a claim. The means, the deviations and each piece in SPECTRUM are one row."""
 
     name: Any
     values: NDArray[Any]  # 2-D, NaN for a blank; float64, but a large piece is the caller's own array in its dtype
@@ -84,14 +84,10 @@ class Piece:
     components: tuple[int, ...] | None = None  # the component that each column's label names, counted from 0
     marks: frozenset[Any] = frozenset()
     origin: str = ""  # for messages: a file's name, a printed table's title, a model's attribute
-    cells: Sequence[Sequence[Cell]] | None = None  # each entry as it was spelled, where it was read from text
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", PieceName(self.name))
-        object.__setattr__(self, "marks", frozenset(map(Mark, self.marks)))
+    cells: Sequence[Sequence[Cell]] | None = None  # each entry as it was written, unless it is large or a model's
 
     def tolerance_of(self, rows: slice | NDArray[np.intp]) -> Floats:
-        """How far each entry of these rows may be from the number it stands for. Use this for a large piece."""
+        """Return how far each entry of these rows may be from the number it stands for. Use this for a large piece."""
         precision = self.precision[rows, :]
         return precision.of(self.values[rows]) if isinstance(precision, Rounding) else precision
 
@@ -104,6 +100,10 @@ class Piece:
         blanks: Mask = np.isnan(self.values)
         return blanks
 
+    def marked(self, *marks: Mark) -> "Piece":
+        """Return the piece with these marks added."""
+        return replace(self, marks=self.marks.union(marks))
+
     def transposed(self) -> "Piece":
         """Return the piece with its rows as columns. The marks stay as they are."""
         cells = None if self.cells is None else list(zip(*self.cells, strict=True))
@@ -111,10 +111,25 @@ class Piece:
             self, values=self.values.T, precision=self.precision.T, rows=self.columns, columns=self.rows, cells=cells
         )
 
+    def take_columns(self, chosen: Sequence[int]) -> "Piece":
+        """Return the piece with only the columns at these rising positions."""
+        if len(chosen) == self.values.shape[1]:
+            return self
+        key: slice | list[int] = list(chosen)
+        if chosen and chosen[-1] - chosen[0] < len(chosen):  # a slice is a view, which matters for a large piece
+            key = slice(chosen[0], chosen[-1] + 1)
+        return replace(
+            self,
+            values=self.values[:, key],
+            precision=self.precision[:, key],
+            columns=None if self.columns is None else tuple(self.columns[j] for j in chosen),
+            cells=None if self.cells is None else [[row[j] for j in chosen] for row in self.cells],
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """Every piece that was given, whether by name, inside another's file, in a printout or in a model."""
+    """A claim holds every piece that was given, whether by name, inside another's file, in a printout or in a model."""
 
     mean: Piece | None = None
     sd: Piece | None = None
@@ -131,20 +146,56 @@ class Claim:
     repeats: tuple[Piece, ...] = ()  # further showings of a piece above, such as rotated beside unrotated
     program: Any = None
     scale: bool | None = None  # what a model or printout says: True for correlation PCA, False for covariance PCA
-    n: int | None = None  # the number of rows, where a model or printout says
+    n: int | None = None  # the number of rows, where a model or a matrix file says
     read: tuple[str, ...] = ()  # the tables of a printout or model that were read, each with the pieces it gave
     unread: tuple[str, ...] = ()  # the tables, rows and columns of numbers that were not
 
     @property
     def pieces(self) -> dict[Any, Piece]:
-        return {name: piece for name in PIECES if (piece := getattr(self, name)) is not None}
+        """Return the pieces that were given, in the order in which a PCA computes them."""
+        return {name: piece for name in CLAIM_PIECES if (piece := getattr(self, name)) is not None}
+
+    def with_pieces(self, pieces: Iterable[Piece]) -> "Claim":
+        """Return the claim with each of these pieces in the place of its name."""
+        fields: dict[str, Any] = {piece.name: piece for piece in pieces}
+        return replace(self, **fields)
+
+    def without(self, *names: PieceName) -> "Claim":
+        """Return the claim without these pieces. Its repeats stay."""
+        fields: dict[str, Any] = dict.fromkeys(names)
+        return replace(self, **fields)
 
     def restatements(self) -> Iterator["Claim"]:
-        """This claim with its repeats in place of the first showings. Each must hold too."""
-        seen: Counter[tuple[str, bool]] = Counter()
-        groups: dict[tuple[bool, int], dict[str, Any]] = {}
+        """Yield the claim with its repeats in place of the first showings. Each of these must hold too.
+
+        The nth rotated repeats of all the pieces go together, and so do the nth unrotated ones.
+        """
+        seen: Counter[tuple[PieceName, bool]] = Counter()
+        groups: dict[tuple[bool, int], list[Piece]] = {}
         for piece in self.repeats:
-            rotated = "rotated" in piece.marks
+            rotated = Mark.ROTATED in piece.marks
             seen[piece.name, rotated] += 1
-            groups.setdefault((rotated, seen[piece.name, rotated]), {})[piece.name] = piece
-        return (replace(self, repeats=(), **group) for group in groups.values())
+            groups.setdefault((rotated, seen[piece.name, rotated]), []).append(piece)
+        for group in groups.values():
+            yield replace(self, repeats=()).with_pieces(group)
+
+
+@dataclass(frozen=True)
+class PartialClaim:
+    """A partial claim is what one table, argument, printout or model gives. A piece may be in it more than once."""
+
+    pieces: Sequence[Piece]
+    read: Sequence[str] = ()
+    unread: Sequence[str] = ()
+    program: Program | None = None
+    scale: bool | None = None
+    n: int | None = None
+
+    @property
+    def piece_names(self) -> str:
+        """Return the names of the pieces as a phrase, such as 'sdev and proportion'."""
+        return listing(dict.fromkeys(piece.name for piece in self.pieces))
+
+    def find(self, name: PieceName) -> Piece | None:
+        """Return the first piece of this name."""
+        return next((piece for piece in self.pieces if piece.name is name), None)

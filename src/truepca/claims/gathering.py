@@ -1,100 +1,94 @@
-"""Gather the pieces from every source into one claim."""
+"""Gather the pieces from every argument into one claim."""
 
 import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from truepca.base import InputError, listing
-from truepca.claims import words
-from truepca.claims.claim import PIECES, Claim, Piece, Program
-from truepca.claims.models import read_model
-from truepca.claims.pieces import Reading, cut
-from truepca.claims.printed.matrix import file_name, located
-from truepca.claims.printed.sources import read_tables
-from truepca.claims.printouts import read_printed
+from truepca.claims.arguments import file_name, naming_the_input
+from truepca.claims.claim import CLAIM_PIECES, Claim, Mark, PartialClaim, Piece, PieceName
+from truepca.claims.inputs.any_input import read_tables
+from truepca.claims.layout.number_table import NO_NUMBERS
+from truepca.claims.meaning.cutting import cut_into_pieces
+from truepca.claims.meaning.model_claim import read_model
+from truepca.claims.meaning.programs import recognize_program
+from truepca.claims.meaning.vocabulary import subject_of
 from truepca.tables import ReadOptions
+
+_TELLING_LABELS = 20  # the first few labels on each side of a table are enough to recognize its program
 
 
 def read_claim(*, model: Any = None, printout: Any = None, options: ReadOptions | None = None, **given: Any) -> Claim:
-    """Read each piece in PIECES that is not None, then the model and the printout.
+    """Return the claim made by the pieces that are given by name, a fitted model and a printout. Any may be None.
 
-    A piece given by name comes first. The same piece found anywhere else becomes one of the claim's `repeats`.
+    A piece given by name comes first, and an unrotated one before a rotated one. The rest become `repeats`.
     """
-    if unknown := set(given).difference(PIECES):
+    if unknown := set(given).difference(CLAIM_PIECES):
         raise TypeError(f"unknown pieces: {listing(sorted(unknown))}")
-    parts = [_read_named(name, source, options) for name, source in given.items() if source is not None]
+    sources = {PieceName(name): source for name, source in given.items() if source is not None}
+    parts = [_read_argument(name, source, options) for name, source in sources.items()]
+    first = {name: piece for name, part in zip(sources, parts, strict=True) if (piece := part.find(name))}
     if model is not None:
         parts.append(read_model(model))
     if printout is not None:
-        with located("the printout", printout):
-            parts.append(read_printed(_text(printout, options), options.decimal if options else None))
-    first: dict[str, Any] = {name: piece for part in parts for name, piece in part.pieces.items()}
+        parts.append(_read_printout_argument(printout, options or ReadOptions()))
     repeats = []
-    for piece in sorted(
-        (piece for part in parts for piece in part.repeats), key=lambda piece: "rotated" in piece.marks
-    ):
+    pieces = (piece for part in parts for piece in part.pieces)
+    for piece in sorted(pieces, key=lambda piece: Mark.ROTATED in piece.marks):
         if first.setdefault(piece.name, piece) is not piece:
             repeats.append(piece)
-    return Claim(
-        **first,
+    claim = Claim(
         repeats=tuple(repeats),
-        program=next((Program(part.program) for part in reversed(parts) if part.program), None),
+        # A printout or a model tells its program more surely than the labels of one piece do.
+        program=next((part.program for part in reversed(parts) if part.program), None),
         scale=next((part.scale for part in parts if part.scale is not None), None),
         n=next((part.n for part in parts if part.n is not None), None),
         read=tuple(line for part in parts for line in part.read),
         unread=tuple(line for part in parts for line in part.unread),
     )
+    return claim.with_pieces(first.values())
 
 
-def read_piece(name: str, source: Any, options: ReadOptions | None = None) -> Piece:
-    """One piece by itself. Under a name that is not in PIECES, such as "data", the table is taken as it stands."""
-    pieces = _read(name, source, options)[0].pieces
-    return next((piece for piece in pieces if piece.name == name), pieces[0])
+def read_piece(name: Any, source: Any, options: ReadOptions | None = None) -> Piece:
+    """Return one piece by itself, or the first that its labels name if they say that it is another."""
+    name = PieceName(name)
+    found = _read_argument(name, source, options)
+    return found.find(name) or found.pieces[0]
 
 
-def options_for_pieces(options: ReadOptions | None, data: Any) -> ReadOptions | None:
-    """Beside a data file, the line of the header and the sheet are that file's alone."""
-    return replace(options, header=None, sheet=None) if options and file_name(data) else options
-
-
-for_pieces = options_for_pieces
-
-
-def _read_named(name: str, source: Any, options: ReadOptions | None) -> Claim:
-    reading, labels = _read(name, source, options)
-    own = next((piece for piece in reading.pieces if piece.name == name), None)
-    origin = reading.pieces[0].origin
-    found = listing(dict.fromkeys(piece.name for piece in reading.pieces))
-    claim = Claim(
-        repeats=tuple(piece for piece in reading.pieces if piece is not own),
-        program=words.program(labels),
-        read=() if reading.pieces == [own] else (f"{origin}: {found}",),
-        unread=(f"{origin}: {listing(reading.unread)}",) if reading.unread else (),
-    )
-    return replace(claim, **{name: own})  # type: ignore[arg-type]
-
-
-def _read(name: str, source: Any, options: ReadOptions | None) -> tuple[Reading, str]:
-    """The pieces in a source, and its labels as one text."""
-    what = f"the {name.replace('_', ' ')}"
-    with located(what, source):
+def _read_argument(name: PieceName, source: Any, options: ReadOptions | None) -> PartialClaim:
+    """Return the pieces in the argument of this name, which may hold others too."""
+    what = f"the {name.phrase}"
+    origin = Path(file_name(source) or what).name
+    with naming_the_input(what, source):
         tables = read_tables(source, options)
-        fitting = [table for table in tables if words.subject(table.title) == name] or tables
-        if len(fitting) > 1:
+        table, *rivals = [table for table in tables if subject_of(table.title) is name] or tables
+        if rivals:
             raise InputError(f"It holds {len(tables)} tables. Give just one, or give the whole as the printout.")
-        table = fitting[0]
-        reading = cut(table, name, os.path.basename(file_name(source) or what))  # noqa: PTH119
-        if not reading.pieces:
-            raise InputError("There are no numbers in it.")
-    reading.unread += [*table.ignored, *(other.title or "another table" for other in tables if other is not table)]
-    return reading, " ".join([table.title, *(table.columns or ())[:20], *(table.rows or ())[:20]])
+        found = cut_into_pieces(table, name, origin)
+        if not found.pieces:
+            raise InputError(NO_NUMBERS)
+    is_just_that_piece = [piece.name for piece in found.pieces] == [name]
+    other_tables = [other.title or "another table" for other in tables if other is not table]
+    unread = [*found.unread, *table.ignored, *other_tables]
+    labels = [table.title, *(table.columns or ())[:_TELLING_LABELS], *(table.rows or ())[:_TELLING_LABELS]]
+    return replace(
+        found,
+        read=[] if is_just_that_piece else [f"{origin}: {found.piece_names}"],
+        unread=[f"{origin}: {listing(unread)}"] if unread else [],
+        program=recognize_program(" ".join(labels)),
+    )
 
 
-def _text(printout: Any, options: ReadOptions | None) -> str:
-    if not isinstance(printout, str | os.PathLike):
-        raise InputError(f"It should be text or the path of a file, and is a {type(printout).__name__}.")
-    if file_name(printout) is None:
-        return str(printout)
-    from truepca.claims.grid import read_text
+def _read_printout_argument(printout: Any, options: ReadOptions) -> PartialClaim:
+    from truepca.claims.meaning.printout_claim import read_printout
 
-    return read_text(printout, options or ReadOptions())
+    with naming_the_input("the printout", printout):
+        if not isinstance(printout, str | os.PathLike):
+            raise InputError(f"It should be text or the path of a file, and is a {type(printout).__name__}.")
+        if path := file_name(printout):
+            from truepca.claims.inputs.piece_file import text_of
+
+            printout = text_of(path, options)
+        return read_printout(printout, options.decimal)

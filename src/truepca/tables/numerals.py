@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 EXACT = 2**53  # float64 holds every whole number up to here
-MISSING = frozenset(
-    {"", ".", "..", "-", "--", "–", "—", "?", ":", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT", "<NA>"}
-    | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "#N/A", "#NA", "#NV", "#NULL!"}
+COMMON_MISSING = frozenset(
+    {"", ".", "..", "...", "…", "-", "--", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT"}
+    | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "<null>", "#N/A", "#NA", "#NV", "#NULL!"}
 )
+# Eurostat writes a colon, Minitab and Fortran write stars, and agencies of the United States write a letter.
+MISSING = COMMON_MISSING | {":", "*", "***", "****", "*****", "(NA)", "(X)", "(D)", "(S)"}
 TRUTHS = {"true": 1.0, "false": 0.0}
 
 _LONGEST_NUMBER = 400  # characters; the largest float64, written in full, has 309 digits

@@ -1,4 +1,4 @@
-"""Real numbers that stay exact for as long as that is cheap.
+"""These real numbers stay exact for as long as that is cheap.
 
 An exact number is a sum of rational multiples of square roots, which is closed under + − × ÷ and has a decidable
 zero. General symbolic simplification can take minutes on such sums; here every operation is bounded, and a result
@@ -12,20 +12,29 @@ from math import gcd, isqrt
 from typing import Any
 
 import mpmath
+import numpy as np
 import sympy
+
+from truepca.base import Floats
 
 mp = mpmath.MPContext()  # a context of our own leaves the caller's precision alone
 mp.dps = 150
 NOISE = mp.mpf(10) ** -110  # a relative difference below this is rounding
+FLOAT_NOISE = 1e-14  # and so is one below this, between numbers that were given as floats
 
+# Past these bounds an exact form is slow to work with, and too long to be shown.
 _MOST_TERMS = 6
 _MOST_BITS = 3000
-_PRIMES = tuple(sympy.primerange(1000))
+_MOST_CONJUGATIONS = 3  # each clears one independent root from a denominator
+_PRIMES = tuple(sympy.primerange(1000))  # enough to simplify the roots that can be worked by hand
+_SYMPY_DIGITS = 30
 
 Terms = dict[int, Fraction]  # {m: q} is the sum of q√m; no q is 0, and no two m differ by a square factor
 
 
 class Real:
+    """A real number is a sum of square roots if it is exact, and otherwise a long decimal."""
+
     def __init__(self, terms: Terms | None, decimal: Any = None) -> None:
         self.terms = terms  # None when only the decimal is known
         if terms is None:
@@ -33,15 +42,17 @@ class Real:
 
     @classmethod
     def of(cls, value: int | Fraction) -> "Real":
+        """Return a rational number, exactly."""
         return cls({1: Fraction(value)} if value else {})
 
     @classmethod
-    def about(cls, decimal: Any) -> "Real":
+    def approximate(cls, decimal: Any) -> "Real":
+        """Return a number of which only the decimal is known. Zero is always exact."""
         return cls(None, decimal) if decimal else cls({})
 
     @cached_property
     def decimal(self) -> Any:
-        return mp.fsum(mp.mpf(q.numerator) / q.denominator * _root(m) for m, q in (self.terms or {}).items())
+        return mp.fsum(mp.mpf(q.numerator) / q.denominator * _decimal_root(m) for m, q in (self.terms or {}).items())
 
     @property
     def exact(self) -> bool:
@@ -49,12 +60,19 @@ class Real:
 
     @property
     def rational(self) -> Fraction | None:
-        return None if self.terms is None or self.terms.keys() - {1} else self.terms.get(1, Fraction(0))
+        """Return the number as a fraction, or None if it has a root or is only a decimal."""
+        if self.terms is None or any(m != 1 for m in self.terms):
+            return None
+        return self.terms.get(1, Fraction(0))
+
+    def equals(self, other: "Real") -> bool:
+        """Return whether the difference is 0, or for decimals is only rounding."""
+        return not self - other
 
     def to_sympy(self) -> Any:
-        """An exact SymPy expression, or a Float."""
+        """Return an exact SymPy expression, or a Float."""
         if self.terms is None:
-            return sympy.Float(self.decimal, 30)
+            return sympy.Float(self.decimal, _SYMPY_DIGITS)
         return sympy.Add(*(sympy.Rational(q.numerator, q.denominator) * sympy.sqrt(m) for m, q in self.terms.items()))
 
     def __repr__(self) -> str:
@@ -70,7 +88,7 @@ class Real:
         return bool((self - other).decimal < 0)
 
     def __neg__(self) -> "Real":
-        return Real.about(-self.decimal) if self.terms is None else Real({m: -q for m, q in self.terms.items()})
+        return Real.approximate(-self.decimal) if self.terms is None else Real({m: -q for m, q in self.terms.items()})
 
     def __abs__(self) -> "Real":
         return -self if self.decimal < 0 else self
@@ -79,21 +97,25 @@ class Real:
         if self.terms is not None and other.terms is not None:
             return _collected([*self.terms.items(), *other.terms.items()])
         total = self.decimal + other.decimal
-        return Real.about(total if abs(total) > NOISE * abs(self.decimal) else 0)
+        return Real.approximate(total if abs(total) > NOISE * abs(self.decimal) else 0)
 
     def __sub__(self, other: "Real") -> "Real":
         return self + -other
 
     def __mul__(self, other: "Real") -> "Real":
         if self.terms is None or other.terms is None:
-            return Real.about(self.decimal * other.decimal)
-        pairs = ((m, n, gcd(m, n), p * q) for m, p in self.terms.items() for n, q in other.terms.items())
-        return _collected(((m // g) * (n // g), q * g) for m, n, g, q in pairs)
+            return Real.approximate(self.decimal * other.decimal)
+        terms = []
+        for m, p in self.terms.items():
+            for n, q in other.terms.items():
+                common = gcd(m, n)  # its square is in mn, so it comes out of the root
+                terms.append((m * n // common**2, p * q * common))
+        return _collected(terms)
 
     def __truediv__(self, other: "Real") -> "Real":
-        """Conjugates clear the roots from the denominator, one at a time."""
+        """Return the quotient. Conjugates clear the roots from the denominator, one at a time."""
         top, bottom = self, other
-        for _ in range(4):
+        for _ in range(_MOST_CONJUGATIONS + 1):
             if not bottom.terms:
                 break
             if len(bottom.terms) == 1:
@@ -101,10 +123,10 @@ class Real:
                 return top * Real({m: 1 / (q * m)})
             conjugate = _conjugate(bottom.terms)
             top, bottom = top * conjugate, bottom * conjugate
-        return Real.about(self.decimal / other.decimal)
+        return Real.approximate(self.decimal / other.decimal)
 
     def sqrt(self) -> "Real":
-        """Exact for a rational, and for a + b√m where that is the square of two terms."""
+        """Return the square root, which is exact for a rational, and for a + b√m if that is the square of two terms."""
         if (q := self.rational) is not None:
             square, rest = _split_square(q.numerator * q.denominator)
             return _collected([(rest, Fraction(square, q.denominator))])
@@ -114,7 +136,7 @@ class Real:
             if abs(b) < a and (d := (a * a - b * b).sqrt()).rational is not None:
                 larger, smaller = ((a + d) / TWO).sqrt(), ((a - d) / TWO).sqrt()
                 return larger - smaller if b < ZERO else larger + smaller
-        return Real.about(mp.sqrt(self.decimal))
+        return Real.approximate(mp.sqrt(self.decimal))
 
 
 ZERO, ONE, TWO = Real.of(0), Real.of(1), Real.of(2)
@@ -131,6 +153,18 @@ def dot(u: Vector, v: Vector) -> Real:
     return total(a * b for a, b in zip(u, v, strict=True))
 
 
+def diagonal(matrix: Matrix) -> Vector:
+    return [row[i] for i, row in enumerate(matrix)]
+
+
+def trace(matrix: Matrix) -> Real:
+    return total(diagonal(matrix))
+
+
+def as_floats(matrix: Matrix) -> Floats:
+    return np.array([[float(entry) for entry in row] for row in matrix])
+
+
 def transposed(matrix: Matrix) -> Matrix:
     return list(zip(*matrix, strict=True))
 
@@ -141,26 +175,29 @@ def product(a: Matrix, b: Matrix) -> Matrix:
 
 
 def _collected(terms: Iterable[tuple[int, Fraction]]) -> Real:
-    """Add like terms. √m and √n are alike when mn is a square, which needs no factoring."""
+    """Return the sum of these terms. √m and √n are alike when mn is a square, which needs no factoring."""
     sums: Terms = {1: Fraction(0)}
     for m, q in terms:
         like = m if m in sums else next((n for n in sums if isqrt(m * n) ** 2 == m * n), m)
-        sums[like] = sums.get(like, 0) + (q if like == m else q * Fraction(isqrt(m * like), like))
+        if like != m:
+            q *= Fraction(isqrt(m * like), like)
+        sums[like] = sums.get(like, 0) + q
     value = Real({m: q for m, q in sums.items() if q})
     bits = [max(m, abs(q.numerator), q.denominator).bit_length() for m, q in sums.items() if q]
-    return value if len(bits) <= _MOST_TERMS and sum(bits) <= _MOST_BITS else Real.about(value.decimal)
+    return value if len(bits) <= _MOST_TERMS and sum(bits) <= _MOST_BITS else Real.approximate(value.decimal)
 
 
 def _conjugate(terms: Terms) -> Real:
-    """The same sum, with the sign of one independent root changed."""
+    """Return the same sum, with the sign of one independent root changed."""
     factor = max(terms)
     for m in terms:
-        factor = common if (common := gcd(factor, m)) > 1 else factor
+        if (common := gcd(factor, m)) > 1:
+            factor = common
     return Real({m: -q if m % factor == 0 else q for m, q in terms.items()})
 
 
 def _split_square(n: int) -> tuple[int, int]:
-    """(s, m) with n = s²m, by trial division: a large square factor may stay in m."""
+    """Return (s, m) with n = s²m, by trial division. A large square factor may stay in m."""
     square = 1
     for prime in _PRIMES:
         while n and n % (prime * prime) == 0:
@@ -169,5 +206,5 @@ def _split_square(n: int) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=256)
-def _root(m: int) -> Any:
+def _decimal_root(m: int) -> Any:
     return mp.sqrt(m)

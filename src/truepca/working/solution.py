@@ -1,37 +1,36 @@
-"""A worked solution, as data. Every presentation renders these same objects."""
+"""A worked solution is data, and every presentation renders these same objects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import sympy
 
 from truepca.base import Floats, InputError, listing
 from truepca.working.notation import Term
-from truepca.working.real import Matrix
+from truepca.working.real import Matrix, as_floats
+from truepca.working.step_keys import StepKey
 
-KEYS = (
-    *("given", "means", "centered", "sd", "standardized", "matrix", "polynomial", "eigenvalues", "loadings"),
-    *("new_rows", "scores", "new_scores", "reconstruction", "proportions", "checks"),
-)
+KEYS: Any = tuple(StepKey)
 
 
 @dataclass(frozen=True)
-class Line:
-    """One calculation with its numbers put in. The label is plain text, and may hold a user's names."""
+class Calculation:
+    """A calculation is one line of working, with its numbers put in."""
 
-    label: str
+    label: str  # plain text, which may hold a user's names
     math: Term
     holds: bool | None = None  # for a check
 
 
 @dataclass(frozen=True, repr=False)
 class Step:
-    key: str  # one of KEYS
+    """A step has its general formula, the calculations that apply it, and their result."""
+
+    key: StepKey
     title: str
     formula: Term
-    lines: Sequence[Line]
+    lines: Sequence[Calculation]
     result: Matrix  # a list, such as the means, is one row
     rows: Sequence[str] = ()  # with `columns`, the labels under which the result is shown as a table
     columns: Sequence[str] = ()
@@ -39,33 +38,38 @@ class Step:
 
     @property
     def values(self) -> Floats:
-        """The result in floats: one dimension for a list, two for a table."""
-        values = np.array([[float(entry) for entry in row] for row in self.result])
+        """Return the result in floats: one dimension for a list, two for a table."""
+        values = as_floats(self.result)
         return values if self.rows else values.ravel()
 
     @property
     def exact(self) -> Any:
-        """The result as a SymPy matrix. An entry with no short closed form is a Float."""
+        """Return the result as a SymPy matrix. An entry with no short closed form is a Float."""
         return sympy.Matrix([[entry.to_sympy() for entry in row] for row in self.result])
 
     def __repr__(self) -> str:
-        return f"Step({self.key!r}, {self.values.tolist()})"
+        return f"Step({self.key.value!r}, {self.values.tolist()})"
 
 
 @dataclass(frozen=True)
 class Working:
+    """The working of a problem is the steps that apply to it, in order."""
+
     steps: tuple[Step, ...]
 
     def __getitem__(self, key: str) -> Step:
         for step in self.steps:
             if step.key == key:
                 return step
-        raise KeyError(f"{key!r} is not a step of this problem, which has {listing((s.key for s in self.steps), 20)}")
+        keys = listing((step.key for step in self.steps), most=len(StepKey))
+        raise KeyError(f"{key!r} is not a step of this problem, which has {keys}")
 
     def up_to(self, key: str) -> "Working":
-        """The steps as far as this one, or as far as where it would stand."""
-        if key not in KEYS:
-            raise InputError(f"There is no step {key!r}. The steps are {listing(KEYS, len(KEYS))}.")
+        """Return the steps as far as this one, or as far as where it would stand."""
+        if key not in list(StepKey):
+            raise InputError(f"There is no step {key!r}. The steps are {listing(StepKey, most=len(StepKey))}.")
         keys = [step.key for step in self.steps]
-        later = (i for i, other in enumerate(keys) if KEYS.index(other) > KEYS.index(key))
-        return replace(self, steps=self.steps[: keys.index(key) + 1 if key in keys else next(later, len(keys))])
+        if key in keys:
+            return replace(self, steps=self.steps[: keys.index(StepKey(key)) + 1])
+        later = (i for i, other in enumerate(keys) if other.position > StepKey(key).position)
+        return replace(self, steps=self.steps[: next(later, len(keys))])

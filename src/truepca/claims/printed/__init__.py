@@ -1,5 +1,1 @@
-"""Tables of numbers as programs print and export them, each entry with the precision of its digits."""
-
-from truepca.claims.printed.matrix import read_matrix
-
-__all__ = ["read_matrix"]
+"""These names are moving to `truepca.claims`."""

@@ -1,0 +1,1 @@
+"""The forms that a piece may be given in, each read as tables of numbers."""

@@ -1,0 +1,1 @@
+"""The layout of a table of numbers: where its title, headings, row labels and blanks are."""

@@ -1,0 +1,84 @@
+"""Make one piece of a table: as it stands, as one list, or with its components in columns."""
+
+import re
+from dataclasses import replace
+
+from truepca.base import InputError, count, listing
+from truepca.claims.claim import Mark, PartialClaim, Piece, PieceName
+from truepca.claims.layout.number_table import NumberTable
+from truepca.claims.meaning.vocabulary import is_anonymous, named_components, says_rotated
+from truepca.claims.numbers.precision import FLOAT32_EPSILON
+
+_MOST_COMPONENT_ROWS = 10_000  # a longer table has no row for each component, so its labels need not be searched
+
+
+def marks_of(table: NumberTable) -> frozenset[Mark]:
+    """Return the marks that follow from how a table's numbers were written."""
+    applies = {Mark.FLAT: table.flat, Mark.WHOLE: table.whole, Mark.FLOAT32: table.rounding.epsilon == FLOAT32_EPSILON}
+    return frozenset(mark for mark in applies if applies[mark])
+
+
+def as_piece(table: NumberTable, name: PieceName, origin: str) -> Piece:
+    """Return the whole table as a piece."""
+    return Piece(
+        name,
+        table.values,
+        precision=table.tolerance if table.large is None else table.rounding,
+        rows=table.rows,
+        columns=table.columns,
+        marks=marks_of(table),
+        origin=origin,
+        cells=table.all_cells,
+    )
+
+
+def as_one_row(table: NumberTable, name: PieceName, origin: str) -> Piece:
+    """Return a table of one row or one column as a piece of one row."""
+    piece = as_piece(table, name, origin)
+    height, width = piece.values.shape
+    if height > 1 and width > 1:
+        headed = f" ({listing(table.columns)})" if table.columns else ""
+        raise InputError(f"It has {count(height, 'row')} and {count(width, 'column')}{headed}, but should be one list.")
+    is_row = width > 1 or (height == 1 and bool(named_components(piece.columns)))
+    return piece if is_row else piece.transposed()
+
+
+def with_components_in_columns(piece: Piece, title: str) -> PartialClaim:
+    """Return loadings or scores oriented as their labels tell, without the columns that name no component."""
+    piece = _oriented(piece, title)
+    labels = piece.columns or ()
+    if any(map(says_rotated, [title, *labels])):
+        piece = piece.marked(Mark.ROTATED)
+    components = named_components(labels)
+    if not components:
+        return PartialClaim([piece])
+    unread = dict.fromkeys(label for j, label in enumerate(labels) if j not in components)
+    return PartialClaim([with_component_numbers(piece.take_columns(list(components)))], unread=list(unread))
+
+
+def _oriented(piece: Piece, title: str) -> Piece:
+    """Return the piece marked as oriented, and transposed if need be, where its labels or title settle that."""
+    if named_components(piece.columns):
+        return piece.marked(Mark.ORIENTED)
+    if len(piece.values) < _MOST_COMPONENT_ROWS and named_components(piece.rows):
+        return piece.transposed().marked(Mark.ORIENTED, Mark.IN_ROWS)
+    if piece.name is not PieceName.LOADINGS:
+        return piece
+    # Where only one side of the loadings has names, those are the variables.
+    named_rows, named_columns = not is_anonymous(piece.rows), not is_anonymous(piece.columns)
+    variables_across = named_columns and not named_rows and piece.values.shape[1] > 1
+    if variables_across or re.search(r"components_(?!\.T)", title):  # scikit-learn has a row for each component
+        if Mark.FLAT in piece.marks:  # one list is one component either way
+            return piece.marked(Mark.ORIENTED)
+        return piece.transposed().marked(Mark.ORIENTED, Mark.IN_ROWS)
+    return piece.marked(Mark.ORIENTED) if named_rows and not named_columns else piece
+
+
+def with_component_numbers(piece: Piece) -> Piece:
+    """Return the piece with the components that its columns name. Rotated ones have no rank, so they name none."""
+    numbers = tuple(named_components(piece.columns).values())
+    if len(set(numbers)) < len(numbers):
+        raise InputError(f"It names a component more than once: {listing(piece.columns or ())}.")
+    if len(numbers) < piece.values.shape[1] or Mark.ROTATED in piece.marks:
+        return piece
+    return replace(piece, components=numbers)

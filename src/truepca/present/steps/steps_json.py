@@ -1,0 +1,32 @@
+"""Give a worked solution as the fields of its JSON."""
+
+from typing import Any
+
+from truepca.present.steps.formulas import latex, text
+from truepca.working.notation import number
+from truepca.working.solution import Step, Working
+
+_LONGEST_EXACT = 1000  # digits, which is more than any exact number is allowed to grow to
+
+
+def fields(working: Working) -> dict[str, Any]:
+    return {"steps": [_step_fields(step) for step in working.steps]}
+
+
+def _step_fields(step: Step) -> dict[str, Any]:
+    lines = [
+        {"label": line.label, "text": text(line.math), "latex": latex(line.math), "holds": line.holds}
+        for line in step.lines
+    ]
+    exact = [[text(number(entry, _LONGEST_EXACT)) if entry.exact else None for entry in row] for row in step.result]
+    return {
+        "key": step.key.value,
+        "title": step.title,
+        "formula": text(step.formula),
+        "lines": lines,
+        "rows": step.rows,
+        "columns": step.columns,
+        "values": step.values,
+        "notes": step.notes,
+        "exact": exact if step.rows else [entry for row in exact for entry in row],
+    }
