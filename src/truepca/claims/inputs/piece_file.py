@@ -9,7 +9,7 @@ from truepca.advice import option
 from truepca.base import InputError
 from truepca.claims.inputs.in_memory import all_values, table_from_data
 from truepca.claims.inputs.pasted_text import tables_from_text
-from truepca.claims.layout.cell_grid import CellGrid, names_of, sort_columns, split_grid, table_from_grid
+from truepca.claims.layout.cell_grid import CellGrid, is_note, names_of, sort_columns, split_grid, table_from_grid
 from truepca.claims.layout.number_table import NumberTable, shortest_text
 from truepca.claims.numbers.grammar import LONGEST_TYPED_TEXT
 from truepca.tables import ReadOptions, Table, open_table
@@ -65,13 +65,17 @@ def _read_large(path: Path, file: File, options: ReadOptions) -> NumberTable:
     head = NumberTable(list(zip(*(columns.numbers[j] for j in positions), strict=True)))
     head.refuse_percentages()
     options = replace(options, header=parts.header_line, keep_codes=True)
-    table = open_table(path, columns=[parts.margin + j for j in positions], options=options)
+    # A mask goes by position even where the headings are 0, 1, 2, ..., which a list of numbers would name instead.
+    chosen = np.isin(np.arange(-parts.margin, len(parts.body[0])), positions)
+    table = open_table(path, columns=chosen.tolist(), options=options)
     values = all_values(table)
     if not np.allclose(values[:1], head.values[:1], atol=0, equal_nan=True):
         raise InputError(f"It is unclear how its numbers start. Give {option('header')} and {option('decimal')}.")
     rows = None
     if columns.label is not None:
-        rows = _labels(table, parts.margin + columns.label - sum(j < columns.label for j in positions))
+        rows = _labels(table, int(np.count_nonzero(~chosen[: parts.margin + columns.label])))
+        while is_note(rows[-1]) and np.isnan(values[-1]).all():
+            rows, values = rows[:-1], values[:-1]
     empty = names_of([j for j in columns.numbers if j not in positions], parts.headings) or ()
     return replace(
         NumberTable.from_array(values),

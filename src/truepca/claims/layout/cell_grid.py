@@ -19,7 +19,6 @@ from truepca.tables.files.layout import counts_up, is_rule
 CellGrid = Sequence[Sequence[str]]
 
 ROWS_BELOW = 3  # are looked at to tell a heading from a row of numbers
-_NOTE = re.compile(r":|( \S+){3}|^\W+$")  # has a colon, or four words, or only signs, unlike a row's label
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def split_grid(grid: CellGrid, decimal_mark: str | None, has_header: bool | None
     has_several_columns = any(any(line[1:]) for line in lines)
     titles = list(takewhile(_is_lone_label, lines)) if has_several_columns else []
     lines = lines[len(titles) :]
-    while lines and _is_lone_label(lines[-1]) and _NOTE.search(lines[-1][0]):
+    while lines and _is_lone_label(lines[-1]) and is_note(lines[-1][0]):
         lines.pop()
     depth = _count_heading_lines(lines, has_header)
     headings, body = lines[:depth], lines[depth:]
@@ -73,6 +72,11 @@ def split_grid(grid: CellGrid, decimal_mark: str | None, has_header: bool | None
         header_line=list(filled)[len(titles) + depth - 1] if headings else 0,
         margin=margin,
     )
+
+
+def is_note(text: str) -> bool:
+    """Return whether text below a table is a note and not a row's label: it has a colon, four words, or only signs."""
+    return re.search(r":|( \S+){3}|^\W+$", text) is not None
 
 
 def _is_lone_label(line: Sequence[str]) -> bool:
