@@ -19,7 +19,7 @@ from references import data_path
 import truepca
 from truepca.cli import invoke
 from truepca.tables.distributed import connect, open_on_cluster
-from truepca.tables.distributed.table import RemoteTable
+from truepca.tables.distributed.remote_table import RemoteTable
 
 X = planted(600, 5, [9, 4, 2, 1, 0.5])[0] * [1, 10, 100, 1, 1] + 1e6
 X.setflags(write=False)  # before pandas 3 a frame shares it, and one test could spoil the others

@@ -57,7 +57,7 @@ def test_arrays_and_uniform_frames_are_viewed_not_copied():
     assert open_table(array).cells is array
     for data, options in ((array, {"columns": range(1, 400, 2)}), (pd.DataFrame(array, copy=False), {"exclude": 0})):
         table = open_table(data, **options)
-        assert np.shares_memory(table.cells, array) and set(table.epsilon) == {2.0**-23}
+        assert np.shares_memory(table.cells, array) and set(table.schema.epsilon) == {2.0**-23}
 
 
 @pytest.mark.parametrize("frame", FRAMES)
@@ -81,9 +81,11 @@ def test_roles_in_a_frame(frame):
     data = {"PatientID": [7, 3, 9, 4], "sex": list("mfmf"), "name": list("wxyz"), "year": [2001, 2002, 2003, 2004]}
     data |= {"blank": [NAN] * 4, "dose": [1, 2, 3, 4], "w": [1.0, 2.0, 1.0, 0.0]}
     table = open_table(frame(data), weights="w")
-    assert (table.variables, table.label_name, list(table.labels())) == (("year", "dose"), "name", list("wxyz"))
-    assert (
-        said(table) == "Left out: PatientID (an identifier); sex (text); name (text, labels the rows); blank (empty)."
+    assert (table.variables, table.schema.label_name, list(table.labels())) == (("year", "dose"), "name", list("wxyz"))
+    assert said(table) == (
+        "Left out: PatientID (an identifier); sex (text); name (text, labels the rows); blank (empty). "
+        "To choose the variables yourself, use columns=. "
+        'Analyzed, but may not be a measurement: year (perhaps a year). If it is not, use exclude=["year"].'
     )
     assert_array_equal(table.weights, [1, 2, 1, 0])
     assert_array_equal(table.column("PatientID"), [7, 3, 9, 4])
@@ -125,11 +127,11 @@ def test_pandas_labels_and_awkward_names():
     assert [notice.code for notice in table.notices] == ["repeated-names", "total-row"]
 
 
-def test_a_frame_loses_its_last_totals_and_is_told_of_others():
+def test_a_frame_loses_its_subtotals_and_its_last_statistics():
     rows = {"p": [1, 2], "q": [4, 6], "Subtotal": [5, 8], "r": [2, 2], "s": [1, 4], "Mean": [2, 3.5], "SD": [1.4, 1.9]}
     table = open_table(pd.DataFrame.from_dict(rows, "index", columns=["a", "b"]))
-    assert list(table.labels()) == ["p", "q", "Subtotal", "r", "s"]
-    assert "Left out: row 6, 'Mean', and 1 more row" in said(table) and "Kept row 3, 'Subtotal'" in said(table)
+    assert list(table.labels()) == ["p", "q", "r", "s"]
+    assert "Left out: row 3, 'Subtotal', and 2 more rows" in said(table)
 
 
 def test_sparse_input_stays_sparse_and_unchanged():
@@ -218,7 +220,7 @@ def test_new_rows_must_have_the_variables():
 @pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
 def test_a_result_frame_opens_as_it_was_made(library):
     table = open_table(make_frame(library, {"PC1": np.array([0.5, 2])}, ["p", "q"], "city"))
-    assert (table.library, table.label_name, list(table.labels()), table.variables) == (
+    assert (table.schema.library, table.schema.label_name, list(table.labels()), table.variables) == (
         library,
         "city",
         ["p", "q"],

@@ -1,6 +1,7 @@
 """NumPy arrays, memory maps and SciPy sparse matrices as tables. No column of these is ever guessed away."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -8,18 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.advice import option
-from truepca.base import Cells, Floats, InputError
+from truepca.base import Floats, InputError
 from truepca.tables.choices import ColumnChoice
+from truepca.tables.facts import Facts
+from truepca.tables.gap_codes import choose_codes
+from truepca.tables.guesses.missing_codes import without_codes
 from truepca.tables.memory import MemoryTable, mapped, picked
 from truepca.tables.names import find, made_up
-from truepca.tables.numerals import DecimalMark
+from truepca.tables.numerals import EXACT
+from truepca.tables.roles import assign, confirm, schema_for
 from truepca.tables.schema import Schema
 from truepca.tables.table import is_sparse
-from truepca.tables.tally import Numerals, too_large
+from truepca.tables.tally import too_large
+from truepca.tables.weights import checked
+
+_PIECE = 2**17  # cells that stay in the cache between two looks at them
 
 
 class ArrayTable(MemoryTable):
-    """A two-dimensional array of real numbers, dense or sparse."""
+    """An array table holds a two-dimensional array of real numbers, dense or sparse."""
 
     def __init__(
         self,
@@ -29,36 +37,41 @@ class ArrayTable(MemoryTable):
         *,
         check_unchanged: Callable[[], None] | None = None,
     ) -> None:
-        self._check_unchanged = check_unchanged
         n_rows, width = array.shape
         self._array = self.cells = array
-        self._names = made_up(width)
-        epsilon = _epsilons(array.dtype, width) if request.epsilon is None else np.full(width, request.epsilon, float)
-        self.schema = Schema(name, self._names, False, epsilon, n_rows, width, paths=request.paths)
-        whole = request.columns is None or (request.like and len(request.columns) == width)
-        if not (whole and width) or request.exclude or request.reserved or request.weights is not None:
-            self._choose(request)
+        self._names, self._check_unchanged = made_up(width), check_unchanged
+        if width and _takes_all(request, self._names):
+            self.schema = Schema(
+                name, self._names, False, _epsilons(array.dtype, width), n_rows, width, paths=request.paths
+            )
+        else:
+            self._choose(Facts(name, self._names, False, n_rows), request)
         if may_be_inexact(array.dtype):
             self._check_integers()
         if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
             self.cells = mapped(unmasked, self.cells)
-        if request.options.na:
-            self.cells = without_marks(self.cells, request.options.na, name)
+        if request.options.na or request.missing_codes:
+            self._clear_codes(request)
 
-    def _choose(self, request: ColumnChoice) -> None:
-        from truepca.tables.roles import Facts, assign, confirm
-        from truepca.tables.weights import checked
-
-        facts = Facts(self.name, self._names, False, self.n_rows)
+    def _choose(self, facts: Facts, request: ColumnChoice) -> None:
         roles = assign(facts, request)
         confirm(facts, roles, request)
-        self.schema = roles.schema(facts, request, _epsilons(self._array.dtype, len(roles.variables)))
+        self.schema = schema_for(facts, roles, request, _epsilons(self._array.dtype, len(roles.variables)))
         if roles.variables != list(range(len(self._names))):
-            dense = isinstance(self._array, np.ndarray)
-            self.cells = picked(self._array, roles.variables) if dense else self._array[:, roles.variables]
+            self.cells = self._array[:, roles.variables] if self.sparse else picked(self._array, roles.variables)
         if request.weights is not None:
             given = request.weights if roles.weight is None else self.column(request.weights)
-            self.weights = checked(given, self.n_rows, self.place)
+            self.weights = checked(given, self.n_rows, self.place, request.frequencies)
+
+    def _clear_codes(self, request: ColumnChoice) -> None:
+        """Make gaps of the numbers that the caller or the model names. None are looked for in an array."""
+        codes, _ = choose_codes(self.variables, (), None, request)
+        if codes and self.sparse and not request.missing_codes:
+            raise InputError(
+                f"{self.name} is sparse, and a sparse table has no missing marks. Leave out {option('na')}."
+            )
+        self.cells = without_codes(self.cells, self.variables, codes)
+        self.schema = replace(self.schema, missing_codes=codes)
 
     def _check_integers(self) -> None:
         if found := first_inexact(self.cells):
@@ -77,20 +90,20 @@ class ArrayTable(MemoryTable):
         return unmasked(values if isinstance(values, np.ndarray) else values.toarray()).ravel()
 
 
-def without_marks(cells: Cells, marks: Sequence[str], name: str) -> Cells:
-    """Return the cells with gaps for the numbers among the caller's missing marks, such as -999."""
-    numerals = Numerals(DecimalMark(None), marks)
-    if numerals.codes and is_sparse(cells):
-        raise InputError(f"{name} is sparse, and a sparse table has no missing marks. Leave out {option('na')}.")
-    return mapped(numerals.without_codes, cells) if numerals.codes else cells
+def _takes_all(request: ColumnChoice, names: tuple[str, ...]) -> bool:
+    """Return whether every column is a variable, in its own place. This usual case skips the work of choosing."""
+    if request.exclude or request.reserved or request.weights is not None or request.epsilon is not None:
+        return False
+    return request.columns is None or request.columns == names
 
 
 def unmasked(values: NDArray[Any]) -> Floats:
+    """Return a masked array with NaN for its masked cells."""
     return np.asarray(np.ma.filled(values.astype(np.float64), np.nan))
 
 
 def epsilon_of(dtype: np.dtype[Any]) -> float:
-    """The relative spacing of stored values, once they are in float64."""
+    """Return the relative spacing of stored values, once they are in float64."""
     return max(float(np.finfo(dtype).eps), 2.0**-52) if dtype.kind == "f" else 0.0
 
 
@@ -102,25 +115,32 @@ def _epsilons(dtype: np.dtype[Any], width: int) -> Floats:
 
 
 def may_be_inexact(dtype: np.dtype[Any]) -> bool:
+    """Return whether a dtype holds integers that float64 does not."""
     return dtype.kind in "iu" and dtype.itemsize == 8
 
 
+def is_beyond_exact(values: NDArray[Any]) -> bool:
+    """Return whether any value is too large for float64 to hold all the whole numbers around it."""
+    low, high = (extreme.reduce(values, axis=None, initial=0) for extreme in (np.fmin, np.fmax))
+    return bool(low <= -EXACT or high >= EXACT)
+
+
 def first_inexact(cells: Any) -> tuple[int, int, int] | None:
-    """Row, column and value of the first 64-bit integer that float64 would alter."""
-    if hasattr(cells, "tocoo"):
+    """Return the row, column and value of the first 64-bit integer that float64 would alter."""
+    if is_sparse(cells):
         if found := first_inexact(cells.data[:, None]):
             entries = cells.tocoo()
             return int(entries.row[found[0]]), int(entries.col[found[0]]), found[2]
         return None
     n, p = cells.shape
-    # Pieces follow the memory order, and stay in the cache between the two looks at them.
+    # Pieces follow the memory order.
     tall = isinstance(cells, np.ndarray) and cells.strides[0] < cells.strides[1]
-    height, width = (2**17, max(1, 2**17 // max(n, 1))) if tall else (max(1, 2**17 // p), p)
+    height, width = (_PIECE, max(1, _PIECE // max(n, 1))) if tall else (max(1, _PIECE // p), p)
     for left in range(0, p, width):
         for top in range(0, n, height):
             part = cells[top : top + height, left : left + width]
             part = part if type(part) is np.ndarray else part.filled(0)
-            if part.dtype.kind in "iu" and (part.max() > 2**53 or part.min() < -(2**53)):
+            if part.dtype.kind in "iu" and (part.max() > EXACT or part.min() < -EXACT):
                 with np.errstate(invalid="ignore"):
                     floats = part.astype(np.float64)
                     altered = np.argwhere((floats.astype(part.dtype) != part) | (floats >= np.iinfo(part.dtype).max))
@@ -130,6 +150,7 @@ def first_inexact(cells: Any) -> tuple[int, int, int] | None:
 
 
 def open_sparse(matrix: Any, request: ColumnChoice, name: str = "the data") -> ArrayTable:
+    """Return a SciPy sparse matrix as a table."""
     if matrix.ndim == 1 and request.like:
         matrix = matrix.reshape(1, -1)
     check_array(matrix, name)
@@ -137,7 +158,7 @@ def open_sparse(matrix: Any, request: ColumnChoice, name: str = "the data") -> A
 
 
 def as_compressed(matrix: Any) -> Any:
-    """CSR and CSC keep their arrays; the other formats become CSR."""
+    """Return a sparse matrix as CSR or CSC. Those two keep their arrays, and the other formats become CSR."""
     from scipy import sparse
 
     from truepca.linalg.sparse import Sparse
@@ -146,6 +167,7 @@ def as_compressed(matrix: Any) -> Any:
 
 
 def check_array(array: Any, name: str) -> None:
+    """Refuse an array that is not a table of real numbers."""
     if array.ndim != 2:
         advice = (
             "For one variable, use reshape(-1, 1)." if array.ndim == 1 else "Reshape it to one row per observation."

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Mask
+from truepca.tables.schema import Kind
 
 
 @lru_cache(maxsize=256)
-def arrow_type(dtype: Any) -> np.dtype[Any] | str:
-    """How numbers are stored, or what the column holds instead."""
+def arrow_type(dtype: Any) -> np.dtype[Any] | Kind:
+    """Return how a column's numbers are stored, or what it holds instead."""
     from pyarrow import types
 
     if types.is_floating(dtype):
@@ -20,18 +21,20 @@ def arrow_type(dtype: Any) -> np.dtype[Any] | str:
     if types.is_integer(dtype) or types.is_boolean(dtype):
         return np.dtype(str(dtype))
     if str(dtype) in ("string", "large_string", "string_view", "null") or types.is_decimal(dtype):
-        return "text"
-    return "category" if types.is_dictionary(dtype) else "date" if types.is_temporal(dtype) else "other"
+        return Kind.TEXT
+    if types.is_dictionary(dtype):
+        return Kind.CATEGORY
+    return Kind.DATE if types.is_temporal(dtype) else Kind.OTHER
 
 
 def saved_index(schema: Any) -> list[int]:
-    """The columns in which pandas stored its index."""
+    """Return the columns in which pandas stored its index."""
     names = (schema.pandas_metadata or {}).get("index_columns", [])
     return [j for j, name in enumerate(schema.names) if name in names]
 
 
 def parts(column: Any) -> Iterator[tuple[slice, Any]]:
-    """The contiguous arrays of a column, each with the rows that it holds."""
+    """Yield the contiguous arrays of a column, each with the rows that it holds."""
     start = 0
     for part in getattr(column, "chunks", [column]):
         if len(part):
@@ -40,13 +43,14 @@ def parts(column: Any) -> Iterator[tuple[slice, Any]]:
 
 
 def stored(part: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """The values, with anything at all in the gaps. A view, except for booleans."""
+    """Return the values, with anything at all in the gaps. They are a view, unless they are booleans."""
     if dtype.kind == "b":
         return _bits(part, 1)
     return np.frombuffer(part.buffers()[1], dtype, len(part), part.offset * dtype.itemsize)
 
 
 def validity(part: Any) -> Mask:
+    """Return which cells are not gaps."""
     return _bits(part, 0) if part.null_count else np.ones(len(part), bool)
 
 

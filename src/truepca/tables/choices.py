@@ -81,7 +81,14 @@ class ColumnChoice(NamedTuple):
     named: bool = True  # False when that model's names are made up
     n_columns: int | None = None  # the width of the source to which that model was fitted, if it is known
     missing_codes: MissingCodes | None = None  # those that were found in that source
+    drop_totals: bool = True  # False when rows of totals stay
+    part: bool = False  # True for one part of a table on a cluster, in which a variable may be empty
     paths: "tuple[Path, ...]" = ()  # the files that the data stands for, once they are located
+
+    @property
+    def seeks_codes(self) -> bool:
+        """Whether codes for gaps are looked for. New rows and parts take those of the whole."""
+        return not (self.like or self.part or self.options.keep_codes)
 
 
 def choose(

@@ -11,8 +11,13 @@ from numpy.typing import NDArray
 from truepca.base import InputError, count
 from truepca.tables.arrays import ArrayTable, check_array, open_sparse
 from truepca.tables.choices import ColumnChoice
+from truepca.tables.frame_table import FrameTable
 from truepca.tables.names import as_text, made_up
+from truepca.tables.numerals import EXACT
+from truepca.tables.pairing import paired_columns
+from truepca.tables.pandas_columns import PandasColumns
 from truepca.tables.table import Table
+from truepca.tables.typed_columns import ArrayColumns, is_default_index
 
 
 def open_container(data: Any, request: ColumnChoice) -> Table:
@@ -27,6 +32,7 @@ def open_container(data: Any, request: ColumnChoice) -> Table:
 
 
 def open_array(array: NDArray[Any], request: ColumnChoice, name: str = "the data") -> Table:
+    """Return a NumPy array as a table. The fields of a structured one are its columns."""
     if array.ndim == 2 and array.dtype.kind in "fiub":
         plain = type(array) is np.ndarray or np.ma.is_masked(array)
         return ArrayTable(array if plain else np.asarray(array), request, name)
@@ -41,6 +47,8 @@ def open_array(array: NDArray[Any], request: ColumnChoice, name: str = "the data
 def _open_rows(rows: Sequence[Any], request: ColumnChoice) -> Table:
     if not len(rows):
         raise InputError("The data is empty. Give one list of numbers for each row.")
+    if all(_is(row, "pandas", "Series") for row in rows):
+        return _open_frame(sys.modules["pandas"].DataFrame(list(rows)), request)
     if all(isinstance(row, Mapping) for row in rows):
         names = dict.fromkeys(name for row in rows for name in row)
         return open_columns({name: [row.get(name) for row in rows] for name in names}, request)
@@ -61,7 +69,7 @@ def _is_several(value: Any) -> bool:
 
 
 def _as_array(values: Any) -> NDArray[Any]:
-    """An array that has altered no value: NumPy would turn numbers beside text into text, and round large integers."""
+    """Return an array with no value altered. NumPy would make text of numbers beside text, and round large integers."""
     if isinstance(values, np.ndarray):
         return values
     try:
@@ -71,18 +79,17 @@ def _as_array(values: Any) -> NDArray[Any]:
     if array.dtype.kind == "O" and set(map(type, array.flat)) <= {float, int, bool, type(None)}:
         with suppress(OverflowError):
             array = array.astype(np.float64)
-    large = array.dtype.kind == "f" and bool((np.abs(array) >= 2.0**53).any())
+    large = array.dtype.kind == "f" and bool((np.abs(array) >= EXACT).any())
     return np.array(values, dtype=object) if large or array.dtype.kind in "US" else array
 
 
 def open_columns(
     data: Mapping[Any, Any], request: ColumnChoice, name: str = "the data", *, named: bool = True
 ) -> Table:
-    from truepca.tables.columns import ArrayColumns
-    from truepca.tables.frames import FrameTable
-
+    """Return a dict of columns as a table. Any pandas series among them are paired by their labels."""
     if any(isinstance(values, Mapping) for values in data.values()):
         raise InputError("The data is a dict of dicts. Give a dict of columns, a list of rows or a dataframe.")
+    data, index = paired_columns(data)
     names = [as_text(key) for key in data]
     arrays = [_as_array(values if _is_several(values) else [values]) for values in data.values()]
     for heading, array in zip(names, arrays, strict=True):
@@ -91,37 +98,53 @@ def open_columns(
                 f"Column {heading!r} has {count(len(array), 'value')}, but {names[0]!r} has {len(arrays[0]):,}. "
                 "Give every column the same length, with None for a missing value."
             )
-    return FrameTable(ArrayColumns(names, arrays), request, name, named=named)
+    return FrameTable(ArrayColumns(names, arrays, index), request, name, named=named)
 
 
 def _open_frame(data: Any, request: ColumnChoice) -> Table:
-    from truepca.tables.columns import ArrowColumns, PandasColumns, PolarsColumns
-    from truepca.tables.frames import FrameTable
-
     if isinstance(data, Mapping):
         return open_columns(data, request)
-    several = request.like and len(request.columns or ()) > 1
-    if _is(data, "pandas", "Series"):
-        return _open_frame(data.to_frame().T.infer_objects() if several else data.to_frame(), request)
     if _is(data, "pandas", "DataFrame"):
         # A frame made from an array has only numbers for names, which match nothing in a model with real ones.
         numbered = request.like and _is(data.columns, "pandas", "RangeIndex")
         named = not numbered or all(str(name).isdigit() for name in request.columns or ())
         return FrameTable(PandasColumns(data), request, named=named)
-    if _is(data, "polars", "Series"):
-        return open_container(data.to_numpy() if several else data.to_frame(), request)
+    if _is(data, "polars", "DataFrame") or _is(data, "pyarrow", "Table"):
+        from truepca.tables.narwhals_columns import NarwhalsColumns
+
+        return FrameTable(NarwhalsColumns(data), request)
+    if _is(data, "pandas", "Series") or _is(data, "polars", "Series"):
+        return _open_series(data, request)
+    return open_container(_converted(data), request)
+
+
+def _open_series(series: Any, request: ColumnChoice) -> Table:
+    """Return a series as rows if it holds lists, as one new row for a model of several variables, or as one column."""
+    from_pandas = _is(series, "pandas", "Series")
+    if len(series) and _is_several(next(iter(series))):
+        rows = series.to_list()
+        if from_pandas and not is_default_index(series.index):
+            table = _open_rows(rows, ColumnChoice())
+            columns = ArrayColumns(table.variables, list(map(table.column, table.variables)), series.index)
+            return FrameTable(columns, request, named=table.schema.named)
+        return _open_rows(rows, request)
+    if request.like and len(request.columns or ()) > 1:
+        return open_container(series.to_frame().T.infer_objects() if from_pandas else series.to_numpy(), request)
+    return _open_frame(series.to_frame(), request)
+
+
+def _converted(data: Any) -> Any:
+    """Return any other library's table as one of those that are read directly, or refuse it."""
     if _is(data, "polars", "LazyFrame"):
-        return _open_frame(_collected(data), request)
-    if _is(data, "polars", "DataFrame"):
-        return FrameTable(PolarsColumns(data), request)
-    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
-        return FrameTable(ArrowColumns(data), request)
+        return _collected(data)
+    if _is(data, "sparse", "SparseArray"):  # PyData's sparse arrays refuse to become dense unasked
+        return data.asformat("coo").to_scipy_sparse() if data.ndim == 2 and data.fill_value == 0 else data.todense()
     if hasattr(data, "__arrow_c_stream__") and not _is(data, "pyarrow", "ChunkedArray"):
         import pyarrow as pa
 
-        return _open_frame(pa.table(data), request)
+        return pa.table(data)
     if hasattr(data, "__array__"):
-        return open_array(np.asarray(data), request)
+        return np.asarray(data)
     advice = "Collect its rows in a list first." if isinstance(data, Iterable) else "Give an array, a frame or a path."
     raise InputError(f"The data is of type {type(data).__name__}, which is not a table. {advice}")
 
@@ -136,4 +159,5 @@ def _collected(query: Any) -> Any:
 
 
 def _is(data: Any, library: str, kind: str) -> bool:
+    """Return whether the data is of a library's class, which it cannot be unless that library has been imported."""
     return isinstance(data, getattr(sys.modules.get(library), kind, ()))

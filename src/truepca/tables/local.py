@@ -18,6 +18,7 @@ def open_local(data: Any, request: ColumnChoice) -> Table:
 
 
 def _names_files(data: Any) -> bool:
+    """Return whether the data is a path, a list of paths or an open stream."""
     if isinstance(data, list | tuple):
         return bool(data) and all(isinstance(one, os.PathLike) for one in data)
     return isinstance(data, str | os.PathLike) or (hasattr(data.__class__, "read") and not hasattr(data, "schema"))

@@ -1,5 +1,6 @@
-"""Tables with random access, and the blocks of those that are not one array."""
+"""Tables with random access, and cells that are assembled from several arrays as they are read."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats, Ints
+from truepca.base import Cells, Ints
+from truepca.linalg.tiles import ALL
 from truepca.tables.names import label_texts as label_texts
 from truepca.tables.table import Block, Table
 
-ALL = slice(None)
 SMALL = 2**15  # cells: copying this many once is cheaper than assembling them for every pass
 
 
 class MemoryTable(Table):
-    """A table whose `cells` are all at hand."""
+    """A memory table has all its `cells` at hand."""
 
     cells: Cells
 
@@ -29,7 +30,7 @@ class MemoryTable(Table):
 
 @dataclass(frozen=True)
 class Computed:
-    """Cells that are produced a block at a time, so that their source is never copied whole."""
+    """Computed cells are produced a block at a time, so that their source is never copied whole."""
 
     shape: tuple[int, ...]
     read: Callable[[slice, slice], NDArray[Any]]
@@ -39,7 +40,7 @@ class Computed:
 
 
 def mapped(function: Callable[[NDArray[Any]], NDArray[Any]], cells: Cells) -> Cells:
-    """`cells` with a function applied to each block that is read."""
+    """Return `cells` with a function applied to each block that is read."""
     return Computed(cells.shape, partial(_map, function, cells))
 
 
@@ -48,7 +49,7 @@ def _map(function: Callable[[NDArray[Any]], NDArray[Any]], cells: Cells, rows: s
 
 
 def picked(cells: Any, columns: Sequence[int]) -> Cells:
-    """Some columns of an array: a view where they are evenly spaced."""
+    """Return some columns of an array, as a view where they are evenly spaced."""
     step = columns[1] - columns[0] if len(columns) > 1 else 1
     if step > 0 and list(columns) == list(range(columns[0], columns[-1] + 1, step)):
         view: Cells = cells[:, columns[0] : columns[-1] + 1 : step]
@@ -57,30 +58,39 @@ def picked(cells: Any, columns: Sequence[int]) -> Cells:
 
 
 def _pick(cells: Any, index: Ints, rows: slice, columns: slice) -> NDArray[Any]:
-    part: NDArray[Any] = cells[rows]
+    part: NDArray[Any] = cells[rows, :]
     # `take` is the faster where rows are contiguous, and would otherwise copy every column first.
     return part.take(index[columns], axis=1) if part.flags.c_contiguous else part[:, index[columns]]
 
 
+class SideBySide:
+    """Side-by-side cells are strips of columns with equally many rows. They are joined only as they are read."""
+
+    def __init__(self, strips: Sequence[Cells], n_rows: int) -> None:
+        self.strips = strips
+        self._edges = [0, *accumulate(strip.shape[1] for strip in strips)]
+        self.shape: tuple[int, ...] = n_rows, self._edges[-1]
+
+    def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
+        strips, edges = self.strips, self._edges
+        some, wanted = range(self.shape[0])[key[0]], range(self.shape[1])[key[1]]
+        if wanted.step != 1:
+            return self[key[0], :][:, key[1]]
+        rows = slice(some.start, None if some.stop < 0 else some.stop, some.step)
+        block = np.empty((len(some), len(wanted)), order="F")
+        first, last = bisect_right(edges, wanted.start) - 1, bisect_right(edges, wanted.stop - 1) - 1
+        if block.size:
+            pieces = [strips[first][rows, wanted.start - edges[first] : wanted.stop - edges[first]]]
+            pieces += [strip[rows, ALL] for strip in strips[first + 1 : last]]
+            if last > first:
+                pieces.append(strips[last][rows, : wanted.stop - edges[last]])
+            np.concatenate(pieces, axis=1, out=block, casting="unsafe")
+        return block
+
+
 def side_by_side(strips: Sequence[Cells], n_rows: int) -> Cells:
-    """The first rows of several strips of columns, as one table."""
+    """Return the first rows of several strips of columns as one table, which is a plain array if it is small."""
     if len(strips) == 1 and isinstance(strips[0], np.ndarray):
         return strips[0][:n_rows]
-    edges = [0, *accumulate(strip.shape[1] for strip in strips)]
-    cells = Computed((n_rows, edges[-1]), partial(_assemble, strips, edges, n_rows))
-    return cells[:, :] if n_rows * edges[-1] <= SMALL else cells
-
-
-def _assemble(strips: Sequence[Cells], edges: list[int], n_rows: int, rows: slice, columns: slice) -> Floats:
-    some, wanted = range(n_rows)[rows], range(edges[-1])[columns]
-    if wanted.step != 1:
-        return _assemble(strips, edges, n_rows, rows, slice(None))[:, columns]
-    rows = slice(some.start, None if some.stop < 0 else some.stop, some.step)
-    block = np.empty((len(some), len(wanted)), order="F")
-    first, last = bisect_right(edges, wanted.start) - 1, bisect_right(edges, wanted.stop - 1)
-    if block.size:
-        pieces = [strip[rows, ALL] for strip in strips[first + 1 : last - 1]]
-        left = strips[first][rows, wanted.start - edges[first] : wanted.stop - edges[first]]
-        right = [strips[last - 1][rows, : wanted.stop - edges[last - 1]]] if last - 1 > first else []
-        np.concatenate([left, *pieces, *right], axis=1, out=block, casting="unsafe")
-    return block
+    cells = SideBySide(strips, n_rows)
+    return cells[:, :] if math.prod(cells.shape) <= SMALL else cells

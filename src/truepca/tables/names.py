@@ -1,4 +1,4 @@
-"""Column names: making them up, making them unique, and finding the ones that a user means."""
+"""Column names and row labels: making them up, making them unique, and finding the ones that a user means."""
 
 import unicodedata
 from collections import Counter
@@ -10,14 +10,17 @@ import numpy as np
 
 from truepca.base import InputError, Notice, listing
 
+LONGEST = 60  # characters of a name in a message
+
 
 @lru_cache(maxsize=16)
 def made_up(width: int) -> tuple[str, ...]:
+    """Return the names x1, x2, ... of columns that have none."""
     return tuple([f"x{j}" for j in range(1, width + 1)])
 
 
 def as_text(label: Any) -> str:
-    """A frame's label as one string; the levels of a hierarchical one are joined."""
+    """Return a frame's label as one string. The levels of a hierarchical one are joined."""
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
 
 
@@ -26,8 +29,16 @@ def label_texts(labels: Iterable[Any]) -> list[str]:
     return ["" if label is None else as_text(label) for label in labels]
 
 
+def tidy_labels(labels: list[Any]) -> list[Any]:
+    """Return row labels with whole numbers as integers, if all are whole: 61623, though it was stored as 61623.0."""
+    present = (label for label in labels if label is not None)
+    if all(isinstance(label, float) and (label.is_integer() or label != label) for label in present):
+        return [None if label is None or label != label else int(label) for label in labels]
+    return labels
+
+
 def unique(names: Sequence[str]) -> tuple[tuple[str, ...], tuple[Notice, ...]]:
-    """Names that all differ: a second 'a' becomes 'a.1', and a blank after the first place its position."""
+    """Return names that all differ: a second 'a' becomes 'a.1', and a blank after the first place its position."""
     taken = set(names)
     if len(taken) == len(names) and ("" not in taken or names[0] == ""):
         return tuple(names), ()
@@ -48,15 +59,17 @@ def unique(names: Sequence[str]) -> tuple[tuple[str, ...], tuple[Notice, ...]]:
 
 
 def quoted(names: Iterable[str]) -> str:
+    """Return the names in quotation marks, as a list in a sentence."""
     return listing(repr(shortened(name)) for name in names)
 
 
 def shortened(text: str) -> str:
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    """Return a name or a cell cut to the length that a message can hold."""
+    return text if len(text) <= LONGEST else f"{text[: LONGEST - 3]}..."
 
 
 def find(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
-    """The positions of the wanted columns. A whole number that is no column's name is a position."""
+    """Return the positions of the wanted columns. A whole number that is no column's name is a position."""
     if not wanted:
         return []
     if len(wanted) == len(names) and all(isinstance(key, bool | np.bool_) for key in wanted):
@@ -81,7 +94,7 @@ def find(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
 
 
 def respelled(variables: Sequence[Any], names: Sequence[str]) -> tuple[Sequence[Any], tuple[Notice, ...]]:
-    """A model's variables as these columns spell them, where exactly one differs only in case or spacing."""
+    """Return a model's variables as these columns spell them, where exactly one differs only in case or spacing."""
     absent = set(variables).difference(names)
     if not absent:
         return variables, ()
@@ -98,7 +111,7 @@ def _loose(name: str) -> str:
 
 
 def suggestion(name: str, names: Sequence[str], things: str) -> str:
-    """The nearest of `names` if one is near, and a list of them."""
+    """Return sentences that offer the nearest of `names`, if one is near, and list them."""
     from difflib import get_close_matches
 
     folded = {other.casefold(): other for other in names}
@@ -107,5 +120,5 @@ def suggestion(name: str, names: Sequence[str], things: str) -> str:
 
 
 def _plain(name: str) -> str:
-    """Without the differences that nobody can see: spacing, and how an accent is encoded."""
+    """Return a name without the differences that nobody can see: spacing, and how an accent is encoded."""
     return " ".join(unicodedata.normalize("NFC", name).split())

@@ -43,13 +43,15 @@ def open_like(
     named: bool,
     n_columns: int | None = None,
     missing_codes: MissingCodes | None = None,
+    drop_totals: bool = False,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Table:
     """Return new rows for a model, with its variables found by name, or by position when either side has no names.
 
     `variables`, `named`, `n_columns` and `missing_codes` come from the schema of the table that was fitted.
-    A flat list, a Series or a dict of numbers is one row. No row or column is removed by a guess.
+    `drop_totals` says that it lost rows of totals, and that new rows are to lose theirs; otherwise every row stays.
+    A flat list, a Series or a dict of numbers is one row.
     """
     request = ColumnChoice(
         columns=tuple(variables),
@@ -59,6 +61,7 @@ def open_like(
         named=named,
         n_columns=n_columns,
         missing_codes=missing_codes,
+        drop_totals=drop_totals,
     )
     return _open(data, request)
 

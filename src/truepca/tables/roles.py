@@ -1,172 +1,190 @@
-"""Which columns are variables, which one labels the rows, and why the rest are left out."""
+"""Deciding which columns are variables, which one labels the rows, and why the rest are left out."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from truepca.base import Floats, InputError, Notice, count, listing
+from truepca.advice import option
+from truepca.base import Floats, InputError, Notice, listing
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.names import find, made_up, quoted, respelled, shortened
-from truepca.tables.schema import Schema
+from truepca.tables.facts import Facts
+from truepca.tables.guesses.non_measurements import guess_columns
+from truepca.tables.names import find, shortened
+from truepca.tables.numerals import MISSING
+from truepca.tables.schema import Kind, Schema
+from truepca.tables.selection import refuse_shared_names, select
 
-HEAD_ROWS = 1000  # a column identifies the rows if it tells this many apart
+FEWEST_VARIABLES = 2  # a year or a class code is kept, with a notice, if fewer would be left without it
+NEARLY_ALL_ROWS = 0.9  # two people may share a name, so a column that tells this share apart can still label them
+MOST_LISTED = 12  # names of one kind in a notice
 
-
-@dataclass
-class Facts:
-    """What a source has learned about its columns, by position."""
-
-    source: str
-    names: tuple[str, ...]
-    named: bool
-    n_rows: int
-    kinds: dict[int, str] = field(default_factory=dict)  # of the columns that are not numeric: "text", "date", ...
-    faults: dict[int, str] = field(default_factory=dict)  # why a column cannot be a variable
-    level: Callable[[int], int] | None = None  # see `identifiers`; None where no column may be guessed away
-    head: Callable[[int], Sequence[Any]] | None = None  # a column's first cells; None where no label is needed
-    index: Sequence[int] = ()  # the columns that the source itself calls row names
-    strays: Sequence[int] = ()  # those with no heading and few values, such as jottings beside a sheet's table
-    descriptions: Mapping[int, str] = field(default_factory=dict)
+_LABELING = (Kind.TEXT, Kind.DATE, Kind.ROW_NAMES, Kind.IDENTIFIER, Kind.ROW_NUMBER, Kind.YEAR)
 
 
-@dataclass(frozen=True)
-class Roles:
+class Roles(NamedTuple):
+    """Roles say what each column of a source is used for, by its position."""
+
     variables: list[int]
     label: int | None
     weight: int | None
+    unasked: Mapping[int, Kind]  # the columns that were left out, though not by the caller
     notices: tuple[Notice, ...]
 
-    unasked: Sequence[int]
-
-    def schema(self, facts: Facts, request: ColumnChoice, epsilon: Floats, **more: Any) -> Schema:
-        """Return the schema of a table whose columns have these roles."""
-        names, variables = facts.names, self.variables
-        return Schema(
-            name=facts.source,
-            variables=tuple([names[j] for j in variables]),
-            named=facts.named,
-            epsilon=epsilon if request.epsilon is None else np.full(len(variables), request.epsilon, float),
-            n_rows=facts.n_rows,
-            n_columns=len(names),
-            others=tuple(names[j] for j in sorted(set(range(len(names))).difference(variables))),
-            unasked=tuple(names[j] for j in self.unasked),
-            descriptions={names[j]: facts.descriptions[j] for j in variables if facts.descriptions.get(j)},
-            frequencies=request.frequencies,
-            paths=request.paths,
-            **{"label_name": None if self.label is None else names[self.label], **more},
-        )
+    @property
+    def used(self) -> list[int]:
+        """The columns whose numbers are needed."""
+        return self.variables if self.weight is None else [*self.variables, self.weight]
 
 
 def assign(facts: Facts, request: ColumnChoice) -> Roles:
-    """The roles that the facts suggest. `confirm` says whether they can stand."""
+    """Return the roles that the facts suggest. `confirm` says whether they can stand."""
     names, source = facts.names, facts.source
-    weight = find([request.weights], names, source)[0] if isinstance(request.weights, str) else None
     excluded = set(find(request.exclude, names, source))
-    aside = {*find(request.reserved, names, source), *([] if weight is None else [weight])}
-    free = [j for j in range(len(names)) if j not in aside] if aside else range(len(names))
-    left_out = {j: kind for j, kind in sorted(facts.kinds.items()) if j not in aside and kind != "complex"}
-    left_out = (
-        dict.fromkeys(facts.index, "row names") | dict.fromkeys(facts.strays, "no heading, few values") | left_out
-    )
-    if facts.level:
-        from truepca.tables.identifiers import identifiers
-
-        numeric = [j for j in free if j not in left_out]
-        left_out |= identifiers(names, numeric, facts.level, facts.n_rows, named=facts.named)
-    notices: tuple[Notice, ...] = ()
-    if request.columns is None:
-        variables = [j for j in free if j not in left_out and j not in excluded]
-    elif request.like and not (request.named and facts.named):
-        variables = _by_position(facts, request.columns, left_out)
-    else:
-        wanted, notices = respelled(request.columns, names) if request.like else (request.columns, ())
-        variables = [j for j in _each_once(wanted, facts) if j not in excluded and j not in aside]
-    chosen = set(variables) if left_out else set()
-    left_out = {j: why for j, why in left_out.items() if j not in chosen}
+    chosen, notices = (None, ()) if request.columns is None else select(facts, request)
+    weight = _weight(facts, request, excluded.union(chosen or ()))
+    aside = set(find(request.reserved, names, source))
+    if weight is not None:
+        aside.add(weight)
+    # A complex column is no text to pass over. It stays a variable, so that `confirm` refuses it.
+    left_out = facts.declared | facts.kinds
+    left_out = {j: kind for j, kind in left_out.items() if kind is not Kind.COMPLEX}
+    if facts.weight is not None:
+        left_out[facts.weight] = Kind.WEIGHT
+    free = [j for j in range(len(names)) if j not in aside and j not in left_out]
+    guessed, doubtful = _guesses(facts, free, excluded)
+    left_out |= guessed
+    variables = [j for j in free if j not in guessed] if chosen is None else chosen
+    variables = [j for j in variables if j not in excluded and j not in aside]
+    used = aside.union(variables) if left_out else aside
+    left_out = {j: left_out[j] for j in sorted(left_out) if j not in used}
     label = _label(facts, left_out)
-    unasked = {j: why for j, why in left_out.items() if j not in excluded and request.columns is None}
-    return Roles(variables, label, weight, notices + _notices(names, unasked, label), sorted(unasked))
+    unasked = {j: kind for j, kind in left_out.items() if j not in excluded} if chosen is None else {}
+    notices += _left_out_notice(facts, unasked, label)
+    if doubtful and chosen is None:
+        notices += (_doubtful_notice(names, doubtful),)
+    if weight is not None and request.weights is None:
+        notices += (_weight_notice(names[weight]),)
+    return Roles(variables, label, weight, unasked, notices)
+
+
+def _weight(facts: Facts, request: ColumnChoice, mentioned: set[int]) -> int | None:
+    """Return the column of the weights: the caller's, or else the source's own unless the caller has other plans."""
+    if isinstance(request.weights, str):
+        found = find([request.weights], facts.names, facts.source)
+        refuse_shared_names(facts, found, found, request)
+        return found[0]
+    overruled = request.weights is not None or request.like or request.part or facts.weight in mentioned
+    return None if overruled else facts.weight
+
+
+def _guesses(facts: Facts, free: list[int], excluded: set[int]) -> tuple[dict[int, Kind], dict[int, Kind]]:
+    """Return the numeric columns that are clearly not measurements, and those that may not be."""
+    guesses = {} if facts.values is None else guess_columns(facts.values, facts.names, free, facts.named)
+    if not guesses:
+        return {}, {}
+    clear = {j: guess.kind for j, guess in guesses.items() if guess.clear}
+    if len(set(free) - excluded - clear.keys()) < FEWEST_VARIABLES:
+        clear = {j: kind for j, kind in clear.items() if kind not in (Kind.YEAR, Kind.CLASS_CODE)}
+    return clear, {j: guess.kind for j, guess in guesses.items() if j not in clear and j not in excluded}
+
+
+def _label(facts: Facts, left_out: Mapping[int, Kind]) -> int | None:
+    """Return the first text or date column that tells the rows apart, or failing that a numbering."""
+    if facts.head is None:
+        return None
+    numbering = nearly_unique = None
+    for j in [j for j, kind in left_out.items() if kind in _LABELING]:
+        is_text = j in facts.kinds or left_out[j] is Kind.TEXT
+        if is_text and j == 0 and not facts.names[0]:
+            return j
+        cells = facts.head(j)
+        different = len(set(map(str, cells)) - MISSING)
+        if different == len(cells) and is_text:
+            return j
+        if different == len(cells) and numbering is None:
+            numbering = j
+        if different >= NEARLY_ALL_ROWS * len(cells) and nearly_unique is None:
+            nearly_unique = j
+    return nearly_unique if numbering is None else numbering
+
+
+def _left_out_notice(facts: Facts, left_out: Mapping[int, Kind], label: int | None) -> tuple[Notice, ...]:
+    groups: dict[str, list[str]] = {}
+    for j, kind in left_out.items():
+        name = facts.names[j]
+        padding = kind is Kind.EMPTY and name in ("", f"x{j + 1}")
+        plain_row_names = not name and j == label and kind is Kind.TEXT
+        if not padding and not plain_row_names:
+            groups.setdefault(f"{kind}, labels the rows" if j == label else kind, []).append(name or "the first column")
+    if not groups:
+        return ()
+    numeric = any(j not in facts.kinds and kind is not Kind.ROW_NAMES for j, kind in left_out.items())
+    remedy = f" To choose the variables yourself, use {option('columns')}." if numeric else ""
+    return (Notice("columns-left-out", f"Left out: {_grouped(groups)}.{remedy}"),)
+
+
+def _doubtful_notice(names: Sequence[str], doubtful: Mapping[int, Kind]) -> Notice:
+    groups: dict[str, list[str]] = {}
+    for j, kind in doubtful.items():
+        groups.setdefault(f"perhaps {kind}", []).append(names[j])
+    return Notice(
+        "doubtful-columns",
+        f"Analyzed, but may not be a measurement: {_grouped(groups)}. "
+        f"If it is not, use {option('exclude', [names[j] for j in doubtful])}.",
+    )
+
+
+def _weight_notice(name: str) -> Notice:
+    remedy = f"To leave them unweighted, use {option('exclude', [name])}."
+    return Notice("weighted-by-file", f"The rows are weighted by {name!r}, as the file declares. {remedy}")
+
+
+def _grouped(groups: Mapping[str, Sequence[str]]) -> str:
+    return "; ".join(f"{listing(map(shortened, names), MOST_LISTED)} ({why})" for why, names in groups.items())
 
 
 def confirm(facts: Facts, roles: Roles, request: ColumnChoice) -> None:
     """Refuse unless there are variables, and they and the weights are real numbers."""
-    if facts.kinds or facts.faults:
-        for j in roles.variables if roles.weight is None else [*roles.variables, roles.weight]:
-            if fault := _fault(facts, j, request):
-                advice = "" if request.like or j == roles.weight else " To do without the column, use --exclude."
-                raise InputError(f"Column {shortened(facts.names[j])!r} of {facts.source} {fault}.{advice}")
+    for j in roles.used if facts.kinds or facts.faults else ():
+        if fault := _fault(facts, j, request):
+            message = f"Column {shortened(facts.names[j])!r} of {facts.source} {fault}."
+            if not request.like and j != roles.weight:
+                message += f" To do without the column, use {option('exclude', [facts.names[j]])}."
+            raise InputError(message)
     if not roles.variables:
-        reasons = " ".join(notice.message for notice in roles.notices) or "Check --columns and --exclude."
-        raise InputError(f"There is no numeric column to analyze in {facts.source}. {reasons}")
+        reasons = " ".join(notice.message for notice in roles.notices)
+        advice = reasons or f"Check {option('columns')} and {option('exclude')}."
+        raise InputError(f"There is no numeric column to analyze in {facts.source}. {advice}")
 
 
 def _fault(facts: Facts, j: int, request: ColumnChoice) -> str | None:
+    """Return why a column cannot be used, as the end of a sentence that starts with its name."""
     kind = facts.kinds.get(j)
-    if kind == "complex":
+    if kind is Kind.COMPLEX:
         return "holds complex numbers. Give the real and imaginary parts, or the magnitude, as columns of their own"
     if j in facts.faults or kind is None:
         return facts.faults.get(j)
-    if kind == "empty":
-        return None if request.like else "is empty"
-    return f"holds {'dates' if kind == 'date' else 'values that are not numbers'}"
+    if kind is Kind.EMPTY:
+        return None if request.like or request.part else "is empty"
+    return "holds dates" if kind is Kind.DATE else "holds values that are not numbers"
 
 
-def _each_once(wanted: Sequence[Any], facts: Facts) -> list[int]:
-    found = find(wanted, facts.names, facts.source)
-    if len(set(found)) < len(found):
-        from collections import Counter
-
-        twice = [facts.names[j] for j, times in Counter(found).items() if times > 1]
-        raise InputError(f"The chosen columns include {quoted(twice)} more than once. Name each column once.")
-    return found
-
-
-def _by_position(facts: Facts, variables: Sequence[Any], left_out: dict[int, str]) -> list[int]:
-    width = len(facts.names)
-    if width == len(variables):
-        return list(range(width))
-    numeric = [j for j in range(width) if left_out.get(j) in (None, "an identifier", "a row number")]
-    if len(numeric) == len(variables):
-        return numeric
-    # A model fitted on x2, x3 and x4 of a table without names can score more rows of that table.
-    if not facts.named and facts.names[-1] in variables and set(variables) <= set(made_up(width)):
-        return find(variables, facts.names, facts.source)
-    raise InputError(
-        f"The model has {count(len(variables), 'variable')} ({listing(variables)}), but {facts.source} has "
-        f"{count(len(numeric), 'numeric column')}. Without names they are matched by position, so give just those."
-    )
-
-
-def _label(facts: Facts, left_out: dict[int, str]) -> int | None:
-    """The first text or date column that tells the rows apart, or failing that a numbering."""
-    if facts.head is None:
-        return None
-    best, best_rank = None, 0
-    for j, why in left_out.items():
-        if why in ("text", "date", "row names", "an identifier", "a row number"):
-            cells = facts.head(j)
-            different = len({str(cell) for cell in cells if cell is not None and cell != ""})
-            # Two people may share a name: nearly unique text is still better than no label.
-            rank = (3 if j in facts.kinds else 2) if different == len(cells) else int(different >= 0.9 * len(cells))
-            if j in facts.kinds and j == 0 and not facts.names[0]:
-                return j
-            if rank > best_rank:
-                best, best_rank = j, rank
-            if rank == 3:
-                break
-    return best
-
-
-def _notices(names: Sequence[str], left_out: dict[int, str], label: int | None) -> tuple[Notice, ...]:
-    groups: dict[str, list[str]] = {}
-    for j, why in sorted(left_out.items()):
-        padding = why == "empty" and names[j] in ("", f"x{j + 1}")
-        if not padding and (names[j] or j != label or why != "text"):
-            groups.setdefault(f"{why}, labels the rows" if j == label else why, []).append(names[j])
-    parts = "; ".join(
-        f"{listing((shortened(name) or 'the first column' for name in group), 12)} ({why})"
-        for why, group in groups.items()
-    )
-    return (Notice("columns-left-out", f"Left out: {parts}."),) if groups else ()
+def schema_for(facts: Facts, roles: Roles, request: ColumnChoice, epsilon: Floats, **fields: Any) -> Schema:
+    """Return the schema of a table whose columns have these roles. `fields` add to it, or replace what it would say."""
+    names, variables = facts.names, roles.variables
+    derived: dict[str, Any] = {
+        "name": facts.source,
+        "variables": tuple([names[j] for j in variables]),
+        "named": facts.named,
+        "epsilon": epsilon if request.epsilon is None else np.full(len(variables), request.epsilon, float),
+        "n_rows": facts.n_rows,
+        "n_columns": len(names),
+        "others": tuple([names[j] for j in sorted(set(range(len(names))).difference(variables))]),
+        "unasked": tuple([names[j] for j in roles.unasked]),
+        "label_name": None if roles.label is None else names[roles.label],
+        "descriptions": {names[j]: facts.descriptions[j] for j in variables if facts.descriptions.get(j)},
+        "frequencies": request.frequencies,
+        "paths": request.paths,
+    }
+    return Schema(**derived | fields)

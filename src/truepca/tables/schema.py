@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from truepca.base import Floats, Notice
 
@@ -29,9 +32,25 @@ class Schema:
     label_name: str | None = None  # the heading of the row labels ("" if blank); None without labels
     descriptions: Mapping[str, str] = field(default_factory=dict)  # of the variables that the file describes
     missing_codes: MissingCodes = field(default_factory=dict)  # which were read as gaps, as they must be in new rows
+    total_rows: tuple[int, ...] = ()  # where the totals that were left out stand in the source
     frequencies: bool = False  # True when each weight is the number of times that its row counts
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
     paths: "tuple[Path, ...]" = ()  # the files that were read
+
+    def without_totals(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Return a value for each row of the table, given one for each of its rows or for each row of the source."""
+        if self.total_rows and len(values) == self.n_rows + len(self.total_rows):
+            return np.delete(values, self.total_rows, axis=0)
+        return values
+
+
+def source_row(row: int, left_out: Sequence[int]) -> int:
+    """Return where a table's row stands in its source, from which these rows, in rising order, were left out."""
+    for skipped in left_out:
+        if skipped > row:
+            break
+        row += 1
+    return row
 
 
 class Kind(StrEnum):
@@ -49,6 +68,7 @@ class Kind(StrEnum):
     IDENTIFIER = "an identifier"
     YEAR = "a year"
     CLASS_CODE = "a class code"
+    WEIGHT = "the file's weights"
 
 
 @dataclass(frozen=True)
@@ -60,3 +80,4 @@ class Declared:
     epsilons: Mapping[int, float] = field(default_factory=dict)  # the relative spacing of the stored numbers
     weight: int | None = None  # the column that weights the rows; whole numbers there are frequencies
     notices: tuple[Notice, ...] = ()  # whatever else the reader has to tell the user
+    missing_marks: Sequence[str] = ()  # the words that stand for a gap in this source, besides the usual ones

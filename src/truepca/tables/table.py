@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats, Notice
+from truepca.base import Cells, Floats, InputError, Notice
 from truepca.tables.names import label_texts
 from truepca.tables.schema import Schema
 
@@ -28,7 +28,11 @@ class Block:
     labels: Sequence[str] | None = None  # only when asked for, and the table has any
 
 
-Step = Callable[[Block], Block]
+BlockFunction = Callable[[Block], Block]
+
+
+class NoRowsError(InputError):
+    """A source has columns but no rows. That is no fault in one part of a table."""
 
 
 def is_sparse(cells: object) -> bool:
@@ -87,7 +91,7 @@ class Table(ABC):
         """Summarize each block and merge the summaries in order. Both functions must be pure: a pass may restart."""
         return reduce(merge, map(summarize, self.blocks()))
 
-    def map(self, step: Step, schema: Schema | None = None) -> "Table":
+    def map(self, step: BlockFunction, schema: Schema | None = None) -> "Table":
         """Return the table whose blocks are `step(block)`, with a new schema if the step changes the variables.
 
         The step keeps every row in its place, and must be picklable. If there are `cells`, it is called once, on all
@@ -107,6 +111,10 @@ class Table(ABC):
     @abstractmethod
     def labels(self) -> Sequence[Any] | None:
         """Return one label per row, or None."""
+
+    def index(self) -> Any:
+        """Return the pandas index of the rows, or None if the source is not from pandas."""
+        return None
 
     @abstractmethod
     def column(self, name: str) -> NDArray[Any]:
@@ -130,7 +138,7 @@ class Table(ABC):
 class _MappedTable(Table):
     """A mapped table is another table seen through a step."""
 
-    def __init__(self, source: Table, step: Step, schema: Schema) -> None:
+    def __init__(self, source: Table, step: BlockFunction, schema: Schema) -> None:
         self._source, self._step, self.remote = source, step, source.remote
         self.schema = replace(schema, n_rows=source.n_rows)
         if source.cells is not None:
@@ -154,6 +162,9 @@ class _MappedTable(Table):
     def labels(self) -> Sequence[Any] | None:
         return self._source.labels()
 
+    def index(self) -> Any:
+        return self._source.index()
+
     def column(self, name: str) -> NDArray[Any]:
         return self._source.column(name)
 
@@ -164,5 +175,5 @@ class _MappedTable(Table):
         return self._source.place(row)
 
 
-def _after(step: Step, use: Callable[[Block], T], block: Block) -> T:
+def _after(step: BlockFunction, use: Callable[[Block], T], block: Block) -> T:
     return use(step(block))

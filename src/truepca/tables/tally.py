@@ -7,16 +7,34 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from truepca.advice import option
 from truepca.base import Floats, listing
 from truepca.tables.names import quoted, shortened
-from truepca.tables.numerals import EXACT, MISSING, TRUTHS, DecimalMark, is_number, kind_of_words, parse, spelled
+from truepca.tables.numerals import (
+    EXACT,
+    MISSING,
+    TRUTHS,
+    DecimalMark,
+    has_digit,
+    is_number,
+    kind_of_words,
+    parse,
+    spelled,
+)
+from truepca.tables.schema import Kind
 
 _QUALIFIED = r"[<>≤≥~±]=? ?-?[\d.,]+$|-?[\d.,]+( \S{1,5}|\*+)$"  # a detection limit, a unit or a footnote mark
+_BRACKET = r"\d+ ?(\+|[-–] ?\d+)"  # a group such as 22-23 or 65+, which makes the numbers beside it groups too
+
+WORDS_PER_NUMBER = 9  # with more, a column is text in which some cells happen to be numbers
+MOST_MARKS = 2  # different words that can stand for missing values; more are names
+NUMBERS_PER_CODE = 5  # with fewer, words such as PC 17600 make the numbers beside them codes too
+EXACT_DIGITS = 15  # float64 holds any number with this many
 
 
 @dataclass
 class Tally:
-    """The cells of one column that were not plain numbers."""
+    """A tally counts the cells of one column that were not plain numbers."""
 
     words: int = 0
     truths: int = 0  # TRUE and FALSE: counted as words and as numbers, until it is known what else there is
@@ -28,9 +46,10 @@ class Tally:
     inexact: tuple[int, str] | None = None  # a whole number that float64 alters, and its row
     doubtful: tuple[int, str] | None = None  # a number such as 1,234, met while the decimal mark was unknown
 
-    MOST = 10
+    MOST = 10  # examples that are kept
 
     def add_words(self, examples: Iterable[str], how_many: int, row: int) -> None:
+        """Count some words, of which the first is in this row."""
         if not self.words or row < self.first_row:
             self.first_row = row
             self.examples = dict.fromkeys([*examples, *self.examples][: self.MOST])
@@ -39,32 +58,38 @@ class Tally:
         self.words += how_many
 
     def is_logical(self, numbers: int) -> bool:
+        """Return whether the column, which has this many numbers, holds only TRUE and FALSE."""
         return 0 < self.truths == self.words == numbers
 
-    def kind(self, numbers: int, *, whole: bool) -> str | None:
-        """What the column holds, or None if it is numeric: any word then spoils it. `whole` if its numbers all are."""
+    def kind(self, numbers: int, *, whole: bool) -> Kind | None:
+        """Return what the column holds, or None if it is numeric. `whole` says that it has no fractions."""
         if not self.words or self.is_logical(numbers) or all(map(is_number, self.examples)):
             return None
         numbers -= self.truths
         if numbers and all(re.match(_QUALIFIED, word) for word in self.examples):
             return None
-        # Names may include a whole number. One or two words over and over stand for missing values.
-        names = self.words > numbers * (1 if whole and len(self.examples) > 2 else 9)
-        coded = sum(word[0].isalpha() and any(map(str.isdigit, word)) for word in self.examples)
-        codes = len(self.examples) == self.MOST < 2 * coded and 5 * self.words > numbers  # tickets: 17599, PC 17600
-        return kind_of_words(self.examples) if names or codes else None
+        if numbers and whole and all(re.fullmatch(_BRACKET, word) for word in self.examples):
+            return Kind.TEXT
+        # Names may include a whole number, as films include 1984.
+        varied = whole and len(self.examples) > MOST_MARKS
+        names = self.words > (numbers if varied else WORDS_PER_NUMBER * numbers)
+        coded = sum(word[0].isalpha() and has_digit(word) for word in self.examples)
+        mostly_coded = len(self.examples) == self.MOST and coded > self.MOST / 2
+        codes = mostly_coded and numbers < NUMBERS_PER_CODE * self.words
+        return Kind(kind_of_words(self.examples)) if names or codes else None
 
     def fault(self, numbers: int, place: Callable[[int], str]) -> str | None:
-        """Why the column cannot be a variable, as the end of a sentence that starts with its name."""
+        """Return why the column cannot be a variable, as the end of a sentence that starts with its name."""
         if self.words and not self.is_logical(numbers):
             word = next(iter(self.examples))
             found = f"has {shortened(word)!r} in {place(self.first_row)}"
             if is_number(word):
-                return (
-                    f"{found}, whose decimal mark differs from that of the other numbers. Correct it or set --decimal"
-                )
+                advice = f"Correct it, or use {option('decimal')}"
+                return f"{found}, whose decimal mark differs from that of the other numbers. {advice}"
             more = f" (the first of {self.words:,} such cells)" if self.words > 1 else ""
-            return f"{found}, which is not a number{more}. Correct it, or name it as a missing mark with --na"
+            marks = list(self.examples) if len(self.examples) <= MOST_MARKS else [word]
+            advice = f"Correct it, or if it stands for a missing value, use {option('na', marks)}"
+            return f"{found}, which is not a number{more}. {advice}"
         if self.inexact:
             return too_large(self.inexact[1], place(self.inexact[0]))
         if len(self.units) > 1:
@@ -75,6 +100,7 @@ class Tally:
 
 
 def too_large(value: object, place: str) -> str:
+    """Return the fault of a column with an integer that float64 would alter."""
     return (
         f"has {shortened(str(value))} in {place}, a whole number above 2^53 whose last digits float64 would lose. "
         "Subtract an offset, or convert the column to floats if those digits do not matter"
@@ -82,7 +108,7 @@ def too_large(value: object, place: str) -> str:
 
 
 class Numerals:
-    """Reads the cells of one pass over a table, and keeps a tally for each column that had anything unusual."""
+    """Numerals read the cells of one pass over a table, with a tally for each column that had anything unusual."""
 
     def __init__(self, convention: DecimalMark, na: Sequence[str] = ()) -> None:
         self.convention, self.missing = convention, MISSING.union(na)
@@ -90,7 +116,7 @@ class Numerals:
         self.tallies: defaultdict[int, Tally] = defaultdict(Tally)
 
     def read(self, cells: Sequence[str], columns: Sequence[int], rows: Sequence[int]) -> Floats:
-        """Cells listed row by row, as rows × columns. Gaps and words become NaN."""
+        """Return cells that are listed row by row as rows × columns. Gaps and words become NaN."""
         width = len(columns)
         for i in reversed(self.convention.learn(cells)):
             tally, found = self.tallies[columns[i % width]], (rows[i // width], cells[i].strip())
@@ -105,12 +131,13 @@ class Numerals:
         return self.without_codes(values.reshape(len(rows), width))
 
     def without_codes(self, values: Floats) -> Floats:
+        """Return the values with gaps for the numbers among the missing marks."""
         return np.where(np.isin(values, self.codes), np.nan, values) if self.codes else values
 
     def _read_one(self, text: str, tally: Tally, row: int) -> float:
         if text in self.missing:
             tally.gaps.add(text)
-        elif not text.isalpha() and any(map(str.isdigit, text)) and (found := spelled(text, self.convention.mark)):
+        elif not text.isalpha() and has_digit(text) and (found := spelled(text, self.convention.mark)):
             value, spelling = found
             tally.grouped |= spelling.grouped
             if spelling.unit:
@@ -127,36 +154,38 @@ class Numerals:
             return False
         digits = re.sub(r"\D", "", text).lstrip("0")
         # A round figure such as 5972000000000000000000000 never claimed its last digits.
-        return len(digits.rstrip("0")) > 15 and int(digits) != abs(int(value))
+        return len(digits.rstrip("0")) > EXACT_DIGITS and int(digits) != abs(int(value))
 
     def fault(self, column: int, numbers: int, place: Callable[[int], str]) -> str | None:
-        """Why a column with this many numbers cannot be a variable, if there is a reason."""
+        """Return why a column with this many numbers cannot be a variable, if there is a reason."""
         tally = self.tallies.get(column)
         if tally and tally.doubtful and not tally.words and not self.convention.known:
             row, text = tally.doubtful
             return (
                 f"has {text!r} in {place(row)}, which is ambiguous: the mark in it could separate decimals or "
-                'thousands, and no other number tells. Give the decimal mark, as --decimal "." or --decimal ","'
+                f"thousands, and no other number tells. Give the decimal mark, as {option('decimal', '.')} "
+                f"or {option('decimal', ',')}"
             )
         return tally.fault(numbers, place) if tally else None
 
     def describe(self, variables: Iterable[int]) -> list[str]:
-        """What was unusual about the numbers of these columns."""
+        """Return phrases for what was unusual about the numbers of these columns."""
         tallies = [self.tallies[j] for j in variables if j in self.tallies]
         units = sorted({unit for tally in tallies for unit in +tally.units})
         dashes = sorted({gap for tally in tallies for gap in tally.gaps if gap and not gap.strip("-–—?")})
+        example = " (12% is 12)" if "%" in units else ""
         phrases = {
             "decimal commas": self.convention.mark == ",",
             "TRUE and FALSE as 1 and 0": any(tally.truths for tally in tallies),
             "thousands separators": any(tally.grouped for tally in tallies),
-            f"{listing(units)} dropped from the numbers" + " (12% is 12)" * ("%" in units): units,
+            f"{listing(units)} dropped from the numbers{example}": units,
             f"{quoted(dashes)} as missing": dashes,
         }
         return [phrase for phrase, applies in phrases.items() if applies]
 
 
 def _plain_numbers(cells: Sequence[str], mark: str) -> tuple[Floats, list[int]]:
-    """The cells that `float` reads rightly, and the positions of the others."""
+    """Return the cells that `float` reads rightly, and the positions of the others."""
     if "_" in "".join(cells):  # `float` would read the code 1_2 as twelve
         cells = [cell.replace("_", "?") for cell in cells]
     if mark == ",":

@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from truepca.advice import option
 from truepca.base import InputError, optional
 
-PATIENCE = 10  # seconds
+PATIENCE = 10  # seconds to wait for a scheduler, which answers at once if it is there
 
 
 @contextmanager
 def connect(address: str, timeout: float = PATIENCE) -> Iterator[None]:
-    """Within the block, Dask's work goes to the scheduler at this address."""
+    """Send Dask's work within the block to the scheduler at this address."""
     distributed = optional("distributed", "dask")
     try:
         client = distributed.Client(address, timeout=timeout)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). Give the address that `dask scheduler` prints, "
-            "such as tcp://host:8786, or leave out --scheduler to work on this machine."
+            f"such as tcp://host:8786, or leave out {option('scheduler')} to work on this machine."
         ) from None
     with client:
         try:

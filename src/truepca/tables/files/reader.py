@@ -2,41 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from truepca.base import InputError, Notice, count
 from truepca.tables.choices import ColumnChoice
+from truepca.tables.files.column_survey import ColumnSurvey
 from truepca.tables.files.source import Chunk, Scan, Source
-from truepca.tables.files.survey import Survey
+from truepca.tables.guesses.totals import FoundTotals
 from truepca.tables.names import quoted, unique
+from truepca.tables.schema import Declared, Kind, source_row
 from truepca.tables.tally import Numerals
-from truepca.tables.totals import Summaries, kept_notice, summary_notice
+
+MOST_PHRASES = 12  # about how the files were read, however many files there are
+MOST_NOTICES = 6  # about their totals
 
 
-class Reader:
+class FileReader:
+    """A file reader joins sources into one run of chunks, and leaves out the totals that earlier passes found."""
+
     def __init__(self, sources: Sequence[Source], request: ColumnChoice) -> None:
         self.sources, self._request = sources, request
         first = sources[0]
-        self.name = (
-            first.file.name if len(sources) == 1 else f"{first.file.name} and {count(len(sources) - 1, 'more file')}"
-        )
+        self.name = name_of_files(first.file.name, len(sources))
         self.names, self.renamed = unique(first.names)
         self.convention = first.convention
         self._orders = [self._order(source) for source in sources]
-        self.kinds: dict[int, str] = {}
-        self.epsilons: dict[int, float] = {}  # the coarsest, where the files differ
-        for source, order in zip(sources, self._orders, strict=True):
-            ours = {own: j for j, own in enumerate(order or ())}
-            declared = source.declared
-            self.kinds |= {ours.get(own, own): kind for own, kind in {**source.kinds, **declared.kinds}.items()}
-            for own, epsilon in {**source.epsilons, **declared.epsilons}.items():
-                j = ours.get(own, own)
-                self.epsilons[j] = max(epsilon, self.epsilons.get(j, 0))
+        self.declared = self._declared()
         self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen
         self.skipped: dict[int, list[int]] = {}  # the rows of totals, in each file that has any
-        self.about_totals: dict[int, list[Notice]] = {}
+        self._about_totals: dict[int, tuple[Notice, ...]] = {}
 
     def _order(self, source: Source) -> list[int] | None:
-        """Where a file keeps each of the table's columns, if not in the same place."""
+        """Return where a file keeps each of the table's columns, or None if it keeps them in the same places."""
         names = unique(source.names)[0]
         if names == self.names:
             return None
@@ -47,19 +44,40 @@ class Reader:
             )
         return [names.index(name) for name in self.names]
 
+    def _declared(self) -> Declared:
+        """Return what the files say about their columns. Where their precisions differ, the coarsest holds."""
+        kinds: dict[int, Kind] = {}
+        epsilons: dict[int, float] = {}
+        for source, order in zip(self.sources, self._orders, strict=True):
+            ours = {own: j for j, own in enumerate(order or ())}
+            kinds |= {ours.get(own, own): kind for own, kind in source.declared.kinds.items()}
+            for own, epsilon in source.declared.epsilons.items():
+                j = ours.get(own, own)
+                epsilons[j] = max(epsilon, epsilons.get(j, 0))
+        notices = tuple(dict.fromkeys(notice for source in self.sources for notice in source.declared.notices))
+        marks = [mark for source in self.sources for mark in source.declared.missing_marks]
+        first = self.sources[0].declared
+        return Declared(kinds, first.descriptions, epsilons, first.weight, notices, marks)
+
     def numerals(self) -> Numerals:
-        return Numerals(self.convention, self._request.options.na)
+        """Return a reader of numbers for one pass."""
+        return Numerals(self.convention, [*self._request.options.na, *self.declared.missing_marks])
 
     def chunks(
-        self, columns: Sequence[int], *, written: Sequence[int] = (), survey: Survey | None = None
+        self,
+        columns: Sequence[int],
+        *,
+        written: Sequence[int] = (),
+        survey: ColumnSurvey | None = None,
+        seek_totals: bool = True,
     ) -> Iterator[tuple[int, Chunk, float]]:
-        """Each chunk, with the position of its first row and the fraction of all files that has been read."""
+        """Yield each chunk, with the position of its first row and the fraction of all files that has been read."""
         numerals = survey.numerals if survey else self.numerals()
         size, read, start = sum(source.file.size for source in self.sources), 0, 0
         for k, (source, order) in enumerate(zip(self.sources, self._orders, strict=True)):
             self._starts[k] = start
             own, as_written = ([order[j] for j in some] if order else some for some in (columns, written))
-            judged = not self._request.like and k not in self.skipped
+            seek = seek_totals and k not in self.skipped
             source.file.check_unchanged()
             for chunk in source.chunks(Scan(own, columns, numerals, start, self.skipped.get(k, ()), as_written)):
                 done = (read + min(chunk.done, 1.0) * source.file.size) / size
@@ -67,31 +85,45 @@ class Reader:
                     self._request.progress(done)
                 if len(chunk.numbers):
                     if survey:
-                        survey.add(chunk, summaries=judged)
+                        survey.add(chunk, seek_totals=seek)
                     yield start, chunk, done
                     start += len(chunk.numbers)
             source.file.check_unchanged()
             read += source.file.size
-            if survey and judged:
-                self._end_file(k, survey.end_file())
+            if survey and seek:
+                self._note_totals(k, survey.end_file())
 
-    def _end_file(self, k: int, summaries: Summaries) -> None:
-        place = partial(self._place, k)
-        self.about_totals[k] = [kept_notice(place(row), label) for row, label in summaries.doubtful.items()]
-        if summaries.found:
-            self.about_totals[k].insert(0, summary_notice(summaries.found, place))
-            self.skipped[k] = sorted(summaries.found)
+    def _note_totals(self, k: int, totals: FoundTotals) -> None:
+        drop = self._request.drop_totals
+        self._about_totals[k] = totals.notices(partial(self._place_in_file, k), left_out=drop)
+        if totals.clear and drop:
+            self.skipped[k] = sorted(totals.clear)
+
+    def about_totals(self) -> tuple[Notice, ...]:
+        return tuple(islice((notice for notices in self._about_totals.values() for notice in notices), MOST_NOTICES))
+
+    def total_rows(self) -> tuple[int, ...]:
+        """Return the positions of the rows that are left out, counted through all the files."""
+        rows: list[int] = []
+        for k, skipped in sorted(self.skipped.items()):
+            start = self._starts[k] + len(rows)
+            rows += [start + row for row in skipped]
+        return tuple(rows)
 
     def place(self, row: int) -> str:
+        """Return where the user finds the table's row at this position."""
         k = max(k for k, start in enumerate(self._starts) if start <= row and (start or not k))
-        row -= self._starts[k]
-        for skipped in self.skipped.get(k, ()):
-            row += skipped <= row
-        return self._place(k, row)
+        return self._place_in_file(k, source_row(row - self._starts[k], self.skipped.get(k, ())))
 
-    def _place(self, k: int, row: int) -> str:
+    def _place_in_file(self, k: int, row: int) -> str:
         within = self.sources[k].place(row)
         return within if len(self.sources) == 1 else f"{within} of {self.sources[k].file.name}"
 
     def describe(self) -> list[str]:
-        return list(dict.fromkeys(phrase for source in self.sources for phrase in source.describe()))[:12]
+        """Return what was unusual about the files, as phrases that follow 'Read the file with'."""
+        return list(dict.fromkeys(phrase for source in self.sources for phrase in source.describe()))[:MOST_PHRASES]
+
+
+def name_of_files(first: str, how_many: int) -> str:
+    """Return what messages call several files, given the name of the first."""
+    return first if how_many == 1 else f"{first} and {count(how_many - 1, 'more file')}"

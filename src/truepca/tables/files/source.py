@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
@@ -53,9 +53,6 @@ class Source(ABC):
     convention: DecimalMark
     named: bool = True
     declared = Declared()
-    kinds: Mapping[int, str] = {}  # of the columns whose stored type is neither number nor text
-    epsilons: Mapping[int, float] = {}  # of the columns stored as numbers
-    index: Sequence[int] = ()  # the columns that the file itself calls row names
 
     @abstractmethod
     def chunks(self, scan: Scan) -> Iterator[Chunk]:

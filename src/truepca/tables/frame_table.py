@@ -1,0 +1,259 @@
+"""A dataframe, or any other typed columns, as a table."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.base import Cells, Floats
+from truepca.linalg.tiles import ALL
+from truepca.tables.arrays import epsilon_of, first_inexact, is_beyond_exact, may_be_inexact
+from truepca.tables.choices import ColumnChoice
+from truepca.tables.facts import Facts
+from truepca.tables.gap_codes import choose_codes, column_without_codes
+from truepca.tables.guesses.labeled_rows import (
+    LABEL_COLUMNS,
+    WATCHED,
+    LabeledRows,
+    collect_labeled_rows,
+    may_have_totals,
+    outstanding_rows,
+)
+from truepca.tables.guesses.missing_codes import without_codes
+from truepca.tables.guesses.totals import FoundTotals, find_totals, may_end_in_total
+from truepca.tables.guesses.value_summary import HEAD_ROWS, ValueSummary, summarize_values
+from truepca.tables.memory import MemoryTable, side_by_side
+from truepca.tables.names import find, tidy_labels, unique
+from truepca.tables.numerals import EXACT
+from truepca.tables.roles import Roles, assign, confirm, schema_for
+from truepca.tables.schema import Kind, source_row
+from truepca.tables.table import is_sparse
+from truepca.tables.tally import too_large
+from truepca.tables.text_columns import kind_from_sample, parse_text
+from truepca.tables.typed_columns import Columns
+from truepca.tables.weights import as_weights, checked
+
+FEWEST_WITH_TOTAL = 3  # rows: two observations and their total
+_NO_TOTALS = FoundTotals({}, {})
+
+
+class FrameTable(MemoryTable):
+    """A frame table leaves numbers where they are, and converts only text that spells numbers.
+
+    Columns that are not `named` come from an array, about which nothing is guessed.
+    """
+
+    def __init__(self, columns: Columns, request: ColumnChoice, name: str = "the data", *, named: bool = True) -> None:
+        self._columns, self._request, self._source, self._named = columns, request, name, named
+        self._names, renamed = unique(columns.names)
+        self._has_index = columns.labeled
+        texts = [j for j, kind in enumerate(columns.types) if kind is Kind.TEXT or kind is Kind.CATEGORY]
+        self._text_columns = texts[:LABEL_COLUMNS]
+        self._total_rows: tuple[int, ...] = ()
+        self._read()
+        totals = self._find_totals()
+        about_totals = totals.notices(self.place)
+        if totals.clear:
+            self._total_rows = tuple(totals.clear)
+            self._columns = columns.take(_rows_without(self._total_rows, columns.n_rows))
+            self._read()
+        facts, roles = self.facts, self.roles
+        confirm(facts, roles, request)
+        variables = [self._names[j] for j in roles.variables]
+        codes, about_codes = choose_codes(variables, roles.variables, self._values, request)
+        self.cells = without_codes(self.cells, variables, codes)
+        index = {"label_name": _index_name(columns.index)} if self._has_index else {}
+        self.schema = schema_for(
+            facts,
+            roles,
+            request,
+            self._epsilon(roles.variables),
+            notices=renamed + roles.notices + about_totals + about_codes,
+            missing_codes=codes,
+            total_rows=self._total_rows,
+            library=columns.library,
+            **index,
+        )
+        self.weights = self._weights()
+
+    def _read(self) -> None:
+        """Learn what the columns hold, and set the roles and `cells` that follow."""
+        self._parsed: dict[int, Floats] = {}
+        self._values: ValueSummary | None = None
+        self.facts = self._facts()
+        guessing = self._request.columns is None and self._named
+        self.roles = self._guessed_roles() if guessing else self._stated_roles()
+        self._check_integers(self.roles.variables)
+
+    def _facts(self) -> Facts:
+        columns = self._columns
+        facts = Facts(self._source, self._names, self._named, columns.n_rows)
+        facts.headings = () if list(self._names) == list(columns.names) else columns.names
+        facts.declared = dict.fromkeys(columns.saved_index, Kind.ROW_NAMES)
+        facts.head = None if self._has_index else self._head
+        facts.kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, Kind)}
+        for j in [j for j, kind in facts.kinds.items() if kind is Kind.TEXT]:
+            found = kind_from_sample(columns, j)
+            if found is Kind.COMPLEX or (found and self._named):
+                facts.kinds[j] = found
+            else:
+                self._parse(j, facts)
+        return facts
+
+    def _head(self, j: int) -> list[Any]:
+        return self._columns.objects(j, slice(HEAD_ROWS))
+
+    def _parse(self, j: int, facts: Facts) -> None:
+        parsed = parse_text(self._columns.objects(j), self._request.options, self.place)
+        self._parsed[j] = parsed.numbers
+        # An array's column is left out only if there is not one number in it.
+        if parsed.kind and (self._named or np.isnan(parsed.numbers).all()):
+            facts.kinds[j] = parsed.kind
+        else:
+            del facts.kinds[j]
+        if parsed.fault:
+            facts.faults[j] = parsed.fault
+
+    def _guessed_roles(self) -> Roles:
+        """Return the roles when every numeric column is a candidate."""
+        facts = self.facts
+        numeric = [j for j in range(len(self._names)) if j not in facts.kinds]
+        self.cells = self._cells(numeric)
+        self._values = facts.values = self._summary(self.cells, numeric)
+        if facts.values is not None:
+            facts.kinds |= dict.fromkeys(facts.values.empty_columns(), Kind.EMPTY)
+        elif numeric and facts.n_rows:  # a sparse frame, of which the first rows are enough to show an identifier
+            facts.values = summarize_values(self._first_rows(numeric[:1]), numeric[:1])
+        roles = self._with_named_text(assign(facts, self._request))
+        if roles.variables != numeric:
+            self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
+        return roles
+
+    def _stated_roles(self) -> Roles:
+        """Return the roles when the variables are given. A guess can then only find a label among the others."""
+        facts = self.facts
+        roles = self._with_named_text(assign(facts, self._request))
+        numeric = [j for j in roles.variables if j not in facts.kinds]
+        self.cells = self._cells(numeric)
+        if self._named and (self._request.seeks_codes or self._request.drop_totals):
+            self._values = self._summary(self.cells, numeric)
+        others = sorted(set(range(len(self._names))).difference(roles.variables, facts.kinds))
+        if others and self._named and facts.head and facts.n_rows and roles.label is None:
+            facts.values = summarize_values(self._first_rows(others), others)
+            roles = assign(facts, self._request)
+        return roles
+
+    def _with_named_text(self, roles: Roles) -> Roles:
+        """Return the roles, having parsed any text or categories that the caller asked for by name."""
+        for j in self.facts.kinds.keys() & set(roles.used) - self._parsed.keys():
+            if self.facts.kinds[j] in (Kind.TEXT, Kind.CATEGORY):
+                self._parse(j, self.facts)
+        return roles
+
+    def _summary(self, cells: Cells, columns: list[int]) -> ValueSummary | None:
+        self._summarized = cells
+        return summarize_values(cells, columns) if columns and cells.shape[0] and not is_sparse(cells) else None
+
+    def _first_rows(self, columns: list[int]) -> Cells:
+        return side_by_side(self._strips(columns), min(self._columns.n_rows, HEAD_ROWS))
+
+    def _cells(self, columns: list[int]) -> Cells:
+        matrix: Cells | None = self._columns.sparse(columns) if columns else None
+        return side_by_side(self._strips(columns), self._columns.n_rows) if matrix is None else matrix
+
+    def _strips(self, columns: list[int]) -> list[Cells]:
+        strips: list[Cells] = []
+        for parsed, run in groupby(columns, self._parsed.__contains__):
+            some = list(run)
+            strips += [self._parsed[j][:, None] for j in some] if parsed else self._columns.strips(some)
+        return strips
+
+    def _check_integers(self, variables: Sequence[int]) -> None:
+        """Note a fault for each column with an integer that float64 would alter."""
+        types = self._columns.types
+        risky = {dtype for dtype in set(types) if isinstance(dtype, np.dtype) and may_be_inexact(dtype)}
+        suspects = [j for j in variables if types[j] in risky] if risky else []
+        if suspects and self._values is not None:
+            reach = dict(zip(self._values.columns, self._values.extremes.reach.tolist(), strict=True))
+            suspects = [j for j in suspects if not reach[j] < EXACT]
+        elif suspects and isinstance(self.cells, np.ndarray) and not is_beyond_exact(self.cells):
+            suspects = []
+        for j in suspects:
+            if found := first_inexact(self._columns.integers(j)):
+                self.facts.faults[j] = too_large(found[2], self.place(found[0]))
+
+    def _find_totals(self) -> FoundTotals:
+        """Return the rows of totals. Finding them takes a pass, so it is made only if a screen finds a sign of any."""
+        values, n_rows = self._values, self._columns.n_rows
+        if values is None or not self._request.drop_totals or n_rows < FEWEST_WITH_TOTAL:
+            return _NO_TOTALS
+        cells = self._summarized
+        named = self.names_a_total(cells, values)
+        if not named and not may_end_in_total(values.last, values.extremes.reach):
+            return _NO_TOTALS
+        return find_totals(self.labeled_rows(cells, named))
+
+    def names_a_total(self, cells: Cells, values: ValueSummary) -> bool:
+        """Return whether a screen of the labels finds a row that calls itself a total. `values` summarize `cells`."""
+        if not (self._has_index or self._text_columns):
+            return False
+        n_rows = self._columns.n_rows
+        outstanding = outstanding_rows(cells, values.extremes.reach, values.usual_reach) if n_rows > WATCHED else []
+        return may_have_totals(self._label_cells, n_rows, outstanding)
+
+    def labeled_rows(self, cells: Cells, read_labels: bool) -> LabeledRows:
+        """Return what the rule for totals needs to know about these rows."""
+        return collect_labeled_rows(cells, self._label_cells if read_labels else None)
+
+    def _label_cells(self, rows: slice) -> list[Sequence[Any]]:
+        """Return some rows of the index and of the first columns of text."""
+        columns = self._columns
+        found: list[Sequence[Any]] = [columns.objects(j, rows) for j in self._text_columns]
+        if self._has_index and columns.index.dtype.kind == "O":
+            levels = [columns.index.get_level_values(level) for level in range(columns.index.nlevels)]
+            found = [np.asarray(level.array[rows], dtype=object).tolist() for level in levels] + found
+        return found
+
+    def _epsilon(self, variables: Sequence[int]) -> Floats:
+        types = self._columns.types
+        spacing = {dtype: epsilon_of(np.dtype(float) if isinstance(dtype, Kind) else dtype) for dtype in set(types)}
+        return np.array([spacing[types[j]] for j in variables])
+
+    def _weights(self) -> Floats | None:
+        request = self._request
+        if request.weights is None:
+            return None
+        given = as_weights(request.weights if self.roles.weight is None else self._numbers(self.roles.weight))
+        return checked(self.schema.without_totals(given), self.n_rows, self.place, request.frequencies)
+
+    def _numbers(self, j: int) -> NDArray[Any]:
+        return self._parsed[j] if j in self._parsed else self._columns.numbers(j)
+
+    def index(self) -> Any:
+        return self._columns.index
+
+    def labels(self) -> Sequence[Any] | None:
+        if self.roles.label is not None:
+            return tidy_labels(self._columns.objects(self.roles.label))
+        return self._columns.index if self._has_index else None
+
+    def column(self, name: str) -> NDArray[Any]:
+        (j,) = find([name], self._names, self.name)
+        if self.facts.kinds.get(j, Kind.EMPTY) is not Kind.EMPTY or j in self.facts.faults:
+            return np.fromiter(self._columns.objects(j, ALL), object)
+        return column_without_codes(self._numbers(j).astype(np.float64), self._names[j], self.schema, self._request)
+
+    def place(self, row: int) -> str:
+        return super().place(source_row(row, self._total_rows))
+
+
+def _index_name(index: Any) -> str:
+    return " ".join(str(name) for name in index.names if name is not None)
+
+
+def _rows_without(rows: Sequence[int], n_rows: int) -> Any:
+    """Return the positions of all other rows, as a slice if only the last ones are left out."""
+    kept = n_rows - len(rows)
+    return slice(kept) if rows[0] == kept else np.delete(np.arange(n_rows), rows)

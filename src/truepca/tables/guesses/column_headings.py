@@ -1,0 +1,86 @@
+"""What a column's heading suggests about it. A heading never decides alone: the values must agree."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Heading(Enum):
+    """A heading is sorted by what it seems to name."""
+
+    ROW_NAMES = auto()  # as R, pandas and Arrow head a saved index
+    IDENTIFIER = auto()
+    DATE = auto()
+    YEAR = auto()
+    YEAR_OF = auto()  # "year built" may be a measurement, and "survey year" may not
+    THING = auto()  # one that has a row each, such as "sample"
+    NUMBER_SIGN = auto()  # "No."
+    NUMBERING = auto()  # "index" and "code", which can also head a measurement
+    CLASS = auto()
+    TIME = auto()
+    QUANTITY = auto()
+    LETTER = auto()  # "x" or "t", as in a textbook
+    GENERIC = auto()  # "V1" or "column 3", which says nothing
+    UNKNOWN = auto()
+
+
+_THING = (
+    "subject|subj|participant|respondent|patient|student|customer|client|employee|person|user|account|sample|specimen"
+    "|case|record|observation|obs|row|item|order|invoice|serial|phone|ticket|household|individual|entry|response"
+    "|pupil|proband|animal|site|station|plot|run"
+)
+_YEAR = "year|yr|jahr|année|annee|año|ano|anno|jaar|rok|год|年"
+_QUANTITY = (
+    "age|dose|dosage|depth|dist|distance|length|width|height|weight|mass|size|area|count|total|score|rating|grade|quality"
+    "|satisfaction|severity|level|temp|temperature|conc|concentration|pressure|speed|angle|load|force|volume|voltage"
+    "|frequency|wavelength|price|cost|income|salary|wage|sale|revenue|value|gdp|pop|population|inhabitant|children"
+    "|quantity|amount|duration|experience|years|percent|pct|[kcmn]m|[km]g|ml|ms|min|sec|hz|deg"
+)
+# The first pattern that matches the heading's words decides.
+_PATTERNS = {
+    Heading.ROW_NAMES: r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+",
+    Heading.IDENTIFIER: (
+        r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
+        rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
+        "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|plz|subject|subj|participant|respondent|individual"
+    ),
+    Heading.DATE: r"date( ?time)?|datum|fecha|(.* )?time ?stamp",  # but a flowering date is a measurement
+    Heading.YEAR: _YEAR,
+    Heading.YEAR_OF: rf".*\b({_YEAR})\b.*|\w+year",
+    Heading.THING: _THING,
+    Heading.NUMBER_SIGN: r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr",
+    Heading.NUMBERING: r"num|number|index|key|code|line|level 0|\w{4,}id",
+    Heading.CLASS: r"(.* )?(class|label|target|group|category|cluster|type|species)",
+    Heading.QUANTITY: rf".*\b({_QUANTITY})s?\b.*",
+    Heading.TIME: r".*\b(time|month|week|day|hour|minute|second)s?\b.*",
+    Heading.LETTER: r"[a-z]",
+    Heading.GENERIC: r"(x|y|v|f|c|var|col|column|feature)? ?[0-9]+",
+}
+# Only a heading with one of these can count against a column whose values are in no order. Most have none.
+_CLUE = re.compile(
+    f"^$|id|no|nr|zip|fips|ssn|seqn|plz|post|name|index|dat[eu]|stamp|fecha|class|label|target|group|categ|cluster"
+    f"|type|species|{_YEAR}|{_THING}"
+)
+_LONGEST = 80  # characters of a heading that are looked at
+
+
+def has_clue(name: str) -> bool:
+    """Return whether a heading may name something other than a measurement. This is faster than sorting it."""
+    return bool(_CLUE.search(name.lower()))
+
+
+@lru_cache(maxsize=1024)
+def heading_of(name: str) -> Heading:
+    """Return what a heading seems to name."""
+    words = _words(name)
+    if name and not words:
+        return Heading.UNKNOWN
+    found = next((heading for heading, pattern in _PATTERNS.items() if re.fullmatch(pattern, words)), Heading.UNKNOWN)
+    has_unit = name.endswith((")", "]"))
+    return Heading.QUANTITY if has_unit and found is Heading.UNKNOWN else found
+
+
+def _words(name: str) -> str:
+    """Return 'PatientID' and 'patient_id' as 'patient id'."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:_LONGEST])
+    return " ".join(re.findall(r"[^\W_]+°?|#", spaced)).lower()

@@ -1,0 +1,246 @@
+"""Telling an identifier, a year or a class code from a measurement that happens to be whole or sorted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from truepca.base import Floats
+from truepca.tables.guesses.column_headings import Heading, has_clue, heading_of
+from truepca.tables.guesses.value_summary import MOST_CLASSES, Order, ValueSummary, whole_columns
+from truepca.tables.schema import Kind
+
+FEW_ROWS = 5  # fewer rows show no pattern at all
+SOME_ROWS = 10  # with fewer, a measurement may well run 1, 2, 3, ...
+MANY_ROWS = 20  # with this many, it does so only by design
+SERIAL = 10_000  # measurements this large are not consecutive by chance, even in a few rows
+DENSE = 2  # a numbering from which rows were deleted spans at most this many numbers for each row
+NEARLY_UNIQUE = 0.9  # the share of different values in a column of identifiers, some of which may be repeated
+LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherever they stand
+UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
+COMPARED = 30  # columns with which that correlation is worked out
+YEARS = (1000, 2100)  # under a heading that says so
+RECENT_YEARS = (1850, 2040)  # under any heading
+DATES = (1900_01_01, 2100_12_31)
+MOST_ALIKE = 2  # when more columns hold numbers as large, they measure one thing, such as a count in each year
+FEWEST_RATINGS = 4  # a sorted column with this many levels could be a rating scale
+
+_MEASURED = (Heading.QUANTITY, Heading.TIME, Heading.LETTER)
+
+
+class Guess(NamedTuple):
+    """A guess says what a numeric column seems to hold, and whether that is clear enough to leave it out."""
+
+    kind: Kind
+    clear: bool = True
+
+
+@dataclass(frozen=True)
+class _Column:
+    """A column of whole numbers, with all that the rules look at."""
+
+    values: ValueSummary
+    i: int  # its position in the summary
+    others: Sequence[int]  # those of the other columns that could be variables
+    name: str
+    heading: Heading
+    headless: bool  # the source gave it no name
+    low: float
+    high: float
+    order: Order | None
+
+    @property
+    def n_rows(self) -> int:
+        return self.values.n_rows
+
+    @property
+    def is_first(self) -> bool:
+        return not self.others or self.i < self.others[0]
+
+    @property
+    def is_last(self) -> bool:
+        return not self.others or self.i > self.others[-1]
+
+    @property
+    def head(self) -> Floats:
+        head: Floats = self.values.head[:, self.i]
+        return head[~np.isnan(head)]
+
+    @property
+    def is_sorted(self) -> bool:
+        return self.order is not None and self.order.is_sorted
+
+    @property
+    def is_monotonic(self) -> bool:
+        """Whether it rises in every row, or falls in every row."""
+        return self.order is not None and self.order.is_sorted and self.order.runs == self.n_rows
+
+    @property
+    def is_consecutive(self) -> bool:
+        return (
+            self.order is not None and self.is_monotonic and abs(self.order.last - self.order.first) == self.n_rows - 1
+        )
+
+    def count_within(self, low: float, high: float) -> int:
+        """Return how many of the other columns lie within a range."""
+        extremes, others = self.values.extremes, list(self.others)
+        return int(np.count_nonzero((extremes.low[others] >= low) & (extremes.high[others] <= high)))
+
+    @property
+    def has_twin(self) -> bool:
+        """Whether another column has the same range, as ratings or ranks on one scale do."""
+        extremes, others = self.values.extremes, list(self.others)
+        return bool(((extremes.low[others] == self.low) & (extremes.high[others] == self.high)).any())
+
+
+def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int], named: bool) -> dict[int, Guess]:
+    """Return a guess for each of the `free` columns of the source that may not be a measurement."""
+    guesses = {j: Guess(Kind.ROW_NAMES) for j in free[:MOST_ALIKE] if _is_row_names(names[j])}
+    whole = whole_columns(values.head).tolist()
+    if not whole:
+        return guesses
+    wanted = set(free).difference(guesses)
+    remaining = [i for i, j in enumerate(values.columns) if j in wanted]
+    lows, highs = values.extremes.low.tolist(), values.extremes.high.tolist()
+    ends = remaining[:MOST_CLASSES] + remaining[-MOST_CLASSES:]
+    for i in whole:
+        j = values.columns[i]
+        notable = i in ends and (
+            lows[i] >= YEARS[0] or highs[i] - lows[i] + 1 == values.n_rows or i in (ends[0], ends[-1])
+        )
+        if j in wanted and (notable or i in values.orders or has_clue(names[j])):
+            headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
+            others = [k for k in remaining if k != i]
+            heading = _heading(names[j], names)
+            column = _Column(values, i, others, names[j], heading, headless, lows[i], highs[i], values.orders.get(i))
+            if guess := _by_heading(column) or _by_values(column, len(whole)):
+                guesses[j] = guess
+                remaining = others if guess.clear else remaining
+    return guesses
+
+
+def _is_row_names(name: str) -> bool:
+    return has_clue(name) and heading_of(name) is Heading.ROW_NAMES
+
+
+def _heading(name: str, names: Sequence[str]) -> Heading:
+    """Return what a heading names. R puts X above row numbers that it saved and read again."""
+    return Heading.UNKNOWN if name == "X" and "Y" not in names else heading_of(name)
+
+
+def _by_heading(column: _Column) -> Guess | None:
+    """Return the guess for a heading that names no measurement. The less it says, the more the values must agree."""
+    match column.heading:
+        case Heading.ROW_NAMES:
+            return Guess(Kind.ROW_NAMES)
+        case Heading.IDENTIFIER:
+            return Guess(Kind.IDENTIFIER)
+        case Heading.DATE:
+            return Guess(Kind.DATE)
+        case Heading.THING if column.is_monotonic:
+            return Guess(Kind.IDENTIFIER)
+        case Heading.NUMBER_SIGN | Heading.NUMBERING if column.is_consecutive and column.n_rows >= min(
+            len(column.name), FEW_ROWS
+        ):
+            return Guess(Kind.ROW_NUMBER)
+        case Heading.NUMBER_SIGN if column.is_monotonic and column.n_rows >= MANY_ROWS:
+            return Guess(Kind.ROW_NUMBER)
+        case Heading.YEAR:
+            return Guess(Kind.YEAR, clear=YEARS[0] <= column.high <= YEARS[1] or column.is_sorted)
+        case Heading.YEAR_OF if YEARS[0] <= column.low <= column.high <= YEARS[1]:
+            return Guess(Kind.YEAR, clear=column.is_sorted)
+    return None
+
+
+def _by_values(column: _Column, n_whole: int) -> Guess | None:
+    if column.heading is Heading.QUANTITY or column.n_rows < FEW_ROWS or not column.low < column.high:
+        return None
+    return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column, n_whole)
+
+
+def _calendar(column: _Column) -> Guess | None:
+    """Return the guess for years, or for dates written as 20240131."""
+    if DATES[0] <= column.low and column.high <= DATES[1]:
+        months, days = np.divmod(column.head % 10_000, 100)
+        if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
+            return Guess(Kind.DATE)
+    recent = RECENT_YEARS[0] <= column.low and column.high <= RECENT_YEARS[1]
+    if recent and column.count_within(*RECENT_YEARS) < MOST_ALIKE:
+        steps = np.diff(np.unique(column.head))
+        regular = column.is_sorted and len(set(steps.tolist())) <= 1  # every year, or every fifth
+        return Guess(Kind.YEAR, clear=regular and column.heading is not Heading.LETTER)
+    return None
+
+
+def _numbering(column: _Column) -> Guess | None:
+    """Return the guess for numbers that count the rows, even if some rows were deleted or all were shuffled."""
+    n_rows, span = column.n_rows, column.high - column.low + 1
+    shuffled = span == n_rows >= MANY_ROWS and len(np.unique(column.head)) == len(column.values.head)
+    if not (column.is_consecutive or shuffled or (column.is_monotonic and span <= DENSE * n_rows)):
+        return None
+    if column.low >= SERIAL:
+        return Guess(Kind.IDENTIFIER)
+    if column.heading is Heading.LETTER or n_rows < SOME_ROWS or column.has_twin:
+        return None
+    counting = column.is_consecutive and column.low <= 1
+    kind = Kind.ROW_NUMBER if counting else Kind.IDENTIFIER
+    if column.headless and counting and (column.is_first or column.is_last):
+        return Guess(kind)
+    if n_rows < MANY_ROWS and not column.is_consecutive:
+        return None
+    convincing = n_rows >= MANY_ROWS and (column.is_consecutive or column.is_first)
+    return Guess(kind, clear=convincing and column.heading not in (Heading.TIME, Heading.YEAR_OF))
+
+
+def _long_numbers(column: _Column) -> Guess | None:
+    """Return the guess for long numbers that differ in every row. Populations and incomes do too."""
+    if column.high < SERIAL or column.low < 0 or column.heading is Heading.TIME:
+        return None
+    head = column.head
+    if len(head) < SOME_ROWS or len(np.unique(head)) < NEARLY_UNIQUE * len(head):
+        return None
+    rounded = np.mean(head % 10 == 0) > 0.5
+    alike = np.count_nonzero(column.values.extremes.high[list(column.others)] >= column.low)
+    same_length = len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
+    long = same_length and column.low >= LONG_NUMBER
+    leading = column.is_first and column.low >= SERIAL
+    if rounded or alike >= MOST_ALIKE or not (long or leading):
+        return None
+    if _is_related(column):
+        # Identifiers that were given out in order follow any trend, as the first column of a time series does.
+        return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or column.headless) else None
+    placed = long or column.headless or (same_length and column.is_monotonic)
+    return Guess(Kind.IDENTIFIER, clear=bool(placed and not alike))
+
+
+def _is_related(column: _Column) -> bool:
+    """Return whether a column's rank correlation with any other is more than chance."""
+    head = column.values.head[:, [column.i, *column.others[:COMPARED]]]
+    ranks = np.column_stack([np.searchsorted(np.sort(values), values) for values in head.T])
+    centered = ranks - ranks.mean(axis=0)
+    lengths = np.linalg.norm(centered, axis=0)
+    products = np.abs(centered[:, 0] @ centered[:, 1:])
+    return bool((products * np.sqrt(len(head) - 1) > UNRELATED * lengths[0] * lengths[1:]).any())
+
+
+def _class_code(column: _Column, n_whole: int) -> Guess | None:
+    """Return the guess for a few values that sort the rows into groups."""
+    if column.heading is Heading.LETTER:
+        return None
+    order, span = column.order, column.high - column.low + 1
+    says_so = column.heading is Heading.CLASS
+    if order is None or order.runs > span:
+        # Out of order, small whole numbers stand out only at the end of a table of fractions.
+        lone = column.is_last and n_whole == 1 and len(column.others) > 2 and column.n_rows >= MANY_ROWS
+        few = column.low in (0, 1) and span <= min(MOST_CLASSES if says_so else FEWEST_RATINGS - 1, column.n_rows / 2)
+        return Guess(Kind.CLASS_CODE, clear=False) if few and (says_so or lone) else None
+    ranked = not order.ups and order.runs >= FEWEST_RATINGS  # A table is sorted downward by a measurement.
+    if ranked or column.n_rows < max(2 * order.runs, SOME_ROWS):
+        return None
+    numbered = column.low in (0, 1) and span <= order.runs + 1  # one class may be absent
+    long_runs = order.runs <= MOST_CLASSES and column.n_rows >= FEW_ROWS * order.runs
+    no_rating = column.headless or order.runs < FEWEST_RATINGS
+    placed = (column.is_first or column.is_last) and no_rating and not column.has_twin
+    clear = numbered and long_runs and (says_so or placed) and column.heading not in _MEASURED
+    return Guess(Kind.CLASS_CODE, clear)

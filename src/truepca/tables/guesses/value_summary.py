@@ -1,0 +1,143 @@
+"""A summary of the numeric columns from which codes and columns that are not measurements can be told."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from truepca.base import Cells, Floats, Ints
+from truepca.linalg.tiles import TILE, cuts
+from truepca.tables.guesses.extremes import Extremes, extremes_of
+
+HEAD_ROWS = 1000  # the first rows, which are kept as a sample
+HEAD_CELLS = 2**15  # a wide table keeps fewer of them,
+FEWEST_HEAD_ROWS = 20  # but not fewer than this
+MOST_CLASSES = 20  # a column with more runs of equal values is not a class code
+MOST_FOLLOWED = 8  # columns at each end of a table whose order is followed through all rows
+
+
+class Order(NamedTuple):
+    """An order says how a column of whole numbers moves from each row to the next."""
+
+    first: float
+    last: float
+    ups: int
+    downs: int
+
+    def merge(self, later: "Order") -> "Order":
+        """Return the order of these rows followed by the later ones."""
+        up, down = int(later.first > self.last), int(later.first < self.last)
+        return Order(self.first, later.last, self.ups + up + later.ups, self.downs + down + later.downs)
+
+    @property
+    def runs(self) -> int:
+        return self.ups + self.downs + 1
+
+    @property
+    def is_sorted(self) -> bool:
+        return not (self.ups and self.downs)
+
+    @property
+    def is_telling(self) -> bool:
+        return self.is_sorted or self.runs <= MOST_CLASSES
+
+
+@dataclass(frozen=True)
+class ValueSummary:
+    """A value summary holds the first rows of some columns, their extremes, and the order of the sorted ones."""
+
+    columns: Sequence[int]  # their positions in the source. The other fields count these columns from 0
+    n_rows: int
+    head: Floats
+    last: Floats  # the last row
+    extremes: Extremes
+    orders: dict[int, Order]  # of the whole-number columns without gaps that are sorted or in a few runs
+
+    @property
+    def usual_reach(self) -> Floats:
+        """The largest size of a value in each column of the first few rows."""
+        reach: Floats = np.fmax.reduce(np.abs(self.head[:FEWEST_HEAD_ROWS]))
+        return reach
+
+    def empty_columns(self) -> list[int]:
+        """Return the positions in the source of the columns that have no value."""
+        without_range = np.isnan(self.extremes.low).nonzero()[0].tolist()
+        return [self.columns[i] for i in without_range if i not in self.extremes.outlying]
+
+    def merge(self, later: "ValueSummary") -> "ValueSummary":
+        """Return the summary of these rows followed by the later ones."""
+        return self._joined(later, self.extremes.merge(later.extremes))
+
+    def extended(self, cells: Cells) -> "ValueSummary":
+        """Return the summary with more rows. This is faster than merging theirs, since it knows what to look for."""
+        extremes = extremes_of(cells, self.extremes)
+        later = ValueSummary(self.columns, cells.shape[0], *_ends(cells), extremes, _orders(cells, self.orders))
+        return self._joined(later, extremes)
+
+    def _joined(self, later: "ValueSummary", extremes: Extremes) -> "ValueSummary":
+        room = _head_rows(len(self.columns)) - len(self.head)
+        head = np.concatenate([self.head, later.head[:room]]) if room else self.head
+        orders = {i: order.merge(later.orders[i]) for i, order in self.orders.items() if i in later.orders}
+        telling = {i: order for i, order in orders.items() if order.is_telling}
+        return ValueSummary(self.columns, self.n_rows + later.n_rows, head, later.last, extremes, telling)
+
+
+def summarize_values(cells: Cells, columns: Sequence[int], followed: Iterable[int] | None = None) -> ValueSummary:
+    """Return the summary of at least one row. Order is followed in the given columns, or where the head shows any."""
+    head, last = _ends(cells)
+    if followed is not None:
+        orders = _orders(cells, followed)
+    else:
+        orders = _head_orders(head)
+        if len(head) < cells.shape[0]:
+            orders = _orders(cells, orders)
+    return ValueSummary(columns, cells.shape[0], head, last, extremes_of(cells), orders)
+
+
+def whole_columns(head: Floats) -> Ints:
+    """Return the positions of the columns that have no fraction in these rows."""
+    return np.flatnonzero(~(np.floor(head) < head).any(axis=0))
+
+
+def _head_rows(width: int) -> int:
+    return min(max(HEAD_CELLS // max(width, 1), FEWEST_HEAD_ROWS), HEAD_ROWS)
+
+
+def _ends(cells: Cells) -> tuple[Floats, Floats]:
+    """Return the first rows and the last one, as copies that do not keep a whole chunk alive."""
+    n_rows, width = cells.shape
+    head = np.array(cells[: _head_rows(width), :], dtype=np.float64)
+    return head, head[-1] if len(head) == n_rows else np.array(cells[n_rows - 1 :, :][0], dtype=np.float64)
+
+
+def _head_orders(head: Floats) -> dict[int, Order]:
+    whole = whole_columns(head)
+    if not len(whole):
+        return {}
+    part = head[:, whole]
+    ups, downs = (part[1:] > part[:-1]).sum(axis=0), (part[1:] < part[:-1]).sum(axis=0)
+    # Classes take one run each, so a rare 1 among zeros has too many runs for its range.
+    telling = (ups * downs == 0) | (ups + downs <= np.minimum(np.ptp(part, axis=0), MOST_CLASSES - 1))
+    found = (telling & np.isfinite(part).all(axis=0)).nonzero()[0].tolist()
+    return {
+        int(whole[k]): Order(float(part[0, k]), float(part[-1, k]), int(ups[k]), int(downs[k]))
+        for k in found[:MOST_FOLLOWED] + found[MOST_FOLLOWED:][-MOST_FOLLOWED:]
+    }
+
+
+def _orders(cells: Cells, columns: Iterable[int]) -> dict[int, Order]:
+    return {i: order for i in columns if (order := _order(cells, i))}
+
+
+def _order(cells: Cells, i: int) -> Order | None:
+    """Return a column's order, or None as soon as it shows a fraction, a gap, or too many runs out of order."""
+    order = None
+    for rows in cuts(cells.shape[0], TILE // 2):
+        values = cells[rows, i : i + 1][:, 0]
+        ups, downs = np.count_nonzero(values[1:] > values[:-1]), np.count_nonzero(values[1:] < values[:-1])
+        later = Order(float(values[0]), float(values[-1]), int(ups), int(downs))
+        order = later if order is None else order.merge(later)
+        if not order.is_telling or (values.dtype.kind == "f" and not (np.floor(values) == values).all()):
+            return None
+    return order
