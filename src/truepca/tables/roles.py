@@ -127,7 +127,7 @@ def _left_out_notice(facts: Facts, left_out: Mapping[int, Kind], label: int | No
 def _doubtful_notice(names: Sequence[str], doubtful: Mapping[int, Kind]) -> Notice:
     groups: dict[str, list[str]] = {}
     for j, kind in doubtful.items():
-        groups.setdefault(f"perhaps {kind}", []).append(names[j])
+        groups.setdefault("perhaps part of a date" if kind is Kind.DATE else f"perhaps {kind}", []).append(names[j])
     return Notice(
         "doubtful-columns",
         f"Analyzed, but may not be a measurement: {_grouped(groups)}. "

@@ -13,6 +13,8 @@ class Heading(Enum):
     DATE = auto()
     YEAR = auto()
     YEAR_OF = auto()  # "year built" may be a measurement, and "survey year" may not
+    CALENDAR = auto()  # "month" or "day", which may be part of a date or a duration
+    CODE = auto()  # "major code"
     THING = auto()  # one that has a row each, such as "sample"
     NUMBER_SIGN = auto()  # "No."
     NUMBERING = auto()  # "index" and "code", which can also head a measurement
@@ -47,9 +49,11 @@ _PATTERNS = {
     Heading.DATE: r"date( ?time)?|datum|fecha|(.* )?time ?stamp",  # but a flowering date is a measurement
     Heading.YEAR: _YEAR,
     Heading.YEAR_OF: rf".*\b({_YEAR})\b.*|\w+year",
+    Heading.CALENDAR: "month|day|quarter",
     Heading.THING: _THING,
     Heading.NUMBER_SIGN: r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr",
-    Heading.NUMBERING: r"num|number|index|key|code|line|level 0|\w{4,}id",
+    Heading.NUMBERING: r"num|number|index|key|code|line|level 0|\w{5,}id",
+    Heading.CODE: r".* code",
     Heading.CLASS: r"(.* )?(class|label|target|group|category|cluster|type|species)",
     Heading.QUANTITY: rf".*\b({_QUANTITY})s?\b.*",
     Heading.TIME: r".*\b(time|month|week|day|hour|minute|second)s?\b.*",
@@ -59,7 +63,7 @@ _PATTERNS = {
 # Only a heading with one of these can count against a column whose values are in no order. Most have none.
 _CLUE = re.compile(
     f"^$|id|no|nr|zip|fips|ssn|seqn|plz|post|name|index|dat[eu]|stamp|fecha|class|label|target|group|categ|cluster"
-    f"|type|species|{_YEAR}|{_THING}"
+    f"|type|species|code|month|day|quarter|{_YEAR}|{_THING}"
 )
 _LONGEST = 80  # characters of a heading that are looked at
 

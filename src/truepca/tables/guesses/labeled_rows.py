@@ -30,7 +30,7 @@ _OTHER = r"s\.?[de]|sem|std|st\w*\W*(dev|err)\w*|var(iance)?|(min|max)(imum)?|me
 _GRAND = "(?:(?:grand|overall|column)[ -]?)?"
 _LABEL = (
     rf"\W*{_GRAND}((?P<sum>{_SUM})\b|((?P<mean>{_MEAN})|(?P<other>{_OTHER}))\W*(\(.*)?$)"
-    r"|.*[ -](?P<group>(sub)?total|ergebnis)$"  # as a spreadsheet heads its subtotals
+    r"|.*[ -](?P<group>(sub)?total|ergebnis|(ins)?gesamt)$"  # as a spreadsheet heads its subtotals
 )
 
 Texts = Callable[[slice], Sequence[Sequence[Any]]]  # some rows of the columns that may hold a label, column by column
@@ -124,7 +124,7 @@ def _total_in_lines() -> re.Pattern[str]:
 def _names_total(cells: Sequence[Any]) -> bool:
     # One search of all the labels is ten times faster than a match for each.
     lines = "\n".join(["", *[cell for cell in cells if isinstance(cell, str)]]).lower()
-    if "total" not in lines and "ergebnis" not in lines and not _total_in_lines().search(lines):
+    if not any(word in lines for word in ("total", "ergebnis", "gesamt")) and not _total_in_lines().search(lines):
         return False
     return any(statistic_of(line) not in (None, Statistic.OTHER) for line in set(lines.split("\n")))
 

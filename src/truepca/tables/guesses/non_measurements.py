@@ -23,10 +23,11 @@ COMPARED = 30  # columns with which that correlation is worked out
 YEARS = (1000, 2100)  # under a heading that says so
 RECENT_YEARS = (1850, 2040)  # under any heading
 DATES = (1900_01_01, 2100_12_31)
+LONGEST_MONTH = 31
 MOST_ALIKE = 2  # when more columns hold numbers as large, they measure one thing, such as a count in each year
 FEWEST_RATINGS = 4  # a sorted column with this many levels could be a rating scale
 
-_MEASURED = (Heading.QUANTITY, Heading.TIME, Heading.LETTER)
+_TIMES = (Heading.TIME, Heading.CALENDAR, Heading.YEAR_OF)  # under these, numbers in order may be the point of a study
 
 
 class Guess(NamedTuple):
@@ -43,7 +44,7 @@ class _Column:
     values: ValueSummary
     i: int  # its position in the summary
     others: Sequence[int]  # those of the other columns that could be variables
-    name: str
+    names: Sequence[str]  # of all the source's columns
     heading: Heading
     headless: bool  # the source gave it no name
     low: float
@@ -82,6 +83,11 @@ class _Column:
             self.order is not None and self.is_monotonic and abs(self.order.last - self.order.first) == self.n_rows - 1
         )
 
+    @property
+    def is_unique(self) -> bool:
+        """Whether no value is missing or repeated in the first rows."""
+        return len(np.unique(self.head)) == len(self.values.head)
+
     def count_within(self, low: float, high: float) -> int:
         """Return how many of the other columns lie within a range."""
         extremes, others = self.values.extremes, list(self.others)
@@ -113,7 +119,7 @@ def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int
             headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
             others = [k for k in remaining if k != i]
             heading = _heading(names[j], names)
-            column = _Column(values, i, others, names[j], heading, headless, lows[i], highs[i], values.orders.get(i))
+            column = _Column(values, i, others, names, heading, headless, lows[i], highs[i], values.orders.get(i))
             if guess := _by_heading(column) or _by_values(column, len(whole)):
                 guesses[j] = guess
                 remaining = others if guess.clear else remaining
@@ -140,9 +146,7 @@ def _by_heading(column: _Column) -> Guess | None:
             return Guess(Kind.DATE)
         case Heading.THING if column.is_monotonic:
             return Guess(Kind.IDENTIFIER)
-        case Heading.NUMBER_SIGN | Heading.NUMBERING if column.is_consecutive and column.n_rows >= min(
-            len(column.name), FEW_ROWS
-        ):
+        case Heading.NUMBER_SIGN | Heading.NUMBERING if column.is_consecutive:
             return Guess(Kind.ROW_NUMBER)
         case Heading.NUMBER_SIGN if column.is_monotonic and column.n_rows >= MANY_ROWS:
             return Guess(Kind.ROW_NUMBER)
@@ -150,6 +154,10 @@ def _by_heading(column: _Column) -> Guess | None:
             return Guess(Kind.YEAR, clear=YEARS[0] <= column.high <= YEARS[1] or column.is_sorted)
         case Heading.YEAR_OF if YEARS[0] <= column.low <= column.high <= YEARS[1]:
             return Guess(Kind.YEAR, clear=column.is_sorted)
+        case Heading.CALENDAR if 1 <= column.low < column.high <= LONGEST_MONTH and column.n_rows >= SOME_ROWS:
+            return Guess(Kind.DATE, clear=Heading.YEAR in map(heading_of, column.names))
+        case Heading.CODE:
+            return Guess(Kind.IDENTIFIER) if column.is_unique else Guess(Kind.CLASS_CODE, clear=False)
     return None
 
 
@@ -176,7 +184,7 @@ def _calendar(column: _Column) -> Guess | None:
 def _numbering(column: _Column) -> Guess | None:
     """Return the guess for numbers that count the rows, even if some rows were deleted or all were shuffled."""
     n_rows, span = column.n_rows, column.high - column.low + 1
-    shuffled = span == n_rows >= MANY_ROWS and len(np.unique(column.head)) == len(column.values.head)
+    shuffled = span == n_rows >= MANY_ROWS and column.is_unique
     if not (column.is_consecutive or shuffled or (column.is_monotonic and span <= DENSE * n_rows)):
         return None
     if column.low >= SERIAL:
@@ -190,7 +198,7 @@ def _numbering(column: _Column) -> Guess | None:
     if n_rows < MANY_ROWS and not column.is_consecutive:
         return None
     convincing = n_rows >= MANY_ROWS and (column.is_consecutive or column.is_first)
-    return Guess(kind, clear=convincing and column.heading not in (Heading.TIME, Heading.YEAR_OF))
+    return Guess(kind, clear=convincing and column.heading not in _TIMES)
 
 
 def _long_numbers(column: _Column) -> Guess | None:
@@ -242,5 +250,5 @@ def _class_code(column: _Column, n_whole: int) -> Guess | None:
     long_runs = order.runs <= MOST_CLASSES and column.n_rows >= FEW_ROWS * order.runs
     no_rating = column.headless or order.runs < FEWEST_RATINGS
     placed = (column.is_first or column.is_last) and no_rating and not column.has_twin
-    clear = numbered and long_runs and (says_so or placed) and column.heading not in _MEASURED
+    clear = numbered and long_runs and (says_so or placed) and column.heading not in _TIMES
     return Guess(Kind.CLASS_CODE, clear)
