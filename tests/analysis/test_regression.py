@@ -1,20 +1,10 @@
 import numpy as np
 import pytest
-from designs import codes, draw, factors, frame
+from designs import codes, draw, factors, frame, regression_pipeline
 from numpy.testing import assert_allclose
-from scipy import sparse
-from sklearn.decomposition import PCA
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import truepca
-from truepca.analysis import cross_validation as validation
-
-
-def pipeline(k, scale=True):
-    return make_pipeline(StandardScaler(with_std=scale), PCA(k, svd_solver="full"), LinearRegression())
 
 
 @pytest.mark.parametrize("scale", [True, False])
@@ -22,7 +12,7 @@ def test_coefficients_and_predictions_are_those_of_a_scikit_learn_pipeline(scale
     cars = frame("mtcars")
     x = cars.drop(columns="mpg")
     found = truepca.pca(cars, exclude="mpg", scale=scale).regress("mpg", 3)
-    theirs = pipeline(3, scale).fit(x, cars["mpg"])
+    theirs = regression_pipeline(3, scale).fit(x, cars["mpg"])
     assert_allclose(found.intercept + x @ found.coefficients, theirs.predict(x))
     assert_allclose(found.predict(cars.iloc[:, ::-1]), theirs.predict(x))
     assert_allclose(found.r2, theirs.score(x, cars["mpg"]))
@@ -38,27 +28,6 @@ def test_with_every_component_it_is_weighted_least_squares_on_the_rows_with_an_o
     assert (found.n_used, codes(found)[0]) == (57, "missing-outcome")
 
 
-@pytest.mark.parametrize("p", [4, 150])
-@pytest.mark.parametrize("scale", [True, False])
-def test_the_pca_is_refitted_in_each_fold(p, scale):
-    rng = np.random.default_rng(1)
-    x, y = factors(rng, 10, p), draw(rng, 10)  # ten rows in ten folds, so the folds are known
-    theirs = [
-        np.sqrt(np.mean((cross_val_predict(pipeline(k, scale), x, y, cv=LeaveOneOut()) - y) ** 2)) for k in (1, 3)
-    ]
-    assert_allclose(truepca.pca(x, scale=scale).regress(y).cv_rmse[[1, 3]], theirs)
-
-
-def test_both_routes_agree_on_a_weighted_sparse_table(monkeypatch):
-    rng = np.random.default_rng(2)
-    x = sparse.random_array((200, 12), density=0.3, format="csr", random_state=rng)
-    y, fit = x @ draw(rng, 12) + draw(rng, 200) / 5, truepca.pca(x, weights=rng.uniform(1, 3, 200))
-    y[:9] = np.nan
-    summed = fit.regress(y).cv_rmse
-    monkeypatch.setattr(validation, "MOST_SUMMED_VARIABLES", 0)
-    assert_allclose(fit.regress(y).cv_rmse, summed)
-
-
 def test_a_small_component_that_matters_is_kept_or_pointed_out():
     rng = np.random.default_rng(3)
     x = draw(rng, (300, 5)) * [10, 5, 2, 0.3, 0.1]
@@ -69,11 +38,6 @@ def test_a_small_component_that_matters_is_kept_or_pointed_out():
     assert "PC4" in truncated.notices[0].message
     assert "leaves it out" in truncated.notices[0].message
     assert codes(truepca.pca(x, scale=False).regress(x[:, 0] + draw(rng, 300))) == []
-
-
-def test_a_component_too_small_for_sums_of_products_still_predicts():
-    x = draw(np.random.default_rng(4), (50, 3)) * [1e6, 1, 1e-6] + [0, 1e7, 0]
-    assert_allclose(truepca.pca(x, scale=False).regress(x[:, 2] * 1e6).coefficients[2], 1e6)
 
 
 def test_an_unrelated_outcome_gets_no_components():

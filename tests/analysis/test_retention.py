@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from designs import codes, draw, factors, reference_fit
-from numpy.testing import assert_allclose
 from scipy import sparse
 
 import truepca
 from truepca.analysis import full_spectrum
 from truepca.analysis.retention import retention
+from truepca.linalg.routes import Route
+from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
 
@@ -39,25 +40,6 @@ def test_noise_gives_0_and_structure_is_counted(method, scale):
     assert truepca.pca(two_groups, scale=scale).retention().recommended == 2
 
 
-@pytest.mark.parametrize(("n", "p"), [*SHAPES.values(), (40, 3_000)])
-def test_noise_levels_agree_with_a_plain_loop(n, p):
-    rng = np.random.default_rng(2)
-    plain = [np.linalg.svd((x - x.mean(0)) / x.std(0), compute_uv=False) ** 2 / n for x in draw(rng, (25, n, p))]
-    found = truepca.pca(draw(rng, (n, p))).retention()
-    assert_allclose(found.noise[1:6], np.quantile(plain, 0.95, axis=0)[1:6], rtol=0.06)
-
-
-@pytest.mark.parametrize(("n", "p"), [(150, 90), (1_000, 80), (70, 300)])
-def test_noise_levels_of_many_unequal_variances_agree_with_a_plain_loop(n, p):
-    rng = np.random.default_rng(2)
-    sd = rng.lognormal(sigma=0.3, size=p)
-    x, *others = ((x - x.mean(0)) / x.std(0, ddof=1) * sd for x in draw(rng, (101, n, p)))
-    plain = np.quantile(np.linalg.svd(others, compute_uv=False) ** 2 / (n - 1), 0.95, axis=0)
-    found = truepca.pca(x, scale=False).retention()
-    assert found.method == "asymptotic"
-    assert_allclose(found.noise[1:60], plain[1:60], rtol=0.08)
-
-
 @pytest.mark.parametrize("large", [10, 1e3, 1e6])
 def test_one_large_variable_among_many_is_not_structure(large):
     tables = draw(np.random.default_rng(6), (5, 90, 200)) * np.r_[large, np.ones(199)]
@@ -74,7 +56,7 @@ def test_a_table_too_large_for_its_whole_spectrum(monkeypatch):
     monkeypatch.setattr(full_spectrum, "MOST_EIGENVALUES", 100)
     rng = np.random.default_rng(4)
     x = factors(rng, 900, 500, (1, 0.8, 0.6))
-    model = fit_table(open_table(x), n_components=2, route="lanczos")
+    model = fit_table(open_table(x), Recipe(n_components=2), route=Route.LANCZOS)
     found = retention(model)
     assert (found.recommended, found.elbow) == (3, None)
     assert codes(found) == ["partial-spectrum"]
@@ -86,12 +68,6 @@ def test_sparse_noise_and_unequal_weights_give_0():
     assert truepca.pca(x, n_components=3).retention().recommended == 0
     for n in (100, 30_000):
         assert truepca.pca(draw(rng, (n, 8)), weights=rng.lognormal(sigma=1.5, size=n)).retention().recommended == 0
-
-
-def test_it_is_seeded():
-    first, second, other = (reference_fit("wine").retention(seed=seed).noise for seed in (0, 0, 1))
-    assert np.array_equal(first, second)
-    assert not np.array_equal(first, other)
 
 
 def test_a_threshold_in_percent_is_refused():

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from designs import draw, factors, reference_fit
 from numpy.testing import assert_allclose
-from scipy import stats
 
 import truepca
 from truepca.analysis import resampling
-from truepca.analysis.stability import intervals, student
+from truepca.analysis.stability import bootstrap_intervals
 
 
 def width(found):
@@ -57,7 +56,7 @@ def test_a_sample_stands_in_for_a_long_table(p):
     fit = truepca.pca(factors(np.random.default_rng(2), 60_000 if p == 10 else 9_000, p, (2, 1)))
     sample = fit.model.rows.sample()
     assert len(sample.z) < fit.n_used / 2
-    ratios = width(intervals(fit.model, 2, sample, 200)) / width(fit.stability(2))
+    ratios = width(bootstrap_intervals(fit.model, 2, sample, 200)) / width(fit.stability(2))
     assert_allclose(np.median(ratios), 1, atol=0.1)
 
 
@@ -83,11 +82,6 @@ def test_groups_do_not_follow_data_simulated_with_the_same_seed():
 def test_equal_weights_change_nothing():
     weighted = reference_fit("usarrests", weights=np.full(50, 7.0)).stability()
     assert_allclose(weighted.lower, reference_fit("usarrests").stability().lower, atol=1e-9)
-
-
-def test_students_t():
-    dof = np.array([2.0, 3, 10, 199])
-    assert_allclose(student(dof), stats.t.ppf(0.975, dof), rtol=0.01)
 
 
 def test_refusals_say_why():

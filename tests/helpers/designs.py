@@ -30,3 +30,29 @@ def factors(rng, n, p, strengths=(1.0, 0.6), tails="normal"):
 
 def codes(result):
     return [notice.code for notice in result.notices]
+
+
+def correlated_groups(rng, n, *sizes, noise=0.5):
+    """Return groups of variables, each sharing a factor of its own."""
+    return np.repeat(draw(rng, (n, len(sizes))), sizes, axis=1) + noise * draw(rng, (n, sum(sizes)))
+
+
+def regression_pipeline(k, scale=True):
+    """Return scikit-learn's regression on k components."""
+    from sklearn.decomposition import PCA
+    from sklearn.linear_model import LinearRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    return make_pipeline(StandardScaler(with_std=scale), PCA(k, svd_solver="full"), LinearRegression())
+
+
+def plain_pca(x, scale=True):
+    """Return the eigenvalues, the loadings and a function that prepares rows, by NumPy alone."""
+    divisors = x.std(axis=0, ddof=1) ** {True: 1, False: 0, "pareto": 0.5}[scale]
+
+    def prepare(rows):
+        return (rows - x.mean(axis=0)) / divisors
+
+    _, roots, vectors = np.linalg.svd(prepare(x), full_matrices=False)
+    return roots**2 / (len(x) - 1), vectors.T, prepare

@@ -1,1 +1,1 @@
-"""What a fitted PCA means, and how sure that is. A file per topic; none of them prints."""
+"""What a fitted PCA means, and how sure that is. Each question has a file, and `overview` asks the usual ones."""

@@ -8,19 +8,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from truepca.analysis.array_math import divide_or_zero
-from truepca.analysis.common import remembered
 from truepca.analysis.row_values import labels_of
 from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats
+from truepca.model.caching import cached
 from truepca.model.result import Model
 from truepca.printing import Printable
 
-MOST_LISTED_ROWS = 10_000
+MOST_LISTED_ROWS = 10_000  # A longer table of rows belongs in a file, and not on a screen or in JSON.
+AT_CENTER = 1e-24  # A squared length below this share of the total variance is only the rounding of the means.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ContributionTables(Printable):
-    """All the tables. Those of the rows are None for a matrix, and for a table too long to list."""
+    """These are all the tables of this module. Those of the rows are None for a matrix or a very long table."""
 
     variables: tuple[str, ...]
     components: tuple[str, ...]
@@ -32,48 +33,50 @@ class ContributionTables(Printable):
     row_cos2: Floats | None
 
 
+def contribution_tables(model: Model) -> ContributionTables:
+    """Return the variables' tables, and the rows' if they can be listed."""
+    of_variables = model.variables, model.components, correlations(model), contributions(model), cos2(model)
+    if model.rows is None or len(model.rows.used) > MOST_LISTED_ROWS:
+        return ContributionTables(*of_variables, None, None, None)
+    labels = labels_of(model.rows.table, model.rows.used)
+    return ContributionTables(*of_variables, labels, row_contributions(model), row_cos2(model))
+
+
 def correlations(model: Model) -> Floats:
-    """Of each variable with each component's scores (p × k)."""
+    """Return each variable's correlation with each component's scores (p × k)."""
     return divide_or_zero(model.scaled_loadings, np.sqrt(model.variances)[:, None]).clip(-1, 1)
 
 
 def contributions(model: Model) -> Floats:
-    """Each variable's fraction of each component (p × k); columns sum to 1."""
+    """Return each variable's fraction of each component (p × k). The columns sum to 1."""
     return model.loadings**2
 
 
 def cos2(model: Model) -> Floats:
-    """The fraction of each variable's variance that each component holds (p × k)."""
+    """Return the fraction of each variable's variance that each component holds (p × k)."""
     return correlations(model) ** 2
 
 
-@remembered
+@cached
 def row_contributions(model: Model) -> Floats:
-    """Each row's fraction of each component's variance (n_used × k); columns sum to 1."""
-    runs = scored_blocks(require_rows(model, "The rows' contributions need"), model.loadings)
-    squares = np.concatenate([scores**2 * weights[:, None] for _, scores, weights in runs])
-    return divide_or_zero(squares, squares.sum(axis=0) * (model.eigenvalues > 0))
+    """Return each used row's fraction of each component's variance, with its weight or frequency counted in."""
+    blocks = scored_blocks(require_rows(model, "The rows' contributions need"), model.loadings)
+    squares = np.concatenate([scores**2 * weights[:, None] for _, scores, weights in blocks])
+    return divide_or_zero(squares, np.where(model.eigenvalues > 0, squares.sum(axis=0), 0.0))
 
 
-@remembered
+@cached
 def row_cos2(model: Model) -> Floats:
-    """The fraction of each row's squared distance from the center that each component holds (n_used × k)."""
-    return np.concatenate([cosines(model, piece.z) for piece in require_rows(model, "The rows' cos² need").blocks()])
+    """Return the fraction of each used row's squared distance from the center that each component holds."""
+    blocks = require_rows(model, "The rows' cos² need").blocks()
+    return np.concatenate([squared_cosines(model, block.z) for block in blocks])
 
 
-def cosines(model: Model, z: Floats) -> Floats:
-    """Squared cosines of prepared rows. An incomplete row's are NaN, as its scores are."""
-    lengths = np.einsum("ij,ij->i", z, z)[:, None]
-    at_center = lengths <= 1e-24 * model.total_variance
-    return np.asarray((z @ model.loadings) ** 2 / np.where(at_center, np.inf, lengths))
-
-
-def contribution_tables(model: Model) -> ContributionTables:
-    of_variables = model.variables, model.components, correlations(model), contributions(model), cos2(model)
-    if model.rows is None or len(model.rows.used) > MOST_LISTED_ROWS:
-        return ContributionTables(*of_variables, None, None, None)
-    names = labels_of(model.rows.table, model.rows.used)
-    return ContributionTables(*of_variables, names, row_contributions(model), row_cos2(model))
+def squared_cosines(model: Model, z: Floats) -> Floats:
+    """Return the squared cosines of prepared rows. Those of an incomplete row are NaN, as its scores are."""
+    squared_lengths = np.einsum("ij,ij->i", z, z)[:, None]
+    at_center = squared_lengths <= AT_CENTER * model.total_variance
+    return np.asarray((z @ model.loadings) ** 2 / np.where(at_center, np.inf, squared_lengths))
 
 
 Quality = ContributionTables  # old names

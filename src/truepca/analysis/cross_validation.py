@@ -1,104 +1,145 @@
-"""Cross-validation of a regression on components. Centering, scaling and the PCA are all refitted in each fold."""
+"""Cross-validation of a regression on components. The whole recipe is fitted again in each fold."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from truepca.analysis.array_math import divide_or_zero
-from truepca.analysis.least_squares import nested_fits, squared_errors, sums
+from truepca.advice import option
+from truepca.analysis.folds import Folds, deal_folds
+from truepca.analysis.least_squares import INTERCEPT, PREDICTORS, cross_products, nested_fits, squared_errors
 from truepca.analysis.random_draws import seeded_generator
+from truepca.analysis.rescaling import rescaling_factors
+from truepca.analysis.sample_size import row_weights
 from truepca.analysis.used_rows import joined_blocks, weights_of, with_spans
-from truepca.base import Floats, Ints
-from truepca.linalg.sparse import Sparse
-from truepca.model.fitted_rows import FittedRows
+from truepca.base import Floats, InputError, Ints
+from truepca.linalg.constancy import variances_from_sums
+from truepca.linalg.sums import pca_from_sums
+from truepca.linalg.tiles import ALL
+from truepca.model.recipe import Recipe
 from truepca.model.result import Model
-from truepca.model.scoring import scores, transform
+from truepca.model.scoring import fitted_rows, transform
+from truepca.model.settling import TooManyComponentsError
 from truepca.model.table_fit import fit_table
-from truepca.tables import open_like, open_table
+from truepca.tables import Block, Table, open_like
 
-FOLDS = 10
-MOST_SUMMED_VARIABLES = 1_500
-MOST_COPIED_CELLS = 50_000_000
-RESOLVED = 1e-11  # of the first eigenvalue: sums of products do not determine a smaller one
+# A p × p matrix for each fold is cheap up to the first number of variables, and past the second it never is.
+ALWAYS_SUMMED_VARIABLES, MOST_SUMMED_VARIABLES = 100, 1_500
+MOST_COPIED_CELLS = 50_000_000  # A streamed table of up to 400 MB is held in memory, and not read for each fold.
+# Sums of products do not determine an eigenvalue below the first share of the largest. A fold's may vary, so it is
+# kept down to the second.
+RESOLVED, RESOLVED_IN_FOLD = 1e-11, 1e-13
+TIED_ERRORS = 1e-13  # Errors that differ by this share of the outcome's variance are equal but for rounding.
+
+# These are the cross-products of [outcome, 1, scores] over a fold's training rows, and over its held-out rows.
+FoldProducts = tuple[Floats, Floats]
 
 
-def cross_validate(model: Model, rows: FittedRows, outcome: Floats, k: int, seed: int) -> tuple[int, Floats]:
-    """The number of components to use, and the root-mean-square error of prediction with 0 to k of them.
+def cross_validate(model: Model, outcome: Floats, most: int, seed: int) -> tuple[int, Floats]:
+    """Return the number of components to use, and the root-mean-square error of prediction with 0 to `most` of them.
 
     It is the fewest whose excess over the best is within its standard error across the folds.
     """
-    known = ~np.isnan(outcome)
-    folds = min(FOLDS, int(known.sum()))
-    labels = np.full(len(outcome), folds)  # a row without an outcome is never held out
-    labels[known] = seeded_generator(seed).permutation(known.sum()) % folds
-    errors, weight = np.empty((folds, k + 1)), 0.0
-    split = _summed if _sums_serve(model, k) else _refitted
-    for fold, (train, test) in enumerate(split(model, rows, outcome, labels, folds, k)):
-        found = squared_errors(nested_fits(train)[0], test)
-        errors[fold] = np.pad(found, (0, k + 1 - len(found)), mode="edge")  # a fold may have fewer components
-        weight += test[1, 1]
+    folds = deal_folds(model, ~np.isnan(outcome), seeded_generator(seed))
+    solve_folds = _by_sums if _sums_suffice(model, most) else _by_refitting
+    errors, weight = np.empty((folds.count, most + 1)), 0.0
+    for fold, (training, held_out) in enumerate(solve_folds(model, outcome, folds, most)):
+        fits, _ = nested_fits(training)
+        found = squared_errors(fits, held_out)
+        errors[fold] = np.pad(found, (0, most + 1 - len(found)), mode="edge")  # A fold may have fewer components.
+        weight += held_out[INTERCEPT, INTERCEPT]
     excess = errors - errors[:, [errors.sum(axis=0).argmin()]]
-    good = excess.mean(axis=0) <= excess.std(axis=0, ddof=1) / np.sqrt(folds) + 1e-13 * errors[:, 0].mean()
-    return int(good.argmax()), np.sqrt(errors.sum(axis=0) / weight)
+    standard_error = excess.std(axis=0, ddof=1) / np.sqrt(folds.count)
+    as_good = excess.mean(axis=0) <= standard_error + TIED_ERRORS * errors[:, 0].mean()
+    return int(as_good.argmax()), np.sqrt(errors.sum(axis=0) / weight)
 
 
-def _sums_serve(model: Model, k: int) -> bool:
-    n, p = model.n_used or 0, len(model.variables)
+def _learns_from_rows(model: Model) -> bool:
+    """Return whether the recipe takes more from the rows than their means and covariances."""
+    return any(step.learns for step in model.preparation.steps) or not model.recipe.estimator.classical
+
+
+def _sums_suffice(model: Model, k: int) -> bool:
+    """Return whether one pass that sums the variables' products can stand in for a fit in each fold."""
+    n, p = fitted_rows(model).moments.count, len(model.variables)
+    narrow = p <= min(max(n, ALWAYS_SUMMED_VARIABLES), MOST_SUMMED_VARIABLES)
     resolved = model.eigenvalues[k - 1] > RESOLVED * model.eigenvalues[0]
-    return p <= min(max(n, 100), MOST_SUMMED_VARIABLES) and (resolved or n * p > MOST_COPIED_CELLS)
+    return narrow and (resolved or n * p > MOST_COPIED_CELLS) and not _learns_from_rows(model)
 
 
-def _summed(
-    model: Model, rows: FittedRows, outcome: Floats, labels: Ints, folds: int, k: int
-) -> Iterator[tuple[Floats, Floats]]:
-    """Each fold's training and test sums, from one pass that sums the variables' products fold by fold."""
-    p = len(model.variables)
-    products = np.zeros((folds + 1, p + 2, p + 2))
-    for span, piece in with_spans(joined_blocks(rows.blocks())):
-        y, weights = np.nan_to_num(outcome[span]), weights_of(piece)
-        for fold in range(folds + 1):
-            inside = np.flatnonzero(labels[span] == fold)
-            products[fold] += sums(y[inside], piece.z[inside], weights[inside])
-    for fold in range(folds):
-        train = np.delete(products[:folds], fold, axis=0).sum(axis=0)
-        mapping = _scoring(train + products[folds], model.scale, k)
-        yield mapping.T @ train @ mapping, mapping.T @ products[fold] @ mapping
+def _by_sums(model: Model, outcome: Floats, folds: Folds, k: int) -> Iterator[FoldProducts]:
+    """Yield each fold's cross-products, after one pass that sums those of the variables fold by fold."""
+    width = len(model.variables) + 2
+    by_fold, without_outcome = np.zeros((folds.count, width, width)), np.zeros((width, width))
+    for span, block in with_spans(joined_blocks(fitted_rows(model))):
+        y, weights = outcome[span], weights_of(block)
+        for fold in range(folds.count):
+            shares = folds.shares(fold, span)
+            inside = np.flatnonzero(shares)
+            by_fold[fold] += cross_products(y[inside], block.z[inside], weights[inside] * shares[inside])
+        unknown = np.isnan(y)  # These rows take part in every fold's PCA, and in no regression.
+        without_outcome += cross_products(np.zeros(unknown.sum()), block.z[unknown], weights[unknown])
+    for fold in range(folds.count):
+        training = np.delete(by_fold, fold, axis=0).sum(axis=0)
+        to_scores = _scoring_matrix(model, training + without_outcome, k)
+        yield to_scores.T @ training @ to_scores, to_scores.T @ by_fold[fold] @ to_scores
 
 
-def _scoring(products: Floats, scale: bool, k: int) -> Floats:
-    """The matrix that takes [outcome, 1, variables] to [outcome, 1, scores], by the PCA of the rows summed."""
-    mean, squares = products[1, 2:] / products[1, 1], products[2:, 2:] / products[1, 1]
-    covariance = squares - np.outer(mean, mean)
-    variances = np.diag(covariance) * (np.diag(covariance) > 1e-12 * np.diag(squares))
-    factor = divide_or_zero(np.ones(1), np.sqrt(variances)) if scale else variances > 0
-    eigenvalues, vectors = np.linalg.eigh(covariance * factor * factor[:, None])
-    axes = (vectors[:, eigenvalues > RESOLVED / 100 * eigenvalues[-1]] * factor[:, None])[:, ::-1][:, :k]
-    mapping = np.eye(len(products), axes.shape[1] + 2)
-    mapping[1, 2:], mapping[2:, 2:] = -mean @ axes, axes
-    return mapping
+def _scoring_matrix(model: Model, products: Floats, k: int) -> Floats:
+    """Return the matrix that takes [outcome, 1, variables] to [outcome, 1, scores], by the PCA of the rows summed."""
+    averages = products / products[INTERCEPT, INTERCEPT]
+    mean, mean_products = averages[INTERCEPT, PREDICTORS], averages[PREDICTORS, PREDICTORS]
+    variances = variances_from_sums(mean, np.diag(mean_products))
+    factors = rescaling_factors(model.preparation, variances)
+    solved = pca_from_sums(variances[None], (mean_products - np.outer(mean, mean))[None], factors[None])
+    eigenvalues = solved.eigenvalues[0]
+    k = min(k, int(np.count_nonzero(eigenvalues > RESOLVED_IN_FOLD * eigenvalues[0])))
+    axes = solved.loadings(np.eye(len(mean), k))[0] * factors[:, None]
+    to_scores = np.eye(len(products), k + 2)
+    to_scores[INTERCEPT, PREDICTORS] = -mean @ axes
+    to_scores[PREDICTORS, PREDICTORS] = axes
+    return to_scores
 
 
-def _refitted(
-    model: Model, rows: FittedRows, outcome: Floats, labels: Ints, folds: int, k: int
-) -> Iterator[tuple[Floats, Floats]]:
-    """The same by the engine, for tables too wide or too ill-conditioned for sums. A fold is held out by weight 0."""
-    data, weights = _in_memory(rows)
-    for fold in range(folds):
-        out = labels == fold
-        most = min(k, int((~out).sum()) - 1)
-        fitted = fit_table(open_table(data, weights=weights * ~out), scale=model.scale, n_components=most)
-        held = transform(fitted, open_like(data[out], fitted.variables, named=False))
-        yield (
-            sums(outcome[~out], scores(fitted)[:, : fitted.rank], weights[~out]),
-            sums(outcome[out], held[:, : fitted.rank], weights[out]),
-        )
+def _by_refitting(model: Model, outcome: Floats, folds: Folds, k: int) -> Iterator[FoldProducts]:
+    """Yield each fold's cross-products, after a fit in which its observations have no weight."""
+    table, used, recipe = _table_to_refit(model)
+    weights = row_weights(model)
+    for fold in range(folds.count):
+        held_out = weights * folds.shares(fold, ALL)
+        training = weights - held_out
+        all_weights = np.zeros(table.n_rows)
+        all_weights[used] = training
+        most = min(k, int(np.count_nonzero(training)) - 1)
+        fitted = _fit_fold(table.map(partial(_reweighted, all_weights)), replace(recipe, n_components=most))
+        scores = np.asarray(transform(fitted, table))[used, : min(fitted.rank, k)]
+        yield cross_products(outcome, scores, training), cross_products(outcome, scores, held_out)
 
 
-def _in_memory(rows: FittedRows) -> tuple[Any, Floats]:
-    """The used rows and their weights. A sparse table stays sparse."""
-    if rows.whole is not None and isinstance(cells := rows.whole.cells, Sparse | np.ndarray):
-        weights = np.ones(cells.shape[0]) if rows.whole.weights is None else rows.whole.weights
-        return cells.matrix if isinstance(cells, Sparse) else cells, weights
-    pieces = list(rows.blocks())
-    return np.concatenate([piece.z for piece in pieces]), np.concatenate([weights_of(piece) for piece in pieces])
+def _fit_fold(table: Table, recipe: Recipe) -> Model:
+    try:
+        return fit_table(table, recipe)
+    except TooManyComponentsError:  # Some columns are constant in this fold.
+        return fit_table(table, replace(recipe, n_components=None))
+    except InputError as refusal:
+        raise InputError(
+            f"Cross-validation fits the PCA again with some rows held out, and one such fit was refused: {refusal} "
+            f"Or do without it, by giving {option('n_components')}."
+        ) from None
+
+
+def _table_to_refit(model: Model) -> tuple[Table, Ints, Recipe]:
+    """Return the table on which folds are fitted, the used rows' positions in it, and what remains of the recipe."""
+    rows = fitted_rows(model)
+    if _learns_from_rows(model):
+        return rows.source, rows.used, model.recipe
+    recipe = replace(model.recipe, steps=())
+    if rows.table.cells is not None or rows.moments.count * len(model.variables) > MOST_COPIED_CELLS:
+        return rows.table, rows.used, recipe
+    centered = np.concatenate([block.z * model.preparation.divisors for block in rows.blocks()])
+    return open_like(centered, model.variables, named=False), np.arange(len(centered)), recipe
+
+
+def _reweighted(weights: Floats, block: Block) -> Block:
+    return replace(block, weights=weights[block.start : block.start + block.cells.shape[0]])

@@ -1,88 +1,121 @@
-"""Whether a few rows turn a component: the PCA is solved again without the worst outliers."""
+"""Whether a few rows turn a component. The PCA is solved again without the worst outliers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
+from truepca.advice import either
 from truepca.analysis.array_math import column_quantiles, divide_or_zero
+from truepca.analysis.close_components import normal_gap_errors, too_close
 from truepca.analysis.outliers import outliers
-from truepca.analysis.resampling import GroupSums, sum_by_group
+from truepca.analysis.resampling import GroupSums, Membership, sum_by_group
 from truepca.analysis.row_values import labels_of
-from truepca.analysis.sample_size import effective_rows
-from truepca.analysis.stability import too_close
-from truepca.analysis.used_rows import require_rows, row_sample, weights_of
-from truepca.base import Notice, count, listing
+from truepca.analysis.sample_size import effective_rows, observations_per_row
+from truepca.analysis.t2_q_limits import SPARE_ROWS
+from truepca.analysis.used_rows import is_whole, require_rows, row_sample, weights_of
+from truepca.base import Floats, Ints, Notice, count, listing
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
+from truepca.model.scoring import fitted_rows
 
-FEW = 5
-FEWEST_ROWS = 10  # for each row set aside
-FAR = 6  # standard deviations of the other rows' scores
-UNLIKE = 3  # times the whole table's variance, or a third of it, in a sample
-TURN = 20  # degrees
-OF_COMPONENT, OF_VARIABLE = 0.5, 0.9  # parts of a variance that so few rows should not hold
+MOST_SET_ASIDE = 5  # More observations than this are a group, and no longer a few slips.
+ROWS_PER_SET_ASIDE = 10  # At most a tenth of the observations are set aside.
+FAR = 6  # A score this many of the other rows' deviations out is suspect, even if its T² is not.
+UNLIKE = 3  # A sample whose variance is off by this factor has missed a few large rows, or is swamped by them.
+NOTABLE_TURN = 20  # After a turn of this many degrees, a component reads differently.
+COMPONENT_LOSS, VARIABLE_LOSS = 0.5, 0.9  # So few rows should not hold these shares of a variance.
 
 
-def influence(model: Model, k: int) -> list[Notice]:
-    """A notice if a few outlying rows turn or create one of the first k components, or swamp a variable."""
-    rows, n = require_rows(model, "Finding outliers needs"), model.n_used or 0
-    if effective_rows(model) < max(FEWEST_ROWS, k + 3):
+def influence_notices(model: Model, k: int) -> list[Notice]:
+    """Return a notice if a few outlying rows turn or create one of the first k components, or swamp a variable."""
+    rows = require_rows(model, "Finding outliers needs")
+    if effective_rows(model) < max(ROWS_PER_SET_ASIDE, k + SPARE_ROWS):
         return []
-    few = min(FEW, n // FEWEST_ROWS)
+    most = min(MOST_SET_ASIDE, rows.moments.observations // ROWS_PER_SET_ASIDE)
     flagged = outliers(model, k).unusual
-    suspects = list(dict.fromkeys([*(row.position for row in flagged), *_masked(model, k, few)]))[:few]
-    if not suspects:
+    suspects = dict.fromkeys([*(row.position for row in flagged), *_masked_outliers(model, k, most)])
+    set_aside = _first_observations(model, suspects, most)
+    if not set_aside:
         return []
-    groups = sum_by_group(model, k, 2, lambda positions: np.isin(positions, suspects).astype(np.intp))
-    if (change := next(_changes(model, k, groups), None)) is None:
+    shares_kept = {position: 1 - n / _frequency(model, position) for position, n in set_aside.items()}
+    change = next(_notable_changes(model, k, sum_by_group(model, k, 1, partial(_one_group, shares_kept))), None)
+    if change is None:
         return []
-    where = f" Check {listing(flagged[0].variables)} in {flagged[0].label} first." if flagged else ""
-    names = listing(labels_of(rows.table, suspects, locate=True))
-    return [Notice("influential-rows", f"Without {count(len(suspects), 'row')} ({names}), {change}.{where}")]
+    labels = labels_of(rows.table, set_aside, locate=True)
+    names = [label if n == 1 else f"{n} of {label}" for label, n in zip(labels, set_aside.values(), strict=True)]
+    message = f"Without {count(sum(set_aside.values()), 'row')} ({listing(names)}), {change}."
+    if flagged:
+        message += f" Check {listing(flagged[0].variables)} in {flagged[0].label} first."
+    return [Notice("influential-rows", message)]
 
 
-def sampled_influence(model: Model, k: int, sample: PreparedBlock) -> list[Notice]:
-    """What a random sample can tell. If a few rows make a component, it has missed them or they swamp it."""
-    seen = np.average((sample.z @ model.loadings[:, :k]) ** 2, axis=0, weights=weights_of(sample))
-    odd = (seen < model.eigenvalues[:k] / UNLIKE) | (seen > model.eigenvalues[:k] * UNLIKE)
-    if not odd.any():
+def sampled_influence_notices(model: Model, k: int, sample: PreparedBlock) -> list[Notice]:
+    """Return a notice if a component's variance in a random sample is unlike the table's, as when few rows make it."""
+    variances = np.average((sample.z @ model.loadings[:, :k]) ** 2, axis=0, weights=weights_of(sample))
+    unlike = (variances < model.eigenvalues[:k] / UNLIKE) | (variances > model.eigenvalues[:k] * UNLIKE)
+    if not unlike.any():
         return []
     message = (
-        f"Most of the variance of {model.components[odd.argmax()]} comes from a few rows, to judge by a random "
-        f"sample of {len(sample.z):,}. Look at the outliers."
+        f"Most of the variance of {model.components[unlike.argmax()]} comes from a few rows, to judge by a random "
+        f"sample of {len(sample.z):,}. Find them with {either(python='fit.outliers()', command_line='--outliers')}."
     )
     return [Notice("influential-rows", message)]
 
 
-def _masked(model: Model, k: int, few: int) -> list[int]:
-    """In a small table, outliers that resemble each other share a component and keep each other's T² low."""
+def _masked_outliers(model: Model, k: int, most: int) -> list[int]:
+    """Return the positions of outliers in a small table that share a component, and so keep each other's T² low."""
     sample = row_sample(model)
-    if sample is None or len(sample.z) != model.n_used:
+    if sample is None or not is_whole(sample, model):
         return []
     scores = sample.z @ model.loadings[:, :k]
     distances = np.abs(scores - column_quantiles(scores, 0.5))
-    spread = np.sqrt(np.mean(np.sort(distances, axis=0)[:-few] ** 2, axis=0))
-    return [int(i) for i in sample.positions[(distances > FAR * spread).any(axis=1)]]
+    deviations_of_others = np.sqrt(np.mean(np.sort(distances, axis=0)[:-most] ** 2, axis=0))
+    return [int(i) for i in sample.positions[(distances > FAR * deviations_of_others).any(axis=1)]]
 
 
-def _changes(model: Model, k: int, groups: GroupSums) -> Iterator[str]:
-    """What is notably different in the first group alone."""
-    variances, cross = groups.moments(np.array([[1.0, 0.0]]))
-    clean = groups.solve(variances, cross)
-    eigenvalues, overlap = clean.eigenvalues[0], clean.overlap(model.loadings[:, :k])[0] ** 2
+def _first_observations(model: Model, positions: Iterable[int], most: int) -> dict[int, int]:
+    """Return how many observations to take from each of these rows in turn, until there are `most`."""
+    taken: dict[int, int] = {}
+    for position in positions:
+        if room := most - sum(taken.values()):
+            taken[position] = min(_frequency(model, position), room)
+    return taken
+
+
+def _frequency(model: Model, position: int) -> int:
+    return int(observations_per_row(model)[np.searchsorted(fitted_rows(model).used, position)])
+
+
+def _one_group(shares_kept: dict[int, float], positions: Ints, weights: Floats) -> Membership:
+    """Put every row in one group, those at some positions with only a share of their weight."""
+    weights = weights.copy()
+    for position, share in shares_kept.items():
+        weights[positions == position] *= share
+    rows = np.flatnonzero(weights)
+    return Membership(rows, np.zeros_like(rows), weights[rows])
+
+
+def _notable_changes(model: Model, k: int, remaining: GroupSums) -> Iterator[str]:
+    """Yield a phrase for each thing that is notably different in the PCA of the remaining rows."""
+    variances, cross = remaining.moments(np.ones((1, 1)))
+    solved = remaining.solve(variances, cross)
+    eigenvalues, squared_cosines = solved.eigenvalues[0], solved.overlap(model.loadings[:, :k])[0] ** 2
+    m = len(eigenvalues)
     # Components of nearly equal variance turn into each other for no reason, so only a turn out of them counts.
-    error = np.full(overlap.shape, 2 / np.sqrt(effective_rows(model)))
-    own = too_close(eigenvalues, error) | np.eye(k, len(eigenvalues), dtype=bool)
-    turns = np.degrees(np.arccos(np.sqrt((overlap * own).sum(axis=1).clip(0, 1))))
-    lost = 1 - overlap @ eigenvalues / model.eigenvalues[:k]
-    for name, turn, part in zip(model.components, turns, lost, strict=False):
-        if turn >= TURN:
+    same_or_close = too_close(eigenvalues, normal_gap_errors(effective_rows(model), k, m)) | np.eye(k, m, dtype=bool)
+    turns = np.degrees(np.arccos(np.sqrt(squared_cosines.sum(axis=1, where=same_or_close).clip(0, 1))))
+    losses = 1 - squared_cosines @ eigenvalues / model.eigenvalues[:k]
+    for name, turn, loss in zip(model.components[:k], turns, losses, strict=True):
+        if turn >= NOTABLE_TURN:
             yield f"{name} turns by {turn:.0f}°"
-        if part >= OF_COMPONENT:
-            yield f"{name} loses {part:.0%} of its variance"
-    lost = 1 - divide_or_zero(variances[0], model.variances) - ~model.varying
+        if loss >= COMPONENT_LOSS:
+            yield f"{name} loses {loss:.0%} of its variance"
+
+    losses = 1 - divide_or_zero(variances[0], model.variances)
     sample = row_sample(model)
-    for j in np.flatnonzero(lost >= OF_VARIABLE):
-        # A rare 0/1 column is no cause for alarm. Beside a wild enough value, any column looks as constant.
+    for j in np.flatnonzero(model.varying & (losses >= VARIABLE_LOSS)):
+        # A rare 0/1 column becomes constant, which is no cause for alarm. Beside a wild enough value any column looks
+        # as constant, so the sample tells the two apart.
         if variances[0, j] > 0 or (sample is not None and len(set(sample.z[:, j])) > 2):
-            yield f"{model.variables[j]} loses {lost[j]:.0%} of its variance"
+            yield f"{model.variables[j]} loses {losses[j]:.0%} of its variance"

@@ -1,89 +1,118 @@
-"""The eigenvalues that unrelated variables would give: the yardstick of parallel analysis.
+"""The eigenvalues that unrelated variables would give, which are the yardstick of parallel analysis.
 
-The noise has the table's own rows and variances, which makes it as valid for covariance PCA as for correlation.
+The noise has the table's own rows and variances, which makes it valid under any scaling of the columns.
 A small table is permuted. A long one needs only random correlation matrices, whose cost does not depend on n.
 With many variables the eigenvalues hardly vary from draw to draw, and random matrix theory gives them directly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import partial
+from math import ceil
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
+from truepca.analysis.applicability import require_classical
 from truepca.analysis.array_math import column_quantiles, divide_or_zero
-from truepca.analysis.common import remembered
 from truepca.analysis.full_spectrum import count_components
 from truepca.analysis.random_draws import in_batches, seeded_generator
-from truepca.analysis.random_matrices import usual_spectrum
+from truepca.analysis.random_matrices import typical_eigenvalues
 from truepca.analysis.sample_size import effective_rows
-from truepca.analysis.used_rows import row_sample
+from truepca.analysis.used_rows import is_whole, row_sample
 from truepca.base import Floats
+from truepca.linalg import costs
+from truepca.model.caching import cached
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
 
-# The first component decides whether there is any structure at all, so it is held to a stricter level.
-FIRST_LEVEL, LATER_LEVEL = 0.99, 0.95
-# The same quantiles of the Tracy-Widom laws, as spacings between eigenvalues above each one's usual place.
+# The first component decides whether there is any structure at all, so it is held to a stricter quantile.
+FIRST_QUANTILE, LATER_QUANTILE = 0.99, 0.95
+# These are the same quantiles of the Tracy-Widom laws, and one far beyond, as spacings above an eigenvalue's place.
 FIRST_MARGIN, LATER_MARGIN, FAR_MARGIN = 1.6, 1.3, 3.0
-ROUNDING = 1e-13  # an excess this small, beside a total of 1, is the solver's
-FEWEST_DRAWS, MOST_DRAWS = 100, 1_000
-AIM_SECONDS, MOST_SECONDS = 0.008, 0.025  # by the estimate in `_draws`, never by a clock: results must repeat
+# Among draws, a far level lies half as far again as the most extreme of them, and at least five deviations out.
+BEYOND_EXTREME, FAR_DEVIATIONS = 1.5, 5.0
+KURTOSIS_EFFECT = 1.5  # This multiple of the first-order effect of heavy tails covers the simulated ones.
+ROUNDING = 1e-13  # An excess this small, beside a total of 1, is the solver's.
+FEWEST_DRAWS, MOST_DRAWS = 100, 1_000  # The fewest just give a 99th percentile, and more than the most change little.
+# These bound the estimated time of all draws. No clock is used, since results must repeat.
+USUAL_TIME, LONGEST_TIME = 8 * costs.MILLISECOND, 25 * costs.MILLISECOND
+ROTATIONS_PER_SHUFFLE = 50  # Rotations of one shuffle are nearly independent, and far cheaper than new shuffles.
+FEWEST_DOF = 0.5  # Weights can leave a fraction of a degree of freedom, and a chi-square needs a positive one.
+
+Draw = Callable[[int, Generator], Floats]  # This returns so many random tables, each with its variables in rows.
+
+
+class NoiseMethod(StrEnum):
+    """A noise method is a way to find the eigenvalues of unrelated variables."""
+
+    PERMUTATION = "permutation"
+    SIMULATION = "simulation"
+    ASYMPTOTIC = "asymptotic"
 
 
 @dataclass(frozen=True)
 class NoiseLevels:
-    method: str  # "permutation", "simulation" or "asymptotic"
-    draws: int  # 0 for "asymptotic"
+    """These are the levels that the eigenvalues of noise seldom exceed."""
+
+    method: NoiseMethod
+    draws: int  # 0 for the asymptotic method
     levels: Floats  # what each eigenvalue in turn must exceed
     far: Floats  # levels so high that noise exceeds none of them, at any position
 
 
-@remembered
+@cached
 def noise_levels(model: Model, seed: int) -> NoiseLevels:
+    """Return the levels for this table's shape and variances, by the most faithful method that is quick."""
+    require_classical(model, "Parallel analysis")
     n, m = effective_rows(model), count_components(model)
-    variances = model.variances[model.varying] / model.total_variance
-    p, sample = len(variances), row_sample(model)
-    if sample is not None and len(sample.z) == model.n_used and (draws := _draws(m, sample.z.size)):
-        method, cells = "permutation", sample.z.size
-        draw = partial(_permuted, sample.z.T[model.varying], sample.weights)
-    elif draws := _draws(m, m * p):
-        method, cells, draw = "simulation", m * p, partial(_simulated, p, n - 1)
+    shares = model.variances[model.varying] / model.total_variance
+    p, sample = len(shares), row_sample(model)
+    if sample is not None and is_whole(sample, model) and (draws := _affordable_draws(sample.z.size, m)):
+        method, draw = NoiseMethod.PERMUTATION, partial(_permuted, sample.z.T[model.varying], sample.weights)
+        levels, far = _levels_of_draws(draw, draws, sample.z.size, shares, m, seed)
+    elif draws := _affordable_draws(m * p, m):
+        method, draw = NoiseMethod.SIMULATION, partial(_simulated, p, n - 1)
+        levels, far = _levels_of_draws(draw, draws, m * p, shares, m, seed)
     else:
-        return _asymptotic(model, variances, sample)
+        method = NoiseMethod.ASYMPTOTIC
+        levels, far = _asymptotic_levels(shares, n - 1, m, _excess_kurtosis(model, sample))
+    return NoiseLevels(method, draws, levels * model.total_variance, far * model.total_variance)
+
+
+def _affordable_draws(cells: int, m: int) -> int:
+    """Return how many tables of so many cells and m components to draw, or 0 if even the fewest would take too long."""
+    each = costs.one_random_table(cells, m)
+    if each * FEWEST_DRAWS > LONGEST_TIME:
+        return 0
+    return int(np.clip(USUAL_TIME / each, FEWEST_DRAWS, MOST_DRAWS))
+
+
+def _levels_of_draws(draw: Draw, draws: int, cells: int, shares: Floats, m: int, seed: int) -> tuple[Floats, Floats]:
+    """Return the usual and the far levels of m eigenvalues, as shares of the total variance."""
 
     def work(spans: Iterator[slice]) -> Floats:
         batches = (draw(span.stop - span.start, seeded_generator(seed, span.start)) for span in spans)
-        return np.concatenate([_eigenvalues(batch, variances) for batch in batches])
+        return np.concatenate([_eigenvalues(batch, shares) for batch in batches])
 
     found = np.concatenate(in_batches(work, draws, cells))
     found = np.pad(found, ((0, 0), (0, max(m - found.shape[1], 0))))[:, :m]
-    levels = column_quantiles(found, LATER_LEVEL)
-    levels[0] = column_quantiles(found[:, 0], FIRST_LEVEL)
-    center, spread = found.mean(axis=0), found.std(axis=0)
-    far = center + spread * max(1.5 * divide_or_zero(found - center, spread).max(), 5.0)
-    return NoiseLevels(
-        method, draws, (levels + ROUNDING) * model.total_variance, (far + ROUNDING) * model.total_variance
-    )
-
-
-def _draws(m: int, cells: int) -> int:
-    """How many tables of this many cells and m components to draw; 0 if even the fewest would take too long."""
-    seconds = 5e-8 * m**2 + cells * (1.5e-9 + 4e-11 * m + 2e-14 * cells)
-    if seconds * FEWEST_DRAWS > MOST_SECONDS:
-        return 0
-    return int(np.clip(AIM_SECONDS / seconds, FEWEST_DRAWS, MOST_DRAWS))
+    levels = column_quantiles(found, LATER_QUANTILE)
+    levels[0] = column_quantiles(found[:, 0], FIRST_QUANTILE)
+    mean, sd = found.mean(axis=0), found.std(axis=0)
+    far = mean + sd * max(BEYOND_EXTREME * divide_or_zero(found - mean, sd).max(), FAR_DEVIATIONS)
+    return levels + ROUNDING, far + ROUNDING
 
 
 def _permuted(columns: Floats, weights: Floats | None, draws: int, rng: Generator) -> Floats:
-    """Centered tables (draws × p × n), with each variable's values in an order of their own.
+    """Return centered tables (draws × p × n), with each variable's values in an order of their own.
 
     A shuffled column rotated by a random amount is again a shuffled column, and rotating is only a copy.
     """
     p, n = columns.shape
-    shuffles = -(-draws // min(n, 50))  # a short column has few rotations
+    shuffles = ceil(draws / min(n, ROTATIONS_PER_SHUFFLE))  # A short column has few rotations.
     shuffled = rng.permuted(np.broadcast_to(columns, (shuffles, p, n)), axis=2)
     rotations = sliding_window_view(np.tile(shuffled, 2), n, axis=2)
     tables: Floats = rotations[np.arange(draws)[:, None] % shuffles, np.arange(p), rng.integers(n, size=(draws, p))]
@@ -96,16 +125,18 @@ def _permuted(columns: Floats, weights: Floats | None, draws: int, rng: Generato
 
 
 def _simulated(p: int, dof: float, draws: int, rng: Generator) -> Floats:
-    """Bartlett's triangular factors (draws × p × m), which have the cross-products of whole normal tables."""
-    diagonal = np.arange(min(int(np.ceil(dof)), p))
+    """Return Bartlett's triangular factors (draws × p × m), which have the cross-products of whole normal tables."""
+    diagonal = np.arange(min(ceil(dof), p))
     factors = np.tril(rng.standard_normal((draws, p, len(diagonal))))
-    factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(np.maximum(dof - diagonal, 0.5), (draws, len(diagonal))))
+    chi_squares = rng.chisquare(np.maximum(dof - diagonal, FEWEST_DOF), (draws, len(diagonal)))
+    factors[:, diagonal, diagonal] = np.sqrt(chi_squares)
     return factors
 
 
 def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
-    """Of each table (variables in rows), after giving its variables these variances. Largest first."""
-    if tables.shape[1] <= tables.shape[2]:
+    """Return each table's eigenvalues, largest first, after giving its variables these variances."""
+    _, p, n = tables.shape
+    if p <= n:
         products = tables @ tables.mT
         factors = divide_or_zero(np.sqrt(variances), np.sqrt(np.einsum("bii->bi", products)))
         products *= factors[:, :, None] * factors[:, None, :]
@@ -115,20 +146,19 @@ def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
     return np.asarray(np.linalg.eigvalsh(products)[:, ::-1], dtype=float)
 
 
-def _kurtosis(sample: PreparedBlock | None, model: Model) -> float:
-    """The variables' excess kurtosis, averaged as their variances count in the noise. Without rows, a normal's 0."""
+def _excess_kurtosis(model: Model, sample: PreparedBlock | None) -> float:
+    """Return the variables' excess kurtosis, averaged as their variances count in the noise. Without rows it is 0."""
     if sample is None:
         return 0.0
-    squares, variances = sample.z**2 / model.total_variance, model.variances / model.total_variance
-    return max(float(np.vdot(squares, squares) / len(squares) / (variances @ variances)) - 3, 0.0)
+    squares, shares = sample.z**2 / model.total_variance, model.variances / model.total_variance
+    return max(float(np.vdot(squares, squares) / len(squares) / (shares @ shares)) - 3, 0.0)
 
 
-def _asymptotic(model: Model, variances: Floats, sample: PreparedBlock | None) -> NoiseLevels:
-    dof = effective_rows(model) - 1
-    places, spacings = usual_spectrum(variances, dof, count_components(model))
-    margins = np.where(np.arange(len(places)) == 0, FIRST_MARGIN, LATER_MARGIN)
+def _asymptotic_levels(shares: Floats, dof: float, m: int, kurtosis: float) -> tuple[Floats, Floats]:
+    """Return the usual and the far levels by random matrix theory, as shares of the total variance."""
+    places, spacings = typical_eigenvalues(shares, dof, m)
+    margins = np.where(np.arange(m) == 0, FIRST_MARGIN, LATER_MARGIN)
     # Heavy tails make some rows longer than others, which moves the spectrum out.
-    widening = 1.5 * _kurtosis(sample, model) / np.sqrt(dof * (dof + 1 / (variances @ variances)))
-    unit = model.total_variance * (1 + widening)
-    levels, far = (places + margin * spacings + ROUNDING for margin in (margins, FAR_MARGIN))
-    return NoiseLevels("asymptotic", 0, levels * unit, far * unit)
+    widening = 1 + KURTOSIS_EFFECT * kurtosis / np.sqrt(dof * (dof + 1 / (shares @ shares)))
+    levels, far = places + margins * spacings, places + FAR_MARGIN * spacings
+    return (levels + ROUNDING) * widening, (far + ROUNDING) * widening

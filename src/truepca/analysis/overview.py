@@ -3,65 +3,78 @@
 It may take a fifth of the time that reading and fitting took, or a moment on a small table.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from truepca.analysis import time_budget
-from truepca.analysis.common import remembered
-from truepca.analysis.component_readings import Reading, read, read_at_face_value
-from truepca.analysis.full_spectrum import is_truncated
-from truepca.analysis.influence import influence, sampled_influence
-from truepca.analysis.retention import Retention, components_to_keep, parallel_analysis, retention
-from truepca.analysis.shapes import shapes
-from truepca.analysis.stability import RESAMPLES, intervals, stability
-from truepca.analysis.used_rows import row_sample
-from truepca.base import InputError, Notice
+from truepca.analysis.component_readings import Reading, read_at_face_value, read_components
+from truepca.analysis.full_spectrum import count_with_variance, is_truncated
+from truepca.analysis.influence import influence_notices, sampled_influence_notices
+from truepca.analysis.retention import Retention, components_to_keep, quick_recommendation, retention
+from truepca.analysis.shapes import shape_notices
+from truepca.analysis.stability import RESAMPLES, bootstrap_intervals, stability
+from truepca.analysis.used_rows import draw_sample, row_sample
+from truepca.base import Notice, UnavailableError
+from truepca.model.caching import cached
 from truepca.model.result import Model
 from truepca.printing import Printable
 
-MOST_READ, MOST_READ_THOROUGHLY = 5, 50
-FEWEST_RESAMPLES, MOST_RESAMPLES = 50, 100  # when the rows are only sampled
+MOST_READ, MOST_READ_THOROUGHLY = 5, 50  # The first number of sentences fits on the default screen.
+# A reading from a sample of the rows needs the first number of resamples, and gains little past the second.
+FEWEST_RESAMPLES, MOST_RESAMPLES = 50, 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Overview(Printable):
+    """An overview gives the conclusions of the default screen, and says what it left out."""
+
     recommended: int | None  # by parallel analysis
     retention: Retention | None
     readings: tuple[Reading, ...]
     notices: tuple[Notice, ...]  # beyond those of the fit itself
     caveats: tuple[str, ...]  # sentences on what could not be done at any cost
-    deferred: tuple[str, ...]  # what `thorough` would add
+    deferred: tuple[str, ...]  # what a thorough overview would add
 
 
 def overview(model: Model, *, n_components: int | None = None, thorough: bool = False) -> Overview:
-    """Reads `n_components` if given, or else all of a truncated fit, or else those recommended. Never refuses."""
-    return _overview(model, n_components or (len(model.eigenvalues) if is_truncated(model) else None), thorough)
+    """Return an overview of so many components, or else of all of a truncated fit, or else of those recommended.
+
+    A part that does not apply to this fit becomes a caveat. A thorough overview takes whatever time it needs.
+    """
+    if n_components is None and is_truncated(model):
+        n_components = len(model.eigenvalues)
+    return _cached_overview(model, n_components, thorough)
 
 
-@remembered
-def _overview(model: Model, n_components: int | None, thorough: bool) -> Overview:
-    work = _Work(model, thorough)
-    work.attempt(work.count)
-    k = n_components or (components_to_keep(model) if work.retention else 1)
-    k = min(k, model.rank, len(model.eigenvalues))
+@cached
+def _cached_overview(model: Model, n_components: int | None, thorough: bool) -> Overview:
+    draft = _OverviewDraft(model, thorough)
+    draft.recommend()
+    if not n_components:
+        n_components = 1 if draft.retention is None else components_to_keep(model)
+    k = min(n_components, count_with_variance(model))
     shown = min(k, MOST_READ_THOROUGHLY if thorough else MOST_READ)
-    work.attempt(work.read, shown)
-    if work.readings and shown < k and not thorough:
-        work.deferred.append(f"the reading of the components after PC{shown}")
-    work.attempt(work.check, shown)
-    return Overview(
-        work.recommended, work.retention, work.readings, tuple(work.notices), tuple(work.caveats), tuple(work.deferred)
-    )
+    with draft.caveat_if_unavailable():
+        draft.read(shown)
+    if draft.readings and shown < k and not thorough:
+        draft.deferred.append(f"the reading of the components after PC{shown}")
+    if model.rows is not None:
+        with draft.caveat_if_unavailable():
+            draft.check_influence(shown)
+        draft.check_shapes()
+    return draft.finished()
 
 
-class _Work:
-    """The steps of an overview, each taken in the fullest form that the remaining time allows."""
+class _OverviewDraft:
+    """A draft gathers the parts of an overview, each in the fullest form that the remaining time allows."""
 
     def __init__(self, model: Model, thorough: bool) -> None:
         self.model, self.thorough = model, thorough
-        self.seconds = time_budget.allowance(model)
+        self.time_left = time_budget.allowance(model)
+        self.sample = draw_sample(model) if thorough and model.rows is not None else row_sample(model)
         self.recommended: int | None = None
         self.retention: Retention | None = None
         self.readings: tuple[Reading, ...] = ()
@@ -69,26 +82,33 @@ class _Work:
         self.caveats: list[str] = []
         self.deferred: list[str] = []
 
-    def attempt(self, step: Callable[..., None], *arguments: int) -> None:
-        """A step that must refuse becomes a caveat, and the others go on."""
-        try:
-            step(*arguments)
-        except InputError as refusal:
-            if str(refusal) not in self.caveats:
-                self.caveats.append(str(refusal))
+    def finished(self) -> Overview:
+        caveats = tuple(dict.fromkeys(self.caveats))
+        return Overview(
+            self.recommended, self.retention, self.readings, tuple(self.notices), caveats, tuple(self.deferred)
+        )
 
-    def afford(self, seconds: float) -> bool:
-        if seconds > self.seconds:
+    @contextmanager
+    def caveat_if_unavailable(self) -> Iterator[None]:
+        """Turn a part that does not apply into a caveat, so that the other parts go on."""
+        try:
+            yield
+        except UnavailableError as reason:
+            self.caveats.append(str(reason))
+
+    def try_to_spend(self, time: float) -> bool:
+        """Return whether a step of this cost is to be taken, and take its time from what is left."""
+        if time > self.time_left:
             return self.thorough
-        self.seconds -= seconds
+        self.time_left -= time
         return True
 
-    def count(self) -> None:
-        self.recommended = parallel_analysis(
-            self.model, self.model.eigenvalues
-        )  # the fit's own eigenvalues often settle it
-        cost = time_budget.all_eigenvalues(self.model)
-        if (self.thorough or not cost or self.recommended is None) and self.afford(cost):
+    def recommend(self) -> None:
+        """Find the number of components to keep, with every other rule's answer if that comes cheaply."""
+        self.recommended = quick_recommendation(self.model)
+        cost = time_budget.remaining_eigenvalues(self.model)
+        wanted = self.thorough or cost == 0 or self.recommended is None
+        if wanted and self.try_to_spend(cost):
             self.retention = retention(self.model)
             self.recommended = self.retention.recommended
             if self.recommended is None:
@@ -97,35 +117,38 @@ class _Work:
             self.deferred.append("the number of components to keep")
 
     def read(self, k: int) -> None:
+        """Read k components, with intervals from every row, or else from the sample."""
         model = self.model
         if model.rows is None:
             self.readings = read_at_face_value(model, k)
             self.caveats.append("Without the rows there are no intervals, so the loadings are read at face value.")
             return
         spare, each = time_budget.spare_components(model, k), time_budget.one_resample(model, k)
-        if self.afford(spare + time_budget.one_pass(model, k) + RESAMPLES * each):
-            self.readings = read(model, stability(model, k))
+        if self.try_to_spend(spare + time_budget.one_pass(model, k) + RESAMPLES * each):
+            self.readings = read_components(model, stability(model, k))
             return
-        sample, resamples = row_sample(model), int(np.clip((self.seconds - spare) / each, 0, MOST_RESAMPLES))
-        if sample is None or resamples < FEWEST_RESAMPLES:
+        resamples = int(np.clip((self.time_left - spare) / each, 0, MOST_RESAMPLES))
+        if self.sample is None or resamples < FEWEST_RESAMPLES:
             self.deferred.append("the reading of the components")
         else:
-            self.seconds -= spare + resamples * each
-            self.readings = read(model, intervals(model, k, sample, resamples))
+            self.time_left -= spare + resamples * each
+            self.readings = read_components(model, bootstrap_intervals(model, k, self.sample, resamples))
 
-    def check(self, k: int) -> None:
+    def check_influence(self, k: int) -> None:
+        """Look for a few rows that sway the first k components, among all rows or else by the sample."""
         model = self.model
-        if model.rows is None:
-            return
-        sample = row_sample(model) or (model.rows.sample() if self.thorough else None)
         cost = time_budget.one_pass(model, k) + time_budget.spare_components(model, k)
-        cost += 0 if self.retention else time_budget.all_eigenvalues(model)
-        if cost < time_budget.MOMENT / 10 or self.afford(cost):
-            self.notices += influence(model, k)
-        else:
-            self.notices += [] if sample is None else sampled_influence(model, k, sample)
-            self.deferred.append("the search for rows that turn a component")
-        if sample is None:
+        if self.retention is None:
+            cost += time_budget.remaining_eigenvalues(model)  # The limit of Q needs them.
+        if cost < time_budget.NEGLIGIBLE or self.try_to_spend(cost):
+            self.notices += influence_notices(model, k)
+            return
+        if self.sample is not None:
+            self.notices += sampled_influence_notices(model, k, self.sample)
+        self.deferred.append("the search for rows that turn a component")
+
+    def check_shapes(self) -> None:
+        if self.sample is None:
             self.deferred.append("the checks for skewness and curves")
         else:
-            self.notices += shapes(model, sample)
+            self.notices += shape_notices(self.model, self.sample)

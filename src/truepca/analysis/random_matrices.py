@@ -9,53 +9,73 @@ from numpy.typing import NDArray
 
 from truepca.base import Floats, Ints
 
-SINGLY = 32  # leading eigenvalues, and variances, that are each treated by themselves; later ones go in runs
+Complexes = NDArray[np.complex128]
+
+# The leading eigenvalues and variances are each treated by themselves. Later ones change slowly, so a few serve.
+LEADING = 32
+LATER_EIGENVALUES, LATER_VARIANCES = 30, 60
+SMALLEST_VARIANCE = 1e-30  # Beside a total of 1, a smaller one changes nothing, and its square could underflow.
+OWNED = 0.8  # With this concentration on one variable, an eigenvalue is that variable's and not one of the bulk.
+FEWEST_BISECTIONS, NEWTON_STEPS = 16, 6  # More would move an eigenvalue by only a small part of its spacing.
 
 
-def usual_spectrum(variances: Floats, n: float, m: int) -> tuple[Floats, Floats]:
-    """Where each of m eigenvalues usually lies with n degrees of freedom, and the scale on which it wanders."""
-    d, copies = _in_runs(np.sort(variances)[::-1].clip(1e-30))
-    ranks = _thinned(min(m, int(n)), 30)
-    floor = d.min() / 100
-    reach = np.arcsinh((d.max() + np.sqrt(copies @ d**2 / n)) / floor)
-    low, high = np.full(len(ranks), -reach), np.full(len(ranks), reach)
-    for _ in range(16 + int(np.log2(reach * np.sqrt(n) / 100 + 1))):  # a bisection over every order of magnitude
-        middle = (low + high) / 2
-        u = _lifted(floor * np.sinh(middle), d, copies / n)
-        above = (n - copies.sum()) * np.angle(u[:, 0]) + (np.angle(u - d) + (d / (u - d)).imag) @ copies
-        beyond = above / np.pi < ranks + 0.5
-        low, high = np.where(beyond, low, middle), np.where(beyond, middle, high)
-    places = (u[:, 0] * (1 + d / (u - d) @ copies / n)).real
-    spacings = np.pi * np.abs(u[:, 0]) ** 2 / (n * u[:, 0].imag)
+def typical_eigenvalues(variances: Floats, dof: float, m: int) -> tuple[Floats, Floats]:
+    """Return where each of the first m eigenvalues usually lies, and the spacing by which it wanders."""
+    d, copies = _averaged_runs(np.sort(variances)[::-1].clip(SMALLEST_VARIANCE))
+    ranks = _thinned_positions(min(m, int(dof)), LATER_EIGENVALUES)
+    u = _solve_for_ranks(ranks, d, copies, dof)
+    in_bulk = (u[:, 0] * (1 + d / (u - d) @ copies / dof)).real
+    spacings = np.pi * np.abs(u[:, 0]) ** 2 / (dof * u[:, 0].imag)
+
     # The variances are given, so an eigenvalue that belongs to one variable stays where the others push it.
     parts = np.abs(d / (u - d)) ** 2
-    own, owner = parts**2 @ copies / (parts @ copies) ** 2, d[parts.argmax(axis=1), None]
-    pushed = owner[:, 0] * (1 + d / np.where(owner == d, np.inf, owner - d) @ copies / n)
-    places, spacings = np.where(own > 0.8, pushed, places), spacings * np.sqrt((1 - own).clip(1e-15))
+    concentration = parts**2 @ copies / (parts @ copies) ** 2
+    owner = d[parts.argmax(axis=1), None]
+    pushed = owner[:, 0] * (1 + d / np.where(owner == d, np.inf, owner - d) @ copies / dof)
+    places = np.where(concentration > OWNED, pushed, in_bulk)
+    spacings *= np.sqrt((1 - concentration).clip(1e-15))
     return np.interp(np.arange(m), ranks, places), np.interp(np.arange(m), ranks, spacings)
 
 
-def _lifted(x: Floats, d: Floats, shares: Floats) -> NDArray[np.complex128]:
-    """A column of u = x + iy, by Newton's method on y². Between the parts of the spectrum, y is nearly 0."""
+def _solve_for_ranks(ranks: Ints, d: Floats, copies: Floats, dof: float) -> Complexes:
+    """Return a column of the u that have so many eigenvalues above them.
+
+    The bisection is over the arcsinh of the real part, so that it covers every order of magnitude.
+    """
+    resolution = d.min() / 100
+    reach = np.arcsinh((d.max() + np.sqrt(copies @ d**2 / dof)) / resolution)
+    low, high = np.full(len(ranks), -reach), np.full(len(ranks), reach)
+    for _ in range(FEWEST_BISECTIONS + int(np.log2(reach * np.sqrt(dof) / 100 + 1))):
+        middle = (low + high) / 2
+        u = _with_imaginary_part(resolution * np.sinh(middle), d, copies / dof)
+        above = (dof - copies.sum()) * np.angle(u[:, 0]) + (np.angle(u - d) + (d / (u - d)).imag) @ copies
+        too_high = above / np.pi < ranks + 0.5
+        low, high = np.where(too_high, low, middle), np.where(too_high, middle, high)
+    return u
+
+
+def _with_imaginary_part(x: Floats, d: Floats, shares: Floats) -> Complexes:
+    """Return a column of u = x + iy, by Newton's method on y². Between the parts of the spectrum, y is nearly 0."""
     squares, terms = (x[:, None] - d) ** 2, shares * d**2
-    least = 1e-18 * (x**2 + d.min() ** 2)
-    height = np.maximum((terms - squares).max(axis=1), least)
-    for _ in range(6):
-        inverse = 1 / (squares + height[:, None])
+    nearly_zero = 1e-18 * (x**2 + d.min() ** 2)
+    y_squared = np.maximum((terms - squares).max(axis=1), nearly_zero)
+    for _ in range(NEWTON_STEPS):
+        inverse = 1 / (squares + y_squared[:, None])
         total = inverse @ terms
-        height = np.maximum(height + total * (total - 1) / (inverse**2 @ terms), least)
-    return np.asarray(x + 1j * np.sqrt(height))[:, None]
+        y_squared = np.maximum(y_squared + total * (total - 1) / (inverse**2 @ terms), nearly_zero)
+    return np.asarray(x + 1j * np.sqrt(y_squared))[:, None]
 
 
-def _in_runs(ordered: Floats) -> tuple[Floats, Floats]:
-    """The means of runs of nearly equal variances, and their lengths."""
-    starts = _thinned(len(ordered), 60)
-    starts = starts[np.diff(ordered[starts], prepend=np.inf) < 0]
-    copies = np.diff(starts, append=len(ordered)).astype(float)
-    return np.add.reduceat(ordered, starts) / copies, copies
+def _averaged_runs(descending: Floats) -> tuple[Floats, Floats]:
+    """Return the means of runs of nearly equal variances, and the runs' lengths."""
+    starts = _thinned_positions(len(descending), LATER_VARIANCES)
+    starts = starts[np.diff(descending[starts], prepend=np.inf) < 0]
+    lengths = np.diff(starts, append=len(descending)).astype(float)
+    return np.add.reduceat(descending, starts) / lengths, lengths
 
 
-def _thinned(size: int, later: int) -> Ints:
-    """Positions below `size`: the first few, then `later` at growing distances."""
-    spread = np.geomspace(min(SINGLY, size), size, later).round().astype(int) - 1
-    return np.array(sorted({*range(min(SINGLY, size)), *spread.tolist()}))
+def _thinned_positions(size: int, later: int) -> Ints:
+    """Return positions below `size`: all of the leading ones, and then `later` more at growing distances."""
+    leading = min(LEADING, size)
+    spread = np.geomspace(leading, size, later).round().astype(int) - 1
+    return np.array(sorted({*range(leading), *spread.tolist()}))

@@ -1,139 +1,138 @@
 """The PCA of many reweightings of a table, after one pass over it.
 
 Rows are summed in groups. Any number of copies of each group is then a table whose moments are a weighted sum.
-With many variables, only the cross-products with a few leading scores are kept. Solving within those scores
-(Rayleigh-Ritz) gives the leading components, and a p × p matrix is never formed.
+With many variables, only the cross-products with a few leading scores are kept. Solving within those scores gives the
+leading components, and a p × p matrix is never formed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 
+from truepca.analysis.applicability import require_classical
 from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.full_spectrum import count_components, with_components
+from truepca.analysis.rescaling import rescaling_factors
+from truepca.analysis.sample_size import row_weights
 from truepca.analysis.sparse_rows import sparse_rows
 from truepca.analysis.used_rows import joined_blocks, require_rows, weights_of
 from truepca.base import Floats, Ints
+from truepca.linalg.constancy import variances_from_sums
+from truepca.linalg.sums import SummedSolutions, pca_from_sums
 from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.result import Model
+from truepca.preparation import Preparation
 
-MOST_WHOLE_VARIABLES = 40
-SPARE_COMPONENTS, FEWEST_SPARE = 10, 4  # the last component asked for mixes with those just after it
-CONSTANT = 1e-12  # of its mean square: a variable with less variance than this is constant in a resample
+MOST_WHOLE_VARIABLES = 40  # Up to this many, solving the whole matrix is as quick as solving within a few scores.
+# The last component asked for mixes with those just after it, so some more are solved. The fit's own serve if it has
+# the fewest to spare, since a few more are not worth a second fit.
+SPARE_COMPONENTS, FEWEST_SPARE = 10, 4
 
 
 @dataclass(frozen=True)
-class Solutions:
-    """m components of each of b tables, largest first."""
+class Membership:
+    """A membership lists which rows of a block go into which groups, and with what weight. A row may be in several."""
 
-    eigenvalues: Floats  # b × m
-    total: Floats  # b
-    frame: Floats  # b × p × m
-    turn: Floats | None = None  # b × m × m: the loadings are frame @ turn, which is often not worth forming
+    rows: Ints
+    groups: Ints
+    weights: Floats
 
-    def loadings(self, combination: Floats) -> Floats:
-        """loadings @ combination."""
-        return self.frame @ (combination if self.turn is None else self.turn @ combination)
+    def by_group(self) -> Iterator[tuple[int, Ints, Floats]]:
+        """Yield each group that has members, with their rows and weights."""
+        order = np.argsort(self.groups, kind="stable")
+        present, starts = np.unique(self.groups[order], return_index=True)
+        for group, members in zip(present.tolist(), np.split(order, starts[1:]), strict=False):
+            yield group, self.rows[members], self.weights[members]
 
-    def overlap(self, axes: Floats) -> Floats:
-        """axesᵀ @ loadings."""
-        return axes.T @ self.frame if self.turn is None else axes.T @ self.frame @ self.turn
+
+# Given the positions in the table and the weights of a block's rows, a grouping returns their membership.
+Grouping = Callable[[Ints, Floats], Membership]
 
 
 @dataclass(frozen=True)
 class GroupSums:
-    """Weighted sums over each of g groups of prepared rows z."""
+    """These are weighted sums over each of g groups of prepared rows z."""
 
-    scale: bool
+    preparation: Preparation
     basis: Floats | None  # p × m, giving scores of unit variance; None stands for the variables themselves
-    weight: Floats  # g
-    sums: Floats  # g × p
-    squares: Floats  # g × p
-    cross: Floats  # g × p × m: Σ w·z·(z @ basis)
-
-    def add(self, piece: PreparedBlock, labels: Ints) -> None:
-        order = np.argsort(labels, kind="stable")
-        z, weights = piece.z[order], weights_of(piece)[order]
-        weighted = z if piece.weights is None else z * weights[:, None]
-        scores = z if self.basis is None else z @ self.basis
-        present, starts = np.unique(labels[order], return_index=True)
-        self.weight[present] += np.add.reduceat(weights, starts)
-        for group, rows in zip(present, map(slice, starts, [*starts[1:], None]), strict=True):
-            self.sums[group] += weights[rows] @ z[rows]
-            self.squares[group] += np.einsum("ij,ij->j", weighted[rows], z[rows])
-            self.cross[group] += weighted[rows].T @ scores[rows]
+    weight: Floats  # g: Σw
+    sums: Floats  # g × p: Σw·z
+    squares: Floats  # g × p: Σw·z²
+    cross: Floats  # g × p × m: Σw·z·(z @ basis)
 
     def moments(self, copies: Floats) -> tuple[Floats, Floats]:
-        """The variances (b × p) and covariances with the basis (b × p × m), given copies (b × g) of each group."""
+        """Return the variances (b × p) and covariances with the basis (b × p × m) of b × g copies of the groups."""
         copies = divide_or_zero(copies, (copies @ self.weight)[:, None])
-        mean, squares = copies @ self.sums, copies @ self.squares
+        mean = copies @ self.sums
+        mean_scores = mean if self.basis is None else mean @ self.basis
         cross = np.tensordot(copies, self.cross, axes=1)
-        cross -= mean[:, :, None] * (mean if self.basis is None else mean @ self.basis)[:, None, :]
-        variances = squares - mean**2
-        return np.where(variances > CONSTANT * squares, variances, 0.0), cross
+        cross -= mean[:, :, None] * mean_scores[:, None, :]
+        return variances_from_sums(mean, copies @ self.squares), cross
 
-    def solve(self, variances: Floats, cross: Floats) -> Solutions:
-        """The PCA of each table with these moments. A variable that is constant in one takes no part in it."""
-        factor = divide_or_zero(np.ones(1), np.sqrt(variances.clip(0))) if self.scale else (variances > 0).astype(float)
-        total = (variances * factor**2).sum(axis=1)
-        if self.basis is None:
-            eigenvalues, vectors = _eigen(cross * factor[:, :, None] * factor[:, None, :])
-            return Solutions(eigenvalues, total, vectors)
-        spread, axes = _eigen(self.basis.T @ cross)
-        whitening = axes * divide_or_zero(np.ones(1), np.sqrt(spread) * (spread > 1e-10 * spread[:, :1]))[:, None, :]
-        # Times `whitening`, these are covariances with uncorrelated scores of variance 1.
-        frame = cross * factor[:, :, None]
-        eigenvalues, turn = _eigen(whitening.mT @ (frame.mT @ frame) @ whitening)
-        return Solutions(eigenvalues, total, frame, whitening @ divide_or_zero(turn, np.sqrt(eigenvalues)[:, None, :]))
+    def solve(self, variances: Floats, cross: Floats) -> SummedSolutions:
+        """Return the PCA of each table with these moments, scaled afresh as the recipe says."""
+        return pca_from_sums(variances, cross, rescaling_factors(self.preparation, variances), self.basis)
 
-    def along(self, vectors: Floats) -> Floats:
-        """Each group's sum of squared scores (g × k) on components that lie within the basis."""
-        inner = vectors if self.basis is None else dual(self.basis).T @ vectors
-        squares: Floats = np.einsum("gpk,pk->gk", self.cross @ inner, vectors)
+    def squared_scores(self, loadings: Floats) -> Floats:
+        """Return each group's sum of squared scores (g × k) on components that lie within the basis."""
+        coordinates = loadings if self.basis is None else scaled_loadings_of(self.basis).T @ loadings
+        squares: Floats = np.einsum("gpk,pk->gk", self.cross @ coordinates, loadings)
         return squares
+
+    def with_last_shared_out(self) -> "GroupSums":
+        """Return the sums of all groups but the last, each with an equal part of the last one's."""
+        fields = (self.weight, self.sums, self.squares, self.cross)
+        return GroupSums(self.preparation, self.basis, *(sums[:-1] + sums[-1] / (len(sums) - 1) for sums in fields))
 
 
 def solved_width(model: Model, k: int) -> int:
-    """How many components of each resample are found, for the sake of the first k: p when that is cheaper."""
+    """Return how many components of each resample are solved for the sake of the first k, or p if that is cheaper."""
     p, m = len(model.variables), min(k + SPARE_COMPONENTS, count_components(model))
     if k + FEWEST_SPARE <= len(model.eigenvalues) < m:
-        m = len(model.eigenvalues)  # a few more are not worth a second fit
+        m = len(model.eigenvalues)
     return p if p <= max(MOST_WHOLE_VARIABLES, 2 * m) else m
 
 
-def sum_by_group(
-    model: Model, k: int, g: int, assign: Callable[[Ints], Ints], sample: PreparedBlock | None = None
-) -> GroupSums:
-    """Sum the rows, or a sample, with enough detail to find k components. `assign` gives positions their groups."""
-    rows, p, m = require_rows(model, "Resampling needs"), len(model.variables), solved_width(model, k)
-    basis = None if m == p else _basis(with_components(model, m), m)
+def sum_by_group(model: Model, k: int, g: int, grouping: Grouping, sample: PreparedBlock | None = None) -> GroupSums:
+    """Return the sums of the rows, or of a sample, in g groups and in enough detail to find k components."""
+    rows = require_rows(model, "Resampling needs")
+    require_classical(model, "Intervals and the influence of rows")
+    p, m = len(model.variables), solved_width(model, k)
+    basis = None if m == p else _unit_score_basis(with_components(model, m), m)
     cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
-    groups = GroupSums(model.scale, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
+    totals = GroupSums(model.preparation, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
     if sample is None and basis is not None and (sparse := sparse_rows(model)):
-        labels, scores = assign(rows.used), rows.project(basis)
-        for i in range(g):
-            groups.weight[i], groups.sums[i], groups.squares[i], cross[i] = sparse.sums(labels == i, scores)
-        return groups
+        scores = rows.project(basis)
+        for group, members, weights in grouping(rows.used, row_weights(model)).by_group():
+            totals.weight[group] = weights.sum()
+            totals.sums[group], totals.squares[group], cross[group] = sparse.sums(members, weights, scores[members])
+        return totals
     # The products are too small for BLAS's own threads, which only spin.
-    with one_blas_thread() if (model.n_used or 0) * p > WORTH_A_THREAD else nullcontext():
-        for piece in joined_blocks(rows.blocks()) if sample is None else [sample]:
-            groups.add(piece, assign(piece.positions))
-    return groups
+    with one_blas_thread() if rows.moments.count * p > WORTH_A_THREAD else nullcontext():
+        for block in joined_blocks(rows) if sample is None else [sample]:
+            _add_block(totals, block, grouping(block.positions, weights_of(block)))
+    return totals
 
 
-def dual(basis: Floats) -> Floats:
-    """The scaled loadings that a basis was made from."""
+def _add_block(totals: GroupSums, block: PreparedBlock, membership: Membership) -> None:
+    scores = None if totals.basis is None else block.z @ totals.basis
+    for group, members, weights in membership.by_group():
+        z = block.z.take(members, axis=0)
+        weighted = z if (weights == 1).all() else z * weights[:, None]
+        totals.weight[group] += weights.sum()
+        totals.sums[group] += weights @ z
+        totals.squares[group] += np.einsum("ij,ij->j", weighted, z)
+        totals.cross[group] += weighted.T @ (z if scores is None else scores.take(members, axis=0))
+
+
+def scaled_loadings_of(basis: Floats) -> Floats:
+    """Return the scaled loadings that a basis was made from, which are the variables' covariances with its scores."""
     return divide_or_zero(basis, (basis**2).sum(axis=0))
 
 
-def _basis(model: Model, m: int) -> Floats:
-    """A null component has no scores to solve within, and gets a column of zeros."""
+def _unit_score_basis(model: Model, m: int) -> Floats:
+    """Return the vectors that give the first m scores variance 1. A null component gets a column of zeros."""
     return divide_or_zero(model.loadings[:, :m], np.sqrt(model.eigenvalues[:m]))
-
-
-def _eigen(matrices: Floats) -> tuple[Floats, Floats]:
-    eigenvalues, vectors = np.linalg.eigh(matrices)
-    return eigenvalues[:, ::-1].clip(0), np.ascontiguousarray(vectors[:, :, ::-1])

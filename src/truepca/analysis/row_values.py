@@ -1,4 +1,4 @@
-"""row_values."""
+"""What is known of each row apart from its variables: its label, and its value in another column."""
 
 from collections.abc import Iterable
 from numbers import Real
@@ -10,37 +10,63 @@ from numpy.typing import NDArray
 from truepca.analysis.used_rows import require_rows
 from truepca.base import InputError, count
 from truepca.model.result import Model
+from truepca.tables.names import as_text
+from truepca.tables.pairing import paired
 from truepca.tables.table import Table
 
 
 def labels_of(table: Table, positions: Iterable[Any], *, locate: bool = False) -> tuple[str, ...]:
-    """What the user calls the rows at these positions. To `locate` one that has no label may mean reading its file."""
+    """Return what the user calls the rows at these positions.
+
+    A row without a label is called by its number. To `locate` it gives its line instead, which may mean reading a file.
+    """
     labels = table.labels()
-    unlabeled = table.place if locate else lambda row: f"row {row + 1:,}"
-    return tuple(unlabeled(i) if labels is None or labels[i] is None else str(labels[i]) for i in map(int, positions))
+
+    def name(position: int) -> str:
+        if labels is not None and labels[position] is not None:
+            return value_text(labels[position])
+        return table.place(position) if locate else f"row {position + 1:,}"
+
+    return tuple(name(int(position)) for position in positions)
+
+
+def value_text(value: object) -> str:
+    """Return a label or a category as text. A whole number stays whole, even if it was stored as a float."""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) <= 2**53 else f"{value:.15g}"
+    return as_text(value)
 
 
 def column_of(model: Model, name: str, values: Any = None) -> NDArray[Any]:
-    """One value for each row used: the table's column of that name, or `values`, given for each row or each row used.
+    """Return one value for each used row, from `values` or else from the table's column of that name.
 
-    Numbers come as float64 with NaN for a gap, and anything else as objects with None.
+    Values with labels are paired with the rows by label. Others are given for each row, or for each row used.
+    Numbers come back as float64 with NaN for a gap, and anything else as objects with None.
     """
     rows = require_rows(model, f"Relating {name} to the components needs")
-    column = np.asarray(rows.table.column(name) if values is None else values)
-    column = column[:, 0] if column.shape[1:] == (1,) else column
-    if column.shape not in ((rows.table.n_rows,), rows.used.shape):
+    table, used = rows.table, rows.used
+    column = np.asarray(table.column(name) if values is None else paired(values, name, table, used))
+    if column.shape[1:] == (1,):
+        column = column[:, 0]
+    if column.shape not in ((table.n_rows,), used.shape):
         raise InputError(
-            f"{name} has shape {column.shape}, but needs one value for each of {count(rows.table.n_rows, 'row')}."
+            f"{name} has shape {column.shape}, but needs one value for each of {count(table.n_rows, 'row')}."
         )
-    if len(column) != len(rows.used):
-        column = column[rows.used]
-    if column.dtype.kind not in "biuf":
-        # A gap is None, or a value such as NaN or pandas' NA that is not plainly equal to itself.
-        cells = [cell if (cell == cell) is True else None for cell in column.tolist()]
-        numeric = all(cell is None or isinstance(cell, Real) for cell in cells)
-        column = np.array(cells, dtype=float if numeric else object)
-    if column.dtype == object:
-        return column
-    if (infinite := np.isinf(column)).any():
-        raise InputError(f"{name} is infinite in {rows.table.place(int(rows.used[infinite.argmax()]))}.")
-    return column.astype(float)
+    column = _numbers_or_objects(column if len(column) == len(used) else column[used])
+    if column.dtype != object and (infinite := np.isinf(column)).any():
+        raise InputError(f"{name} is infinite in {table.place(int(used[infinite.argmax()]))}.")
+    return column
+
+
+def _numbers_or_objects(column: NDArray[Any]) -> NDArray[Any]:
+    if column.dtype.kind in "biuf":
+        return column.astype(float)
+    cells = [None if _is_gap(cell) else cell for cell in column.tolist()]
+    numeric = all(cell is None or isinstance(cell, Real) for cell in cells)
+    return np.array(cells, dtype=float if numeric else object)
+
+
+def _is_gap(cell: object) -> bool:
+    """Return whether this is a value such as NaN or pandas' NA, which is not plainly equal to itself."""
+    equal = cell == cell
+    return not (isinstance(equal, bool | np.bool_) and equal)

@@ -4,29 +4,36 @@ Each limit is passed by one normal row in 40·n, so that 19 in 20 clean tables f
 ordinary rows themselves spread more than normal rows would.
 """
 
-from contextlib import suppress
-from math import erfc, log, sqrt
+from dataclasses import replace
+from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
 
+from truepca.advice import option
+from truepca.analysis.applicability import require_classical
 from truepca.analysis.array_math import column_quantiles
+from truepca.analysis.distributions import beta_quantile, f_quantile, weighted_mean_quantile
 from truepca.analysis.full_spectrum import all_eigenvalues, count_components
 from truepca.analysis.retention import components_to_keep
 from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.used_rows import row_sample
-from truepca.base import Floats, InputError
+from truepca.base import DataChangedError, Floats, UnavailableError
 from truepca.model.result import Limits, Model
 
-FALSE_ALARMS = 0.05  # per table, shared between T² and Q
-MANY = 1e7  # degrees of freedom that leave no uncertainty
-QUARTILE_ERROR = 1.8  # over √n: the relative standard error of the distance from the median to a quartile
-STRAIGHT = 0.85  # with one degree of freedom, the cube root's tail is this much shorter than its quartile suggests
-ROUNDING = 1 + 1e-8
+FALSE_ALARMS = 0.025  # This is the chance that some row of a clean table passes one limit, and there are two limits.
+SPARE_ROWS = 3  # The limit of T² for a new row needs this many rows more than components.
+INFINITE_DOF = 1e7  # So many degrees of freedom leave no uncertainty.
+NEARLY_EQUAL_WEIGHTS = 0.999  # Weights that leave this share of the rows' worth count as equal.
+QUARTILE_ERROR = 1.8  # Divided by √n, this is the relative standard error of the distance from median to quartile.
+QUARTILE_ERRORS_ALLOWED = 3  # So many standard errors are taken off that distance, so normal rows keep their limits.
+TAIL_SHORTENING = 0.85  # With one degree of freedom, the cube root's tail is this much shorter than its quartile says.
+ROUNDING = 1e-8  # A row that lies exactly at its largest possible distance must not pass the limit by rounding.
+NO_VARIANCE = 1e-12  # A smaller share of the total variance is only the rounding of a sum.
 
 
 def t2_and_q(model: Model, z: Floats, n_components: int) -> tuple[Floats, Floats]:
-    """T² = Σ score² / eigenvalue and Q = ‖z − its projection‖², for rows centered and scaled as the model's."""
+    """Return T² = Σ score² / eigenvalue and Q = ‖z − its projection‖² for prepared rows."""
     loadings = model.loadings[:, :n_components]
     scores = z @ loadings
     residuals = scores @ loadings.T
@@ -35,103 +42,91 @@ def t2_and_q(model: Model, z: Floats, n_components: int) -> tuple[Floats, Floats
 
 
 def limits_for_new_rows(model: Model, n_components: int | None = None) -> Limits:
-    """For new rows, which lie farther out than the rows that the components were fitted to."""
-    k, n = components_to_keep(model, n_components), effective_rows(model)
-    if n < k + 3:
-        raise InputError(f"Limits for {k} components need at least {k + 3} rows. Use fewer components.")
-    chance = FALSE_ALARMS / 2 / (model.n_used or n)
-    t2 = k * (n**2 - 1) / (n * (n - k)) * _f_limit(k, n - k, chance)
-    left, copies = _left_over(model, k)
-    if not left.size:
-        return _widened(model, Limits(k, t2, None), chance)
-    # Q is a weighted sum of chi-squares with about h degrees of freedom, and its mean is itself an estimate.
-    h = float((copies @ left) ** 2 / (copies @ left**2))
-    uncertainty = _f_limit(h, h * (n - 1 - k), chance) / _f_limit(h, MANY, chance)
-    overfit = (n + 1) / n * ((n - 1) / (n - 1 - k)) ** 2
-    q = MANY * _mean_limit(left, copies, MANY, chance) * uncertainty * overfit
-    return _widened(model, Limits(k, t2, q * model.total_variance), chance)
+    """Return the limits for new rows, which lie farther out than the rows that the components were fitted to.
+
+    If the data has changed since the fit, they come from the model alone, so that it can still be saved.
+    """
+    try:
+        return _predictive_limits(model, components_to_keep(model, n_components))
+    except DataChangedError:
+        return limits_for_new_rows(replace(model, rows=None), n_components)
 
 
 def limits_for_fitted_rows(model: Model, k: int) -> Limits:
-    """For the fit's own rows.
+    """Return the limits for the fit's own rows.
 
     A normal row's standardized scores point in a uniformly random direction among n − 1, whatever the eigenvalues,
     so T² and Q are each (n − 1)²/n times a randomly weighted mean. That holds for wide tables too.
     """
+    require_classical(model, "The limits of T² and Q")
     n = effective_rows(model)
-    if n < 0.999 * (model.n_used or n):
-        return limits_for_new_rows(model, k)  # a row of little weight is as good as new
-    chance, longest = FALSE_ALARMS / 2 / n, (n - 1) ** 2 / n * ROUNDING
-    t2 = longest * _mean_limit(np.ones(1), np.array([k]), n - 1, chance)
-    left, copies = _left_over(model, k)
-    q = longest * _mean_limit(left, copies, n - 1, chance) * model.total_variance if left.size else None
-    return _widened(model, Limits(k, t2, q), chance)
+    if n < NEARLY_EQUAL_WEIGHTS * (model.n_used or n):
+        return _predictive_limits(model, k)  # A row of little weight is as good as new.
+    chance, largest_t2 = FALSE_ALARMS / n, (n - 1) ** 2 / n * (1 + ROUNDING)
+    t2, q = largest_t2 * beta_quantile(k, n - 1, chance), None
+    shares, copies = _residual_shares(model, k)
+    if shares.size:
+        q = largest_t2 * weighted_mean_quantile(shares, copies, n - 1, chance) * model.total_variance
+    return _widened_to_the_sample(model, Limits(k, t2, q), chance)
 
 
-def _widened(model: Model, normal: Limits, chance: float) -> Limits:
-    """To the limits of the chi-square that has the distances' own median and upper quartile, where those are wider.
+def _predictive_limits(model: Model, k: int) -> Limits:
+    require_classical(model, "The limits of T² and Q")
+    n = effective_rows(model)
+    if n < k + SPARE_ROWS:
+        raise UnavailableError(
+            f"Limits for {k} components need at least {k + SPARE_ROWS} rows. Use fewer with {option('n_components')}."
+        )
+    chance = FALSE_ALARMS / (model.n_used or n)
+    t2, q = k * (n**2 - 1) / (n * (n - k)) * f_quantile(k, n - k, chance), None
+    shares, copies = _residual_shares(model, k)
+    if shares.size:
+        # Q is a weighted sum of chi-squares (Box), and its mean is itself an estimate from rows that were fitted.
+        dof = float((copies @ shares) ** 2 / (copies @ shares**2))
+        if_known = INFINITE_DOF * weighted_mean_quantile(shares, copies, INFINITE_DOF, chance)
+        uncertainty = f_quantile(dof, dof * (n - 1 - k), chance) / f_quantile(dof, INFINITE_DOF, chance)
+        overfit = (n + 1) / n * ((n - 1) / (n - 1 - k)) ** 2
+        q = if_known * uncertainty * overfit * model.total_variance
+    return _widened_to_the_sample(model, Limits(k, t2, q), chance)
+
+
+def _widened_to_the_sample(model: Model, normal: Limits, chance: float) -> Limits:
+    """Return the limits of the chi-squares that have the distances' own median and upper quartile, where wider.
 
     A chi-square's cube root is nearly normal (Wilson and Hilferty). Outliers in under a quarter of the rows hardly
-    move those quantiles, and three standard errors are taken off their distance, so normal rows keep their limits.
+    move those quantiles.
     """
-    sample = None
-    with suppress(InputError):  # data that has changed since the fit should not cost a saved model its limits
-        sample = row_sample(model)
+    sample = row_sample(model)
     if sample is None:
         return normal
     roots = np.cbrt(np.column_stack(t2_and_q(model, sample.z, normal.n_components)))
-    median, sure = column_quantiles(roots, 0.5), max(1 - 3 * QUARTILE_ERROR / sqrt(len(roots)), 0)
-    spread = STRAIGHT * sure * (column_quantiles(roots, 0.75) - median) / NormalDist().inv_cdf(0.75)
-    t2, q = ((median - spread * NormalDist().inv_cdf(chance)) ** 3).tolist()
-    return Limits(normal.n_components, max(normal.t2, t2), normal.q and max(normal.q, q))
+    median, quartile = column_quantiles(roots, 0.5), column_quantiles(roots, 0.75)
+    certain_part = max(1 - QUARTILE_ERRORS_ALLOWED * QUARTILE_ERROR / sqrt(len(roots)), 0)
+    sd = TAIL_SHORTENING * certain_part * (quartile - median) / NormalDist().inv_cdf(0.75)
+    t2, q = ((median - sd * NormalDist().inv_cdf(chance)) ** 3).tolist()
+    return Limits(normal.n_components, max(normal.t2, t2), None if normal.q is None else max(normal.q, q))
 
 
-def _left_over(model: Model, k: int) -> tuple[Floats, Floats]:
-    """The proportions of variance beyond the first k components, and how many components have each."""
-    shares = all_eigenvalues(model) / model.total_variance
-    left = shares[k:][shares[k:] > 0]
+def _residual_shares(model: Model, k: int) -> tuple[Floats, Floats]:
+    """Return the proportions of variance beyond the first k components, and how many components have each."""
+    shares, m = all_eigenvalues(model) / model.total_variance, count_components(model)
+    known = shares[k:][shares[k:] > 0]
     unknown = 1 - shares.sum()
-    if len(shares) == count_components(model) or unknown < 1e-12:
-        return left, np.ones(len(left))
-    typical = np.clip(_typical_share(model, unknown), unknown / (count_components(model) - len(shares)), shares[-1])
-    return np.append(left, typical), np.append(np.ones(len(left)), unknown / typical)
+    if len(shares) == m or unknown < NO_VARIANCE:
+        return known, np.ones(len(known))
+    typical = np.clip(_typical_unknown_share(model, unknown), unknown / (m - len(shares)), shares[-1])
+    return np.append(known, typical), np.append(np.ones(len(known)), unknown / typical)
 
 
-def _typical_share(model: Model, unknown: float) -> float:
-    """Σλ² / Σλ over the components that were not computed, from the products of sampled rows' residuals."""
-    if (sample := row_sample(model)) is None:
-        return 1.0
+def _typical_unknown_share(model: Model, unknown: float) -> float:
+    """Return Σλ² / Σλ over the components that were not computed, from the products of sampled rows' residuals."""
+    sample = row_sample(model)
+    if sample is None:
+        return 1.0  # The largest possible value gives the widest limit.
     z = sample.z / sqrt(model.total_variance)
     residuals = z - z @ model.loadings @ model.loadings.T
     products = (residuals @ residuals.T)[np.triu_indices(len(z), 1)]
     return float(np.mean(products**2) / unknown + unknown / effective_rows(model))
-
-
-def _f_limit(top: float, bottom: float, chance: float) -> float:
-    """The value that Fisher's F exceeds with this chance."""
-    beta = _mean_limit(np.ones(1), np.array([top]), top + bottom, chance)
-    return beta / (1 - beta) * bottom / top
-
-
-def _mean_limit(values: Floats, copies: Floats, total: float, chance: float) -> float:
-    """What Σ value·g² / Σ g² exceeds with this chance, for `total` normal g; the values not listed are 0.
-
-    By the saddlepoint approximation, which keeps its accuracy far out in the tail. Tilting the g toward the
-    large values raises the mean and lowers its chance, so the search is over that tilt.
-    """
-    top = float(values.max())
-    values, copies = np.append(values / top, 0.0), np.append(copies, max(total - copies.sum(), 0.0))
-    low, high, mean = 0.0, 1.0, 1.0
-    for _ in range(45):
-        tilt = (low + high) / 2
-        weights = copies / (1 - tilt * values)
-        mean = float(weights @ values / weights.sum())
-        steps = tilt * (values - mean) / (1 - tilt * mean)
-        r = sqrt(max(float(copies @ np.log1p(-steps)), 0.0))
-        u = sqrt(copies @ (steps / (1 - steps)) ** 2 / 2)
-        likely = r * u == 0 or erfc((r + log(u / r) / r) / sqrt(2)) / 2 > chance
-        low, high = (tilt, high) if likely else (low, tilt)
-    return mean * top
 
 
 distances, limits = t2_and_q, limits_for_new_rows  # old names

@@ -1,4 +1,4 @@
-"""What each step of an overview costs, in seconds on two current cores, and how much it may spend.
+"""What each step of an overview costs, and how much it may spend, in the nanoseconds of `linalg.costs`.
 
 Costs are estimated from the table's shape and never timed, so the same input gives the same screen on any machine.
 """
@@ -9,53 +9,63 @@ from truepca.analysis.full_spectrum import count_components
 from truepca.analysis.resampling import solved_width
 from truepca.analysis.stability import MOST_GROUPS
 from truepca.analysis.used_rows import is_remote
+from truepca.linalg import costs
 from truepca.model.result import Model
 
-MOMENT = 0.04  # allowed however small the table
-SHARE = 0.15  # of a run; the rest of a fifth is for the steps that are always taken
-START = 0.2  # of the program
+LEAST_ALLOWANCE = 40 * costs.MILLISECOND  # Nobody notices this much, however small the table.
+NEGLIGIBLE = LEAST_ALLOWANCE / 10  # A step this cheap is taken even when the allowance is spent.
+SHARE_OF_RUN = 0.15  # The overview may add a fifth to a run, and the rest of that is for the steps always taken.
+PROGRAM_START = 200 * costs.MILLISECOND
 
 
 def allowance(model: Model) -> float:
-    return MOMENT if is_remote(model) else max(MOMENT, SHARE * (START + _fitting(model)))
+    """Return the time that an overview may take."""
+    if is_remote(model):
+        return LEAST_ALLOWANCE
+    return max(LEAST_ALLOWANCE, SHARE_OF_RUN * (PROGRAM_START + _fitting(model)))
 
 
 def one_pass(model: Model, k: int) -> float:
-    return _loading(model) + _cells(model) * (5e-9 + 5e-11 * solved_width(model, k))
+    """Return the cost of summing every row in enough detail to find k components."""
+    return _reading(model) + costs.scoring(_cells(model), solved_width(model, k))
 
 
-def all_eigenvalues(model: Model) -> float:
+def remaining_eigenvalues(model: Model) -> float:
+    """Return the cost of the eigenvalues that the fit did not find."""
     if model.spectrum is not None:
         return 0.0
-    return (
-        3e-11 * count_components(model) ** 3
-        + 4e-8 * count_components(model) ** 2
-        + (_fitting(model) if model.matrix is None else 0)
-    )
+    forming = _fitting(model) if model.matrix is None else 0.0
+    return forming + costs.eigenvalues_only(count_components(model))
 
 
 def spare_components(model: Model, k: int) -> float:
-    """Those that resampling needs beyond the fit's own."""
+    """Return the cost of the components that resampling needs beyond the fit's own."""
     m = solved_width(model, k)
-    return 0.0 if m == len(model.variables) or m <= len(model.eigenvalues) else _fitting(model)
+    if m == len(model.variables) or m <= len(model.eigenvalues):
+        return 0.0
+    return _fitting(model)
 
 
 def one_resample(model: Model, k: int) -> float:
-    p, m = len(model.variables), solved_width(model, k)
-    return 1e-5 + 6e-8 * m**2 * (1 if m == p else 2) + p * m * (1e-8 + 3e-11 * min(model.n_used or 0, MOST_GROUPS))
+    """Return the cost of solving one resample, once the rows have been summed."""
+    return costs.one_resample(len(model.variables), solved_width(model, k), min(model.n_used or 0, MOST_GROUPS))
 
 
-def _cells(model: Model) -> float:
-    return (model.n_used or 0) * len(model.variables)
+def _cells(model: Model) -> int:
+    return 0 if model.rows is None else model.rows.moments.count * len(model.variables)
 
 
-def _loading(model: Model) -> float:
-    """Reading a streamed table once, at the pace of the fastest format. Rows are never fetched from a cluster."""
+def _reading(model: Model) -> float:
+    """Return the cost of reading a streamed table once. Rows are never fetched from a cluster unasked."""
     if is_remote(model):
         return inf
-    return 6e-9 * _cells(model) if model.rows and model.rows.whole is None else 0.0
+    if model.rows is None or model.rows.whole is not None:
+        return 0.0
+    return costs.READ_CELL * _cells(model)
 
 
 def _fitting(model: Model) -> float:
-    stored = getattr(model.rows.table.cells, "nnz", _cells(model)) if model.rows else 0
-    return _loading(model) + stored * (1e-9 + 5e-12 * min(count_components(model), 1_000))
+    if model.rows is None:
+        return 0.0
+    stored = getattr(model.rows.table.cells, "nnz", _cells(model))
+    return _reading(model) + costs.fitting(stored, count_components(model))

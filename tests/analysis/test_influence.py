@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from designs import codes, correlated_groups
+
+import truepca
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize(("n", "rows"), [(40, [3]), (40, [3, 9, 20]), (500, [3, 9])])
+def test_a_few_rows_that_turn_a_component_are_named(scale, n, rows):
+    x = correlated_groups(np.random.default_rng(1), n, 5)
+    x[rows] += np.sqrt(n) * np.array([2, -2, 0, 1, -1])
+    (notice,) = truepca.pca(x, scale=scale).interpret().notices
+    assert notice.code == "influential-rows"
+    assert all(f"row {row + 1}" in notice.message for row in rows)
+
+
+@pytest.mark.parametrize("wild", [99, 1e12])
+def test_one_wild_value_is_named_even_in_a_variable_that_loads_on_nothing(wild):
+    x = correlated_groups(np.random.default_rng(2), 200, 5, 1)
+    x[17, 5] = wild
+    (notice,) = truepca.pca(x).interpret().notices
+    assert "Check x6 in row 18" in notice.message
+
+
+def test_an_outlier_along_a_component_or_a_rare_column_is_no_alarm():
+    x = correlated_groups(np.random.default_rng(2), 200, 5)
+    x[0] = 6
+    assert codes(truepca.pca(np.column_stack([x, np.arange(200) == 8])).interpret()) == []
