@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from truepca.api import audit as api
-from truepca.base import InputError
+from truepca.base import InputError, UnavailableError
 from truepca.claims import file_name
 from truepca.cli.console import show, tell
 from truepca.cli.exit_status import ExitStatus
@@ -106,7 +106,7 @@ def _right_working(result: api.Audit) -> "Steps | None":
     """Return the worked solution, or None if the problem cannot be worked by hand. The verdict stands either way."""
     try:
         return result.steps()
-    except InputError as error:
+    except UnavailableError as error:
         tell(f"No steps: {error}")
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from truepca.cli.console import send
 from truepca.cli.progress_bar import ProgressBar
 from truepca.tables.writing import check_writable
-from truepca.tables.writing.formats import Batch, delimited, table_format, write_table
+from truepca.tables.writing.table_files import Batch, delimited, table_format, write_table
 
 STANDARD_OUTPUT = "-"
 

@@ -19,7 +19,7 @@ from truepca.model.scoring import open_new_rows
 from truepca.present.number_formats import significant
 from truepca.present.score_batches import new_scores
 from truepca.tables import ReadOptions
-from truepca.tables.writing.formats import Batch
+from truepca.tables.writing.table_files import Batch
 
 OUTPUT = OptionGroup(
     "Output",
