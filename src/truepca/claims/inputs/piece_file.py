@@ -18,6 +18,7 @@ from truepca.tables.files.layout import HEAD_LINES
 from truepca.tables.files.matrix_file import read_matrix_file
 from truepca.tables.files.origin import File, locate
 from truepca.tables.files.text import read_text
+from truepca.tables.names import label_texts
 
 _LARGEST_READ_WHOLE = 1_000_000  # bytes; reading every cell's digits takes about a second for each megabyte
 _MOST_HEAD_CELLS = 100_000  # bounds the lines that are examined of a very wide file
@@ -88,8 +89,10 @@ def _read_large(path: Path, file: File, options: ReadOptions) -> NumberTable:
 
 def _labels(table: Table, position: int) -> list[str]:
     """Return as text the column that has this position among those that are not variables."""
-    cells = table.column(table.schema.others[position]).tolist()
-    return ["" if cell is None else shortest_text(cell) for cell in cells]
+    name = table.schema.others[position]
+    if name == table.schema.label_name:  # as is usual, and these take one pass fewer
+        return label_texts(table.labels() or ())
+    return ["" if cell is None else shortest_text(cell) for cell in table.column(name).tolist()]
 
 
 def _first_lines(file: File, options: ReadOptions) -> CellGrid:

@@ -36,14 +36,15 @@ class Token(NamedTuple):
     after_space: bool
 
 
-_TOKEN = re.compile(r"[^\S\n]*(?:" + "|".join(f"(?P<{kind.name}>{kind.value})" for kind in TokenKind) + ")")
+_KINDS = dict(enumerate(TokenKind, 1))  # by the number of their group in the pattern
+_TOKEN = re.compile(r"[^\S\n]*(?:" + "|".join(f"({kind.value})" for kind in TokenKind) + ")")
 
 
 def tokenize(text: str, start: int = 0) -> list[Token]:
     """Return the tokens from a position on. The last is always END, which counts as following a space."""
     tokens = []
     for match in _TOKEN.finditer(text, start):
-        kind = TokenKind[str(match.lastgroup)]
-        position = match.start(kind.name)
-        tokens.append(Token(kind, match[kind.name], position, position > match.start() or kind is TokenKind.END))
+        group = match.lastindex or 0
+        position = match.start(group)
+        tokens.append(Token(_KINDS[group], match[group], position, position > match.start() or position == len(text)))
     return tokens
