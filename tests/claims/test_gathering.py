@@ -184,3 +184,10 @@ def test_a_large_file(tmp_path):
     np.testing.assert_array_equal(piece.values, frame)
     assert piece.rows[-1] == "r59999"
     np.testing.assert_allclose(piece.tolerance_of(slice(100)), 5e-6)
+
+
+@pytest.mark.parametrize("height", [50, 30_000])
+def test_no_number_in_a_piece_is_taken_for_a_missing_code(height):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(height, 2)).round(3), columns=["a", "b"])
+    frame.loc[:9, "a"] = -999
+    assert (read_piece("new_data", frame).values[:10, 0] == -999).all()

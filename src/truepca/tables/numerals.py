@@ -118,6 +118,18 @@ def is_word(text: str) -> bool:
     return text not in MISSING and parse(text) is None
 
 
+def is_rule(cell: str) -> bool:
+    """Return whether a cell is part of a line drawn with dashes, as under a header in Markdown."""
+    return len(cell) > 2 and not cell.strip("-=:+_")  # one or two dashes are a missing mark
+
+
+def counts_up(labels: Sequence[str]) -> bool:
+    """Return whether the labels are 0, 1, 2, ... or 1, 2, 3, ..."""
+    if not labels or labels[0] not in ("0", "1"):
+        return False
+    return all(label == str(i) for i, label in enumerate(labels, int(labels[0])))
+
+
 def kind_of_words(words: Collection[str]) -> str:
     """Return what a column holds whose cells are not real numbers: 'date', 'complex' or 'text'."""
     if not any(word[:1].isalpha() for word in words):

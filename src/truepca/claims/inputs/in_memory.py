@@ -12,8 +12,8 @@ from truepca.claims.layout.cell_grid import table_from_body
 from truepca.claims.layout.headings import is_index_heading
 from truepca.claims.layout.number_table import NumberTable, cell_of, rectangle, shortest_text
 from truepca.claims.numbers.cell_text import with_decimal_points
-from truepca.tables import open_table
-from truepca.tables.table import Table
+from truepca.tables import ReadOptions, Table, open_table
+from truepca.tables.names import label_texts
 
 _MOST_SPELLED_CELLS = 40_000  # of a frame; spelling out more would be felt, and would copy it
 
@@ -40,7 +40,7 @@ def table_from_frame(frame: Any, decimal_mark: str | None) -> NumberTable:
         columns = (frame.name,) if isinstance(frame.name, str) else None
         return replace(table_from_frame(frame.to_frame(), decimal_mark), columns=columns, flat=True)
     if not isinstance(frame, Mapping) and np.prod(getattr(frame, "shape", np.inf)) > _MOST_SPELLED_CELLS:
-        return table_from_data(open_table(frame))
+        return table_from_data(frame, ReadOptions(decimal=decimal_mark))
     if is_pandas:
         return _from_pandas(frame, decimal_mark)
     if not isinstance(frame, Mapping):
@@ -51,12 +51,17 @@ def table_from_frame(frame: Any, decimal_mark: str | None) -> NumberTable:
     return _from_columns([_as_list(column) for column in frame.values()], names, None, decimal_mark)
 
 
-def table_from_data(table: Table) -> NumberTable:
-    """Return the variables and row labels of a table that was opened as data."""
+def table_from_data(source: Any, options: ReadOptions) -> NumberTable:
+    """Return the variables and row labels of a source that is opened as data is. No number counts as a missing code."""
+    table = open_table(source, options=replace(options, keep_codes=True))
     numbers = NumberTable.from_array(all_values(table))
-    labels = table.labels()
-    rows = None if labels is None else list(map(str, labels))
-    return replace(numbers, rows=rows, columns=table.variables if table.schema.named else None)
+    schema, labels = table.schema, table.labels()
+    return replace(
+        numbers,
+        rows=None if labels is None else label_texts(labels),
+        columns=table.variables if schema.named else None,
+        ignored=tuple(name for name in schema.unasked if name != schema.label_name),
+    )
 
 
 def all_values(table: Table) -> NDArray[Any]:

@@ -41,7 +41,7 @@ def tables_from_file(path: Path, options: ReadOptions) -> list[NumberTable]:
     if not others and (saved := read_matrix_file(file, options)):
         return [replace(NumberTable.from_array(saved.values), rows=saved.names, columns=saved.names, matrix_file=saved)]
     if others or format_of(file).cells is None:  # such formats state their own column names
-        return [table_from_data(open_table(path, options=options))]
+        return [table_from_data(path, options)]
     may_be_free_text = path.suffix.lower() in _TEXT_SUFFIXES and options.sep is None and options.header is None
     if may_be_free_text and _is_at_most(file, LONGEST_TYPED_TEXT):
         return tables_from_text(read_text(file, options.encoding), options.decimal)

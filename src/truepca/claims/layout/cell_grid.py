@@ -14,7 +14,7 @@ from truepca.claims.layout.headings import is_index_heading, is_statistic_headin
 from truepca.claims.layout.number_table import NO_NUMBERS, NumberTable, not_a_number, padded
 from truepca.claims.numbers.cell_text import BLANKS, is_label, read_cell, with_decimal_points
 from truepca.claims.numbers.written import Cell
-from truepca.tables.files.layout import counts_up, is_rule
+from truepca.tables.numerals import counts_up, is_rule
 
 CellGrid = Sequence[Sequence[str]]
 

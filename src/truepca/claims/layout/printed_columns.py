@@ -9,7 +9,7 @@ from truepca.claims.layout.headings import is_index_heading, is_statistic_headin
 from truepca.claims.layout.number_table import padded
 from truepca.claims.layout.printed_lines import PrintedLine, Word
 from truepca.claims.numbers.cell_text import read_cell
-from truepca.tables.files.layout import counts_up
+from truepca.tables.numerals import counts_up
 
 R_INDEX = re.compile(r"\[,?\d+,?\]")  # [1] before a vector; [1,] and [,1] beside a matrix
 _MOST_LABEL_WORDS = 8  # at the start of a row, among which a number may be part of the label

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from truepca.claims.layout.cell_grid import ROWS_BELOW
 from truepca.claims.layout.headings import is_index_heading
 from truepca.claims.numbers.cell_text import BLANKS, read_cell
-from truepca.tables.files.layout import counts_up
+from truepca.tables.numerals import counts_up
 
 _RULE = re.compile(r"[-+=|:_\s\u2500-\u257f]*")
 _PROMPT = re.compile(r"(>{1,3}|\.|In \[\d+\]:) +[^\W\d]")  # of R, Python, Stata or IPython

@@ -9,7 +9,7 @@ import numpy as np
 from truepca.base import Floats, InputError, count
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.numbers.written import WRITTEN_ONE, Cell
-from truepca.tables.files.layout import counts_up
+from truepca.tables.numerals import counts_up
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from truepca.claims.claim import PieceName
-from truepca.tables.files.layout import counts_up
+from truepca.tables.numerals import counts_up
 
 # In each list the first pattern that matches decides. None is something known that no piece holds.
 _Meanings = list[tuple[PieceName | None, str]]
