@@ -9,7 +9,7 @@ import pytest
 from references import REFERENCE
 
 from truepca.base import InputError
-from truepca.claims import read_claim, read_piece
+from truepca.claims import PieceName, read_claim, read_piece
 
 OUTPUTS = sorted(REFERENCE.glob("*/outputs/*"))
 
@@ -81,7 +81,7 @@ def test_rotated_variances_stand_beside_unrotated_eigenvalues():
 )
 def test_tolerance(source, tolerance):
     np.testing.assert_allclose(
-        read_piece("eigenvalues", source).tolerance, [tolerance], atol=1e-8 * max(tolerance) + 1e-14, rtol=1e-6
+        read_piece(PieceName.EIGENVALUES, source).tolerance, [tolerance], atol=1e-8 * max(tolerance) + 1e-14, rtol=1e-6
     )
 
 
@@ -107,21 +107,25 @@ def test_only_labels_settle_the_orientation(source, marks, tmp_path):
     if isinstance(source, str) and "," in source:
         (tmp_path / "v.csv").write_text(source, encoding="utf-8")
         source = tmp_path / "v.csv"
-    piece = read_piece("loadings", source)
+    piece = read_piece(PieceName.LOADINGS, source)
     assert piece.values.tolist() == V
     assert piece.marks == marks
 
 
 @pytest.mark.parametrize("source", ["0.6, 0.8", [0.6, 0.8], {"a": 0.6, "b": 0.8}, pd.Series([0.6, 0.8], ["a", "b"])])
 def test_one_list(source):
-    assert read_piece("loadings", source).values.shape == (2, 1)
+    assert read_piece(PieceName.LOADINGS, source).values.shape == (2, 1)
     for name in ("scores", "mean", "centered", "eigenvalues"):
-        assert read_piece(name, source).values.shape == (1, 2)
+        assert read_piece(PieceName(name), source).values.shape == (1, 2)
 
 
 @pytest.mark.parametrize("source", [{"a": 0.6, "b": 0.8}, pd.Series([0.6, 0.8], ["a", "b"]), "  a   b\n0.6 0.8"])
 def test_one_list_keeps_its_names(source):
-    assert tuple(read_piece("loadings", source).rows) == tuple(read_piece("mean", source).columns) == ("a", "b")
+    assert (
+        tuple(read_piece(PieceName.LOADINGS, source).rows)
+        == tuple(read_piece(PieceName.MEAN, source).columns)
+        == ("a", "b")
+    )
 
 
 @pytest.mark.parametrize("name", ["loadings", "printout"])
@@ -166,9 +170,9 @@ def test_refusals(pieces, message):
 def test_large_scores_are_not_copied(wrap):
     scores = np.random.default_rng(0).normal(size=(100_000, 20)).round(4)
     source = wrap(scores)
-    read_piece("scores", source)
+    read_piece(PieceName.SCORES, source)
     tracemalloc.start()
-    piece = read_piece("scores", source)
+    piece = read_piece(PieceName.SCORES, source)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < scores.nbytes / 4
@@ -180,7 +184,7 @@ def test_a_large_file(tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60_000, 2)).round(5), columns=["PC1", "PC2"])
     frame.index = "r" + frame.index.astype(str)
     frame.to_csv(tmp_path / "scores.csv")
-    piece = read_piece("scores", tmp_path / "scores.csv")
+    piece = read_piece(PieceName.SCORES, tmp_path / "scores.csv")
     np.testing.assert_array_equal(piece.values, frame)
     assert piece.rows[-1] == "r59999"
     np.testing.assert_allclose(piece.tolerance_of(slice(100)), 5e-6)
@@ -190,4 +194,4 @@ def test_a_large_file(tmp_path):
 def test_no_number_in_a_piece_is_taken_for_a_missing_code(height):
     frame = pd.DataFrame(np.random.default_rng(0).uniform(size=(height, 2)).round(3), columns=["a", "b"])
     frame.loc[:9, "a"] = -999
-    assert (read_piece("new_data", frame).values[:10, 0] == -999).all()
+    assert (read_piece(PieceName.NEW_DATA, frame).values[:10, 0] == -999).all()

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepca.tables.schema import Kind
+
 EXACT = 2**53  # float64 holds every whole number up to here
 COMMON_MISSING = frozenset(
     {"", ".", "..", "...", "…", "-", "--", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT"}
@@ -130,14 +132,14 @@ def counts_up(labels: Sequence[str]) -> bool:
     return all(label == str(i) for i, label in enumerate(labels, int(labels[0])))
 
 
-def kind_of_words(words: Collection[str]) -> str:
-    """Return what a column holds whose cells are not real numbers: 'date', 'complex' or 'text'."""
+def kind_of_words(words: Collection[str]) -> Kind:
+    """Return what a column holds whose cells are not real numbers: dates, complex numbers or text."""
     if not any(word[:1].isalpha() for word in words):
         if all(re.match(_DATE, word) for word in words):
-            return "date"
+            return Kind.DATE
         if all(re.match(_COMPLEX, word) for word in words) and any(re.search(".[-+]", word) for word in words):
-            return "complex"
-    return "text"
+            return Kind.COMPLEX
+    return Kind.TEXT
 
 
 class DecimalMark:

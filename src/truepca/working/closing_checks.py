@@ -51,10 +51,12 @@ def closing_checks(
 
 
 def name_of_audit() -> str:
+    """Return the way to run an audit, spelled for the caller."""
     return either(python="truepca.audit", command_line="`truepca audit`")
 
 
 def _check_preparation(steps: Mapping[StepKey, Step]) -> Iterator[Calculation]:
+    """Yield the checks that centered columns add up to 0, and that standardized ones have variance 1."""
     if StepKey.CENTERED in steps:
         sums = [total(column) for column in transposed(steps[StepKey.CENTERED].result)]
         yield _compare("Centering", equation("Σᵢ cᵢ", vector(sums)), sums, [ZERO] * len(sums))
@@ -76,6 +78,7 @@ def _check_orthonormal(vectors: Matrix, slack: float) -> Iterator[Calculation]:
 def _check_eigenpairs(
     matrix: Matrix, values: Vector, vectors: Matrix, symbol: MatrixSymbol, slack: float
 ) -> Iterator[Calculation]:
+    """Yield the checks that Sv = λv, and that the eigenvalues add up to the trace."""
     slack *= _ERROR_GROWTH * len(matrix) * float(total(values))
     for k, (value, v) in enumerate(zip(values, vectors, strict=True)):
         left, right = [dot(row, v) for row in matrix], [value * entry for entry in v]
@@ -89,6 +92,7 @@ def _check_eigenpairs(
 
 
 def _check_scores(steps: Mapping[StepKey, Step], rows: Matrix, vectors: Matrix, slack: float) -> Iterator[Calculation]:
+    """Yield the checks that the scores have the eigenvalues as variances, and give the rows back."""
     scores = steps[StepKey.SCORES]
     if StepKey.CENTERED in steps:
         variances = _variances(scores.result)

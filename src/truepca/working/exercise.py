@@ -170,4 +170,5 @@ def _positions(piece: Piece, variables: Sequence[str]) -> list[int]:
 
 
 def _phrase(name: PieceName) -> str:
+    """Return a piece's name as it reads after 'the'."""
     return "centered rows" if name is PieceName.CENTERED else name.phrase

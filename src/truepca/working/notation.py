@@ -130,6 +130,7 @@ def operand(value: Real, longest: int = LONGEST_EXACT) -> Term:
 
 
 def squared(value: Real) -> Term:
+    """Return a number with the exponent 2, in parentheses where it needs them."""
     term = operand(value)
     if isinstance(term, tuple) and term[0] != "(":  # 2√5² would square only the root
         return ("(", term, ")²")
@@ -224,6 +225,7 @@ def equation(*sides: Term) -> Term:
 
 
 def is_rounded(term: Term) -> bool:
+    """Return whether a term holds a rounded decimal anywhere."""
     return any(isinstance(leaf, Rounded) for leaf in _leaves(term))
 
 
@@ -246,6 +248,7 @@ def _leaves(term: Term) -> Iterable[str | Rounded]:
 
 
 def _bracketed(entries: Sequence[Term]) -> Term:
+    """Return the entries in parentheses, unless there is just one."""
     return entries[0] if len(entries) == 1 else ("(", *_chained((", ", entry) for entry in entries), ")")
 
 

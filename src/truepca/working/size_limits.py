@@ -13,6 +13,7 @@ _SMALLEST, _LARGEST = 1e-20, 1e20  # magnitudes other than zero, whose products 
 
 
 def too_large(found: str) -> UnavailableError:
+    """Return the refusal of a problem in which this was found."""
     return UnavailableError(
         f"The working is shown for up to {MOST_VARIABLES} variables and {MOST_ROWS} rows, and {found}. "
         f"For a larger problem use {_ordinary_pca()}."
@@ -31,6 +32,7 @@ def refuse_large_source(what: str, source: Any) -> None:
 
 
 def refuse_extreme(value: float) -> None:
+    """Refuse a number that is too small or too large to be worked."""
     if value and not _SMALLEST <= abs(value) <= _LARGEST:
         raise UnavailableError(
             f"The working takes numbers from {_SMALLEST:g} to {_LARGEST:g} in size, and not {value:g}. "
@@ -39,4 +41,5 @@ def refuse_extreme(value: float) -> None:
 
 
 def _ordinary_pca() -> str:
+    """Return the way to run a PCA of any size, spelled for the caller."""
     return either(python="truepca.pca", command_line="`truepca run`")

@@ -4,7 +4,7 @@ import pytest
 from references import REFERENCE
 
 from truepca.base import InputError
-from truepca.claims import read_claim, read_piece
+from truepca.claims import PieceName, read_claim, read_piece
 
 
 def printed(data, tool):
@@ -76,9 +76,9 @@ def test_numpy_and_pandas_as_they_print():
     np.testing.assert_allclose(claim.eigenvalues.values[0], result.eigenvalues, atol=1e-8)
     frame = pd.DataFrame(result.eigenvectors, index=list("abcdefghijkl"))
     for text in (str(result.eigenvectors), repr(result.eigenvectors), frame.to_string(line_width=60)):
-        np.testing.assert_allclose(read_piece("loadings", text).values, result.eigenvectors, atol=1e-6)
+        np.testing.assert_allclose(read_piece(PieceName.LOADINGS, text).values, result.eigenvectors, atol=1e-6)
     for text in (str(result.eigenvalues), repr(pd.Series(result.eigenvalues))):
-        np.testing.assert_allclose(read_piece("eigenvalues", text).values[0], result.eigenvalues, atol=1e-6)
+        np.testing.assert_allclose(read_piece(PieceName.EIGENVALUES, text).values[0], result.eigenvalues, atol=1e-6)
     np.testing.assert_allclose(claim.loadings.values, result.eigenvectors, atol=1e-8)
 
 

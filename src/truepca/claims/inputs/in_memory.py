@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from truepca.base import InputError
 from truepca.claims.layout.cell_grid import table_from_body
-from truepca.claims.layout.headings import is_index_heading
+from truepca.claims.layout.known_headings import is_index_heading
 from truepca.claims.layout.number_table import NumberTable, cell_of, rectangle, shortest_text
 from truepca.claims.numbers.cell_text import with_decimal_points
 from truepca.tables import ReadOptions, Table, open_table
@@ -90,6 +90,7 @@ def _from_pandas(frame: Any, decimal_mark: str | None) -> NumberTable:
 def _from_columns(
     columns: Sequence[Any], names: Sequence[str], rows: Sequence[str] | None, decimal_mark: str | None
 ) -> NumberTable:
+    """Return the table in columns of values, which are spelled as text and then read as the cells of a file are."""
     if len({len(column) for column in columns}) > 1:
         raise InputError("Its columns differ in length.")
     # Only a string can have a decimal comma, so the other cells are kept away from that mark.

@@ -96,6 +96,7 @@ def _labels(table: Table, position: int) -> list[str]:
 
 
 def _first_lines(file: File, options: ReadOptions) -> CellGrid:
+    """Return as many of a file's first lines as show its layout."""
     above = options.header or 0
     width = max(map(len, _read_cells(file, options, above + _FEWEST_HEAD_LINES)), default=0)
     lines = min(HEAD_LINES, _MOST_HEAD_CELLS // max(width, 1))

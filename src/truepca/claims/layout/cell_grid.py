@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from truepca.base import InputError
-from truepca.claims.layout.headings import is_index_heading, is_statistic_heading
+from truepca.claims.layout.known_headings import is_index_heading, is_statistic_heading
 from truepca.claims.layout.number_table import NO_NUMBERS, NumberTable, not_a_number, padded
 from truepca.claims.numbers.cell_text import BLANKS, is_label, read_cell, with_decimal_points
 from truepca.claims.numbers.written import Cell
@@ -172,6 +172,7 @@ def _find_label_column(columns: CellGrid, headings: Sequence[str] | None) -> int
 
 
 def _holds_labels(texts: Sequence[str], heading: str | None) -> bool:
+    """Return whether a first column is mostly words, or has any words or only whole numbers under an index heading."""
     words = sum(map(is_label, texts))
     if heading is not None and is_index_heading(heading):
         return words > 0 or all(map(str.isdigit, texts))

@@ -120,6 +120,7 @@ def cell_of(value: Any) -> Cell:
 
 
 def not_a_number(text: str, place: str = "") -> InputError:
+    """Return the refusal of a cell, with its place if that is known."""
     where = f" in {place}" if place else ""
     return InputError(f"{text[:_LONGEST_QUOTE]!r}{where} is not a number.")
 

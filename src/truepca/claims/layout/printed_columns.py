@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from truepca.base import InputError
-from truepca.claims.layout.headings import is_index_heading, is_statistic_heading
+from truepca.claims.layout.known_headings import is_index_heading, is_statistic_heading
 from truepca.claims.layout.number_table import padded
 from truepca.claims.layout.printed_lines import PrintedLine, Word
 from truepca.claims.numbers.cell_text import read_cell

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from truepca.claims.layout.cell_grid import ROWS_BELOW
-from truepca.claims.layout.headings import is_index_heading
+from truepca.claims.layout.known_headings import is_index_heading
 from truepca.claims.numbers.cell_text import BLANKS, read_cell
 from truepca.tables.numerals import counts_up
 

@@ -121,6 +121,7 @@ def _read_array(text: str) -> NumberTable:
 def _read_rows(
     above: list[PrintedLine], headings: list[PrintedLine], body: list[PrintedLine], decimal_mark: str | None
 ) -> NumberTable:
+    """Return the table in a run of rows. `above` is all the lines since the last table, its headings included."""
     if any(_COMMON_FACTOR.fullmatch(line.text) for line in above):
         raise InputError("It has a common factor above it; print it with `format long g`.")
     if max(len(line.words) for line in headings + body) > _MOST_COLUMNS:

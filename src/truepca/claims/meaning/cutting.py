@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from truepca.claims.claim import SPECTRUM, Mark, PartialClaim, Piece, PieceName
-from truepca.claims.layout.headings import is_statistic_heading
+from truepca.claims.layout.known_headings import is_statistic_heading
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.square_matrix import complete_matrix
 from truepca.claims.meaning.piece_shapes import as_one_row, as_piece, marks_of, with_components_in_columns

@@ -13,6 +13,7 @@ _WIDEST_CELL = 26  # what a table on 80 columns shows whole
 
 
 def titled_steps(working: Working) -> Iterator[tuple[str, Step]]:
+    """Yield each step with its numbered title."""
     return ((f"{i}. {step.title}", step) for i, step in enumerate(working.steps, 1))
 
 

@@ -10,6 +10,7 @@ _LONGEST_EXACT = 1000  # digits, which is more than any exact number is allowed 
 
 
 def fields(working: Working) -> dict[str, Any]:
+    """Return every step with its lines as text and LaTeX, and its result as floats and as exact text."""
     return {"steps": [_step_fields(step) for step in working.steps]}
 
 

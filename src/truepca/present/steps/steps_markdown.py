@@ -34,4 +34,5 @@ def _table(columns: Sequence[str], rows: Sequence[tuple[str, list[Term]]]) -> st
 
 
 def _escaped(plain: str) -> str:
+    """Return text in which no character has a meaning in Markdown or in a terminal."""
     return re.sub(r"[\\`*_\[\]<>|$&#~!@]", r"\\\g<0>", harmless(plain))
