@@ -40,12 +40,14 @@ class ArrayTable(MemoryTable):
         n_rows, width = array.shape
         self._array = self.cells = array
         self._names, self._check_unchanged = made_up(width), check_unchanged
+        unsought = request.seeks_codes and not self.sparse
         if width and _takes_all(request, self._names):
+            epsilon = _epsilons(array.dtype, width)
             self.schema = Schema(
-                name, self._names, False, _epsilons(array.dtype, width), n_rows, width, paths=request.paths
+                name, self._names, False, epsilon, n_rows, width, codes_unsought=unsought, paths=request.paths
             )
         else:
-            self._choose(Facts(name, self._names, False, n_rows), request)
+            self._choose(Facts(name, self._names, False, n_rows), request, unsought)
         if may_be_inexact(array.dtype):
             self._check_integers()
         if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
@@ -53,10 +55,11 @@ class ArrayTable(MemoryTable):
         if request.options.na or request.missing_codes:
             self._clear_codes(request)
 
-    def _choose(self, facts: Facts, request: ColumnChoice) -> None:
+    def _choose(self, facts: Facts, request: ColumnChoice, codes_unsought: bool) -> None:
         roles = assign(facts, request)
         confirm(facts, roles, request)
-        self.schema = schema_for(facts, roles, request, _epsilons(self._array.dtype, len(roles.variables)))
+        epsilon = _epsilons(self._array.dtype, len(roles.variables))
+        self.schema = schema_for(facts, roles, request, epsilon, codes_unsought=codes_unsought)
         if roles.variables != list(range(len(self._names))):
             self.cells = self._array[:, roles.variables] if self.sparse else picked(self._array, roles.variables)
         if request.weights is not None:

@@ -72,6 +72,7 @@ class FrameTable(MemoryTable):
             self._epsilon(roles.variables),
             notices=renamed + roles.notices + about_totals + about_codes,
             missing_codes=codes,
+            codes_unsought=request.seeks_codes and not named,
             total_rows=self._total_rows,
             library=columns.library,
             **index,

@@ -32,6 +32,7 @@ class Schema:
     label_name: str | None = None  # the heading of the row labels ("" if blank); None without labels
     descriptions: Mapping[str, str] = field(default_factory=dict)  # of the variables that the file describes
     missing_codes: MissingCodes = field(default_factory=dict)  # which were read as gaps, as they must be in new rows
+    codes_unsought: bool = False  # True for a bare array, whose codes stay numbers though the caller did not say so
     total_rows: tuple[int, ...] = ()  # where the totals that were left out stand in the source
     frequencies: bool = False  # True when each weight is the number of times that its row counts
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
