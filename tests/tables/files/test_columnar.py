@@ -83,7 +83,7 @@ def test_a_partition_column_that_the_parts_also_store_is_a_category(tmp_path):
 def test_a_stranger_in_a_folder_is_refused_until_it_has_an_underscore(tmp_path, saved):
     pd.DataFrame(X, columns=list("abc")).to_parquet(tmp_path / "part-0")
     notes = saved("Read me", "notes.txt")
-    with pytest.raises(InputError, match=r"notes\.txt is among.*underscore"):
+    with pytest.raises(InputError, match=r"notes\.txt in it is not Parquet.*underscore"):
         open_table(tmp_path)
     notes.rename(tmp_path / "_notes.txt")
     assert_array_equal(values(open_table(tmp_path)), X)

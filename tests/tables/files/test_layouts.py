@@ -59,6 +59,23 @@ READ = {
         "a b",
     ),
     "a line of sizes": ("12,5,sick,well\n" + rows("{0},{1},{2},{3},{4},{5}"), "x1 x2 x3 x4 x5 x6"),
+    "phrases without quotes": (rows("{0}  {1}\tgrey heron", 6) + rows("{0}  {1}\towl", 6, 6), "x1 x2"),
+    "phrases first": ("town\ta b\n" + rows("New York {i}\t{0} {1}", 6) + rows("Oslo\t{0} {1}", 6, 6), "a b"),
+    "names between spaces": ("a b\n" + rows("{0}\t{1}"), "a b"),
+    "names in a comment": ("% made by a tool\n% a b\n" + rows("{0} {1}"), "a b"),
+    "names in apostrophes": ("'a','b'\n" + rows("{0},{1}"), "a b"),
+    "one unit": ("town,a,b\n,,kg\n" + rows("t{i},{0},{1}"), "a b"),
+    "classes of samples": ("Sample,a,b\nLabel,0,1\n" + rows("m{i},{0},{1}"), "a b"),
+    "maturities": ("Date,0.25,0.5,1\n" + rows("{day},{0},{1},{2}"), "0.25 0.5 1"),
+    "metadata above quarters": (
+        "Title,a,b\nID,AB,CD\nSign,£,\nUnit,m,%\nNotes,,\n" + rows("20{i:02} Q1,{0},{1}"),
+        "a b",
+    ),
+    "counts among the metadata": (
+        ",Men,Women\nUnit,000,000\nKind,Trend,Trend\nMonth,1,1\nCount,540,540\nID,a,b\n" + rows("{day},{0},{1}"),
+        "a b",
+    ),
+    "a station": ("Lat,Lon,Height\n33.1,-112.1,350\na,b,c\n" + rows("{0},{1},{2}"), "a b c"),
     "a spacer": ("town,a,b,,c,d\n" + rows("t{i},{0},{1},,{2},{3}"), "a b c d"),
     "the labels again": ("town,a,b,,town,c\n" + rows("t{i},{0},{1},,t{i},{2}"), "a b c"),
 }
@@ -71,6 +88,18 @@ def test_a_layout_needs_no_option(saved, layout):
     found = values(table)
     assert table.variables == (tuple(names.split()) if names else ("a (mm)", "b"))
     assert_array_equal(found, X[:12, : len(table.variables)])
+
+
+def test_wavelengths_under_the_names_are_no_row(saved):
+    spectra = np.hstack([X[:12], X[12:24]])
+    lines = [[f"v{j}" for j in range(12)], range(400, 424, 2), *spectra]
+    assert_array_equal(values(open_table(saved("".join(",".join(map(str, row)) + "\n" for row in lines)))), spectra)
+
+
+def test_the_index_name_under_two_rows_of_names_is_no_row(saved):
+    table = open_table(saved(",A,A,B\n,x,y,x\ntown,,,\n" + rows("t{i},{0},{1},{2}")))
+    assert_array_equal(values(table), X[:12, :3])
+    assert table.variables == ("A x", "A y", "B x")
 
 
 def test_a_survey_with_one_reply_has_one_row(saved):

@@ -274,7 +274,7 @@ def test_missing_marks(saved, mark):
         (CLEAN.replace(",1200", ""), "Line 2 .* 3 cells"),
         ("1,2\n1,2,3\n4,5,6\n7,8,9\n", "Line 1 .* 2 cells"),
         ('a,b,c\n1,2,x\n3,4,"y\n5,6,z\n7,8,w\n', "Line 3 .* quotation mark"),
-        ("a;b\n1,234;5\n2,345;6\n", r"'1,234' in row 1 .* ambiguous.*--decimal"),
+        ("a;b\n1,234;5\n2,345;6\n", r"'1,234' in row 1 .* ambiguous.*decimal="),
         ("a;b\n1.234;5\n2.345;6\n", "ambiguous"),
         ('a,b\n"1,234",5\n"2,345",6\n', "ambiguous"),
         ("a;b\n1,5;5\n2.5;6\n3,5;1\n", r"'2.5' in row 2 .* decimal mark differs"),
@@ -402,6 +402,6 @@ def test_a_streamed_file_that_changes_is_refused(saved, streaming):
 
 def test_small_files_as_written(saved):
     path = saved('sep=;\r\né;"x;y"\r\n\r\n1,50\r\n', encoding="utf-16")
-    assert read_grid(File(path), ReadOptions(), most_rows=1) == [["é", "x;y"]]
-    assert read_grid(File(path), ReadOptions()) == [["é", "x;y"], [""], ["1,50"]]
+    assert read_grid(File(path), ReadOptions(), most_rows=2) == [[""], ["é", "x;y"]]
+    assert read_grid(File(path), ReadOptions()) == [[""], ["é", "x;y"], [""], ["1,50"]]
     assert read_text(File(path), None) == 'sep=;\né;"x;y"\n\n1,50\n'

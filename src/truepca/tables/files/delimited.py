@@ -83,9 +83,9 @@ class Delimited(TextSource):
         return self._numeric_header is None or self._numeric_header not in piece.data
 
     def _arrow_parser(self, scan: Scan) -> "ArrowParser | None":
-        """Return Arrow's parser, unless Python alone is faster or the text is aligned."""
+        """Return Arrow's parser, unless Python alone is faster or the separator does not suffice."""
         size = self.file.size * COMPRESSION_RATIO if self.file.compression else self.file.size
-        if self._dialect.edges or len(self.names) > WIDE or size <= SMALL:
+        if not self._dialect.is_plain or len(self.names) > WIDE or size <= SMALL:
             return None
         from truepca.tables.files.arrow_csv import ArrowParser
 
@@ -117,12 +117,17 @@ def _first_lines(text: Text, options: ReadOptions, wanted: int = HEAD_LINES) -> 
 
 
 def _first_records(dialect: Dialect, lines: list[str], name: str) -> list[Record]:
-    """Return the rows of the first lines, without a line such as `sep=;`."""
+    """Return the rows of the first lines, which may end inside a quoted cell."""
+    lines = _without_declaration(lines)
     records: list[Record] = []
-    with suppress(InputError):  # The lines may end inside a quoted cell. A real fault is met again later.
+    with suppress(InputError):  # A real fault is met again later, unless it is in the first row.
         records += dialect.records(lines, 1, name)
-    records = records or list(dialect.records(lines, 1, name))
-    return records[1:] if declared_separator(lines) else records
+    return records or list(dialect.records(lines, 1, name))
+
+
+def _without_declaration(lines: list[str]) -> list[str]:
+    """Return the lines, with an empty one in place of a first line like `sep=;`."""
+    return ["", *lines[1:]] if declared_separator(lines) else lines
 
 
 def _decimal_mark(given: str | None, sep: str, rows: list[list[str]]) -> DecimalMark:
@@ -140,14 +145,11 @@ def _mixes_hundreds_and_thousands(column: tuple[str, ...]) -> bool:
 
 
 def read_cells(file: File, options: ReadOptions, most_rows: int | None) -> list[list[str]]:
-    """Return the cells of a text file as they are written, or those of its first rows."""
+    """Return the cells of a text file as they are written, or those of its first rows. A line `sep=;` is empty."""
     if most_rows is None:
         lines = read_text(file, options.encoding).removesuffix("\n").split("\n")
-        records = list(sniff(lines, options.sep).records(lines, 1, file.name))
-        return [cells for _, cells in (records[1:] if declared_separator(lines) else records)]
-    lines = _first_lines(Text(file, options.encoding), options, most_rows)
-    return [cells for _, cells in _first_records(sniff(lines, options.sep), lines, file.name)][:most_rows]
-
-
-def text_grid(file: File, options: ReadOptions, most: int) -> list[list[str]]:
-    return read_cells(file, options, None)
+        records = list(sniff(lines, options.sep).records(_without_declaration(lines), 1, file.name))
+    else:
+        lines = _first_lines(Text(file, options.encoding), options, most_rows)
+        records = _first_records(sniff(lines, options.sep), lines, file.name)
+    return [cells for _, cells in records[:most_rows]]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from truepca.base import InputError
+from truepca.tables.numerals import is_word
 
 Record = tuple[int, list[str]]  # a row's line number, and its cells
 
@@ -16,16 +17,24 @@ TOKEN = r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+'  # between blanks: a quoted phrase, 
 
 @dataclass(frozen=True)
 class Dialect:
-    """A dialect is a separator, and for aligned text whose cells may be empty or hold spaces, where columns start."""
+    """A dialect is a separator, with what else it takes to find cells that are empty or hold spaces between blanks."""
 
     sep: str
-    edges: tuple[int, ...] = ()
+    edges: tuple[int, ...] = ()  # where the columns of aligned text start
+    has_phrases: bool = False  # Text between tabs is one cell, as in `17.8  18.8<tab>grey heron`.
+
+    @property
+    def is_plain(self) -> bool:
+        """Return whether the separator alone finds the cells."""
+        return not self.edges and not self.has_phrases
 
     def records(self, lines: Sequence[str], first: int, name: str) -> Iterator[Record]:
         """Yield the rows in these lines of the file called `name`, which are numbered from `first`."""
         numbered = enumerate(lines, first)
         for number, line in numbered:
-            if self.sep == BLANKS:
+            if self.has_phrases:
+                yield number, split_around_phrases(line)
+            elif self.sep == BLANKS:
                 yield number, self.aligned_cells(line) if self.edges else split_at_blanks(line)
             elif '"' not in line:
                 yield number, line.split(self.sep)
@@ -71,6 +80,14 @@ def split_at_blanks(line: str) -> list[str]:
     if '"' in line:
         return [_unquoted(token) for token in re.findall(TOKEN, line)]
     return line.split()
+
+
+def split_around_phrases(line: str) -> list[str]:
+    """Return the numbers of a line, and the phrases that tabs set apart from them. A header is split at all blanks."""
+    parts = [split_at_blanks(part) for part in line.split("\t")]
+    if all(is_word(word) for words in parts for word in words):
+        return split_at_blanks(line)
+    return [cell for words in parts for cell in ([" ".join(words)] if any(map(is_word, words)) else words)]
 
 
 def _unquoted(token: str) -> str:

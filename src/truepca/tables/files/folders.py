@@ -1,8 +1,7 @@
 """List the parts of a Parquet folder by the rules of Arrow's dataset reader."""
 
-import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from truepca.base import InputError
@@ -20,35 +19,30 @@ def natural_order(paths: Iterable[Path]) -> list[Path]:
 
 def parquet_parts(folder: Path) -> list[Path]:
     """Return the Parquet files that hold the rows of a folder's table."""
+    parts = []
     try:
-        paths = natural_order(_visible_files(folder))
-        parts = [path for path in paths if _is_parquet(path)]
+        for path in _visible_files(folder):
+            if not _is_parquet(path):  # Refusing at once spares the walk through a folder that was named by mistake.
+                raise InputError(
+                    f"{folder} is a folder, and {path.relative_to(folder)} in it is not Parquet. Name a file, or "
+                    f"several with a pattern such as '{path.parent / f'*{path.suffix}'}'. To read the folder as "
+                    "Parquet without that file, put an underscore before its name."
+                )
+            parts.append(path)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
     if not parts:
-        pattern = folder / f"*{paths[0].suffix if paths else '.csv'}"
-        raise InputError(
-            f"{folder} is a folder without Parquet files. Name a file, or several with a pattern such as '{pattern}'."
-        )
-    if len(parts) < len(paths):
-        other = natural_order(set(paths).difference(parts))[0]
-        raise InputError(
-            f"{other} is among the Parquet files of {folder}, but is not one. If it is a part, write it again. "
-            "Otherwise move it, or put an underscore before its name."
-        )
+        raise InputError(f"{folder} is a folder without data files. Check the step that wrote it.")
+    parts = natural_order(parts)
     # A part without rows may also lack the columns or their types, so it must not have a say in them.
     return [path for path in parts if _has_rows(path)] or parts[:1]
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    def fail(error: OSError) -> None:
-        raise error
-
-    found = []
-    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith(IGNORED_PREFIXES)]
-        found += [Path(parent, name) for name in names if not name.startswith(IGNORED_PREFIXES)]
-    return found
+def _visible_files(folder: Path) -> Iterator[Path]:
+    entries = [entry for entry in sorted(folder.iterdir()) if not entry.name.startswith(IGNORED_PREFIXES)]
+    yield from (entry for entry in entries if not entry.is_dir())
+    for entry in filter(Path.is_dir, entries):
+        yield from _visible_files(entry)
 
 
 def _is_parquet(path: Path) -> bool:

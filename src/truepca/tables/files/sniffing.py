@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from truepca.tables.files.dialect import BLANKS, TOKEN, Dialect, split_at_blanks
+from truepca.tables.files.dialect import BLANKS, TOKEN, Dialect, split_around_phrases, split_at_blanks
 from truepca.tables.numerals import is_number, is_word
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", BLANKS: "spaces"}  # The first wins a tie.
@@ -17,7 +17,19 @@ ALIGNED_LINES = 1000  # More lines would hardly narrow the gutters between align
 
 def sniff(lines: Sequence[str], given: str | None) -> Dialect:
     """Return the dialect of these lines. Its separator is the given one, if any."""
-    sep = given or declared_separator(lines) or _separator([line for line in lines if line.strip()])
+    sep = given or declared_separator(lines)
+    if sep is None:
+        filled = [line for line in lines if line.strip()]
+        uncommented = [line for line in filled if not line.startswith("#")] or filled
+        judged = [line[:JUDGED_CHARACTERS] for line in uncommented[:JUDGED_LINES]]
+        typical = judged[len(judged) // 3 :][-TYPICAL_LINES:]
+        sep = _separator(judged, typical)
+        if sep == "\t" and _are_tabs_padding(judged):
+            sep = BLANKS
+        elif sep == "\t" and _do_spaces_separate_too(judged[0], typical):
+            if any(split_at_blanks(line) != split_around_phrases(line) for line in judged):
+                return Dialect(BLANKS, has_phrases=True)
+            sep = BLANKS
     return Dialect(sep, _column_starts(lines[:ALIGNED_LINES]) if sep == BLANKS else ())
 
 
@@ -27,15 +39,9 @@ def declared_separator(lines: Sequence[str]) -> str | None:
     return found[1] if found and found[1].isascii() else None
 
 
-def _separator(whole_lines: list[str]) -> str:
-    uncommented = [line for line in whole_lines if not line.startswith("#")] or whole_lines
-    lines = [line[:JUDGED_CHARACTERS] for line in uncommented[:JUDGED_LINES]]
+def _separator(lines: list[str], typical: list[str]) -> str:
     present = [sep for sep in SEPARATORS if any(sep in line for line in lines)] or [","]
-    typical = lines[len(lines) // 3 :][-TYPICAL_LINES:]
-    sep = present[0] if len(present) == 1 and present != [BLANKS] else _best(present, lines, typical)
-    if sep == "\t" and _are_tabs_mere_blanks(lines, typical):
-        return BLANKS
-    return sep
+    return present[0] if len(present) == 1 and present != [BLANKS] else _best(present, lines, typical)
 
 
 def _best(present: list[str], lines: list[str], typical: list[str]) -> str:
@@ -95,17 +101,22 @@ def _score(sep: str, typical: list[str]) -> int:
     return score
 
 
-def _are_tabs_mere_blanks(lines: list[str], typical: list[str]) -> bool:
-    """Return whether runs of tabs and spaces give even rows, where single tabs do not part the cells."""
-    if len({len(split_at_blanks(line)) for line in lines}) == 1 and len({line.count("\t") for line in lines[1:]}) > 1:
-        return True  # `x<tab><tab>1` under `longer<tab>2`
-    if len({len(split_at_blanks(line)) for line in typical}) > 1:
+def _are_tabs_padding(lines: list[str]) -> bool:
+    """Return whether the rows are even at runs of blanks but not at tabs, as `x<tab><tab>1` and `long<tab>2` are."""
+    if len({len(split_at_blanks(line)) for line in lines}) > 1:
         return False
-    # `17.8   18.8<tab>"grey heron"`, unless a header such as `position<tab>bird` names the numbers as one cell
-    is_crowded = all(any(map(_is_several_numbers, line.split("\t"))) for line in typical)
-    top, last = lines[0], typical[-1]
-    is_named_so = top.count("\t") == last.count("\t") and len(split_at_blanks(top)) != len(split_at_blanks(last))
-    return is_crowded and not is_named_so
+    # A top line with other tabs may be a title, unless the numbers start right under it.
+    is_top_header = len(lines) > 1 and any(map(is_number, lines[1].split()))
+    return len({line.count("\t") for line in (lines if is_top_header else lines[1:])}) > 1
+
+
+def _do_spaces_separate_too(top: str, typical: list[str]) -> bool:
+    """Return whether the rows are like `17.8  18.8<tab>heron`, under no header like `position<tab>bird`."""
+    if not all(any(map(_is_several_numbers, line.split("\t"))) for line in typical):
+        return False
+    widths = {len(split_around_phrases(line)) for line in typical}
+    names_one_cell = top.count("\t") == typical[-1].count("\t") and len(split_around_phrases(top)) not in widths
+    return len(widths) == 1 and not names_one_cell
 
 
 def _is_several_numbers(cell: str) -> bool:

@@ -105,9 +105,6 @@ class Text:
             return [f"the encoding {self._guessed.upper()}"]
         return [f"the encoding {self._guessed.title()} (if names look wrong, give {advice.option('encoding')})"]
 
-    def whole(self, most: int) -> str:
-        return read_text(self.file, self._encoding)
-
 
 def _decoded(data: bytes) -> Any:
     from bs4 import UnicodeDammit

@@ -60,7 +60,8 @@ class Layout:
 
     def declared(self) -> Declared:
         """Return what the layout shows about the columns."""
-        return Declared(kinds=dict.fromkeys(self.categories, Kind.CATEGORY))
+        marks = self.first_rows.missing_marks(self.first_line)
+        return Declared(kinds=dict.fromkeys(self.categories, Kind.CATEGORY), missing_marks=marks)
 
     def rows(self, records: Iterable[Record], *, keep_empty: bool = False) -> Iterator[Record]:
         """Yield the rows of data, each with a cell for every column."""

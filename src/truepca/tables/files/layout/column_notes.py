@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout.first_rows import FirstRows, numbers_among
+from truepca.tables.files.layout.number_rows import SURELY_ORDERED, is_ordered, stands_apart
 
 # Surveys and data loggers write two such rows. More rows of words, with no label to say so, are data with bad cells.
 MOST_UNLABELED_NOTES = 2
@@ -21,7 +22,8 @@ def is_units(first: FirstRows, cells: list[str]) -> bool:
     """Return whether a row has no number, but words over the numeric columns, as `,km,people` or `-,-,kg` has."""
     n_words, n_dashes = len(first.words(cells)), cells.count("-")
     dashes_fill_in = n_dashes > 1 and len(cells) == n_words + n_dashes + cells.count("")
-    return (n_words > 1 or dashes_fill_in) and not numbers_among(cells)
+    lacks_label = n_words == 1 and not cells[0] and 0 not in first.numeric  # `,,kg`
+    return (n_words > 1 or dashes_fill_in or lacks_label) and not numbers_among(cells)
 
 
 def is_numbering(first: FirstRows, cells: list[str]) -> bool:
@@ -38,12 +40,26 @@ def column_notes(first: FirstRows, header_at: int) -> list[Record]:
     """Return the rows under the header that describe the columns."""
     notes: list[Record] = []
     for line, cells in first.rows[header_at + 1 :]:
-        unlabeled = len(notes) < MOST_UNLABELED_NOTES and is_units(first, cells)
-        roles = len(notes) == 1 and _is_types(notes[0][1]) and _is_roles(cells)
-        if not (unlabeled or roles or first.is_metadata(cells) or is_numbering(first, cells)):
+        is_labeled = first.is_metadata(cells) or is_numbering(first, cells) or _is_axis(first, cells)
+        is_unlabeled = len(notes) < MOST_UNLABELED_NOTES and is_units(first, cells)
+        is_second = len(notes) == 1
+        is_roles = is_second and _is_types(notes[0][1]) and _is_roles(cells)
+        # Under a header of two rows, pandas writes the name of its index alone on a third.
+        is_index_name = is_second and not first.rows[header_at][1][0] and bool(cells[0]) and not any(cells[1:])
+        if not (is_labeled or is_unlabeled or is_roles or is_index_name):
             break
         notes.append((line, cells))
     return notes
+
+
+def _is_axis(first: FirstRows, cells: list[str]) -> bool:
+    """Return whether a row is like `nm,400,402,404,...` under the names of a spectrum's columns."""
+    numbers = first.numbers(cells)
+    if len(numbers) < SURELY_ORDERED or not is_ordered(numbers):
+        return False
+    others = [found for row in first.typical if row is not cells and (found := first.numbers(row))]
+    # If the others are in order too, it may be their total, or the largest of some growth curves.
+    return bool(others) and not any(map(is_ordered, others)) and stands_apart(numbers, others)
 
 
 def declared_categories(notes: list[Record]) -> list[int]:

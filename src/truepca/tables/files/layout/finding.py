@@ -31,13 +31,22 @@ def find_layout(records: Iterable[Record], name: str, header: bool | int | None,
         return _without_header(first, name, guessed=header is None)
     at = at or 0
     line, cells = first.rows[at]
-    refuse_table_among([row for row in first.rows[:at] if not is_key(row[1][0])], name, line)
+    above = first.rows[: _top_of_metadata(first, at)]
+    refuse_table_among([(number, row) for number, row in above if not is_key(row[0])], name, line)
     layout = _with_header(first, name, at)
     is_numeric = len(first.numbers(cells)) >= max(len(first.words(cells)), 1)
     if header is None and is_numeric and layout.first_line == first.line_after(line):
         as_data = advice.option("header", 0)
         layout.remarks.append(f"the numbers on line {line} as column names ({as_data} reads them as data)")
     return layout
+
+
+def _top_of_metadata(first: FirstRows, header_at: int) -> int:
+    """Return where the rows of metadata start that stand right above the header, and that may look like a table."""
+    top = header_at
+    while top > 0 and first.is_metadata(first.rows[top - 1][1]) and not first.follows_gap(top):
+        top -= 1
+    return top
 
 
 def _with_stated_header(first: FirstRows, name: str, line: int) -> Layout:

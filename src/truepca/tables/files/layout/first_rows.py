@@ -1,5 +1,6 @@
 """The first rows of a file show how wide its table is, and which of its columns are numeric."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -7,10 +8,14 @@ from math import isnan
 
 from truepca.tables.files.dialect import Record
 from truepca.tables.numerals import is_word, kind_of_words, parse
+from truepca.tables.schema import Kind
 
 JUDGED_COLUMNS = 40  # at each end of a row, so that a table of 50,000 genes costs no more than one of 80
 TYPICAL_ROWS = 20  # enough that a few gaps or notes cannot hide a numeric column
 SHORTEST_RULE = 3  # characters, since "-" and "--" stand for missing values
+COMMENT_SIGNS = ("#", "%")  # which may stand before a header
+_KEYS = ("class", "group", "label")  # Where samples are in columns, such a row gives their classes.
+_PERIOD = r"(19|20)\d\d($|[-_ ]?([QMW]\d\d?|[A-Za-z]{3})$)"  # as in 1990, 1990 Q1, 1990M01 and 1990 JAN
 
 
 def is_rule(cell: str) -> bool:
@@ -19,8 +24,8 @@ def is_rule(cell: str) -> bool:
 
 
 def is_key(cell: str) -> bool:
-    """Return whether a cell names an item of metadata, like `Unit:` or `!Sample_title`."""
-    return cell.endswith(":") or cell.startswith("!")
+    """Return whether a cell names an item of metadata, like `Unit:`, `!Sample_title` or `Class`."""
+    return (cell.endswith(":") and is_word(cell)) or cell.startswith("!") or cell.lower() in _KEYS
 
 
 def numbers_among(cells: Iterable[str]) -> list[float]:
@@ -109,13 +114,19 @@ class FirstRows:
     def is_metadata(self, cells: list[str]) -> bool:
         """Return whether a row's first cell marks it as describing the columns, whatever else it holds.
 
-        It does in `Multiplier:,1,1` and `!Sample_age,41,57`, where the rows of data have no such sign, and in
+        It does in `Multiplier:,1,1` and `Label,0,1`, unless the rows of data start like that too, and in
         `transform,5,2` above rows of dates.
         """
-        label = cells[0]
-        usual = [row[0] for row in self.typical if row is not cells]
-        if not usual or not is_word(label):
+        if is_key(cells[0]):
+            return not any(is_key(row[0]) for row in self.typical if row is not cells)
+        return self.is_above_dates(cells)
+
+    def is_above_dates(self, cells: list[str]) -> bool:
+        """Return whether a row starts with a word without digits, where the rows of data start with a date."""
+        labels = [row[0] for row in self.typical if row is not cells]
+        if not labels or not is_word(cells[0]) or any(map(str.isdigit, cells[0])):
             return False
-        if is_key(label):
-            return not any(map(is_key, usual))
-        return not any(map(str.isdigit, label)) and all(map(is_word, usual)) and kind_of_words(usual) == "date"
+        if not all(map(is_word, labels)):
+            # Over bare years, `oops,1,2` is a row of data with a bad cell, but `Release,May,May` is not.
+            return not self.numbers(cells) and all(re.match(_PERIOD, label) for label in labels)
+        return kind_of_words(labels) == Kind.DATE or all(re.match(_PERIOD, label) for label in labels)

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from truepca.tables.files.layout.column_notes import MOST_UNLABELED_NOTES, is_numbering
-from truepca.tables.files.layout.first_rows import FirstRows, is_key, n_filled, numbers_among
+from truepca.tables.files.layout.first_rows import COMMENT_SIGNS, FirstRows, is_key, n_filled, numbers_among
 from truepca.tables.files.layout.numeric_header import is_numeric_header
+
+FEWEST_NAMES = 3  # Two different words under a row of numbers could be two bad cells.
 
 
 class HeaderRank(NamedTuple):
@@ -14,7 +16,7 @@ class HeaderRank(NamedTuple):
     headings: int  # different cells after the first, which counts the headings of text columns too
     is_near_data: bool  # `Day,LN01,LN05` is, where `About,Loan rate,...` has five rows of metadata under it
     is_no_metadata: bool  # `Key:,Z9/LN01,Z9/LN05` is metadata
-    position: int  # the last row that follows an empty line, or else the first, since units come under the names
+    position: int  # the last row that follows an empty line or numbers, or else the first, since units come later
 
 
 def find_header(first: FirstRows) -> int | None:
@@ -43,16 +45,24 @@ def _start_of_numbers(first: FirstRows) -> int:
     for i, (_, cells) in enumerate(first.rows):
         if first.looks_like_data(cells):
             start = i if start is None else start
-            if not (first.is_metadata(cells) or is_numbering(first, cells)):
+            if not (first.is_metadata(cells) or is_numbering(first, cells) or _is_between_headers(first, i)):
                 break
         elif _names_the_columns(first, cells):
             start = None
     return len(first.rows) if start is None else start
 
 
+def _is_between_headers(first: FirstRows, i: int) -> bool:
+    """Return whether a row is one station's `33.1,-112.1,350`, under `Lat,Lon,Elev` and over the real header."""
+    if not 0 < i < len(first.rows) - 1 or len(first.numeric) < FEWEST_NAMES:
+        return False
+    above, below = first.rows[i - 1][1], first.rows[i + 1][1]
+    return above != below and all(len(set(first.words(cells))) == len(first.numeric) for cells in (above, below))
+
+
 def _could_be_header(first: FirstRows, i: int) -> bool:
     cells = first.rows[i][1]
-    n_names = n_filled(cells[1:] if cells[0] == "#" else cells)
+    n_names = n_filled(cells[1:] if cells[0] in COMMENT_SIGNS else cells)
     if n_names > first.width or len(cells) < first.width - 1:
         # Words of the wrong length are a title, unless data follows at once: `a,b` over `1,5,2,5` is a faulty header.
         has_data_next = i + 1 < len(first.rows) and first.looks_like_data(first.rows[i + 1][1])
@@ -75,5 +85,5 @@ def _rank(first: FirstRows, i: int, start: int) -> HeaderRank:
         headings=len(set(cells[1:]) - {""}),
         is_near_data=start - i - 1 <= MOST_UNLABELED_NOTES,
         is_no_metadata=not is_key(cells[0]),
-        position=i if first.follows_gap(i) else -i,
+        position=i if first.follows_gap(i) or (i > 0 and first.looks_like_data(first.rows[i - 1][1])) else -i,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from truepca.tables.files.layout.first_rows import FirstRows, n_filled
+from truepca.tables.files.layout.first_rows import COMMENT_SIGNS, FirstRows, n_filled
 from truepca.tables.numerals import is_word
 
 
@@ -22,10 +22,12 @@ def joined(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def one_for_each_column(first: FirstRows, names: list[str], first_line: int) -> list[str]:
-    """Return the names without a leading comment sign, and with a blank for a column that the header leaves out."""
-    if names[0] == "#" and len(names) == first.width + 1:
+    """Return the names without a comment sign or apostrophes, and with a blank for a column that has none."""
+    if names[0] in COMMENT_SIGNS and len(names) == first.width + 1:
         names = names[1:]
     names = [" ".join(name.split()) for name in [names[0].removeprefix("# "), *names[1:]]]
+    if all(len(name) > 1 and name[0] == name[-1] == "'" for name in names):
+        names = [name[1:-1] for name in names]
     data = [cells for line, cells in first.rows if line >= first_line]
     if len(names) != first.width - 1 or not data or len(data[0]) != first.width:
         return names

@@ -1,17 +1,15 @@
 """Tell a header of numbers, such as years, wavelengths or 0, 1, 2, from a first row of data."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from truepca.tables.files.layout.column_notes import is_units
 from truepca.tables.files.layout.first_rows import TYPICAL_ROWS, FirstRows
+from truepca.tables.files.layout.number_rows import SURELY_ORDERED, is_ordered, stands_apart
 from truepca.tables.numerals import is_word
 
 EARLIEST_YEAR, LATEST_YEAR = 1700, 2200  # from the oldest yearly records to the farthest projections
 YEARS_AGAIN = 5  # A header of years may come again, but less often than once in so many rows.
-# A row of n different values is in order by chance 2 times in n!. The shorter it is, the more other evidence it needs.
-ORDERED_ALONE = 8  # 1 row in 20,000
-ORDERED_AND_APART = 4  # 1 row in 12, which must also lie far outside the rows below it
+ORDERED_AND_APART = 4  # values; 1 such row in 12 is in order by chance, so it must also lie far from the others
 COUNTING = 3  # `0,1` is common as data, and `0,1,2` is not
 UNORDERED_CODES = 6  # whole numbers in no order, such as sample numbers, which must also lie far outside
 
@@ -33,12 +31,14 @@ def is_numeric_header(first: FirstRows, i: int) -> bool:
     below = [numbers for row in following if (numbers := first.numbers(row))]
     if len(top) < 2 or len(set(top)) < len(top) or not below:
         return False
-    if is_word(cells[0]) and is_units(first, following[0]) and _is_ordered(top):
+    if first.is_above_dates(cells):
+        return True  # `Date,0.25,0.5,1` over `2020-01-02,1.5,1.6,1.5`
+    if is_word(cells[0]) and is_units(first, following[0]) and is_ordered(top):
         return True  # `tissue,1500.5,1496.6` over the types `d,c,c`
-    if _is_ordered(top):
+    if is_ordered(top):
         return _is_ordered_header(first, cells, below)
     # `1041,1007,1033,...` over `0.5,0.7,0.2,...`
-    return len(top) >= UNORDERED_CODES and _is_whole_over_fractions(top, below) and _stands_apart(top, below)
+    return len(top) >= UNORDERED_CODES and _is_whole_over_fractions(top, below) and stands_apart(top, below)
 
 
 def _has_blank_corner(first: FirstRows, cells: list[str]) -> bool:
@@ -50,10 +50,10 @@ def _is_ordered_header(first: FirstRows, cells: list[str], below: list[list[floa
     top = first.numbers(cells)
     if _are_years(top) and YEARS_AGAIN * sum(map(_are_years, below)) < len(below):
         return True  # `country,2019,2020` over `Peru,5,6`
-    stands_apart = _stands_apart(top, below)
-    if 2 * sum(map(_is_ordered, below)) > len(below) and not stands_apart:
+    is_apart = stands_apart(top, below)
+    if 2 * sum(map(is_ordered, below)) > len(below) and not is_apart:
         return False  # Most rows are in order, as growth curves are, so order says nothing.
-    if len(top) >= ORDERED_ALONE or (len(top) >= ORDERED_AND_APART and stands_apart):
+    if len(top) >= SURELY_ORDERED or (len(top) >= ORDERED_AND_APART and is_apart):
         return True  # `400.5,401.5,402.5,403.5` over `0.2,0.4,0.3,0.1`
     if cells[0] in first.words(cells):
         return True  # `dose,10,20` over `1,0.2,0.4`, where a word heads a numeric column
@@ -75,15 +75,3 @@ def _is_whole_over_fractions(top: list[float], below: list[list[float]]) -> bool
 
 def _are_years(values: list[float]) -> bool:
     return _are_whole(values) and min(values) >= EARLIEST_YEAR and max(values) <= LATEST_YEAR
-
-
-def _is_ordered(values: list[float]) -> bool:
-    steps = [b - a for a, b in pairwise(values)]
-    return bool(steps) and (min(steps) > 0 or max(steps) < 0)
-
-
-def _stands_apart(top: list[float], below: list[list[float]]) -> bool:
-    """Return whether the values lie outside those below by more than their range, as wavelengths above spectra do."""
-    values = [value for row in below for value in row]
-    spread = max(values) - min(values)
-    return len(below) > 1 and (min(top) > max(values) + spread or max(top) < min(values) - spread)

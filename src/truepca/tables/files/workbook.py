@@ -1,3 +1,0 @@
-from truepca.tables.files.workbooks.sheet import Sheet
-
-__all__ = ["Sheet"]
