@@ -29,7 +29,7 @@ def advised(path, message):
         values(open_table(path))
     if found := re.search(r"header=(\d+)", str(refusal.value)):
         return {"options": ReadOptions(header=int(found[1]))}
-    return {"columns": ast.literal_eval(re.search(r"columns=(\[.*\])", str(refusal.value))[1])}
+    return {"exclude": ast.literal_eval(re.search(r"exclude=(\[.*\])", str(refusal.value))[1])}
 
 
 LISTS = "".join(f"g{i}\t{';'.join(['7'] * (1 + i % 9))}\t{X[i, 0]}\t{X[i, 1]}\n" for i in range(12))

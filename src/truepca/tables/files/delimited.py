@@ -42,8 +42,7 @@ class Delimited(TextSource):
         super().__init__(text, layout.first_line)
         self.names, self.named = layout.names, layout.named
         self.declared = layout.declared()
-        if request.columns is None:
-            refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line)
+        refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line, request)
         rows = [cells[:WIDE] for _, cells in layout.rows(records)]
         self.convention = _decimal_mark(options.decimal, self._dialect.sep, rows)
         self._hint_rows = rows[:HINT_ROWS]

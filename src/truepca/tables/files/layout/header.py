@@ -14,8 +14,8 @@ class HeaderRank(NamedTuple):
 
     over_numbers: int  # different words over the numeric columns: `x,y,z` has more than the group names `Size,,Change`
     headings: int  # different cells after the first, which counts the headings of text columns too
-    is_near_data: bool  # `Day,LN01,LN05` is, where `About,Loan rate,...` has five rows of metadata under it
     is_no_metadata: bool  # `Key:,Z9/LN01,Z9/LN05` is metadata
+    ends_metadata: bool  # as `Day,LN01,LN05` does, right above the data and under more rows than units would take
     position: int  # the last row that follows an empty line or numbers, or else the first, since units come later
 
 
@@ -25,8 +25,8 @@ def find_header(first: FirstRows) -> int | None:
         top = first.rows[0][1]
         return 0 if first.words_among(top) or numbers_among(top) else None
     start = _start_of_numbers(first)
-    ranks = {i: _rank(first, i, start) for i in range(start) if _could_be_header(first, i)}
-    best = max(ranks, key=ranks.__getitem__, default=None)
+    candidates = [i for i in range(start) if _could_be_header(first, i)]
+    best = max(candidates, key=lambda i: _rank(first, i, range(candidates[0], start)), default=None)
     if best is not None and _names_the_columns(first, first.rows[best][1]):
         return best
     if start < len(first.rows) - 1 and is_numeric_header(first, start):
@@ -78,12 +78,14 @@ def _could_be_header(first: FirstRows, i: int) -> bool:
     return has_enough_words and 2 * (n_words + n_numbers) >= len(first.numeric)
 
 
-def _rank(first: FirstRows, i: int, start: int) -> HeaderRank:
+def _rank(first: FirstRows, i: int, block: range) -> HeaderRank:
+    """Return the rank of the i-th row, in the block of rows from the first possible header down to the data."""
     cells = first.rows[i][1]
+    starts_anew = first.follows_gap(i) or (i > 0 and first.looks_like_data(first.rows[i - 1][1]))
     return HeaderRank(
         over_numbers=len(set(first.words(cells))),
         headings=len(set(cells[1:]) - {""}),
-        is_near_data=start - i - 1 <= MOST_UNLABELED_NOTES,
         is_no_metadata=not is_key(cells[0]),
-        position=i if first.follows_gap(i) or (i > 0 and first.looks_like_data(first.rows[i - 1][1])) else -i,
+        ends_metadata=i == block[-1] and len(block) > 1 + MOST_UNLABELED_NOTES,
+        position=i if starts_anew else -i,
     )

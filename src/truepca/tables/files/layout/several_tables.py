@@ -5,9 +5,10 @@ from itertools import groupby
 
 from truepca import advice
 from truepca.base import InputError
+from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout.first_rows import JUDGED_COLUMNS, FirstRows
-from truepca.tables.names import unique
+from truepca.tables.names import find, unique
 from truepca.tables.numerals import is_number, is_word
 
 SHORTER_BY = 2  # rows: a table beside another has ended if this many last rows are empty, since one may be a total
@@ -29,21 +30,28 @@ def refuse_table_among(skipped: list[Record], name: str, header_line: int | None
             raise stacked_tables(name, f"one starts on line {line}, and another is below it", header_line)
 
 
-def refuse_side_by_side(name: str, first: FirstRows, names: Sequence[str], first_line: int) -> None:
-    """Refuse if an empty column parts two tables. One that only spaces out the columns of one table is fine."""
-    if all(names[1:]):
+def refuse_side_by_side(
+    name: str, first: FirstRows, names: Sequence[str], first_line: int, request: ColumnChoice
+) -> None:
+    """Refuse if an empty column parts two tables, unless the caller has chosen between them.
+
+    An empty column that only spaces out the columns of one table is fine.
+    """
+    if all(names[1:]) or request.columns is not None:
         return
+    distinct = unique(names)[0]
+    excluded = set(find(request.exclude, distinct, name))
     rows = [cells for line, cells in first.rows if line >= first_line and len(cells) == len(names)]
     runs = groupby(range(len(names)), lambda j: bool(names[j]) or any(cells[j] for cells in rows))
     blocks = [list(columns) for is_used, columns in runs if is_used]
-    tables = [block for block in blocks if len(block) > 1 and _measured(block, names, rows)]
+    tables = [block for block in blocks if len(block) > 1 and set(_measured(block, names, rows)) - excluded]
     for right in tables[1:]:
         if reason := _why_apart(tables[0], right, names, rows):
-            distinct = unique(names)[0]
-            chosen = advice.option("columns", [distinct[j] for j in _measured(tables[0], names, rows)])
+            others = sorted(excluded.union(*(_measured(block, names, rows) for block in tables[1:])))
             raise InputError(
                 f"{name} seems to hold several tables side by side: the one from column {right[0] + 1} on {reason}. "
-                f"Give each a file or a sheet of its own, or choose the columns, as with {chosen}."
+                "Give each a file or a sheet of its own. "
+                f"To read only the first, use {advice.option('exclude', [distinct[j] for j in others])}."
             )
 
 

@@ -26,8 +26,7 @@ class SheetSource(Source):
         records = [(line, row[margin:]) for line, row in enumerate(sheet.rows, 1)]
         head = [(line, cells) for line, cells in records if any(cells)][: HEAD_LINES + (options.header or 0)]
         layout = find_layout(head, file.name, options.header, options.na)
-        if request.columns is None:
-            refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line)
+        refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line, request)
         self._records = list(layout.rows(records))
         self.names, self.named = layout.names, layout.named
         self.declared = layout.declared()
