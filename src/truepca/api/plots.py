@@ -1,9 +1,11 @@
-"""A fit's figures and its report."""
+"""A fit's figures."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from truepca.model.result import Model
 
@@ -11,26 +13,28 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-    from truepca.present.plots.style import Components
+    from truepca.present.plots.plot_options import Components
 
 
 @dataclass(frozen=True, repr=False)
 class Plots:
-    """Each figure is drawn on `ax`, or on a new pyplot figure, and returns its axes.
+    """Each of a fit's figures is drawn on `ax`, or on a new pyplot figure, and returns its axes.
 
-    components: numbered from 1, as in (1, 3).
-    color: a column's name, or one value for each row.
-    labels: True names every row and False none; by default the outliers are named, or every row of a short table.
-    top: how many of the strongest variables to show.
-    ordered: whether the variables lie along a scale, as in a spectrum; by default this is detected.
-    note: False leaves out the line under the figure that says how to read it.
+    The options that several figures share are:
+        components: Numbered from 1, as in (1, 3).
+        color: A column's name, or one value for each row. A Series is paired with the rows by its labels.
+        ellipses: Whether each group of `color` gets an ellipse that holds 95% of it.
+        labels: True names every row and False none. By default the outliers are named, or every row of a short table.
+        top: How many of the strongest variables to show.
+        ordered: Whether the variables lie along a scale, as in a spectrum. By default this is detected.
+        note: False leaves out the line under the figure that says how to read it.
     """
 
     model: Model
 
     def scree(self, ax: Axes | None = None, *, top: int | None = None, note: bool = True) -> Axes:
-        """The `top` components' proportions of variance, their running sum, and the level of parallel analysis."""
-        return self._show("scree", ax, top=top, note=note)
+        """Draw the `top` components' proportions of variance, their running sum, and the level of parallel analysis."""
+        return self._draw("scree", ax, top=top, note=note)[0]
 
     def scores(
         self,
@@ -42,8 +46,10 @@ class Plots:
         labels: bool | None = None,
         note: bool = True,
     ) -> Axes:
-        """The rows on two components, or on one against their number."""
-        return self._show("scores", ax, components=components, color=color, ellipses=ellipses, labels=labels, note=note)
+        """Draw the rows on two components, or on one against their number."""
+        return self._draw(
+            "scores", ax, components=components, color=color, ellipses=ellipses, labels=labels, note=note
+        )[0]
 
     def biplot(
         self,
@@ -57,15 +63,15 @@ class Plots:
         scaled: bool = True,
         note: bool = True,
     ) -> Axes:
-        """The scores, with arrows along the scaled loadings or, without `scaled`, along the unit loadings."""
-        rows = {"components": components, "color": color, "ellipses": ellipses, "labels": labels}
-        return self._show("biplot", ax, **rows, top=top, scaled=scaled, note=note)
+        """Draw the scores, with arrows along the scaled loadings or, without `scaled`, along the unit loadings."""
+        of_rows = {"color": color, "ellipses": ellipses, "labels": labels}
+        return self._draw("biplot", ax, components=components, top=top, scaled=scaled, note=note, **of_rows)[0]
 
     def circle(
         self, ax: Axes | None = None, *, components: Components = None, top: int | None = None, note: bool = True
     ) -> Axes:
-        """The variables' correlations with two components."""
-        return self._show("circle", ax, components=components, top=top, note=note)
+        """Draw the variables' correlations with two components."""
+        return self._draw("circle", ax, components=components, top=top, note=note)[0]
 
     def loadings(
         self,
@@ -77,9 +83,9 @@ class Plots:
         ordered: bool | None = None,
         note: bool = True,
     ) -> Axes:
-        """Bars with 95% intervals, or lines for ordered variables."""
-        variables = {"components": components, "top": top, "ordered": ordered}
-        return self._show("loadings", ax, **variables, intervals=intervals, note=note)
+        """Draw the loadings as bars with 95% intervals, or as lines for ordered variables."""
+        of_variables = {"intervals": intervals, "top": top, "ordered": ordered}
+        return self._draw("loadings", ax, components=components, note=note, **of_variables)[0]
 
     def heatmap(
         self,
@@ -90,8 +96,8 @@ class Plots:
         ordered: bool | None = None,
         note: bool = True,
     ) -> Axes:
-        """The loadings as colored cells."""
-        return self._show("heatmap", ax, components=components, top=top, ordered=ordered, note=note)
+        """Draw the loadings as colored cells."""
+        return self._draw("heatmap", ax, components=components, top=top, ordered=ordered, note=note)[0]
 
     def contributions(
         self,
@@ -102,8 +108,8 @@ class Plots:
         ordered: bool | None = None,
         note: bool = True,
     ) -> Axes:
-        """Each variable's share of the variance of the first component, or of several together."""
-        return self._show("contributions", ax, components=components, top=top, ordered=ordered, note=note)
+        """Draw each variable's share of the variance of the first component, or of several together."""
+        return self._draw("contributions", ax, components=components, top=top, ordered=ordered, note=note)[0]
 
     def outliers(
         self,
@@ -114,8 +120,8 @@ class Plots:
         labels: bool | None = None,
         note: bool = True,
     ) -> Axes:
-        """Hotelling's T² against Q, with their limits."""
-        return self._show("outliers", ax, n_components=n_components, color=color, labels=labels, note=note)
+        """Draw Hotelling's T² against Q, with their limits."""
+        return self._draw("outliers", ax, n_components=n_components, color=color, labels=labels, note=note)[0]
 
     def pairs(
         self,
@@ -126,17 +132,18 @@ class Plots:
         ellipses: bool = True,
         note: bool = True,
     ) -> NDArray[Any]:
-        """The scores on each pair of the leading components. The panels take the place of `ax`, and are returned."""
-        import numpy as np
+        """Draw the scores on each pair of the leading components. The panels replace `ax`, and are returned."""
+        return np.array(self._draw("pairs", ax, components=components, color=color, ellipses=ellipses, note=note))
 
-        return np.asarray(self._show("pairs", ax, components=components, color=color, ellipses=ellipses, note=note))
+    def _draw(self, kind: str, ax: Axes | None, **options: Any) -> list[Axes]:
+        """Draw a figure and return its panels. The code for figures is loaded only now, as a fit does not need it."""
+        from truepca.present.plots.figures import draw_figure
+        from truepca.present.plots.kinds import PlotKind
+        from truepca.present.plots.plot_options import PlotOptions
 
-    def _show(self, kind: str, ax: Axes | None, **options: Any) -> Axes:
-        from truepca.present.plots.figures import show
-
-        return show(self.model, kind, ax, **options)  # type: ignore[no-any-return]
+        return draw_figure(self.model, PlotKind(kind), ax, PlotOptions(**options))
 
     def __repr__(self) -> str:
-        from truepca.present.plots import KINDS
+        from truepca.present.plots.kinds import PlotKind
 
-        return f"Figures of this fit: {', '.join(f'plot.{kind}()' for kind in KINDS)}"
+        return f"Figures of this fit: {', '.join(f'plot.{kind}()' for kind in PlotKind)}"

@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from truepca.base import Notice, count
+from truepca.base import Ints, Notice, count, listing
 from truepca.present.number_formats import fixed
 from truepca.printing import Printable as Printable  # OLD
 
@@ -35,6 +35,13 @@ class Verbatim:
     """Verbatim text, such as code or a matrix, keeps its lines as they are."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Formula(Verbatim):
+    """A formula is lines of mathematics, which a page typesets from the MathML."""
+
+    mathml: str
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,32 @@ def matrix(
     body = [[str(name), *map(style, row)] for name, row in zip(rows[:most], values[:most], strict=True)]
     left_out = len(rows) - len(body)
     return Grid([corner, *columns], body, f"… and {count(left_out, 'more ' + noun)}" if left_out else "")
+
+
+def cut_grid(
+    values: NDArray[Any],
+    names: Sequence[str],
+    components: Sequence[str],
+    *,
+    rows: Ints,
+    n_columns: int,
+    style: Callable[[float], str] = fixed,
+    noun: str = "variable",
+) -> Grid:
+    """Return a grid of the strongest `rows` of a table and its first components, with a note on what was cut."""
+    body = [[names[i], *map(style, values[i, :n_columns])] for i in rows]
+    note = cut_note(values.shape, (len(rows), n_columns), noun)
+    return Grid(["", *components[:n_columns]], body, note)
+
+
+def cut_note(whole: tuple[int, ...], shown: tuple[int, int], noun: str = "variable") -> str:
+    """Return the note for a table of which only the strongest rows or the first components are shown, or else ''."""
+    cuts = []
+    if shown[0] < whole[0]:
+        cuts.append(f"the {shown[0]} strongest of {count(whole[0], noun)}")
+    if shown[1] < whole[1]:
+        cuts.append(f"{shown[1]} of {count(whole[1], 'component')}")
+    return f"Showing {listing(cuts)}." if cuts else ""
 
 
 def notices(found: Sequence[Notice]) -> list[Part]:

@@ -2,12 +2,12 @@
 
 from truepca.analysis.overview import Overview
 from truepca.present import summary
-from truepca.present.document import Part
+from truepca.present.document import Heading, Items, Part
 
 
 def document(result: object) -> list[Part]:
     if isinstance(result, Overview):
-        return summary.overview_reading(result)
+        return [Heading("Reading"), Items(summary.reading_sentences(result))]
     from truepca.present import results
 
     return results.document(result)

@@ -14,7 +14,7 @@ from truepca.linalg.sparse import as_cells
 from truepca.model import scoring
 from truepca.model.result import Limits, Model
 from truepca.tables import Block, Table
-from truepca.tables.writing.formats import Batch
+from truepca.tables.writing.table_files import Batch
 
 if TYPE_CHECKING:
     from truepca.analysis.rotation import Rotation

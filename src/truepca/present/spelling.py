@@ -1,5 +1,6 @@
 """Characters that an output's encoding lacks, spelled out in ASCII."""
 
+import re
 import unicodedata
 
 SPELLINGS = {
@@ -12,11 +13,17 @@ SPELLINGS = {
     "×": "x",
     "·": "*",
     "√": "sqrt",
-    "²": "^2",
     "ᵀ": "'",
     "λ": "lambda",
     "χ": "chi",
     "η": "eta",
+    "σ": "sigma",
+    "δ": "delta",
+    "φ": "phi",
+    "Σ": "sum_",
+    "°": " deg",
+    "—": "-",
+    "’": "'",
     "≈": "~",
     "≤": "<=",
     "≥": ">=",
@@ -27,6 +34,8 @@ SPELLINGS = {
     "✓": "ok",
     "✗": "x",
 }
+# An exponent is spelled as a whole, or 10⁻¹² would read as another number.
+_EXPONENT_OR_SIGN = re.compile("(?P<exponent>[⁻⁰¹²³⁴-⁹]+)|[^ -~\\n]")
 
 
 def spelled_out(text: str, stream: object) -> str:
@@ -34,7 +43,7 @@ def spelled_out(text: str, stream: object) -> str:
     encoding = getattr(stream, "encoding", None)
     if not isinstance(encoding, str) or _can_encode(text, encoding):
         return text
-    return "".join(sign if _can_encode(sign, encoding) else _spelling(sign) for sign in text)
+    return _EXPONENT_OR_SIGN.sub(lambda found: found[0] if _can_encode(found[0], encoding) else _spelling(found), text)
 
 
 def _can_encode(text: str, encoding: str) -> bool:
@@ -45,6 +54,9 @@ def _can_encode(text: str, encoding: str) -> bool:
     return True
 
 
-def _spelling(sign: str) -> str:
-    spelled = SPELLINGS.get(sign, unicodedata.normalize("NFKC", sign))
+def _spelling(found: re.Match[str]) -> str:
+    ordinary = unicodedata.normalize("NFKC", found[0])  # This lowers an exponent and raises a subscript.
+    if found["exponent"]:
+        return "^" + ordinary.replace("−", "-")
+    spelled = SPELLINGS.get(found[0], ordinary)
     return spelled.encode("ascii", "backslashreplace").decode()

@@ -5,14 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from shutil import get_terminal_size
 
 from truepca.present.document import Bar, Facts, Grid, Heading, Items, Paragraph, Part, Verbatim
-from truepca.present.plain_text import display_width
-from truepca.present.plain_text import harmless as harmless  # OLD
-from truepca.present.plain_text import wrap as wrap  # OLD
-from truepca.present.short_names import shorten as shorten  # OLD
+from truepca.present.plain_text import display_width, harmless, wrap
 from truepca.present.short_names import shorten_all
 from truepca.present.spelling import spelled_out
 
-cells = display_width  # OLD
 GUTTER = "  "
 NARROWEST, WIDEST = 40, 120  # Tables need this much room, and longer lines are hard to follow.
 BAR_WIDTH = 24

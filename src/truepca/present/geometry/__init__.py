@@ -1,1 +1,1 @@
-"""Where things go in a figure, as numbers: no drawing library is needed here."""
+"""Where things go in a figure, as numbers. No drawing library is needed here."""

@@ -1,112 +1,131 @@
-"""A column as something to color rows by: a few groups, or a scale of numbers."""
+"""A column as something to color rows by: a few groups, or a gradient of numbers."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.analysis.common import column_of, rows_of
-from truepca.analysis.supplementary import GAP
+from truepca.analysis.row_values import column_of
+from truepca.analysis.supplementary import MISSING_CATEGORY
+from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError, Ints, Mask
 from truepca.model.result import Model
+from truepca.tables.pairing import paired
 
-MOST_GROUPS = 12  # more colors than this cannot be told apart
-MOST_OFFERED, MOST_SEARCHED_CELLS = 8, 2_000_000
+MOST_GROUPS = 12  # More colors than this cannot be told apart.
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
-    name: str
-    levels: tuple[str, ...]  # the groups proper, and then the pooled small ones and the gaps, if there are any
-    proper: int
-    codes: Ints  # for each row used, its place in `levels`
+class Grouping:
+    """A grouping gives each row a level: one of the groups, or the pool of the smallest groups, or a gap."""
 
-    def of_rows(self, rows: Mask) -> "Groups":
+    name: str
+    groups: tuple[str, ...]
+    codes: Ints  # for each row used, its position in `levels`
+    n_pooled: int = 0  # the groups that were too many to have a color each
+    has_gaps: bool = False
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """Return the groups' names, followed by those of the pool and of the gaps if there are any."""
+        levels = list(self.groups)
+        if self.n_pooled:
+            levels.append(f"({self.n_pooled:,} others)")
+        if self.has_gaps:
+            levels.append(MISSING_CATEGORY)
+        return tuple(levels)
+
+    def of_rows(self, rows: Mask) -> Self:
+        """Return the same levels for some of the rows."""
         return replace(self, codes=self.codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
 class Gradient:
+    """A gradient gives each row a shade by its number."""
+
     name: str
     values: Floats  # for each row used; NaN for a gap
-    span: tuple[float, float]  # the ends of the scale
+    span: tuple[float, float]  # the numbers that get the two end colors
 
     @classmethod
-    def of(cls, name: str, values: Floats) -> "Gradient":
+    def of(cls, name: str, values: Floats) -> Self:
+        """Return the gradient that spans these values."""
         return cls(name, values, (float(np.nanmin(values)), float(np.nanmax(values))))
 
-    def of_rows(self, rows: Mask) -> "Gradient":
+    def of_rows(self, rows: Mask) -> Self:
+        """Return the same shades for some of the rows."""
         return replace(self, values=self.values[rows])
 
 
-Coloring = Groups | Gradient
+Coloring = Grouping | Gradient
 
 
-def coloring(model: Model, color: Any) -> Coloring | None:
-    """From a column's name, or one value per row. Text makes groups, and so do a few whole numbers."""
-    if color is None or isinstance(color, Coloring):
+def choose_coloring(model: Model, color: Any) -> Coloring | None:
+    """Return the coloring that `color` asks for: a column's name, a value for each row, or None or False."""
+    if color is None or color is False:
+        return None
+    if isinstance(color, Coloring):
         return color
-    if isinstance(color, str | int):
-        name, values = str(color), column_of(model, str(color))
+    if isinstance(color, bool | np.bool_ | float):
+        raise InputError(f"color is {color!r}, but must be a column's name or one value for each row.")
+    if isinstance(color, str | int | np.integer):
+        name = str(color)
+        values = column_of(model, name)
     else:
-        name, values = str(getattr(color, "name", None) or ""), column_of(model, "color", _worded(color))
-    if values.dtype == object:
-        return _groups(name, values)
-    distinct = np.unique(values[~np.isnan(values)])
-    if not distinct.size:
+        name = str(getattr(color, "name", None) or "")
+        values = column_of(model, "color", _with_dates_and_truth_as_text(_in_row_order(model, color)))
+    if (found := coloring_of(name, values)) is None:
         raise InputError(f"{name or 'color'} has no value in any row used, so there is nothing to color by.")
-    if len(distinct) == 1 or (len(distinct) <= MOST_GROUPS and not (distinct % 1).any()):
-        levels = [f"{value:.15g}" for value in distinct]
-        return _with_gaps(name, levels, len(levels), np.searchsorted(distinct, values))
+    return found
+
+
+def _in_row_order(model: Model, values: Any) -> Any:
+    rows = require_rows(model, "Coloring needs")
+    return paired(values, "color", rows.table, rows.used)
+
+
+def _with_dates_and_truth_as_text(color: Any) -> NDArray[Any]:
+    """Return an array in which dates and truth values are text, so that they are not taken for numbers."""
+    # Without `object`, NumPy would turn the gaps in a list of text into text too.
+    values = np.asarray(color, dtype=object if isinstance(color, list | tuple) else None)
+    if values.dtype.kind == "M":
+        return np.where(np.isnat(values), "", np.datetime_as_string(values, unit="auto"))
+    return values.astype(str) if all(isinstance(cell, bool | np.bool_) for cell in values.flat) else values
+
+
+def coloring_of(name: str, values: NDArray[Any]) -> Coloring | None:
+    """Return groups for text or a few whole numbers, a gradient for other numbers, and None for nothing but gaps."""
+    if values.dtype.kind != "f":
+        return _group_by_text(name, values)
+    gaps = np.isnan(values)
+    distinct = np.unique(values[~gaps])
+    if not distinct.size:
+        return None
+    if len(distinct) == 1 or (len(distinct) <= MOST_GROUPS and (distinct == distinct.round()).all()):
+        # NaN sorts last, so the gaps get the code after those of the groups.
+        groups = tuple(f"{value:.15g}" for value in distinct)
+        return Grouping(name, groups, np.searchsorted(distinct, values), has_gaps=bool(gaps.any()))
     return Gradient.of(name, values)
 
 
-def categories(model: Model, but: str | None = None) -> list[Groups]:
-    """The table's text columns that sort its rows into a few groups. Names and remarks do not.
-
-    A column that the user excluded is never among them, as it may have been excluded for being private.
-    """
-    rows = rows_of(model, "Coloring needs")
-    names = [name for name in rows.table.unasked if name not in (but, rows.table.schema.label_name)]
-    found = []
-    for name in names[: max(MOST_SEARCHED_CELLS // max(rows.table.n_rows, 10_000), 2)]:
-        column = rows.table.column(name)
-        if column.dtype == object and len(set(map(str, column[rows.used[:1_000]]))) <= MOST_GROUPS + 1:
-            groups = _groups(name, column[rows.used])
-            if 2 <= groups.proper <= len(groups.codes) / 2 and set(groups.levels[groups.proper :]) <= {GAP}:
-                found.append(groups)
-    return found[:MOST_OFFERED]
-
-
-def _worded(color: Any) -> NDArray[Any]:
-    """An array in which dates and truth values are text, and no gap has been turned into text."""
-    given = np.asarray(color, dtype=object if isinstance(color, list | tuple) else None)
-    if given.dtype.kind == "M":
-        return np.where(np.isnat(given), "", np.datetime_as_string(given, unit="auto"))
-    return given.astype(str) if all(isinstance(cell, bool | np.bool_) for cell in given.flat) else given
-
-
-def _groups(name: str, values: NDArray[Any]) -> Groups:
-    """In natural order. Past the most that can be shown, the smallest are pooled."""
+def _group_by_text(name: str, values: NDArray[Any]) -> Grouping:
+    """Return the groups in natural order. If there are too many, the smallest are pooled."""
     cells = ["" if value is None else str(value) for value in values.tolist()]
-    texts = list(dict.fromkeys(["", *cells]))
-    codes = np.fromiter(map({text: code for code, text in enumerate(texts)}.get, cells), np.intp, len(cells))
-    sizes = np.bincount(codes)
-    pooled = len(texts) - 1 > MOST_GROUPS
-    largest = 1 + np.argsort(-sizes[1:], kind="stable")[: MOST_GROUPS - pooled]
-    kept = sorted(largest, key=lambda code: _natural(texts[code]))
-    levels = [texts[code] for code in kept] + [f"({len(texts) - 1 - len(kept):,} others)"] * pooled
-    places = np.full(len(texts), len(kept))
-    places[kept], places[0] = range(len(kept)), len(levels)
-    return _with_gaps(name, levels, len(kept), places[codes])
+    sizes = Counter(cells)
+    has_gaps = sizes.pop("", 0) > 0
+    n_shown = len(sizes) if len(sizes) <= MOST_GROUPS else MOST_GROUPS - 1
+    groups = sorted((text for text, _ in sizes.most_common(n_shown)), key=_natural_key)
+    n_pooled = len(sizes) - n_shown
+    code_of = dict.fromkeys(sizes, n_shown) | {text: code for code, text in enumerate(groups)}
+    code_of[""] = n_shown + 1 if n_pooled else n_shown
+    codes = np.fromiter(map(code_of.get, cells), np.intp, len(cells))
+    return Grouping(name, tuple(groups), codes, n_pooled, has_gaps)
 
 
-def _with_gaps(name: str, levels: list[str], proper: int, codes: Ints) -> Groups:
-    return Groups(name, (*levels, GAP) if codes.max() == len(levels) else tuple(levels), proper, codes)
-
-
-def _natural(text: str) -> str:
-    """A key that puts 'day 2' before 'day 10'."""
+def _natural_key(text: str) -> str:
+    """Return a key that sorts 'day 2' before 'day 10'."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold())

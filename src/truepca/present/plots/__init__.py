@@ -1,20 +1,21 @@
-"""Figures of a fit. Importing this package does not load Matplotlib; its modules do."""
+"""Figures of a fit. Importing this package does not load Matplotlib; the modules that draw do."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from truepca.base import InputError, Notice, listing
 from truepca.model.result import Model
+from truepca.present.plots.kinds import PlotKind
 from truepca.tables.writing import Place, atomic
 
-KINDS = ("scree", "scores", "biplot", "circle", "loadings", "heatmap", "contributions", "outliers", "pairs")
+KINDS = tuple(PlotKind)  # OLD
 SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def check_plot(kind: str, path: Place) -> None:
     """Refuse a kind of figure or of file that does not exist."""
-    if kind not in KINDS:
-        raise InputError(f"There is no plot called {kind!r}. The kinds are {listing(KINDS, len(KINDS))}.")
+    if kind not in list(PlotKind):
+        raise InputError(f"There is no plot called {kind!r}. The kinds are {listing(PlotKind, len(PlotKind))}.")
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to write to {path}. End its name with one of {listing(SUFFIXES)}.")
 
@@ -28,9 +29,10 @@ def write_plot(
     components: Sequence[int] | None = None,
     inputs: Iterable[Place] = (),
 ) -> tuple[Notice, ...]:
-    """Draw a figure to a file, without a display. An option that this kind does not have is passed over."""
+    """Draw a figure to a file, without a display, and return any notices. A figure ignores options that it lacks."""
     check_plot(kind, path)
-    from truepca.present.plots.figures import export
+    from truepca.present.plots.figure_files import save_figure
+    from truepca.present.plots.plot_options import PlotOptions
 
     with atomic(path, inputs=inputs) as temporary:
-        return export(model, kind, temporary, color=color, components=components)
+        return save_figure(model, PlotKind(kind), temporary, PlotOptions(color=color, components=components))

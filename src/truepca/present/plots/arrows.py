@@ -1,5 +1,6 @@
 """The variables as arrows: the correlation circle, and the same arrows for the biplot."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -8,69 +9,82 @@ from matplotlib.axes import Axes
 from truepca.analysis.contributions import correlations
 from truepca.base import Floats, Ints, count, listing
 from truepca.model.result import Model
-from truepca.present.geometry.variables import is_ordered, longest
+from truepca.present.geometry.variable_choice import longest_arrows
+from truepca.present.geometry.variable_order import is_ordered
 from truepca.present.plots import style
-from truepca.present.plots.cloud import MOST_VECTOR_POINTS
-from truepca.present.plots.labels import Labels
-from truepca.present.plots.style import BLUE, GRAY, INK, MUTED, Components, Drawn
+from truepca.present.plots.caption import Drawing, component_title
+from truepca.present.plots.clouds import MOST_VECTOR_POINTS
+from truepca.present.plots.label_placement import LabelLayer
+from truepca.present.plots.plot_options import PlotOptions
+from truepca.present.plots.style import BLUE, GRAY, INK, MUTED, SMALL, TINY
 
-CROWDED = 15
-ALL_NAMED, USUALLY_NAMED = 20, 12
+ALL_DRAWN, USUALLY_DRAWN = 20, 12
+MANY_ARROWS = 15  # So many need smaller names.
+REACH_WITH_NAME = 1.15  # The axes reach this far along an arrow, to leave room for its name.
+ARROW_SHAPE: dict[str, Any] = {
+    "units": "inches",
+    "width": 0.013,
+    "headwidth": 5.5,
+    "headlength": 7,
+    "headaxislength": 6,
+}
 
 
-def circle(ax: Axes, model: Model, *, components: Components = None, top: int | None = None) -> Drawn:
-    pair = style.plane(model, components)
+def draw_circle(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
+    """Draw the variables' correlations with two components, inside the unit circle."""
+    pair = options.chosen_pair(model)
     tips = correlations(model)[:, pair]
-    named, selection = strongest_arrows(model, tips, top)
-    style.frame(ax, *(style.titled(model, j) for j in pair))
+    arrows, arrow_notes = choose_arrows(model, tips, options)
+    notes = ["Arrows are correlations with the components.", *arrow_notes]
+
+    style.frame(ax, component_title(model, pair[0]), component_title(model, pair[1]))
     style.crosshair(ax)
-    rim = np.exp(2j * np.pi * np.linspace(0, 1, 241)).view(float).reshape(-1, 2)
+    angles = np.linspace(0, 2 * np.pi, 241)
+    rim = np.column_stack([np.cos(angles), np.sin(angles)])
     ax.plot(*rim.T, color=MUTED, linewidth=0.8)
-    ax.plot(*(0.5**0.5 * rim.T), color=GRAY, linewidth=0.5, linestyle="--")
-    if selection:
-        size = np.clip(150 / np.sqrt(len(tips)), 2, 12)
+    ax.plot(*(np.sqrt(0.5) * rim.T), color=GRAY, linewidth=0.5, linestyle="--")
+    if len(arrows) < model.varying.sum():
+        size = np.clip(150 / np.sqrt(len(tips)), 2, 12)  # The more dots, the smaller each is.
         x, y = tips[model.varying].T
         ax.scatter(x, y, s=size, color=GRAY, linewidths=0, rasterized=len(tips) > MOST_VECTOR_POINTS)
-    draw_arrows(Labels(ax, rim, faint=True), model, tips, named, BLUE)
+        notes.append("Dots are the others.")
+    draw_arrows(LabelLayer(ax, rim, faint=True), model, tips, arrows, BLUE)
     ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5), xmargin=0.1, ymargin=0.04)
     style.equal_aspect(ax)
-    return Drawn(
-        f"Correlation circle of {listing(model.components[j] for j in pair)}. {directions(model, pair, tips, named)}",
-        style.sentences(
-            "Arrows are correlations with the components.",
-            selection and f"{selection} Dots are the others.",
-            "Beyond the dashed circle, over half of a variable's variance is shown.",
-        ),
-    )
+
+    notes.append("Beyond the dashed circle, over half of a variable's variance is shown.")
+    names = listing(model.components[j] for j in pair)
+    return Drawing(f"Correlation circle of {names}. {describe_arrows(model, pair, tips, arrows)}", notes)
 
 
-def strongest_arrows(model: Model, tips: Floats, top: int | None, shortest: float = 0.0) -> tuple[Ints, str]:
-    """The variables that get an arrow, and a sentence if others do not."""
+def choose_arrows(model: Model, tips: Floats, options: PlotOptions, shortest: float = 0.0) -> tuple[Ints, list[str]]:
+    """Return the variables that get an arrow, and a note if others do not."""
     p = int(model.varying.sum())
-    most = style.limit(top, len(tips) if p <= ALL_NAMED else USUALLY_NAMED)
-    named = longest(tips, most, is_ordered(model), shortest)
-    if len(named) >= p:
-        return named, ""
+    most = options.top or (len(tips) if p <= ALL_DRAWN else USUALLY_DRAWN)
+    arrows = longest_arrows(tips, most, ordered=is_ordered(model), shortest=shortest)
+    if len(arrows) >= p:
+        return arrows, []
     if most >= p:
-        return named, f"Those of {count(p - len(named), 'variable')} are too short to draw."
-    return named, f"They are drawn for {len(named)} of the strongest among {p:,} variables."
+        return arrows, [f"Those of {count(p - len(arrows), 'variable')} are too short to draw."]
+    return arrows, [f"They are drawn for {len(arrows)} of the strongest among {p:,} variables."]
 
 
-def draw_arrows(labels: Labels, model: Model, tips: Floats, named: Ints, color: str) -> None:
-    ax, ends = labels.ax, tips[named]
-    shape: dict[str, Any] = {"units": "inches", "width": 0.013, "headwidth": 5.5, "headlength": 7, "headaxislength": 6}
-    origin = np.zeros(len(ends))
-    ax.quiver(origin, origin, *ends.T, angles="xy", scale_units="xy", scale=1, color=color, zorder=3, **shape)
-    ax.update_datalim(1.15 * ends)
-    size = style.SMALL if len(named) < CROWDED else "x-small"
-    labels.add(ends, [model.variables[i] for i in named], arrows=True, color=INK, fontsize=size)
+def draw_arrows(layer: LabelLayer, model: Model, tips: Floats, arrows: Ints, color: str) -> None:
+    """Draw the chosen variables' arrows from the origin to their tips, and name them."""
+    ends, origin = tips[arrows], np.zeros(len(arrows))
+    layer.ax.quiver(
+        origin, origin, *ends.T, angles="xy", scale_units="xy", scale=1, color=color, zorder=3, **ARROW_SHAPE
+    )
+    layer.ax.update_datalim(REACH_WITH_NAME * ends)
+    size = SMALL if len(arrows) < MANY_ARROWS else TINY
+    layer.add(ends, [model.variables[i] for i in arrows], at_tips=True, color=INK, fontsize=size)
 
 
-def directions(model: Model, pair: tuple[int, ...], tips: Floats, named: Ints) -> str:
-    """Which way the longest arrows point, in words."""
-    ways: dict[str, list[str]] = {}
-    for i in named[:USUALLY_NAMED]:
+def describe_arrows(model: Model, pair: tuple[int, int], tips: Floats, arrows: Ints) -> str:
+    """Return sentences on which way the longest arrows point."""
+    names = defaultdict(list)
+    for i in arrows[:USUALLY_DRAWN]:
         axis = int(np.abs(tips[i]).argmax())
-        way = f"{'high' if tips[i, axis] > 0 else 'low'} {model.components[pair[axis]]}"
-        ways.setdefault(way, []).append(model.variables[i])
-    return " ".join(f"Toward {way}: {listing(names)}." for way, names in ways.items())
+        end = "high" if tips[i, axis] > 0 else "low"
+        names[f"{end} {model.components[pair[axis]]}"].append(model.variables[i])
+    return " ".join(f"Toward {direction}: {listing(pointing)}." for direction, pointing in names.items())

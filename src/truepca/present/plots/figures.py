@@ -1,115 +1,92 @@
-"""From a kind of figure to axes with that figure on them, and from there to a file."""
+"""How each kind of figure is drawn and how large it is. A new kind is one entry in `DESIGNS`."""
 
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from inspect import signature
-from io import BytesIO
-from pathlib import Path
-from threading import RLock
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
-import matplotlib.style
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.text import Text
 
-from truepca.base import InputError, Notice, listing
+from truepca.base import InputError
 from truepca.model.result import Model
-from truepca.present.plots import arrows, rows, scree, style, variables
-from truepca.present.plots.style import Drawn
-from truepca.present.plots.text import unprintable
+from truepca.present.plots import arrows, heatmap, loading_plots, outlier_plot, pairs_plot, score_plots, scree, style
+from truepca.present.plots.caption import Drawing
+from truepca.present.plots.kinds import PlotKind
+from truepca.present.plots.plot_options import PlotOptions
+from truepca.present.plots.variable_axis import along_scale, count_listed
+from truepca.present.setting import steps_phrase
 
-DRAW: dict[str, Callable[..., Drawn]] = {
-    "scree": scree.scree,
-    "scores": rows.scores,
-    "biplot": rows.biplot,
-    "circle": arrows.circle,
-    "loadings": variables.loadings,
-    "heatmap": variables.heatmap,
-    "contributions": variables.contributions,
-    "outliers": rows.outliers,
-    "pairs": rows.pairs,
+# Sizes are in inches.
+WIDTH = 7.0  # two columns of a journal
+FRAME_HEIGHT = 1.7  # for the axis, the legend and the note of a figure that lists variables
+TALLEST = 60
+WIDTH_BESIDE_NAMES = 0.8  # the fraction of such a figure that the variables' names leave for its note
+
+
+@dataclass(frozen=True)
+class FigureDesign:
+    """A design says how one kind of figure is drawn."""
+
+    title: str
+    draw: Callable[[Axes, Model, PlotOptions], Drawing]
+    height: float
+    variable_height: float | None = None  # what each variable takes, when the figure lists them one below another
+
+
+DESIGNS = {
+    PlotKind.SCREE: FigureDesign("Variance by component", scree.draw_scree, 4.2),
+    PlotKind.BIPLOT: FigureDesign("Biplot", score_plots.draw_biplot, 5.6),
+    PlotKind.SCORES: FigureDesign("Scores", score_plots.draw_scores, 5.4),
+    PlotKind.CIRCLE: FigureDesign("Correlation circle", arrows.draw_circle, 6.0),
+    PlotKind.LOADINGS: FigureDesign("Loadings", loading_plots.draw_loadings, 4.2, 0.27),
+    PlotKind.CONTRIBUTIONS: FigureDesign("Contributions", loading_plots.draw_contributions, 4.2, 0.21),
+    PlotKind.HEATMAP: FigureDesign("Loadings across components", heatmap.draw_heatmap, 4.2, 0.24),
+    PlotKind.OUTLIERS: FigureDesign("Unusual rows", outlier_plot.draw_outliers, 4.8),
+    PlotKind.PAIRS: FigureDesign("Pairs of components", pairs_plot.draw_pairs, 6.0),
 }
-HEIGHTS = {"scree": 4.2, "scores": 5.4, "biplot": 5.6, "circle": 6.0, "outliers": 4.8, "pairs": 6.0}
-ROW_HEIGHTS = {"loadings": 0.27, "heatmap": 0.24, "contributions": 0.21}
-WIDTH = 7.0  # inches: two columns of a journal
-DPI = 300
-
-# Text stays text in an SVG or PDF, and the same figure gives the same bytes.
-FOR_FILES = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "truepca"}
-UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
-_settings = RLock()
 
 
-def size(model: Model, kind: str, top: int | None = None, ordered: bool | None = None) -> tuple[float, float]:
-    """In inches. A figure with a row for each variable grows with them."""
-    if kind in HEIGHTS:
-        return WIDTH, HEIGHTS[kind]
-    if variables.along_scale(model, ordered, top):
-        return WIDTH, HEIGHTS["scree"]
-    return WIDTH, min(1.7 + ROW_HEIGHTS[kind] * variables.listed(model, top), 60)
+def figure_size(model: Model, kind: PlotKind, options: PlotOptions) -> tuple[float, float]:
+    """Return a figure's width and height. One that lists the variables grows with them."""
+    design = DESIGNS[kind]
+    if design.variable_height is None or along_scale(model, options):
+        return WIDTH, design.height
+    return WIDTH, min(FRAME_HEIGHT + design.variable_height * count_listed(model, options), TALLEST)
 
 
-def layout() -> ConstrainedLayoutEngine:
+def layout_engine() -> ConstrainedLayoutEngine:
+    """Return the layout for a new figure."""
     return ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08)
 
 
-def draw_noted(model: Model, kind: str, ax: Axes, note: bool = True, **options: Any) -> Drawn:
-    """With the note underneath, so that the figure explains itself wherever it goes."""
-    width = style.inches(ax)[0]
-    drawn = DRAW[kind](ax, model, **options)
-    if note and drawn.note:
-        lower_left = next((panel for panel, _ in drawn.rows if panel.get_xlabel()), ax)
-        style.footnote(lower_left, drawn.note, width * (0.8 if kind in ROW_HEIGHTS else 1))
-    return drawn
-
-
-def show(model: Model, kind: str, ax: Axes | None, **options: Any) -> Any:
-    """On the caller's axes, or on a new pyplot figure. Pairs come back as an array of panels."""
-    if ax is not None and not isinstance(ax, Axes):
-        raise InputError(f"ax must be one Matplotlib Axes, as plt.subplots() gives, and is a {type(ax).__name__}.")
+def draw_figure(model: Model, kind: PlotKind, ax: Axes | None, options: PlotOptions) -> list[Axes]:
+    """Draw on the caller's axes or on a new pyplot figure, and return the panels. Only pairs have more than one."""
+    if isinstance(ax, Axes):
+        return _draw_with_note(model, kind, ax, options)
     if ax is not None:
-        drawn = draw_noted(model, kind, ax, **options)
-        return np.array([panel for panel, _ in drawn.rows]) if kind == "pairs" else ax
+        raise InputError(f"ax must be one Matplotlib Axes, as plt.subplots() gives, and is a {type(ax).__name__}.")
 
     from matplotlib import pyplot
 
-    figure = pyplot.figure(figsize=size(model, kind, options.get("top"), options.get("ordered")), layout=layout())
+    figure = pyplot.figure(figsize=figure_size(model, kind, options), layout=layout_engine())
     try:
-        return show(model, kind, figure.add_subplot(), **options)
+        return _draw_with_note(model, kind, figure.add_subplot(), options)
     except BaseException:
-        pyplot.close(figure)  # or a notebook would show it, empty
+        pyplot.close(figure)  # A notebook would show the empty figure.
         raise
 
 
-def applicable(kind: str, **options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name in signature(DRAW[kind]).parameters}
-
-
-@contextmanager
-def standard_settings() -> Iterator[None]:
-    """Matplotlib's defaults, whatever the user's are, while a file is made. They are global, hence the lock."""
-    with _settings, matplotlib.style.context(["default", FOR_FILES]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from|Matplotlib currently does not support")
-        yield
-
-
-def export(model: Model, kind: str, path: Path, **options: Any) -> tuple[Notice, ...]:
-    suffix = path.suffix.lower()
-    with standard_settings():
-        figure = Figure(size(model, kind), layout=layout())
-        draw_noted(model, kind, figure.add_subplot(), **applicable(kind, **options))
-        # Matplotlib's PDF writer hides a failed write, as on a full disk, behind an error of its own.
-        figure.savefig(drawn := BytesIO(), format=suffix[1:], dpi=DPI, metadata=UNDATED.get(suffix))
-        path.write_bytes(drawn.getvalue())
-        lacking = sorted({letter for text in figure.findobj(Text) for letter in unprintable(text)})
-    if suffix == ".svg" or not lacking:  # an SVG is drawn with its viewer's fonts
-        return ()
-    message = (
-        f"No installed font has {listing(lacking)}, so the {kind} plot shows boxes in their place. "
-        "Write it as SVG, or install a font that has them, such as Noto Sans."
-    )
-    return (Notice("missing-font", message),)
+def _draw_with_note(model: Model, kind: PlotKind, ax: Axes, options: PlotOptions) -> list[Axes]:
+    """Draw the figure with its note underneath, so that it explains itself wherever it goes."""
+    design = DESIGNS[kind]
+    width, _ = style.inches(ax)
+    if design.variable_height is not None:
+        width *= WIDTH_BESIDE_NAMES
+    drawing = design.draw(ax, model, options)
+    panels = [panel for panel, _ in drawing.row_panels] or [ax]
+    notes = list(drawing.notes)
+    if steps := steps_phrase(model):
+        notes.append(f"Prepared: {steps}.")
+    if options.note and notes:
+        lower_left = next((panel for panel in panels if panel.get_xlabel()), ax)
+        style.footnote(lower_left, " ".join(notes), width)
+    return panels

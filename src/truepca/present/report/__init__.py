@@ -1,4 +1,4 @@
-"""Reports: single HTML files that work offline. Importing this package loads neither Jinja nor Matplotlib."""
+"""Reports, which are single HTML files that work offline. Importing this package loads neither Jinja nor Matplotlib."""
 
 from __future__ import annotations
 
@@ -22,14 +22,16 @@ def write_report(
     color: Any = None,
     title: str | None = None,
     command: str | None = None,
-    results: Sequence[Any] = (),
+    results: Sequence[object] = (),
     inputs: Iterable[Place] = (),
 ) -> Path:
-    """The report of a fit. `command` reproduces it, and `results` are those of its methods that it should add."""
-    from truepca.present.report.fit import contents
+    """Write the report of a fit. `command` reproduces the fit, and `results` are further results of it to include."""
+    from truepca.present.report.fit_page import fit_page
 
-    read = [*inputs, *(model.rows.table.paths if model.rows else ())]
-    return _write(path, read, "fit.html", lambda: contents(model, color, command, results, title))
+    if title is not None and not isinstance(title, str):
+        raise InputError(f"title is {title!r}, but must be text.")
+    sources = model.rows.table.schema.paths if model.rows else ()
+    return _write(path, [*inputs, *sources], "fit.html", lambda: fit_page(model, color, title, command, results))
 
 
 def write_audit(
@@ -40,6 +42,7 @@ def write_audit(
     command: str | None = None,
     inputs: Iterable[Place] = (),
 ) -> Path:
+    """Write the report of an audit. `steps` is the document of the right working, if there is one."""
     from truepca.present import audit
 
     context = {"title": "Audit of a PCA", "outcome": outcome, "audit": audit, "steps": steps, "command": command}
@@ -47,28 +50,25 @@ def write_audit(
 
 
 def write_steps(
-    parts: Sequence[Part],
-    path: Place,
-    *,
-    title: str = "PCA, step by step",
-    command: str | None = None,
-    inputs: Iterable[Place] = (),
+    parts: Sequence[Part], path: Place, *, command: str | None = None, inputs: Iterable[Place] = ()
 ) -> Path:
-    """Each heading starts a section. A part that has `mathml` is shown as that."""
-    return _write(path, inputs, "steps.html", lambda: {"title": title, "parts": parts, "command": command})
+    """Write the report of a worked solution, in which each heading of its document starts a section."""
+    context = {"title": "PCA, step by step", "parts": parts, "command": command}
+    return _write(path, inputs, "steps.html", lambda: context)
 
 
 def check_report(path: Place) -> None:
+    """Refuse a path that is not that of a web page."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so {path} should end in .html. For a PDF, print it from a browser.")
 
 
-def _write(path: Place, inputs: Iterable[Place], template: str, context: Callable[[], dict[str, Any]]) -> Path:
-    """The path is tried before the work is done."""
-    from truepca.present.report.page import render
+def _write(path: Place, inputs: Iterable[Place], template: str, make_context: Callable[[], dict[str, Any]]) -> Path:
+    """Write a page. Its contents are worked out only once the path has been accepted."""
+    from truepca.present.report.templating import render
 
     with atomic(path, inputs=inputs) as temporary:
         check_report(path)
         # The name of a data file can hold bytes that are not text.
-        temporary.write_text(render(template, **context()), encoding="utf-8", errors="backslashreplace")
+        temporary.write_text(render(template, make_context()), encoding="utf-8", errors="backslashreplace")
     return Path(path)

@@ -1,85 +1,98 @@
-"""What the page's script is told about the rows: names, places to a screen's precision, and colors. No raw values."""
+"""What the page's script is told about the rows: names, scores to a screen's precision, and colors. No raw values."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import Normalize, to_hex
 
-from truepca.analysis.common import labels_of, ratio
-from truepca.analysis.supplementary import GAP
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.outliers import Outliers
+from truepca.analysis.random_draws import seeded_generator
+from truepca.analysis.row_values import labels_of
+from truepca.analysis.supplementary import MISSING_CATEGORY
 from truepca.base import Floats, Ints
 from truepca.model.result import Model
-from truepca.present.geometry.coloring import Coloring, Gradient, Groups, categories, coloring
-from truepca.present.geometry.rows import LEADING, coordinates, ellipsoids, plotted, row_weights, some
+from truepca.present.geometry.coloring import Coloring, Gradient, Grouping
+from truepca.present.geometry.group_shapes import Ellipsoid, ellipsoids
+from truepca.present.geometry.row_points import LEADING, outlier_places, plotted_rows, point_cloud, scores_on
 from truepca.present.number_formats import significant
-from truepca.present.plots import cloud
-from truepca.present.plots.style import BLUE, GRAY, titled
-from truepca.present.plots.text import short, short_names
+from truepca.present.plots.caption import component_title
+from truepca.present.plots.clouds import GRADIENT_COLORS, MOST_POINTS, NO_VALUE_SYMBOL, PLAIN_SYMBOL, Symbol, symbols
+from truepca.present.plots.figure_text import figure_name, figure_names
 
-STEPS = 1_000  # from the center to the farthest score on a component
-SHADES = 24
-LONGEST_NAME = 200
+STEPS = 1_000  # from the center to the farthest score on a component, which is finer than a screen's pixels
+SHADES = 24  # of a gradient; so few do not give its numbers away
+SAMPLED_ROWS = MOST_POINTS // 2
+LONGEST_ROW_NAME, LONGEST_LEGEND_NAME = 200, 60
 
-
-def colorings(model: Model, color: Any) -> list[Coloring]:
-    """Those asked for, and then the table's categories. The first colors the fixed figures."""
-    if color is False or (color is None and model.rows is None):
-        return []
-    if isinstance(color, Mapping):
-        return [replace(found, name=str(name)) for name in color if (found := coloring(model, color[name]))]
-    asked = [replace(found, name=found.name or "Color")] if (found := coloring(model, color)) else []
-    return [*asked, *categories(model, but=found.name if found else None)]
+Json = dict[str, Any]
 
 
-def hoverable(model: Model) -> Ints:
-    """Places among the rows used: all of them, or a random sample and the worst outliers."""
-    n = len(model.rows.used) if model.rows else 0
-    return np.arange(n) if n <= cloud.MOST_POINTS else some(model, cloud.MOST_POINTS // 2)
+def named_rows(model: Model, outliers: Outliers | None) -> Ints:
+    """Return the places of the rows that the page can name: all, or else a random sample and the worst outliers."""
+    n_rows = len(model.rows.used) if model.rows else 0
+    if n_rows <= MOST_POINTS:
+        return np.arange(n_rows)
+    sample = np.sort(seeded_generator(0).choice(n_rows, SAMPLED_ROWS, replace=False))
+    return sample if outliers is None else np.union1d(sample, outlier_places(model, outliers))
 
 
-def explorer(model: Model, colors: list[Coloring], shown: Ints) -> dict[str, Any]:
-    rows = plotted(model)
+def explorer_data(model: Model, colorings: list[Coloring], places: Ints) -> Json:
+    """Return what explorer.js reads about the rows at these places."""
+    rows = plotted_rows(model)
     components = tuple(range(min(LEADING, model.rank, len(model.eigenvalues))))
-    points = coordinates(model, components)
-    step = np.abs(points[shown]).max(axis=0) / STEPS
-    axes = [
-        {
-            "title": titled(model, j),
-            "step": step[j],
-            "values": ratio(points[shown, j], step[j]).round().astype(int).tolist(),
-        }
-        for j in components
-    ]
+    scores = scores_on(model, components)
+    axes = [_axis(component_title(model, j), scores[places, j]) for j in components]
     if len(axes) == 1:
-        axes.append({"title": "Row", "step": 1, "values": (rows.used[shown] + 1).tolist(), "unrelated": True})
-    offered = colors + [Gradient.of(f"Score on {model.components[j]}", points[:, j]) for j in components]
-    plain = {"name": "None", "levels": [{"label": "", "color": BLUE, "marker": "o"}], "codes": [], "ellipses": []}
+        axes.append({"title": "Row", "step": 1, "values": (rows.used[places] + 1).tolist(), "hasOwnScale": True})
+
+    by_scores = [Gradient.of(f"Score on {model.components[j]}", scores[:, j]) for j in components]
+    choices = [{"name": "None", "levels": [_level("", PLAIN_SYMBOL)], "codes": [], "ellipses": []}]
+    for coloring in [*colorings, *by_scores]:
+        if isinstance(coloring, Grouping):
+            shapes = ellipsoids(point_cloud(model, scores, coloring)) if len(components) > 1 else []
+            choices.append(_by_groups(coloring, places, shapes))
+        else:
+            choices.append(_by_shades(coloring, places))
     return {
-        "names": [short(name, LONGEST_NAME) for name in labels_of(rows.table, rows.used[shown])],
+        "names": figure_names(labels_of(rows.table, rows.used[places]), LONGEST_ROW_NAME),
         "axes": axes,
-        "colorings": [plain, *(_palette(model, color, points, shown) for color in offered)],
-        "first": int(bool(colors)),
+        "colorings": choices,
+        "firstColoring": 1 if colorings else 0,
     }
 
 
-def _palette(model: Model, color: Coloring, points: Floats, shown: Ints) -> dict[str, Any]:
-    if isinstance(color, Groups):
-        looks = zip(short_names(color.levels, 60), cloud.looks(color), strict=True)
-        shapes = ellipsoids(points, color, row_weights(model)) if points.shape[1] > 1 else []
-        return {
-            "name": short(color.name, 60),
-            "levels": [{"label": label, "color": tint, "marker": marker} for label, (tint, marker) in looks],
-            "codes": color.codes[shown].tolist(),
-            "ellipses": [{"level": s.group, "center": s.center.tolist(), "root": s.root.T.tolist()} for s in shapes],
-        }
-    shades = (Normalize(*color.span)(color.values[shown]) * (SHADES - 1)).round()
-    levels = [{"label": "", "color": to_hex(tint), "marker": "o"} for tint in cloud.GRADIENT(np.linspace(0, 1, SHADES))]
+def _axis(title: str, scores: Floats) -> Json:
+    """Return the scores as whole multiples of a step, which keeps the file small."""
+    step = float(np.abs(scores).max()) / STEPS
+    return {"title": title, "step": step, "values": divide_or_zero(scores, step).round().astype(int).tolist()}
+
+
+def _level(label: str, symbol: Symbol) -> Json:
+    return {"label": label, "color": symbol.color, "marker": symbol.marker}
+
+
+def _by_groups(grouping: Grouping, places: Ints, shapes: list[Ellipsoid]) -> Json:
     return {
-        "name": short(color.name, 60),
-        "levels": levels + [{"label": GAP, "color": GRAY, "marker": "o"}] * bool(np.isnan(shades).any()),
+        "name": figure_name(grouping.name, LONGEST_LEGEND_NAME),
+        "levels": list(map(_level, figure_names(grouping.levels, LONGEST_LEGEND_NAME), symbols(grouping))),
+        "codes": grouping.codes[places].tolist(),
+        "ellipses": [
+            {"level": shape.group, "center": shape.center.tolist(), "root": shape.root.T.tolist()} for shape in shapes
+        ],
+    }
+
+
+def _by_shades(gradient: Gradient, places: Ints) -> Json:
+    """Return a gradient as levels without labels, followed by one for the gaps if there are any."""
+    shades = (Normalize(*gradient.span)(gradient.values[places]) * (SHADES - 1)).round()
+    levels = [_level("", Symbol(to_hex(color), "o")) for color in GRADIENT_COLORS(np.linspace(0, 1, SHADES))]
+    if np.isnan(shades).any():
+        levels.append(_level(MISSING_CATEGORY, NO_VALUE_SYMBOL))
+    return {
+        "name": figure_name(gradient.name, LONGEST_LEGEND_NAME),
+        "levels": levels,
         "codes": np.nan_to_num(shades, nan=SHADES).astype(int).tolist(),
         "ellipses": [],
-        "ends": [significant(end, 3) for end in color.span],
+        "ends": [significant(end, 3) for end in gradient.span],
     }

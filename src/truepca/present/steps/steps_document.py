@@ -1,11 +1,10 @@
 """Lay out a worked solution as a document, for the terminal, a report or a notebook."""
 
 import re
-from dataclasses import dataclass
 from html import escape
 
 from truepca.present import notebook
-from truepca.present.document import Grid, Heading, Paragraph, Part, Verbatim
+from truepca.present.document import Formula, Grid, Heading, Paragraph, Part
 from truepca.present.plain_text import harmless, wrap
 from truepca.present.short_names import shorten
 from truepca.present.steps.formulas import mathml, text
@@ -16,13 +15,6 @@ from truepca.working.solution import Calculation, Working
 _LONGEST_LABEL = 60  # characters, so that the mathematics can start on the label's line
 _CONTINUATION = 2 * GUTTER  # the further indent of a wrapped line
 _NO_BREAK = "\u00a0"
-
-
-@dataclass(frozen=True)
-class Formula(Verbatim):
-    """A formula is lines of mathematics, which a page may typeset from the MathML."""
-
-    mathml: str
 
 
 def document(working: Working) -> list[Part]:

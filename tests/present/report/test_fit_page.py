@@ -8,8 +8,14 @@ import pytest
 from scipy import sparse
 
 import truepca
-from truepca.present.plots import KINDS
-from truepca.present.report import prose
+from truepca.present.plots import loading_plots
+from truepca.present.plots.figures import DESIGNS
+from truepca.present.plots.kinds import PlotKind
+from truepca.present.report import fit_results
+from truepca.present.report.methods import methods_paragraph
+from truepca.present.report.offered_colors import offered_colorings
+from truepca.present.report.omissions import Omissions
+from truepca.present.report.reproduction import python_code
 
 RNG = np.random.default_rng(8)
 DATA = RNG.normal(size=(40, 2)) @ RNG.normal(size=(2, 3)) + 0.3 * RNG.normal(size=(40, 3))
@@ -32,14 +38,17 @@ def rows(text):
     ("make", "expected"),
     [
         (lambda: truepca.from_matrix("9 3; 3 4"), OF_VARIABLES),
-        (lambda: truepca.pca(DATA, n_components=1), set(KINDS) - {"biplot", "circle", "pairs"}),
-        (lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2), set(KINDS) - {"pairs"}),
-        (lambda: truepca.pca([[11, 1, 7], [12, 3, 7], [13, 5, 7]], scale=False), set(KINDS) - {"pairs"}),
+        (lambda: truepca.pca(DATA, n_components=1), set(PlotKind) - {"biplot", "circle", "pairs"}),
+        (lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2), set(PlotKind) - {"pairs"}),
+        (lambda: truepca.pca([[11, 1, 7], [12, 3, 7], [13, 5, 7]], scale=False), set(PlotKind) - {"pairs"}),
     ],
     ids=["matrix", "one component", "sparse, weighted and truncated", "rank 1 with a constant"],
 )
-def test_a_fit_gets_every_figure_that_it_allows(make, expected, tmp_path):
-    assert figures(page(make(), tmp_path)) == expected
+def test_a_fit_gets_every_figure_that_it_allows_and_the_reason_for_any_other(make, expected, tmp_path):
+    text = page(make(), tmp_path)
+    assert figures(text) == expected
+    explained = " ".join(re.findall(r"Not shown: (.*?)\.</strong> \w", text))
+    assert all(DESIGNS[kind].title in explained for kind in set(PlotKind) - expected)
 
 
 def test_a_loaded_model_has_a_report(tmp_path):
@@ -74,13 +83,20 @@ def test_the_methods_state_what_was_done(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{"columns": ["a'\n", "c"]}, {"scale": False, "n_components": 2, "missing": "impute"}, {"weights": "w"}]
+    "options",
+    [
+        {"columns": ["a'\n", "c"]},
+        {"scale": False, "n_components": 2, "missing": "impute"},
+        {"weights": "w"},
+        {"scale": "pareto", "prepare": ["log:w"]},
+        {"frequencies": "f"},
+    ],
 )
 def test_the_code_in_a_report_gives_the_same_fit(options):
-    frame = pd.DataFrame(DATA, columns=["a'\n", "b", "c"]).assign(w=RNG.random(40))
+    frame = pd.DataFrame(DATA, columns=["a'\n", "b", "c"]).assign(w=RNG.random(40), f=RNG.integers(1, 9, 40))
     frame.iloc[0, 1] = np.nan
-    fit, names = truepca.pca(frame, **options), {"data": frame, "weights": "w"}
-    exec(prose.python(fit.model).rpartition("\n")[0], names)
+    fit, names = truepca.pca(frame, **options), {"data": frame, "weights": "w", "frequencies": "f"}
+    exec(python_code(fit.model).rpartition("\n")[0], names)
     np.testing.assert_allclose(names["fit"].scores, fit.scores)
 
 
@@ -116,3 +132,61 @@ def test_a_rotation_and_a_regression_join_the_findings_and_methods(tmp_path):
     assert "varimax rotation with Kaiser normalization. y was regressed on the first 2 components." in text
     with pytest.raises(truepca.InputError, match="A str is not the result"):
         page(fit, tmp_path, include="varimax")
+
+
+@pytest.mark.parametrize("module", [fit_results, loading_plots])
+def test_a_real_error_is_not_taken_for_a_part_that_does_not_apply(iris, module, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise truepca.InputError("The file has changed.")
+
+    monkeypatch.setattr(module, "stability", refuse)
+    with pytest.raises(truepca.InputError, match="has changed"):
+        page(iris, tmp_path)
+
+
+@pytest.mark.parametrize("options", [{"title": 3}, {"color": True}, {"color": {"Site": "red"}}, {"include": [None]}])
+def test_unknown_option_values_are_refused(iris, options, tmp_path):
+    with pytest.raises(truepca.InputError):
+        page(iris, tmp_path, **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "phrases"),
+    [
+        ({"scale": "pareto"}, ["covariance matrix of 3 Pareto-scaled variables", "square root of their standard"]),
+        ({"prepare": ["log"], "missing": "impute"}, ["logarithm of each value; then 1 cell imputed by"]),
+        ({"frequencies": [3] * 40}, ["in 117 observations", "as many times as its frequency"]),
+    ],
+)
+def test_the_methods_follow_the_recipe(options, phrases):
+    data = np.exp(DATA)
+    data[0, 0] = np.nan
+    text = methods_paragraph(fit_results.work_out_results(truepca.pca(data, **options).model, [], Omissions()))
+    assert [phrase for phrase in phrases if phrase not in text] == []
+    assert "weighted" not in text
+
+
+def test_the_variable_labels_of_a_statistical_file_are_listed(tmp_path):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    frame = pd.DataFrame(DATA, columns=["q1", "q2", "q3"])
+    pyreadstat.write_sav(frame, str(tmp_path / "data.sav"), column_labels={"q1": "Trust in <police>", "q3": "Income"})
+    table = re.search(r"Variable labels.*?</table>", page(truepca.pca(tmp_path / "data.sav"), tmp_path), re.DOTALL)[0]
+    assert re.findall(r">([^<\n]+)</t[hd]>", table)[2:] == ["q1", "Trust in &lt;police&gt;", "q3", "Income"]
+
+
+def test_categories_class_codes_and_years_are_offered_as_colors_but_names_are_not():
+    frame = pd.DataFrame(np.random.default_rng(3).normal(size=(90, 3)), columns=["a", "b", "c"]).assign(
+        year=np.tile([2007, 2008, 2009], 30),
+        cluster=np.repeat([1, 2, 3], 30),
+        serial=np.arange(100_001, 100_091),
+        name=[f"n{i}" for i in range(90)],
+        site=["a", "b"] * 45,
+        same="x",
+    )
+    offered = {coloring.name: coloring.levels for coloring in offered_colorings(truepca.pca(frame).model, None)}
+    assert list(offered.items()) == [
+        ("site", ("a", "b")),
+        ("year", ("2007", "2008", "2009")),
+        ("cluster", ("1", "2", "3")),
+    ]

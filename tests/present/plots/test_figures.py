@@ -1,5 +1,5 @@
+import re
 from itertools import combinations
-from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -12,9 +12,8 @@ from matplotlib.text import Text
 from references import data_path
 
 import truepca
-from truepca import InputError
-from truepca.present.plots import KINDS, write_plot
-from truepca.present.plots.text import short_names
+from truepca.present.plots.figure_text import figure_names
+from truepca.present.plots.kinds import PlotKind
 
 IRIS = pd.read_csv(data_path("iris"), index_col=0).iloc[:, :4].to_numpy()
 VALUES, VECTORS = (part[..., ::-1] for part in np.linalg.eigh(np.corrcoef(IRIS.T)))
@@ -119,7 +118,7 @@ def test_labels_stay_apart_and_inside_when_the_figure_is_resized(decathlon, kind
 def test_figures_use_the_callers_axes_and_change_no_setting(iris):
     before = dict(matplotlib.rcParams)
     figure, axes = pyplot.subplots(3, 3)
-    for kind, ax in zip(KINDS[:-1], axes.flat, strict=False):
+    for kind, ax in zip(list(PlotKind)[:-1], axes.flat, strict=False):
         assert getattr(iris.plot, kind)(ax) is ax
     assert {panel.figure for panel in iris.plot.pairs(axes[2, 2], components=(1, 2, 3))} == {figure}
     assert pyplot.get_fignums() == [figure.number]
@@ -158,55 +157,9 @@ def test_many_variables_are_lines_if_ordered_and_otherwise_the_strongest():
     assert {"x8", "x151", "x334"} <= {text.get_text() for text in labels(fit.plot.circle())}
 
 
-@pytest.mark.parametrize("kind", ["biplot", "heatmap", "scores"])
-def test_names_stay_text(hostile, kind, tmp_path):
-    write_plot(hostile.model, kind, tmp_path / "plot.svg", color="<i>$g^$")
-    texts = {element.text for element in ElementTree.parse(tmp_path / "plot.svg").findall(".//{*}text")}
-    assert set(hostile.variables[:-1]) <= texts
-    assert any(text.startswith("long name") and "…" in text for text in texts if text)
-
-
 def test_long_names_that_differ_in_the_middle_stay_different():
     names = [f"How satisfied were you with the {thing} during your most recent stay?" for thing in ("bed", "bar")]
-    assert [("bed" in name, "bar" in name) for name in short_names(names)] == [(True, False), (False, True)]
-
-
-def test_a_letter_that_no_font_has_gets_a_notice_except_in_svg(tmp_path):
-    model = truepca.pca({"a\U000f0001": [1, 2, 4], "b": [2, 1, 7]}).model
-    assert [notice.code for notice in write_plot(model, "circle", tmp_path / "a.pdf")] == ["missing-font"]
-    assert write_plot(model, "circle", tmp_path / "a.svg") == ()
-
-
-@pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml")])
-def test_files_are_of_their_kind_whatever_the_users_settings(iris, tmp_path, name, start):
-    with matplotlib.rc_context({"text.usetex": True}):
-        write_plot(iris.model, "scree", tmp_path / name, color="Species", components=(1, 2))
-        assert matplotlib.rcParams["text.usetex"]
-    assert (tmp_path / name).read_bytes().startswith(start)
-    assert not pyplot.get_fignums()
-
-
-@pytest.mark.parametrize(
-    ("draw", "message"),
-    [
-        (lambda fit: fit.plot.scores(components=(0, 1)), "from 1 to 4"),
-        (lambda fit: fit.plot.scores(components=(2, 2)), "different"),
-        (lambda fit: fit.plot.biplot(components=(1, 2, 3)), "two components"),
-        (lambda fit: fit.plot.scores(color="species"), "Did you mean 'Species'"),
-        (lambda fit: fit.plot.scores(color=[1, 2]), "150 rows"),
-        (lambda fit: fit.plot.scores(color=[np.nan] * 150), "nothing to color by"),
-        (lambda fit: fit.plot.loadings(top=0), "at least 1"),
-        (lambda fit: fit.plot.scree("Species"), "Matplotlib Axes"),
-        (lambda fit: truepca.from_matrix("9 3; 3 4").plot.biplot(), "rows of the data"),
-        (lambda fit: truepca.pca(IRIS, n_components=1).plot.circle(), "needs two components"),
-        (lambda fit: write_plot(fit.model, "pie", "a.png"), "scree, scores"),
-        (lambda fit: write_plot(fit.model, "scree", "a.doc"), ".svg"),
-    ],
-)
-def test_refusals_say_what_to_do_and_leave_no_figure(iris, draw, message):
-    with pytest.raises(InputError, match=message):
-        draw(iris)
-    assert not pyplot.get_fignums()
+    assert [("bed" in name, "bar" in name) for name in figure_names(names)] == [(True, False), (False, True)]
 
 
 @pytest.mark.parametrize("size", [(7, 5.6), (5, 4.3), (4, 4)])
@@ -230,3 +183,30 @@ def test_an_inset_enlarges_the_rows_that_a_far_one_squeezes():
     inset = next(child for child in ax.child_axes if only(child, PathCollection))
     np.testing.assert_allclose(only(inset, PathCollection)[0].get_offsets(), fit.scores[:150, :2], atol=1e-9)
     assert "all but 1 far row" in words(ax)
+
+
+def test_pareto_arrows_are_not_called_correlations():
+    assert "Arrows are scaled loadings" in words(truepca.pca(IRIS, scale="pareto").plot.biplot())
+
+
+def test_the_scores_of_a_logged_table_are_those_of_its_logarithms():
+    ax = truepca.pca(IRIS, prepare=["log"]).plot.scores(labels=False)
+    np.testing.assert_allclose(only(ax, PathCollection)[0].get_offsets(), truepca.pca(np.log(IRIS)).scores[:, :2])
+    assert "Prepared: natural logarithm of each value." in words(ax)
+
+
+def test_frequencies_draw_each_row_once_and_say_so():
+    ax = truepca.pca(IRIS, frequencies=np.arange(150) % 4).plot.scores(color=np.arange(150) < 50, labels=False)
+    assert sum(len(points.get_offsets()) for points in only(ax, PathCollection)) == 112
+    assert "A point is one row" in words(ax)
+
+
+def test_loadings_without_intervals_say_why():
+    assert re.search("There are no intervals.* matrix", words(truepca.from_matrix("9 3; 3 4").plot.loadings()))
+
+
+def test_whole_number_labels_stay_whole(tmp_path):
+    lines = [f"{61623 + 7 * i},{a},{b}" for i, (a, b) in enumerate(IRIS[:12, :2])]
+    (tmp_path / "data.csv").write_text("\n".join(["id,a,b", *lines]))
+    shown = {text.get_text() for text in labels(truepca.pca(tmp_path / "data.csv").plot.scores(labels=True))}
+    assert shown == {str(61623 + 7 * i) for i in range(12)}

@@ -1,0 +1,131 @@
+"""The screens that relate things to the components: contributions, supplementary data, a rotation and a regression."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from truepca.analysis.contributions import ContributionTables
+from truepca.analysis.regression import Regression
+from truepca.analysis.rotation import Rotation, RotationMethod
+from truepca.analysis.supplementary import Supplementary
+from truepca.base import Floats, count
+from truepca.present.document import MOST_ROWS, Bar, Facts, Grid, Heading, Part, cut_grid, matrix, notices
+from truepca.present.geometry.variable_choice import strongest
+from truepca.present.number_formats import fixed, percent, significant
+from truepca.present.setting import counted_noun, steps_phrase
+
+MOST_COLUMNS = 6  # So many fit 80 columns.
+MOST_ROTATED = 12  # The user chose their number, so more of them are shown.
+# Three fixed decimals suit a table whose largest number lies in this range.
+SMALLEST_FIXED, LARGEST_FIXED = 0.1, 100
+# A regression shows its leading components, and also the best predictors, which may come late.
+LEADING_PREDICTORS, BEST_PREDICTORS = 10, 2
+
+
+def contribution_parts(tables: ContributionTables) -> list[Part]:
+    """Return the tables of the variables, and those of the rows if the result has them."""
+    of_variables = partial(_titled_grid, names=tables.variables, components=tables.components)
+    parts = [
+        *of_variables("Variables: correlations with the components", tables.correlations),
+        *of_variables("Variables: contributions", tables.contributions, style=percent),
+        *of_variables("Variables: cos²", tables.cos2),
+    ]
+    if tables.row_labels and tables.row_contributions is not None and tables.row_cos2 is not None:
+        of_rows = partial(_titled_grid, names=tables.row_labels, components=tables.components, noun="row")
+        parts += of_rows("Rows: contributions", tables.row_contributions, style=percent)
+        parts += of_rows("Rows: cos²", tables.row_cos2)
+    return parts
+
+
+def supplementary_parts(placed: Supplementary) -> list[Part]:
+    """Return the tables for whichever of rows, variables and categories were placed on the components."""
+    grid = partial(_titled_grid, components=placed.components)
+    of_rows = partial(grid, names=placed.row_labels, noun="row")
+    of_groups = partial(grid, names=[f"{column} = {level}" for column, level in placed.categories], noun="group")
+    return [
+        *of_rows("Supplementary rows: scores", placed.row_scores, style=significant),
+        *of_rows("Supplementary rows: cos²", placed.row_cos2),
+        *grid("Supplementary variables: correlations", placed.correlations, names=placed.variables),
+        *of_groups("Categories: mean scores", placed.category_scores, style=significant),
+        *of_groups("Categories: v-tests (beyond ±2 is unlikely by chance)", placed.v_tests),
+        *grid("Categories: share of each component's variance (η²)", placed.eta2, names=placed.factors),
+    ]
+
+
+def rotation_parts(rotation: Rotation) -> list[Part]:
+    """Return the rotated loadings and their variances, and the components' correlations if they may have any."""
+    oblique = rotation.method is not RotationMethod.VARIMAX
+    grid = partial(_titled_grid, components=rotation.components, most_columns=MOST_ROTATED)
+    title = f"Rotated components ({rotation.method}): {'pattern matrix' if oblique else 'scaled loadings'}"
+    style = fixed if SMALLEST_FIXED < np.abs(rotation.scaled_loadings).max() < LARGEST_FIXED else significant
+    parts = grid(title, rotation.scaled_loadings, names=rotation.variables, style=style)
+    shares = [
+        ["Variance", *map(significant, rotation.variance[:MOST_ROTATED])],
+        ["Proportion", *map(percent, rotation.proportion[:MOST_ROTATED])],
+    ]
+    note = "Rotated components are not principal components: they share out the same variance differently."
+    parts.append(Grid(["", *rotation.components[:MOST_ROTATED]], shares, note))
+    if oblique:
+        parts += grid("Correlations between them", rotation.correlations, names=rotation.components)
+    return parts
+
+
+def regression_parts(regression: Regression) -> list[Part]:
+    """Return how well the regression fits, what each component adds, and the coefficients."""
+    coefficients = np.append(regression.intercept, regression.coefficients)[:, None]
+    grid = matrix(coefficients, ["(intercept)", *regression.variables], ["Coefficient"], style=significant)
+    if steps := steps_phrase(regression._model):
+        grid = replace(grid, note=f"{grid.note} The coefficients apply to the prepared values: {steps}.".strip())
+    return [
+        Heading(f"Regression of {regression.target} on the components"),
+        _regression_facts(regression),
+        _predictors_grid(regression),
+        grid,
+        *notices(regression.notices),
+    ]
+
+
+def _regression_facts(regression: Regression) -> Facts:
+    k, errors = regression.n_components, regression.cv_rmse
+    chosen = "as asked" if errors is None else "by cross-validation, with the PCA refitted in each fold"
+    facts = [
+        ("Components", f"{k:,}, {chosen}"),
+        ("Fit", f"R² {regression.r2:.3f} on {count(regression.n_used, counted_noun(regression._model))}"),
+    ]
+    if errors is not None:
+        held_out, by_mean = significant(errors[k]), significant(errors[0])
+        facts.append(("Error", f"{held_out} on held-out rows (RMS); {by_mean} by the mean"))
+    return Facts(facts)
+
+
+def _predictors_grid(regression: Regression) -> Grid:
+    shares = regression.outcome_share
+    best = np.argsort(-shares)[:BEST_PREDICTORS].tolist()
+    shown = sorted({*range(min(len(shares), LEADING_PREDICTORS)), *best})
+    rows: list[list[str | Bar]] = [
+        [f"PC{j + 1}", percent(regression.proportion[j]), percent(shares[j]), Bar(shares[j])] for j in shown
+    ]
+    note = f"Showing {len(rows)} of {len(shares):,}." if len(rows) < len(shares) else ""
+    return Grid(["", "Of the variance", "Of the outcome", ""], rows, note)
+
+
+def _titled_grid(
+    title: str,
+    values: Floats,
+    *,
+    names: Sequence[str],
+    components: Sequence[str],
+    style: Callable[[float], str] = fixed,
+    noun: str = "variable",
+    most_columns: int = MOST_COLUMNS,
+) -> list[Part]:
+    """Return a heading and the strongest rows of a table's first columns, or nothing for an empty table."""
+    if not len(values):
+        return []
+    rows = np.sort(strongest(values[:, :most_columns], MOST_ROWS))
+    return [
+        Heading(title),
+        cut_grid(values, names, components, rows=rows, n_columns=most_columns, style=style, noun=noun),
+    ]

@@ -1,0 +1,116 @@
+"""The rows as points in a figure: where they lie, what they weigh, and which of them stand out.
+
+A row's *place* is its number among the rows used, from 0. Components are counted from 0 as well.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.outliers import Outliers
+from truepca.analysis.sample_size import has_frequencies, row_weights
+from truepca.analysis.used_rows import require_rows
+from truepca.base import Floats, Ints, Mask
+from truepca.model.caching import cached
+from truepca.model.fitted_rows import FittedRows
+from truepca.model.result import Model
+from truepca.present.geometry.coloring import Coloring
+
+LEADING = 6  # These components are scored in one pass, which most figures of a fit then share.
+
+# A row is far beyond this many times the radius that holds 90% of the rows. A normal row never is.
+FAR_RADII = 4
+# Far rows crowd the others when they stretch the figure by more than this factor.
+CROWDING_STRETCH = 6
+
+
+@dataclass(frozen=True, eq=False)
+class PointCloud:
+    """A point cloud has a point for each row used, with its color and its weight."""
+
+    points: Floats  # rows × axes
+    coloring: Coloring | None = None
+    weights: Floats | None = None
+    frequencies: bool = False  # True when a weight is the number of observations that its row stands for
+
+    def of_rows(self, rows: Mask) -> Self:
+        """Return the cloud of some of the rows."""
+        return replace(
+            self,
+            points=self.points[rows],
+            coloring=None if self.coloring is None else self.coloring.of_rows(rows),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def on_axes(self, pair: tuple[int, int]) -> Self:
+        """Return the cloud as it is seen on two of its axes."""
+        return replace(self, points=self.points[:, pair])
+
+    @property
+    def masses(self) -> Floats:
+        """Return each row's weight, which is 1 in a fit without weights."""
+        return np.ones(len(self.points)) if self.weights is None else self.weights
+
+
+def point_cloud(model: Model, points: Floats, coloring: Coloring | None) -> PointCloud:
+    """Return these points, one for each row used, with the fit's weights."""
+    weights = row_weights(model) if plotted_rows(model).moments.weighted else None
+    return PointCloud(points, coloring, weights, has_frequencies(model))
+
+
+def plotted_rows(model: Model) -> FittedRows:
+    """Return the fit's rows, or refuse a figure that needs them."""
+    return require_rows(model, "A figure of scores needs")
+
+
+def row_numbers(model: Model) -> Floats:
+    """Return each used row's number in the input, from 1. It serves as an axis where there is no other."""
+    return (plotted_rows(model).used + 1).astype(float)
+
+
+def scores_on(model: Model, components: tuple[int, ...]) -> Floats:
+    """Return the used rows' scores on these components."""
+    if max(components) >= LEADING:
+        return _scores(model, components)
+    leading = tuple(range(min(LEADING, len(model.eigenvalues))))
+    return _scores(model, leading)[:, components]
+
+
+@cached
+def _scores(model: Model, components: tuple[int, ...]) -> Floats:
+    # The scores on a null component would only be rounding errors.
+    vectors = np.where(model.eigenvalues > 0, model.loadings, 0)[:, components]
+    return np.asfortranarray(plotted_rows(model).project(vectors))
+
+
+def outlier_places(model: Model, outliers: Outliers) -> Ints:
+    """Return the places of the worst outliers, worst first."""
+    return np.searchsorted(plotted_rows(model).used, [row.position for row in outliers.unusual])
+
+
+def squared_distances(model: Model, components: tuple[int, ...], places: Ints) -> Floats:
+    """Return these rows' squared Mahalanobis distances from the center, within the given components."""
+    squares = scores_on(model, components)[places] ** 2
+    return np.asarray(divide_or_zero(squares, model.eigenvalues[list(components)]).sum(axis=1))
+
+
+def crowded_rows(points: Floats) -> Mask | None:
+    """Return the ordinary rows, if a few far ones leave them too small a part of the plane to be told apart."""
+    radii = np.hypot(*(points - np.median(points, axis=0)).T)
+    ordinary: Mask = radii <= FAR_RADII * np.quantile(radii, 0.9, method="lower")
+    extent = np.ptp(points[ordinary], axis=0).max()
+    if extent > 0 and np.ptp(points, axis=0).max() > CROWDING_STRETCH * extent:
+        return ordinary
+    return None
+
+
+def emptiest_corner(points: Floats) -> Floats:
+    """Return the corner of a square around the points that is farthest from them, as (0 or 1, 0 or 1)."""
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    in_square = 0.5 + (points - middle) / np.ptp(points, axis=0).max()
+    corners = np.array([[1.0, 1], [0, 1], [1, 0], [0, 0]])
+    clearances = [np.abs(in_square - corner).max(axis=1).min() for corner in corners]
+    # Rounding makes a tie of nearly equal clearances, which the earlier corner wins.
+    return np.asarray(corners[np.round(clearances, 1).argmax()])

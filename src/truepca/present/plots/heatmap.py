@@ -1,0 +1,82 @@
+"""The loadings as a heat map."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+
+from truepca.base import Floats
+from truepca.model.result import Model
+from truepca.present.geometry.variable_choice import discussed_components, strongest
+from truepca.present.geometry.variable_order import scale_positions
+from truepca.present.number_formats import fixed, percent
+from truepca.present.plots import style
+from truepca.present.plots.caption import Drawing
+from truepca.present.plots.figure_text import literal
+from truepca.present.plots.plot_options import PlotOptions
+from truepca.present.plots.style import INK
+from truepca.present.plots.variable_axis import (
+    ALL_LISTED,
+    along_scale,
+    count_listed,
+    describe_largest,
+    list_variables,
+    scale_title,
+)
+
+HEAT_COLORS = "RdBu_r"
+DARK = 0.64  # of the largest loading; beyond it, a tile is so dark that its number is white
+MOST_COLUMNS, COLUMNS_PER_INCH = 8, 1.6
+SMALLEST_FONT, LARGEST_FONT = 5.5, 8.5  # in points
+# These are the points of font size that fit an inch: five characters across it, or one line up it.
+FONT_PER_INCH_ACROSS, FONT_PER_INCH_UP = 21, 45
+INCHES_PER_LETTER = 0.06  # of a variable's name
+
+
+def draw_heatmap(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
+    """Draw a column of colored cells for each component."""
+    shown = options.chosen_components(model, _usual_columns(ax, model))
+    loadings = model.loadings[:, shown]
+    reach = float(np.abs(loadings).max())
+    across = np.arange(len(shown))
+    notes = ["Unit eigenvectors."]
+    if along_scale(model, options):
+        style.frame(ax, y=scale_title(model))
+        up = scale_positions(model)
+        tiles = ax.pcolormesh(across, up, loadings, cmap=HEAT_COLORS, vmin=-reach, vmax=reach, rasterized=True)
+    else:
+        listed = np.sort(strongest(loadings, count_listed(model, options)))
+        style.frame(ax)
+        notes += list_variables(ax, model, listed)
+        tiles = _draw_tiles(ax, loadings[listed], reach)
+    ax.set_xticks(across, [f"{model.components[j]}\n{percent(model.proportion[j])}" for j in shown], usetex=False)
+    ax.tick_params(axis="x", length=0, labelsize=max(_font_for_columns(ax, len(shown)), SMALLEST_FONT))
+    ax.spines[:].set_visible(False)
+    style.colorbar(ax, tiles, "Loading")
+    return Drawing(f"Heat map of the loadings. {describe_largest(model, shown)}", notes)
+
+
+def _usual_columns(ax: Axes, model: Model) -> int:
+    # Among many variables, the strongest ones of the components of noise would crowd out those that matter.
+    worthwhile = model.rank if len(model.variables) <= ALL_LISTED else discussed_components(model)
+    fitting = max(int(COLUMNS_PER_INCH * style.inches(ax)[0]), 1)
+    return min(MOST_COLUMNS, worthwhile, fitting)
+
+
+def _draw_tiles(ax: Axes, loadings: Floats, reach: float) -> QuadMesh:
+    """Draw separate tiles, with their numbers if those would be legible, and return them."""
+    p, m = loadings.shape
+    font = min(_font_for_columns(ax, m), FONT_PER_INCH_UP * style.inches(ax)[1] / p)
+    if font >= SMALLEST_FONT:
+        for (i, j), value in np.ndenumerate(loadings):
+            color = "white" if abs(value) > DARK * reach else INK
+            number = fixed(value, 2).replace("-", "−")
+            literal(ax.text(j, i, number, color=color, fontsize=font, ha="center", va="center", in_layout=False))
+    edges = np.arange(m + 1) - 0.5, np.arange(p + 1) - 0.5
+    return ax.pcolormesh(*edges, loadings, cmap=HEAT_COLORS, vmin=-reach, vmax=reach, edgecolors="white", linewidth=0.6)
+
+
+def _font_for_columns(ax: Axes, columns: int) -> float:
+    """Return the font size at which five characters fit a column, in the room that the variables' names leave."""
+    longest_name = max(len(label.get_text()) for label in ax.get_yticklabels())
+    room = style.inches(ax)[0] - INCHES_PER_LETTER * longest_name
+    return min(FONT_PER_INCH_ACROSS * room / columns, LARGEST_FONT)

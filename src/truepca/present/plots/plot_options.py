@@ -1,0 +1,84 @@
+"""The options of every figure, and the one place where their values are checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from truepca import advice
+from truepca.base import InputError, UnavailableError, count
+from truepca.model.result import Model
+
+Components = int | Iterable[int] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlotOptions:
+    """Plot options are the user's choices for a figure, which reads those that apply to it.
+
+    `truepca.api.plots.Plots` describes them. Those whose range depends on the fit are checked when they are used.
+    """
+
+    components: Components = None
+    n_components: int | None = None
+    color: Any = None
+    top: int | None = None
+    labels: bool | None = None
+    ordered: bool | None = None
+    ellipses: bool = True
+    intervals: bool = True
+    scaled: bool = True
+    note: bool = True
+
+    def __post_init__(self) -> None:
+        for name in ("ellipses", "intervals", "scaled", "note"):
+            if not _is_truth_value(value := getattr(self, name)):
+                raise InputError(f"{name} is {value!r}, but must be True or False.")
+        for name in ("labels", "ordered"):
+            if (value := getattr(self, name)) is not None and not _is_truth_value(value):
+                raise InputError(f"{name} is {value!r}, but must be True, False, or None to let the figure decide.")
+        if self.top is not None and not (_is_whole_number(self.top) and self.top >= 1):
+            raise InputError(f"top is {self.top!r}, but must be a whole number, at least 1.")
+        if isinstance(self.components, Iterable) and not isinstance(self.components, str | np.ndarray):
+            object.__setattr__(self, "components", tuple(self.components))  # An iterator could be read only once.
+
+    def chosen_components(self, model: Model, usual: int) -> tuple[int, ...]:
+        """Return the components that the user numbered from 1, or else the `usual` leading ones, counted from 0."""
+        k = len(model.eigenvalues)
+        if self.components is None:
+            return tuple(range(min(usual, k)))
+        given = np.atleast_1d(np.array(self.components, dtype=object)).tolist()
+        all_exist = all(_is_whole_number(j) and 1 <= j <= k for j in given)
+        if not given or not all_exist or len(set(given)) < len(given):
+            raise InputError(
+                f"The components to draw are given as {self.components!r}, but must be different whole numbers from 1 "
+                f"to {k}: this result has {count(k, 'component')}."
+            )
+        return tuple(int(j) - 1 for j in given)
+
+    def chosen_pair(self, model: Model) -> tuple[int, int]:
+        """Return the two components of a figure that shows a plane, counted from 0."""
+        chosen = self.chosen_components(model, 2)
+        require_two_components(model)
+        if len(chosen) != 2:
+            example = advice.either(python="components=(1, 2)", command_line="--axes 1,2")
+            raise InputError(f"This figure shows two components, but was given {len(chosen)}. Try {example}.")
+        return chosen[0], chosen[1]
+
+
+def require_two_components(model: Model) -> None:
+    """Refuse a figure that needs two components, if the fit has one."""
+    if len(model.eigenvalues) == 1:
+        raise UnavailableError(
+            "This figure needs two components, and the result has one. Draw its scores or its loadings."
+        )
+
+
+def _is_truth_value(value: object) -> bool:
+    return isinstance(value, bool | np.bool_)
+
+
+def _is_whole_number(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -1,0 +1,54 @@
+"""The results that a fit's report is made from. Its sentences, figures and tables all read these same objects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from truepca import advice
+from truepca.analysis.adequacy import Adequacy, adequacy
+from truepca.analysis.outliers import Outliers, outliers
+from truepca.analysis.overview import Overview, overview
+from truepca.analysis.retention import Retention, retention
+from truepca.analysis.stability import Stability, stability
+from truepca.base import UnavailableError
+from truepca.model.result import Model
+from truepca.present.geometry.variable_choice import discussed_components
+from truepca.present.report.omissions import Omissions
+
+MOST_FOR_ADEQUACY = 500  # KMO inverts the correlation matrix, which takes too long for more variables.
+
+
+@dataclass(frozen=True, eq=False)
+class FitResults:
+    """A fit's results are those that every report works out, or None where one does not apply, and the user's own."""
+
+    model: Model
+    overview: Overview
+    retention: Retention | None
+    stability: Stability | None
+    adequacy: Adequacy | None
+    outliers: Outliers | None
+    included: Sequence[object]
+
+
+def work_out_results(model: Model, included: Sequence[object], omissions: Omissions) -> FitResults:
+    """Return the results for a report, and add those that do not apply to `omissions`."""
+    k = discussed_components(model)
+    return FitResults(
+        model=model,
+        overview=overview(model, n_components=k, thorough=True),
+        retention=omissions.attempt("How many components to keep", lambda: retention(model)),
+        stability=omissions.attempt("Intervals", lambda: stability(model, k)),
+        adequacy=omissions.attempt("Sampling adequacy", lambda: _affordable_adequacy(model, included)),
+        outliers=omissions.attempt("Outliers", lambda: outliers(model)),
+        included=included,
+    )
+
+
+def _affordable_adequacy(model: Model, included: Sequence[object]) -> Adequacy:
+    for result in included:
+        if isinstance(result, Adequacy):
+            return result
+    if len(model.variables) > MOST_FOR_ADEQUACY:
+        request = advice.either(python="include=fit.adequacy()", command_line="--adequacy")
+        raise UnavailableError(f"It is slow for more than {MOST_FOR_ADEQUACY} variables. Ask for it with {request}.")
+    return adequacy(model)

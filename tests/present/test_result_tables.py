@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import truepca
+from truepca.present.result_tables import OF_ROWS, TableName
+
+DATA = np.random.default_rng(0).normal(size=(30, 3))
+DATA[4, 1] = np.nan
+
+
+@pytest.mark.parametrize("name", TableName)
+def test_every_table_has_a_line_for_each_of_its_labels(iris, name):
+    assert len(iris.table(name)) == (150 if name in OF_ROWS else 4)
+
+
+@pytest.mark.parametrize("container", ["array", "frame"])
+def test_the_row_tables_of_a_dask_collection_are_those_of_the_same_data_in_memory(container):
+    dask = pytest.importorskip(f"dask.{'array' if container == 'array' else 'dataframe'}")
+    if container == "array":
+        local, lazy = DATA, dask.from_array(DATA, chunks=(8, 3))
+    else:
+        local = pd.DataFrame(DATA, columns=["a", "b", "c"], index=[f"r{i:02}" for i in range(30)])
+        lazy = dask.from_pandas(local, npartitions=3)
+    found, expected = truepca.pca(lazy), truepca.pca(local)
+    for name in OF_ROWS:
+        one, other = found.table(name), expected.table(name)
+        assert type(one) is type(other) and list(getattr(one, "index", ())) == list(getattr(other, "index", ()))
+        np.testing.assert_allclose(one.to_numpy(), other.to_numpy(), atol=1e-12)
+
+
+def test_whole_number_labels_stay_whole(tmp_path):
+    lines = [f"{61623 + 7 * i},{a},{b}" for i, (a, b) in enumerate(DATA[5:, :2])]
+    (tmp_path / "data.csv").write_text("\n".join(["id,a,b", *lines]))
+    assert str(truepca.pca(tmp_path / "data.csv").table("scores")["id"][0]) == "61623"
+
+
+def test_an_unknown_table_is_refused_with_the_nearest_name(iris):
+    with pytest.raises(truepca.InputError, match=r"no table named 'score'\. Try scores\."):
+        iris.table("score")
