@@ -58,9 +58,9 @@ class Moments:
     @property
     def divisor(self) -> float:
         """The divisor that makes the covariances unbiased: n − 1, or its counterpart under weights."""
-        if self.weighted and not self.frequencies:
-            return self.weight * (1 - self.concentration)
-        return self.observations - 1.0
+        if self.frequencies or not self.weighted:
+            return self.weight - 1.0
+        return self.weight * (1 - self.concentration)
 
     @property
     def observations(self) -> int:
@@ -176,7 +176,7 @@ def _moments_about_shift(shift: Floats, cells: Cells, weights: Floats | None, fo
         parts = share(work, grid(cells), n * p)
     else:
         parts = share(work, [(rows, ALL) for rows in products.strips(n, p)], products.threaded_cells(n, p))
-    sums, probe_sum, cross = map(products.total, zip(*parts, strict=True))
+    sums, probe_sum, cross = parts[0] if len(parts) == 1 else map(products.total, zip(*parts, strict=True))
     weight, concentration = weight_totals(n, weights)
     offset = sums[0] / weight
     squares = (cross.diagonal() if form == "double" else sums[2]) - sums[0] * offset

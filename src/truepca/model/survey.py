@@ -142,11 +142,11 @@ def enough_rows(table: Table, found: FirstPass) -> Moments:
 
 
 def column_deviations(table: Table, summary: Moments) -> tuple[Mask, Floats]:
-    """Return which columns vary, and their standard deviations, with 0 for the others."""
+    """Return which columns vary, and their standard deviations, with 1 for the others."""
     variances = summary.squares / summary.divisor
     varying = summary.varying(table.schema.epsilon)
     if summary.extremes is not None:
-        variances[~varying] = 1  # A constant column passes the check of the range below.
+        variances[~varying] = 1
         if not varying.any():
             raise InputError(
                 f"No column of {table.name} varies over its complete rows, so there is nothing to analyze."
@@ -159,4 +159,4 @@ def column_deviations(table: Table, summary: Moments) -> tuple[Mask, Floats]:
             f"Column {table.variables[j]!r} of {table.name} varies too {size} for float64 to hold its squares "
             f"(deviations must lie between 1e-140 and 1e140). Express it in a {unit} unit."
         )
-    return varying, np.sqrt(variances) * varying
+    return varying, np.sqrt(variances)

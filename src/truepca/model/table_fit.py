@@ -11,7 +11,7 @@ from truepca.linalg.costs import GUESSED_COMPONENTS, Costs
 from truepca.linalg.gaps import CellError
 from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.moments import Products
-from truepca.linalg.problem import Problem
+from truepca.linalg.problem import Problem, Wanted
 from truepca.linalg.routes import Plan, Route
 from truepca.linalg.threads import without_spinning
 from truepca.model import notices
@@ -91,11 +91,15 @@ def _fit_by_plan(
     moments = enough_rows(table, first_pass)
     varying, sd = column_deviations(table, moments)
     mean = moments.mean
-    preparation = Preparation(recipe.scaling, varying, mean, sd, steps, (moments.shift - mean) + moments.offset)
+    preparation = Preparation(
+        recipe.scaling, varying, mean, sd * varying, steps, (moments.shift - mean) + moments.offset
+    )
     rows = FittedRows(source, table, preparation, moments, first_pass.whole, first_pass.sample)
     variances = preparation.variances
+    total = float(np.add.reduce(variances))
     if recipe.estimator.correlations is None:
-        components, matrix = _solve_rows(rows, sd, variances, recipe, products, costs, plan)
+        wanted = wanted_components(recipe.n_components, moments.observations, int(np.count_nonzero(varying)), total)
+        components, matrix = _solve_rows(rows, sd, variances, wanted, products, costs, plan)
         solution_notices = list[Notice]()
     else:
         matrix = recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances))
@@ -106,7 +110,7 @@ def _fit_by_plan(
         preparation=preparation,
         eigenvalues=components.eigenvalues,
         loadings=components.loadings,
-        total_variance=float(np.add.reduce(variances)),
+        total_variance=total,
         rank=components.rank,
         route=components.route,
         residual=components.pairs.residual,
@@ -135,22 +139,20 @@ def _first_pass_products(plan: Plan, costs: Costs) -> Products:
 
 
 def _solve_rows(
-    rows: FittedRows, sd: Floats, variances: Floats, recipe: Recipe, products: Products, costs: Costs, plan: Plan
+    rows: FittedRows, sd: Floats, variances: Floats, wanted: Wanted, products: Products, costs: Costs, plan: Plan
 ) -> tuple[Components, Floats | None]:
-    """Return the components of ZᵀZ / (n − 1), and that matrix if it was formed."""
+    """Return the components of ZᵀZ / (n − 1), and that matrix if it was formed. `sd` is 1 for a constant column."""
     moments, varying = rows.moments, rows.preparation.varying
-    p, total = int(np.count_nonzero(varying)), float(np.add.reduce(variances))
     # The problem takes over any cross-products, which become the analyzed matrix in place.
     matrix, moments.cross = moments.cross, None
-    nonzero_sd = np.where(varying, sd, 1.0)
     problem = Problem(
         n=moments.count,
         observations=moments.observations,
         varying=varying,
-        sd=nonzero_sd / rows.preparation.divisors,
-        standardized=recipe.scaling.standardizes,
-        wanted=wanted_components(recipe.n_components, moments.observations, p, total),
-        noise=_storage_noise(rows, nonzero_sd),
+        sd=sd / rows.preparation.divisors,
+        standardized=rows.preparation.scaling.standardizes,
+        wanted=wanted,
+        noise=_storage_noise(rows, sd),
         operator=rows.operator,
         wide=matrix is None and moments.count < len(sd),
     )
@@ -164,7 +166,7 @@ def _solve_rows(
             problem.float32_matrix = matrix
         else:
             problem.matrix = matrix
-    if Route.MIXED in plan and not SMALLEST_FLOAT32_SD < nonzero_sd.min() <= nonzero_sd.max() < LARGEST_FLOAT32_SD:
+    if Route.MIXED in plan and not SMALLEST_FLOAT32_SD < sd.min() <= sd.max() < LARGEST_FLOAT32_SD:
         plan = {route: cost for route, cost in plan.items() if route is not Route.MIXED}
     return settle(problem, *routes.solve(problem, plan, costs)), problem.matrix
 

@@ -28,9 +28,8 @@ class ColumnScaling(Enum):
     @classmethod
     def of(cls, scale: object) -> "ColumnScaling":
         """Return the scaling that the argument `scale` asks for."""
-        for member in cls:
-            if isinstance(scale, int | np.bool_ | str) and scale == member.value:
-                return member
+        if isinstance(scale, int | str | np.bool_) and scale in _BY_ARGUMENT:
+            return _BY_ARGUMENT[scale]
         choices = " or ".join(f"{option('scale', member.value)} ({member.analysis} PCA)" for member in cls)
         raise InputError(f"scale is {scale!r}. Give {choices}.")
 
@@ -47,3 +46,6 @@ class ColumnScaling(Enum):
         """Return the reciprocals of the divisors, but 0 for a constant column, which takes no part in a PCA."""
         factors: Floats = (sd > 0) / self.divisors(sd)
         return factors
+
+
+_BY_ARGUMENT: dict[object, ColumnScaling] = {member.value: member for member in ColumnScaling}

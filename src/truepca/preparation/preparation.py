@@ -1,7 +1,7 @@
 """The fitted preparation, which is the one way from a raw row to a row of Z and back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -32,26 +32,23 @@ class Preparation:
     sd: Floats | None  # 0 for a constant column
     steps: tuple[FittedStep, ...] = ()
     mean_remainder: Floats | None = None  # what `mean` misses, since a float near 1e9 resolves only 1e-7
+    divisors: Floats = field(init=False)  # what each centered column is divided by
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "divisors", self.scaling.divisors(self._sd))
         for array in (self.varying, self.mean, self.sd):
             if array is not None:
                 array.setflags(write=False)
 
-    @cached_property
-    def divisors(self) -> Floats:
-        """What each centered column is divided by."""
-        return self.scaling.divisors(self._sd)
-
-    @cached_property
+    @property
     def factors(self) -> Floats:
         """What each centered column is multiplied by in the fit: 1 / divisor, but 0 for a constant column."""
-        return self.scaling.factors(self._sd)
+        return self.varying / self.divisors
 
     @property
     def variances(self) -> Floats:
         """The variances of Z's columns, which are the diagonal of the analyzed matrix."""
-        return (self._sd / self.divisors) ** 2
+        return np.square(self._sd / self.divisors)
 
     def describe(self, variables: Sequence[str]) -> list[str]:
         """Return a phrase for each step, in order. The scaling has its own `description`."""
@@ -87,8 +84,8 @@ class Preparation:
     def project(self, cells: Cells, vectors: Floats) -> Floats:
         """Return Z·V for rows that have been through the steps, without forming Z."""
         projected = self.operator(cells, 1 / self.divisors, slack=np.inf).times(vectors)
-        if (remainder := self.centering().remainder) is not None:
-            projected -= remainder / self.divisors @ vectors  # It is so small that it can come off afterward.
+        if self.mean_remainder is not None and self._largest_remainder > NEGLIGIBLE_REMAINDER:
+            projected -= self.mean_remainder / self.divisors @ vectors  # It is so small that it can come off afterward.
         return projected
 
     def operator(
