@@ -11,13 +11,13 @@ import truepca
 from truepca.analysis.adequacy import Adequacy
 from truepca.analysis.outliers import Outliers
 from truepca.analysis.overview import Overview
+from truepca.analysis.regression import Regression
 from truepca.analysis.retention import Retention
 from truepca.analysis.rotation import Rotation
 from truepca.analysis.scale_comparison import Scaling
 from truepca.analysis.stability import Stability
 from truepca.analysis.supplementary import Supplementary
 from truepca.api.audit import Audit
-from truepca.api.interpretation_results import Regression
 from truepca.api.plots import Plots
 from truepca.api.steps import Steps
 
@@ -26,7 +26,7 @@ SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 RESULTS = [Overview, Retention, Stability, Adequacy, Outliers, Scaling, Supplementary, Rotation, Regression]
 CLASSES = [truepca.Fit, Plots, Audit, Steps, *RESULTS]
 OWNERS = {owner.__name__: owner for owner in [truepca, *CLASSES]}
-INTERNAL = {"model", "working", "of"}
+INTERNAL = {"model", "working"}
 
 
 def public_names(owner):

@@ -1,3 +1,5 @@
+"""Run the command line, for `python -m truepca`."""
+
 from truepca.cli import main
 
 main()

@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from truepca.analysis.adequacy import Adequacy
     from truepca.analysis.outliers import Outliers
     from truepca.analysis.overview import Overview
+    from truepca.analysis.regression import Regression
     from truepca.analysis.retention import Retention
     from truepca.analysis.rotation import Rotation
     from truepca.analysis.scale_comparison import Scaling
     from truepca.analysis.stability import Stability
     from truepca.analysis.supplementary import Supplementary
     from truepca.api.audit import Audit
-    from truepca.api.interpretation_results import Regression
     from truepca.api.plots import Plots
     from truepca.preparation.imputation import Imputation
     from truepca.present.document import Part
@@ -202,9 +202,8 @@ class Fit(Printable):
         `y` is a column's name or a value for each row. A series is paired with the rows by its labels.
         """
         from truepca.analysis.regression import regress
-        from truepca.api.interpretation_results import Regression  # MOVING
 
-        return Regression.of(regress(self.model, y, n_components, seed=seed))
+        return regress(self.model, y, n_components, seed=seed)
 
     def supplementary(
         self,

@@ -70,6 +70,7 @@ def from_matrix(
 
     Args:
         matrix: Numbers, a frame, a path, or text such as "9 3; 3 4". It may be rounded, or only one triangle.
+            A matrix file of SPSS or SAS also supplies `n`, `mean` and `sd`.
         n: The number of rows behind it, which tests and parallel analysis need.
         scale: True converts covariances to correlations, and "pareto" applies Pareto scaling.
         n_components: How many to keep, or the fraction of the variance to reach. All by default.
@@ -88,9 +89,9 @@ def from_matrix(
         names=read.names,
         tolerance=read.tolerance,
         epsilon=epsilon_of(matrix.dtype) if isinstance(matrix, np.ndarray) else 0.0,
-        n=n,
-        mean=_per_variable("mean", mean, read.names, len(read.values)),
-        sd=_per_variable("sd", sd, read.names, len(read.values)),
+        n=read.n if n is None else n,
+        mean=read.mean if mean is None else _per_variable("mean", mean, read.names, len(read.values)),
+        sd=read.sd if sd is None else _per_variable("sd", sd, read.names, len(read.values)),
     )
     return Fit(model)
 
@@ -102,12 +103,10 @@ def load(path: str | os.PathLike[str]) -> Fit:
     return Fit(load_model(path))
 
 
-def _per_variable(name: str, given: Any, variables: Sequence[str] | None, p: int) -> Floats | None:
+def _per_variable(name: str, given: Any, variables: Sequence[str] | None, p: int) -> Floats:
     """Return one finite number per variable, matched by name where both sides have names."""
     from truepca.claims import is_typed, parse_rows
 
-    if given is None:
-        return None
     if is_typed(given):
         given = [number.value for row in parse_rows(given) for number in row]
     try:

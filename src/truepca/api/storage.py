@@ -19,7 +19,7 @@ def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     _check_path(path)
     with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
         if model.limits is None:
-            with suppress(InputError, UnavailableError):  # MOVING
+            with suppress(UnavailableError):
                 model = replace(model, limits=limits_for_new_rows(model))
         write_model(model, temporary)
     return Path(path)

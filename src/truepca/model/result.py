@@ -36,10 +36,18 @@ class Inputs:
     n_columns: int | None = None  # of the fitted source, variables or not
     missing_codes: MissingCodes = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)  # such as the variable labels of SPSS
+    drop_totals: bool = False  # True when the fitted source had rows of totals, so that new ones may have too
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
-        return cls(schema.variables, schema.named, schema.n_columns, schema.missing_codes, schema.descriptions)
+        return cls(
+            schema.variables,
+            schema.named,
+            schema.n_columns,
+            schema.missing_codes,
+            schema.descriptions,
+            bool(schema.total_rows),
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,6 +67,7 @@ _VERSION_2 = _VERSION_1 | {
     "prepare": [_step_fields],
     "mean_remainder?": ("p",),
     "n_columns?": int,
+    "drop_totals": bool,
     "missing_codes": [{"variable": str, "codes": [float]}],
     "descriptions": [{"variable": str, "description": str}],
 }
@@ -80,6 +81,7 @@ def _version_1_as_2(fields: dict[str, Any]) -> dict[str, Any]:
         "prepare": [],
         "mean_remainder": None,
         "n_columns": None,
+        "drop_totals": False,
         "missing_codes": [],
         "descriptions": [],
     }
@@ -149,6 +151,7 @@ def _fields_of(model: Model) -> dict[str, Any]:
         "variables": inputs.variables,
         "named": inputs.named,
         "n_columns": inputs.n_columns,
+        "drop_totals": inputs.drop_totals,
         "missing_codes": [{"variable": name, "codes": codes} for name, codes in inputs.missing_codes.items()],
         "descriptions": [{"variable": name, "description": text} for name, text in inputs.descriptions.items()],
         "prepare": [
@@ -199,6 +202,7 @@ def _model_of(fields: dict[str, Any]) -> Model:
             variables=tuple(fields["variables"]),
             named=fields["named"],
             n_columns=fields["n_columns"],
+            drop_totals=fields["drop_totals"],
             missing_codes={entry["variable"]: entry["codes"] for entry in fields["missing_codes"]},
             descriptions={entry["variable"]: entry["description"] for entry in fields["descriptions"]},
         ),

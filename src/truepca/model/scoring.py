@@ -70,6 +70,7 @@ def open_new_rows(
         named=inputs.named,
         n_columns=inputs.n_columns,
         missing_codes=inputs.missing_codes,
+        drop_totals=inputs.drop_totals,
         options=options,
         progress=progress,
     )

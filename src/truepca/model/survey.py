@@ -131,7 +131,9 @@ def enough_rows(table: Table, found: FirstPass) -> Moments:
                 f" The gaps are in {gap_listing(table, found.gaps)}. Leave out the emptiest columns with "
                 f"{option('exclude')}, or fill the gaps with {option('missing', 'impute')}."
             )
-        raise InputError(message)
+        # Gaps that came from codes such as -999 are not to be seen in the source.
+        causes = [notice.message for notice in table.notices if notice.code == "missing-codes"]
+        raise InputError(" ".join([message, *causes]))
     if not SMALLEST_TOTAL_WEIGHT < summary.weight < LARGEST_TOTAL_WEIGHT:
         raise InputError(f"The weights add up to {summary.weight:.0e}. Rescale them: only their ratios matter.")
     if summary.divisor <= LEAST_OTHER_WEIGHT * summary.weight:

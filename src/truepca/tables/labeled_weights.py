@@ -21,7 +21,9 @@ def open_weighted(data: Any, weights: Any, frequencies: Any, **choices: Any) -> 
     table.settle()
     values = paired(given, "frequencies" if counts else "weights", table)
     values = checked(values, table.n_rows, table.place, frequencies=counts)
-    return table.map(partial(_with_weights, values), replace(table.schema, frequencies=counts))
+    # The caller's weights take the place of any that the file declares.
+    notices = tuple(notice for notice in table.notices if notice.code != "weighted-by-file")
+    return table.map(partial(_with_weights, values), replace(table.schema, frequencies=counts, notices=notices))
 
 
 def _with_weights(weights: Floats, block: Block) -> Block:

@@ -29,7 +29,7 @@ def paired(values: Any, name: str, table: Table, rows: Ints | None = None) -> An
     if isinstance(values, Mapping):
         return _by_label(np.fromiter(values.values(), object), list(values), name, table, rows).tolist()
     values = values if _is_pandas(values) else values.compute()
-    index = _index(table)
+    index = table.index()
     if _only_counts(values.index):
         # 0, 1, 2, ... are labels only for a frame whose index was cut or shuffled from such a count.
         places = None if index is None or not index.is_unique else values.index.get_indexer(_taken(index, rows))
@@ -65,7 +65,7 @@ def paired_columns(columns: Mapping[Any, Any]) -> tuple[dict[Any, Any], Any]:
 def _by_label(values: Any, labels: Sequence[Any], name: str, table: Table, rows: Ints | None) -> Any:
     """Look the rows up by the frame's index, or failing that by the column that labels them."""
     refusals = []
-    for read_keys in (lambda: _index(table), table.labels):
+    for read_keys in (table.index, table.labels):
         if (keys := read_keys()) is None:
             continue
         if rows is not None and _same(labels, keys):
@@ -136,10 +136,6 @@ def _taken(keys: Any, rows: Ints | None) -> Any:
 def _only_counts(index: Any) -> bool:
     """Return whether an index is the 0, 1, 2, ... that pandas gives to values without labels."""
     return index.name is None and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index)))
-
-
-def _index(table: Any) -> Any:  # MOVING
-    return table.index() if hasattr(table, "index") else None
 
 
 def _is_pandas(values: object) -> bool:
