@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from truepca.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from truepca import sklearn as sklearn
     from truepca.api.audit import audit
@@ -12,7 +14,6 @@ if TYPE_CHECKING:
     from truepca.base import InputError, Notice
     from truepca.tables import ReadOptions
 
-__version__ = "0.1.0"
 __all__ = ["Fit", "InputError", "Notice", "ReadOptions", "audit", "from_matrix", "load", "pca", "steps"]
 
 # Each name is imported on first use, so that a program pays only for what it calls.

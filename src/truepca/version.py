@@ -1,0 +1,3 @@
+"""The release of truepca."""
+
+__version__ = "0.1.0"
