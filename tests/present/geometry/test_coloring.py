@@ -25,6 +25,7 @@ def test_groups_are_in_natural_order_with_gaps_last(gap):
 def test_a_few_whole_numbers_are_groups_and_other_numbers_a_gradient():
     assert colored([10, 2, np.nan] * 20).levels == ("2", "10", "(missing)")
     assert colored(DATA[:, 0] > 0).levels == colored([True, False] * 30).levels == ("False", "True")
+    assert colored(pd.Series([True, None, False] * 20, dtype="boolean")).levels == ("False", "True", "(missing)")
     assert isinstance(colored(np.arange(60)), Gradient)
     assert isinstance(colored([0.5, 1.5] * 30), Gradient)
 

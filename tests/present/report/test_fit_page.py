@@ -100,6 +100,13 @@ def test_the_code_in_a_report_gives_the_same_fit(options):
     np.testing.assert_allclose(names["fit"].scores, fit.scores)
 
 
+def test_the_code_for_a_saved_model_with_steps_loads_it(tmp_path):
+    fit, names = truepca.pca(np.exp(DATA), prepare=["log"]), {"path": tmp_path / "model.json"}
+    fit.save(names["path"])
+    exec(python_code(truepca.load(names["path"]).model).rpartition("\n")[0], names)
+    np.testing.assert_allclose(names["fit"].loadings, fit.loadings)
+
+
 def test_a_refused_report_leaves_files_as_they_were(iris, tmp_path):
     (tmp_path / "data.csv").write_text("kept")
     with pytest.raises(truepca.InputError, match=r"should end in \.html"):

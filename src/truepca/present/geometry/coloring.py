@@ -94,7 +94,10 @@ def _with_dates_and_truth_as_text(color: Any) -> NDArray[Any]:
     values = np.asarray(color, dtype=object if isinstance(color, list | tuple) else None)
     if values.dtype.kind == "M":
         return np.where(np.isnat(values), "", np.datetime_as_string(values, unit="auto"))
-    return values.astype(str) if all(isinstance(cell, bool | np.bool_) for cell in values.flat) else values
+    if values.dtype.kind in "bO":
+        cells = (str(cell) if isinstance(cell, bool | np.bool_) else cell for cell in values.flat)
+        return np.fromiter(cells, object).reshape(values.shape)
+    return values
 
 
 def coloring_of(name: str, values: NDArray[Any]) -> Coloring | None:

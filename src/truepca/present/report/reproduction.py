@@ -19,7 +19,7 @@ class _Call:
 
 def python_code(model: Model) -> str:
     """Return a program that makes this fit and its report."""
-    call = _from_matrix(model) if model.rows is None else _from_table(model, model.rows.table.schema)
+    call = _without_rows(model) if model.rows is None else _from_table(model, model.rows.table.schema)
     lines = [
         "import truepca",
         "",
@@ -30,7 +30,9 @@ def python_code(model: Model) -> str:
     return "\n".join(lines)
 
 
-def _from_matrix(model: Model) -> _Call:
+def _without_rows(model: Model) -> _Call:
+    if model.recipe.steps:  # A matrix has no rows to prepare, so this is a saved model.
+        return _Call("load", ["path"], ["path: the saved model"])
     call = _Call("from_matrix", ["matrix", *_recipe_arguments(model)], ["matrix: the matrix that was analyzed"])
     if model.n_used:
         call.arguments.append(f"n={model.n_used}")
