@@ -41,4 +41,6 @@ def test_with_every_component_q_is_0_and_has_no_limit():
 
 
 def test_many_flagged_rows_are_explained():
-    assert codes(truepca.pca(np.random.default_rng(4).lognormal(size=(3_000, 4))).outliers(1)) == ["many-outliers"]
+    found = truepca.pca(np.random.default_rng(4).lognormal(size=(3_000, 4))).outliers(1)
+    assert codes(found) == ["many-outliers"]
+    assert "Check them for a shared error" in found.notices[0].message

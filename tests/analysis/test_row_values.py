@@ -69,3 +69,9 @@ def test_whole_numbers_stay_whole_as_labels_and_as_categories():
     found = truepca.pca(cars).supplementary({"zip": 1e15 + np.arange(32) % 2}, categories="zip", rows=cars[:2])
     assert found.row_labels == ("61600", "61601")
     assert [level for _, level in found.categories] == ["1000000000000000", "1000000000000001"]
+
+
+def test_values_by_position_may_include_that_of_a_total_row():
+    cars = pd.concat([CARS, CARS.sum().to_frame("Total").T])
+    fit = truepca.pca(cars.drop(columns="mpg"))
+    assert fit.regress(cars["mpg"].to_numpy(), 2).r2 == fit.regress(CARS["mpg"].to_numpy(), 2).r2

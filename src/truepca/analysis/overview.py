@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from truepca.analysis import time_budget
+from truepca.analysis.codes_in_arrays import missing_code_notices
 from truepca.analysis.component_readings import Reading, read_at_face_value, read_components
 from truepca.analysis.full_spectrum import count_with_variance, is_truncated
 from truepca.analysis.influence import influence_notices, sampled_influence_notices
@@ -51,6 +52,9 @@ def overview(model: Model, *, n_components: int | None = None, thorough: bool = 
 
 @cached
 def _cached_overview(model: Model, n_components: int | None, thorough: bool) -> Overview:
+    if notices := missing_code_notices(model, thorough):
+        caveat = "The components are not read, because codes for missing values were analyzed as numbers."
+        return Overview(None, None, (), tuple(notices), (caveat,), ())
     draft = _OverviewDraft(model, thorough)
     draft.recommend()
     if not n_components:

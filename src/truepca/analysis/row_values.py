@@ -48,6 +48,8 @@ def column_of(model: Model, name: str, values: Any = None) -> NDArray[Any]:
     column = np.asarray(table.column(name) if values is None else paired(values, name, table, used))
     if column.shape[1:] == (1,):
         column = column[:, 0]
+    if column.ndim == 1:
+        column = table.schema.without_totals(column)
     if column.shape not in ((table.n_rows,), used.shape):
         raise InputError(
             f"{name} has shape {column.shape}, but needs one value for each of {count(table.n_rows, 'row')}."
