@@ -122,6 +122,14 @@ def test_steps_are_applied_in_order(cli):
     assert_allclose(found["eigenvalues"], np.linalg.eigvalsh(np.log1p(frame).corr())[::-1])
 
 
+def test_codes_for_missing_values_can_be_kept(cli):
+    frame = pd.read_csv(ARRESTS, index_col=0)
+    frame.iloc[:6, 0] = -999
+    frame.to_csv("t.csv")
+    assert cli("run", "t.csv", "--json").json["n_used"] == 44
+    assert cli("run", "t.csv", "--keep-codes", "--json").json["n_used"] == 50
+
+
 def test_imputing_uses_every_row(cli):
     found = cli("run", data_path("airquality"), "--missing", "impute", "--scores", "s.csv", "--json").json
     assert (found["n_used"], found["imputation"]["cells"]) == (153, 44)
