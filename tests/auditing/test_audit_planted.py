@@ -5,7 +5,7 @@ import pytest
 from planting import CODES, draw_case, draw_pair, synthetic_table
 
 import truepca
-from truepca.auditing.rules import RULES
+from truepca.auditing.catalog import MISTAKES
 
 
 def named(found):
@@ -71,4 +71,4 @@ def test_the_corrected_values_pass(code, tmp_path):
 
 
 def test_every_code_is_planted():
-    assert set(RULES) - set(CODES) == {"precision-lost"}  # which needs a real solver, and has its own test
+    assert set(MISTAKES) - set(CODES) == {"precision-lost"}  # which needs a real solver, and has its own test

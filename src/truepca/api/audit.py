@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
@@ -10,41 +11,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from truepca.auditing.outcome import Outcome
-from truepca.base import InputError
-from truepca.model.result import Model
-from truepca.present.document import Part, Printable
-from truepca.working.limits import MOST_ROWS, MOST_VARIABLES
+from truepca.base import UnavailableError
+from truepca.preparation import ColumnScaling
 
 if TYPE_CHECKING:
     from truepca.api.steps import Steps
-    from truepca.claims.claim import Claim
+    from truepca.claims import Claim
+    from truepca.model.result import Model
     from truepca.tables import ReadOptions
     from truepca.tables.table import Table
 
 
 @dataclass(frozen=True, repr=False)
-class Audit(Printable, Outcome):
-    """The result of an audit.
+class Audit(Outcome):
+    """An audit says whether a PCA is right, and if not, which mistakes were made.
 
     `verdict` is "correct", "wrong" or "unchecked". `findings` has one entry per root cause, `conventions` the
     legitimate differences from truepca's own result, and `checks` the five checks with residual and tolerance.
     """
 
-    _worked: Callable[[], Steps] | None = field(default=None, compare=False)
-
-    def _document(self) -> Iterable[Part]:
-        from truepca.present.audit import document
-
-        return document(self)
+    _work_out: Callable[[], Steps] | None = field(default=None, compare=False)
 
     def steps(self) -> Steps:
-        """The worked solution of a small problem, as far as the first step that differs."""
-        if self._worked is None:
-            raise InputError("A fit's own check has no steps. Pass its data to truepca.steps.")
-        from truepca.working.solution import KEYS
+        """Return the worked solution of a small problem, as far as the first step that differs."""
+        if self._work_out is None:
+            raise UnavailableError("A fit's own check has no steps. Pass its data to truepca.steps.")
+        from truepca.working import StepKey
 
-        worked, keys = self._worked(), [finding.step for finding in self.findings if finding.step]
-        return worked.up_to(min(keys, key=KEYS.index)) if keys else worked
+        worked, keys = self._work_out(), [StepKey(finding.step) for finding in self.findings if finding.step]
+        return worked.up_to(min(keys, key=lambda key: key.position)) if keys else worked
 
     def report(self, path: str | PathLike[str]) -> Path:
         """Write the audit as one HTML file that works offline."""
@@ -95,53 +90,68 @@ def audit(
         printout: A program's printed output, or a file that holds it.
         options: How to read the files.
     """
+    from truepca.auditing.audit_options import read_audit_options
     from truepca.auditing.auditor import audit_claim
-    from truepca.auditing.request import read_request
-    from truepca.claims import for_pieces, read_claim
+    from truepca.claims import options_for_pieces, read_claim
 
     claim = read_claim(
-        **{"mean": mean, "sd": sd, "standardized": standardized, "matrix": matrix},
-        **{"eigenvalues": eigenvalues, "sdev": sdev, "proportion": proportion, "cumulative": cumulative},
-        **{"loadings": loadings, "scores": scores, "new_data": new_data, "centered": centered},
+        mean=mean,
+        sd=sd,
+        standardized=standardized,
+        matrix=matrix,
+        eigenvalues=eigenvalues,
+        sdev=sdev,
+        proportion=proportion,
+        cumulative=cumulative,
+        loadings=loadings,
+        scores=scores,
+        new_data=new_data,
+        centered=centered,
         model=model,
         printout=printout,
-        options=for_pieces(options, data),
+        options=options_for_pieces(options, data),
     )
-    request = read_request(data, columns, exclude, scale, n, options)
-    outcome = audit_claim(claim, request)
-    if not _is_small(request.table, claim):
-        outcome = replace(outcome, findings=tuple(replace(finding, step=None) for finding in outcome.findings))
-    scale = request.scale if outcome.analysis is None else outcome.analysis == "correlation"
-    return Audit(**vars(outcome), _worked=partial(_worked, request.table, claim, scale))
+    stated = read_audit_options(data, columns, exclude, scale, n, options)
+    found = audit_claim(claim, stated, Audit)
+    if not _can_be_worked(stated.table, claim):
+        found = replace(found, findings=tuple(replace(finding, step=None) for finding in found.findings))
+    scale = stated.scale if found.analysis is None else found.analysis == ColumnScaling.UNIT_VARIANCE.analysis
+    return replace(found, _work_out=partial(_work_out, stated.table, claim, scale))
 
 
-def _is_small(table: Table | None, claim: Claim) -> bool:
+def check_fit(model: Model) -> Audit:
+    """Audit one of truepca's fits: measure its defining equations again, from the data where it still has it."""
+    from truepca.auditing.self_check import check_model
+
+    return check_model(model, Audit)
+
+
+def _can_be_worked(table: Table | None, claim: Claim) -> bool:
+    """Return whether the problem is small enough for a worked solution."""
+    from truepca.working import MOST_ROWS, MOST_VARIABLES
+
     if table is not None:
         return len(table.variables) <= MOST_VARIABLES and table.n_rows <= MOST_ROWS
     return all(len(piece.values) <= MOST_VARIABLES for piece in (claim.matrix, claim.loadings) if piece is not None)
 
 
-def _worked(table: Table | None, claim: Claim, scale: bool | None) -> Steps:
-    """The right working, from what the audit took as true, in the claimed loadings' signs where they can be read."""
+def _work_out(table: Table | None, claim: Claim, scale: bool | None) -> Steps:
+    """Return the right working from what the audit took as true, in the claimed loadings' signs if they fit it."""
     from truepca.api.steps import steps
 
     given: dict[str, Any] = {"scale": scale, "new_data": claim.new_data, "centered": claim.centered}
     if table is None:
         given |= {"mean": claim.mean, "sd": claim.sd, "matrix": claim.matrix}
-        given |= {"eigenvalues": claim.eigenvalues} if claim.matrix is None else {}
-    try:
-        return steps(table, loadings=claim.loadings, **given)
-    except InputError:
-        if claim.loadings is None or (table is None and claim.matrix is None):
-            raise
-        return steps(table, **given)
+        if claim.matrix is None:
+            return steps(eigenvalues=claim.eigenvalues, loadings=claim.loadings, **given)
+    if claim.loadings is not None:
+        with suppress(UnavailableError):
+            return steps(table, loadings=claim.loadings, **given)
+    return steps(table, **given)
 
 
-class Checking:
+class Checking:  # MOVING: Fit.check is to call check_fit.
     model: Model
 
     def check(self) -> Audit:
-        """Audit this fit: measure its defining equations again, from the data where the fit still has it."""
-        from truepca.auditing.self_check import check_model
-
-        return Audit(**vars(check_model(self.model)))
+        return check_fit(self.model)

@@ -1,185 +1,190 @@
-"""An audit from end to end: choose the source, search for the best account of the claim, and report it."""
+"""An audit from end to end: choose the premise, search for the best account of the claim, and report it."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
-from truepca.auditing import remarks, verifying
-from truepca.auditing.case import lay_out, without
-from truepca.auditing.chain import PIECES
-from truepca.auditing.checks import TITLES, check_of, five_checks, unchecked
-from truepca.auditing.conventions.divisors import UNKNOWN_N
-from truepca.auditing.conventions.scaling import OPEN_LENGTH, OPEN_TOTAL
-from truepca.auditing.correcting import without_mistakes
-from truepca.auditing.findings import findings
-from truepca.auditing.outcome import Finding, Outcome, Verdict
-from truepca.auditing.request import Request
-from truepca.auditing.rules import RULES
-from truepca.auditing.search import search
-from truepca.auditing.sources.data import data_sample
-from truepca.auditing.sources.given import Source, given_source
-from truepca.auditing.sources.limits import uncheckable
-from truepca.auditing.trial import Mistake, Rule, Trial
-from truepca.auditing.wording import named
-from truepca.base import InputError, count
-from truepca.claims.claim import Claim
+from truepca.auditing.audit_options import AuditOptions
+from truepca.auditing.catalog import REPLAYS
+from truepca.auditing.conventions.lengths import LENGTH_NOT_SHOWN
+from truepca.auditing.conventions.share_units import TOTAL_NOT_SHOWN
+from truepca.auditing.conventions.variance_divisors import UNKNOWN_DIVISOR
+from truepca.auditing.engine import stages, verifying
+from truepca.auditing.engine.account import Fault, ReplayedPCA
+from truepca.auditing.engine.chain import COMPARED_PIECES
+from truepca.auditing.engine.correcting import without_mistakes
+from truepca.auditing.engine.rule import Rule
+from truepca.auditing.engine.search import search
+from truepca.auditing.findings import remarks
+from truepca.auditing.findings.causes import findings
+from truepca.auditing.findings.five_checks import five_checks, needs_of
+from truepca.auditing.layout.claim_layout import MEAN_AND_SD, Inputs, lay_out
+from truepca.auditing.outcome import Finding, Result, Verdict
+from truepca.auditing.phrasing import matrix_name, named, uncapitalized
+from truepca.auditing.premises.premise import Premise, premise_of_claim, premise_of_data
+from truepca.auditing.premises.uncheckable import uncheckable
+from truepca.auditing.programs import has_approximate_solver
+from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
+from truepca.auditing.sources.data_reference import DataReference
+from truepca.auditing.sources.reference import NoReference, Reference
+from truepca.base import count
+from truepca.claims import Claim, PieceName
 from truepca.tables.table import Table
 
-MOST_SPREAD = 1e25  # beyond this, products of variances come near what stands for an unknown number
-MOST_ROUNDS = 6  # of searching again with the rows that the last account missed
-ROUGHLY = 0.35  # of a column's largest score: pairwise deletion of a quarter of a variable moves them this far
+MOST_SEARCHES = 6  # Each search adds the rows that the last one missed, and a few rounds show any pattern in them.
+ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves scores by this share of a column's largest.
+BY_GRAVITY: tuple[Verdict, ...] = ("unchecked", "correct", "wrong")
 SCORES_NEED_DATA = (
     "Their variances and correlations are only roughly right. Pairwise deletion or a rounded matrix would do that, "
     "and so would a mistake. Give the data to tell which."
 )
 
 
-def audit_claim(claim: Claim, request: Request) -> Outcome:
-    """Audit the claim, and each further showing of its pieces."""
-    with np.errstate(all="ignore"):  # a mistaken replay may divide by 0; it then simply fails to fit
-        claim = _centered_as_table(claim, request.table)
-        data = None if request.table is None else _data_source(request.table, claim, request)
-        claims = [claim, *claim.restatements()]
-        outcomes = [_audit(one, data or given_source(one, request.scale, request.n or claim.n)) for one in claims]
-    outcome = max(outcomes, key=lambda one: ("unchecked", "correct", "wrong").index(one.verdict))
-    seen = {convention.code: convention for one in outcomes for convention in one.conventions}
-    further = [convention for code, convention in seen.items() if all(code != c.code for c in outcome.conventions)]
-    left = f" {count(len(claim.unread), 'part')} of what was given went unread." if claim.unread else ""
-    return replace(
-        outcome,
-        summary=outcome.summary + left * (outcome.verdict == "correct"),
-        conventions=(*outcome.conventions, *further),
-        read=claim.read,
-        unread=claim.unread,
-    )
+def audit_claim(claim: Claim, options: AuditOptions, result: type[Result]) -> Result:
+    """Audit the claim and each further showing of its pieces, and return the gravest outcome."""
+    with np.errstate(all="ignore"):  # A mistaken replay may divide by 0, and then simply fails to fit.
+        claim = _with_centered_as_table(claim, options.table)
+        of_data = None if options.table is None else premise_of_data(options.table, claim, options)
+        outcomes = []
+        for showing in (claim, *claim.restatements()):
+            premise = of_data or premise_of_claim(showing, options.scale, options.n or claim.n)
+            outcomes.append(_audit(showing, premise, options.columns_stated, result))
+    outcome = max(outcomes, key=lambda one: BY_GRAVITY.index(one.verdict))
+    further = {convention.code: convention for one in outcomes for convention in one.conventions}
+    for convention in outcome.conventions:
+        further.pop(convention.code, None)
+    summary = outcome.summary
+    if claim.unread and outcome.verdict == "correct":
+        summary += f" {count(len(claim.unread), 'part')} of what was given went unread."
+    conventions = (*outcome.conventions, *further.values())
+    return replace(outcome, summary=summary, conventions=conventions, read=claim.read, unread=claim.unread)
 
 
-def _centered_as_table(claim: Claim, table: Table | None) -> Claim:
-    """Centered rows beside the data, with no scores or raw rows of their own, are the data's."""
+def _with_centered_as_table(claim: Claim, table: Table | None) -> Claim:
+    """Return the claim with centered rows filed as the prepared data, if they can belong to nothing else."""
     if table is None or claim.centered is None or claim.standardized or claim.scores or claim.new_data:
         return claim
     if len(claim.centered.values) != table.n_rows:
         return claim
-    return replace(claim, centered=None, standardized=replace(claim.centered, name="standardized"))
+    return replace(claim, centered=None, standardized=replace(claim.centered, name=PieceName.STANDARDIZED))
 
 
-def _data_source(table: Table, claim: Claim, request: Request) -> Source:
-    sample = data_sample(table, claim, claim.scale if request.scale is None else request.scale)
-    spread = np.ones(1) if sample.sd is None or request.scale else sample.sd.value[sample.sd.value > 0]
-    if not 1 / MOST_SPREAD < spread.min() <= spread.max() < MOST_SPREAD:
-        raise InputError(
-            f"The deviations in {table.name} run from {spread.min():.0e} to {spread.max():.0e}, too extreme for an "
-            "audit of covariance PCA. Express the data in another unit, or state that correlation PCA was meant."
-        )
-    if request.n not in (None, sample.n, table.n_rows):
-        raise InputError(
-            f"n is {request.n:,}, but {table.name} has {count(sample.n or 0, 'complete row')}. Leave n out."
-        )
-    return Source(sample, table.name, scale=request.scale, columns_stated=request.columns_stated)
-
-
-def _audit(claim: Claim, source: Source) -> Outcome:
-    given = [name for name in claim.pieces if name in PIECES]
-    claim = without(claim, *source.pieces & {"matrix", "mean", "sd"})
-    reasons = dict(uncheckable(claim, source))
-    start = Trial(
-        claim=without(claim, *reasons),
-        sample=source.sample,
-        stated=source.scale,
-        columns_stated=source.columns_stated,
-        suspects={},
+def _audit(claim: Claim, premise: Premise, columns_stated: bool, result: type[Result]) -> Result:
+    """Audit one showing of the pieces against its premise."""
+    claim = claim.without(*premise.pieces & {PieceName.MATRIX, *MEAN_AND_SD})
+    reasons = uncheckable(claim, premise)
+    inputs = Inputs(
+        claim.without(*reasons),
+        premise.source,
+        stated_scale=premise.scale,
+        columns_stated=columns_stated,
+        approximate_solver=has_approximate_solver(claim.program),
     )
-    start, accounts = _settled(start)
-    best = accounts[0]
-    right = without_mistakes(start, best) if best.mistakes else best
-    found = tuple(findings(accounts, right))
-    if _scores_need_data(best, found):
-        rest = _audit(without(claim, "scores"), source)
+    inputs, candidates = _search_until_verified(inputs)
+    best = candidates[0]
+    if _scores_need_data(best):
+        rest = _audit(claim.without(PieceName.SCORES), premise, columns_stated, result)
         summary = f"Not checked: the scores cannot be judged without the data. {SCORES_NEED_DATA}"
-        return replace(
-            rest, verdict="unchecked", summary=summary, unchecked=rest.unchecked | {"scores": SCORES_NEED_DATA}
-        )
-    reasons |= _untestable(best)
-    checked = tuple(piece for piece in best.matches if piece not in source.pieces and piece not in reasons)
-    reasons |= {
-        piece: unchecked(check_of(piece)).detail
-        for piece in given
-        if piece not in (*best.matches, *source.pieces, *reasons) and not _gave_rows(piece, best)
-    }
-    verdict: Verdict = "wrong" if found else "correct" if checked else "unchecked"
-    kind: Literal["correlation", "covariance"] = "correlation" if right.scale else "covariance"
-    analysis = kind if source.sample.independent and best.matches else None
-    if (rows := right.sample.rows) is not None:
-        source = replace(source, name=f"{source.name} ({count(len(rows), 'row')}, {count(rows.width, 'variable')})")
-    return Outcome(
+        unchecked = rest.unchecked | {PieceName.SCORES.value: SCORES_NEED_DATA}
+        return replace(rest, verdict="unchecked", summary=summary, unchecked=unchecked)
+    right = without_mistakes(inputs, best, REPLAYS) if best.account.faults else best
+    found = tuple(findings(candidates, right))
+    reasons |= _fitted_to_themselves(best)
+    checked = [piece for piece in best.matches if piece not in premise.pieces and piece not in reasons]
+    for piece in claim.pieces:
+        if piece in COMPARED_PIECES and piece not in reasons and not _was_used(piece, premise, best):
+            reasons[piece] = needs_of(piece)
+    analysis = matrix_name(right.setting.scale) if isinstance(premise.source, Reference) and best.matches else None
+    source = _source_name(premise, right)
+    verdict, summary = _verdict(found, checked, source, analysis)
+    return result(
         verdict=verdict,
-        summary=_summary(found, checked, source, analysis),
+        summary=summary,
         analysis=analysis,
         findings=found,
         conventions=tuple(remarks.conventions(best, checked)),
-        checks=tuple(five_checks(best, right, found, checked) if best.matches else map(unchecked, TITLES)),
+        checks=tuple(five_checks(best, right, found, checked)),
         notices=tuple(remarks.notices(best, right)),
-        source=source.name,
-        checked=checked,
-        unchecked=reasons,
+        source=source,
+        checked=tuple(piece.value for piece in checked),
+        unchecked={piece.value: reason for piece, reason in reasons.items()},
     )
 
 
-def _settled(start: Trial) -> tuple[Trial, list[Trial]]:
-    """Search until the best account holds for the rows that it did not look at."""
-    for _ in range(MOST_ROUNDS):
-        accounts = search(start)
-        if not accounts or _reshapes_in_vain(accounts[0]):
-            lay_out(start.claim, start.sample, start.suspects)  # pieces that cannot belong together are refused
-        missed = {piece: rows for piece, match in accounts[0].matches.items() if len(rows := verifying.suspects(match))}
+def _search_until_verified(inputs: Inputs) -> tuple[Inputs, list[ReplayedPCA]]:
+    """Search until the best account holds for the rows that it did not look at. Return the last inputs and result."""
+    candidates = _search_or_refuse(inputs)
+    for _ in range(MOST_SEARCHES - 1):
+        suspects = {piece: verifying.suspects(match) for piece, match in candidates[0].matches.items()}
+        missed = {
+            piece: np.append(rows, inputs.suspects.get(piece, rows)) for piece, rows in suspects.items() if len(rows)
+        }
         if not missed:
             break
-        searched = start
-        more = {piece: np.append(rows, start.suspects.get(piece, rows)) for piece, rows in missed.items()}
-        start = start.but(suspects={**start.suspects, **more})
-    else:
-        start = searched
-    return start, accounts
+        inputs = replace(inputs, suspects={**inputs.suspects, **missed})
+        candidates = _search_or_refuse(inputs)
+    return inputs, candidates
 
 
-def _reshapes_in_vain(best: Trial) -> bool:
-    """Whether a mistake such as an extra column may account for the pieces' shapes, but not for their numbers."""
-    reshaped = any(move.stage == "table" and isinstance(move.rule, Mistake) for move in best.moves)
-    return reshaped and best.made(RULES["unexplained"])
+def _search_or_refuse(inputs: Inputs) -> list[ReplayedPCA]:
+    """Search, and refuse pieces of the wrong shape unless a mistake such as an extra column gives their numbers too."""
+    candidates = search(inputs, REPLAYS)
+    if not candidates or (candidates[0].account.errs_at(stages.TABLE) and candidates[0].account.uses(UNEXPLAINED)):
+        lay_out(inputs)
+    return candidates
 
 
-def _scores_need_data(best: Trial, found: tuple[Finding, ...]) -> bool:
-    """Scores without their rows are held only to being uncorrelated, which two conventions leave roughly true."""
-    if "scores" in best.case.subjects or [(one.code, one.pieces) for one in found] != [("unexplained", ("scores",))]:
+def _scores_need_data(best: ReplayedPCA) -> bool:
+    """Return whether the only fault is that scores without their rows are no more than roughly uncorrelated."""
+    scores = best.account.scores
+    if (
+        scores is None
+        or scores.replay.rows is not None
+        or best.account.faults != {Fault(UNEXPLAINED, PieceName.SCORES)}
+    ):
         return False
-    misfit = best.matches["scores"].misfit
-    return bool(np.all(misfit.error.max(axis=0) <= ROUGHLY * np.abs(misfit.shown.values).max(axis=0)))
+    return bool(np.all(scores.misfit.error.max(axis=0) <= ROUGHLY * np.abs(scores.piece.values).max(axis=0)))
 
 
-def _untestable(best: Trial) -> dict[str, str]:
-    """One component fits any total or length that it is itself used to find."""
+def _fitted_to_themselves(best: ReplayedPCA) -> dict[PieceName, str]:
+    """Return the pieces of one component that a total or a length was fitted to, since they would fit any."""
     rescaled = "Their squares add up to neither 1 nor the eigenvalue, so they are rescaled or wrong. Give the data."
+    partial_list = "It is right only if there are more eigenvalues than those shown. Give them all, or the matrix."
     reasons: dict[Rule, str] = {
-        OPEN_TOTAL: "It is right only if there are more eigenvalues than those shown. Give them all, or the matrix.",
-        OPEN_LENGTH: rescaled,
+        TOTAL_NOT_SHOWN: partial_list,
+        LENGTH_NOT_SHOWN: rescaled,
     }
-    if not best.sample.independent and "scores" not in best.matches:
-        reasons[UNKNOWN_N] = rescaled
-    open_moves = [move for move in best.moves if move.rule in reasons]
-    return {move.piece: reasons[move.rule] for move in open_moves if best.case.shown[move.piece].k == 1}
+    if isinstance(best.source, NoReference) and best.account.scores is None:
+        reasons[UNKNOWN_DIVISOR] = rescaled
+    return {
+        piece: reasons[applied.rule]
+        for piece, match in best.matches.items()
+        for applied in match.applied
+        if applied.rule in reasons and match.piece.k == 1
+    }
 
 
-def _gave_rows(piece: str, best: Trial) -> bool:
-    return any(rows.given_as is not None and rows.given_as.name == piece for rows in best.case.subjects.values())
+def _was_used(piece: PieceName, premise: Premise, best: ReplayedPCA) -> bool:
+    """Return whether a piece was compared, was taken as true, or gave the rows of another."""
+    origins = [rows.given_as.name for rows in best.setting.layout.scored_rows.values() if rows.given_as is not None]
+    return piece in best.matches or piece in premise.pieces or piece in origins
 
 
-def _summary(found: tuple[Finding, ...], checked: tuple[str, ...], source: Source, analysis: str | None) -> str:
+def _source_name(premise: Premise, right: ReplayedPCA) -> str:
+    if not isinstance(right.source, DataReference):
+        return premise.name
+    return f"{premise.name} ({count(len(right.source.rows), 'row')}, {count(right.source.p, 'variable')})"
+
+
+def _verdict(
+    found: tuple[Finding, ...], checked: list[PieceName], source: str, analysis: str | None
+) -> tuple[Verdict, str]:
+    """Return the verdict, and the sentence that gives it."""
     if found:
-        return f"Wrong: {'; '.join(finding.title[0].lower() + finding.title[1:] for finding in found)}."
+        return "wrong", f"Wrong: {'; '.join(uncapitalized(finding.title) for finding in found)}."
     if not checked:
-        return "Not checked: nothing that was given follows from anything else that was given."
+        return "unchecked", "Not checked: nothing that was given follows from anything else that was given."
     if analysis is None:
-        agreeing = f"the {named(checked)} and {source.name}"
-        return f"Correct as far as can be told without the data or a matrix: {agreeing} agree."
-    return f"Correct to the digits shown, as {analysis} PCA of {source.name}: the {named(checked)}."
+        agreeing = f"the {named(checked)} and {source}"
+        return "correct", f"Correct as far as can be told without the data or a matrix: {agreeing} agree."
+    return "correct", f"Correct to the digits shown, as {analysis} PCA of {source}: the {named(checked)}."

@@ -1,138 +1,130 @@
-"""An audit, and the explanation of a code, as documents."""
+"""An audit's outcome as a document."""
 
-from collections.abc import Iterator
 from math import isfinite
-from textwrap import fill
 
 from truepca.auditing.outcome import Corrected, Finding, Outcome
-from truepca.auditing.rules import GROUPS
-from truepca.auditing.trial import Mistake
 from truepca.base import count, listing
+from truepca.present.audit_codes import code_list as code_list  # MOVING
+from truepca.present.audit_codes import codes_page as codes_page  # MOVING
+from truepca.present.audit_codes import explanation as explanation  # MOVING
+from truepca.present.audit_codes import snippet_lines
 from truepca.present.document import Facts, Grid, Heading, Items, Paragraph, Part, Verbatim, notices
-from truepca.present.numbers import GAP, fixed
+from truepca.present.number_formats import DASH, fixed
 
-MOST_ROWS, MOST_COLUMNS = 15, 8  # of a table of corrected values; the result object and JSON have the rest
-_STEPS = {"centered": "the centered rows", "sd": "the deviations", "standardized": "the standardized rows"}
-_STEPS |= {
-    "new_rows": "the prepared new rows",
-    "new_scores": "the scores",
-    "polynomial": "the characteristic polynomial",
+MOST_ROWS, MOST_COLUMNS = 15, 8  # These fit a screen. The result object and the JSON have all the corrected values.
+MOST_FIXED_DIGITS = 12  # A number with more digits than this on either side of its point is given an exponent.
+UNBOUNDED = 1e30  # A larger residual or tolerance only stands for an entry of which nothing is known.
+MOST_PIECES = 12  # This is enough to list every piece.
+
+# These steps of a worked solution are not named by their keys.
+_STEP_NAMES = {
+    "centered": "centered rows",
+    "sd": "deviations",
+    "standardized": "standardized rows",
+    "polynomial": "characteristic polynomial",
+    "new_rows": "prepared new rows",
+    "new_scores": "scores",
 }
 _STATUS = {"passed": "passed", "failed": "FAILED", "unchecked": "not checked"}
 
 
-def _number(value: float, decimals: int) -> str:
-    return f"{value:.5g}" if isfinite(value) and (decimals > 12 or abs(value) >= 1e12) else fixed(value, decimals)
-
-
-def _small(value: float | None) -> str:
-    return GAP if value is None or value > 1e30 else f"{value:.2g}"
-
-
-def evidence_rows(finding: Finding) -> list[list[str]]:
-    """A header, then the claimed numbers beside the expected ones."""
-    rows = [
-        [e.piece, e.place, _number(e.claimed, e.decimals), _number(e.expected, e.decimals)] for e in finding.evidence
+def document(outcome: Outcome) -> list[Part]:
+    """Return the whole screen of an audit."""
+    parts: list[Part] = [Paragraph(outcome.summary)]
+    for finding in outcome.findings:
+        parts += [Heading(f"[{finding.code}] {finding.title}"), *finding_parts(finding), *corrected_parts(finding)]
+    header, *rows = (row[:-1] for row in check_rows(outcome))  # The details are too long for a column.
+    return [
+        *parts,
+        *convention_parts(outcome),
+        Heading("The five checks"),
+        Grid(header, rows, labels=2),
+        Facts([(check.name, check.detail) for check in outcome.checks]),
+        *closing_parts(outcome),
     ]
-    return [["Piece", "Entry", "Claimed", "Expected"], *rows]
 
 
-def corrected_rows(corrected: Corrected) -> list[list[str]]:
-    """A header, then the first rows and columns of the right values."""
-    rows = zip(corrected.rows[:MOST_ROWS], corrected.values[:, :MOST_COLUMNS], strict=False)
-    body = [[name, *(_number(value, corrected.decimals) for value in row)] for name, row in rows]
-    return [["", *corrected.columns[:MOST_COLUMNS]], *body]
+def finding_parts(finding: Finding) -> list[Part]:
+    """Return a finding's cause and fix, the fix as code, and the evidence."""
+    facts = [("Cause", finding.message), *(("", sentence) for sentence in finding.working)]
+    if finding.alternatives:
+        facts.append(("Or else", f"{listing(finding.alternatives)} would give the same numbers."))
+    if finding.pieces:
+        facts.append(("Spoils", listing(finding.pieces, MOST_PIECES)))
+    if finding.step:
+        facts.append(("Step", f"The working first differs at the {_STEP_NAMES.get(finding.step, finding.step)}."))
+    parts: list[Part] = [Facts([*facts, ("Fix", finding.fix)])]
+    if finding.snippets:
+        parts.append(Verbatim(snippet_lines(finding.snippets)))
+    if finding.evidence:
+        rows = [
+            [entry.piece, entry.place, _number(entry.claimed, entry.decimals), _number(entry.expected, entry.decimals)]
+            for entry in finding.evidence
+        ]
+        parts.append(Grid(["Piece", "Entry", "Claimed", "Expected"], rows, labels=2))
+    return parts
+
+
+def corrected_parts(finding: Finding) -> list[Part]:
+    """Return a heading and a table for each piece that a finding corrects."""
+    parts: list[Part] = []
+    for corrected in finding.corrected:
+        parts += [Heading(f"Corrected {corrected.piece}"), _corrected_grid(corrected)]
+    return parts
+
+
+def convention_parts(outcome: Outcome) -> list[Part]:
+    """Return the conventions under a heading, or nothing when there are none."""
+    if not outcome.conventions:
+        return []
+    heading = "Conventions, which are not mistakes" if outcome.findings else "How it differs from truepca's result"
+    items = [
+        f"{convention.message} Typical of {listing(convention.programs)}."
+        if convention.programs
+        else convention.message
+        for convention in outcome.conventions
+    ]
+    return [Heading(heading), Items(items)]
 
 
 def check_rows(outcome: Outcome) -> list[list[str]]:
-    """A header, then the five checks."""
-    rows = [[c.title, _STATUS[c.status], _small(c.residual), _small(c.tolerance), c.detail] for c in outcome.checks]
+    """Return a header, and then a row for each of the five checks."""
+    rows = [
+        [check.title, _STATUS[check.status], _residual(check.residual), _residual(check.tolerance), check.detail]
+        for check in outcome.checks
+    ]
     return [["Check", "Result", "Residual", "Tolerance", "Detail"], *rows]
 
 
-def document(outcome: Outcome) -> Iterator[Part]:
-    yield Paragraph(outcome.summary)
-    for finding in outcome.findings:
-        yield from _finding(finding)
-    if outcome.conventions:
-        yield Heading(
-            "Conventions, which are not mistakes" if outcome.findings else "How it differs from truepca's result"
-        )
-        yield Items(
-            [c.message + (f" Typical of {listing(c.programs)}." if c.programs else "") for c in outcome.conventions]
-        )
-    header, *rows = check_rows(outcome)
-    yield Heading("The five checks")
-    yield Grid(header[:4], [row[:4] for row in rows], labels=2)
-    yield Facts([(check.name, check.detail) for check in outcome.checks])
+def closing_parts(outcome: Outcome) -> list[Part]:
+    """Return what follows the five checks: the unchecked pieces, what was and was not read, and the notices."""
+    parts: list[Part] = []
     if outcome.unchecked:
-        yield Heading("Given, but not checked")
-        yield Facts(list(outcome.unchecked.items()))
-    for title, tables in (("Read", outcome.read), ("Not read", outcome.unread)):
-        if tables:
-            yield Heading(title)
-            yield Items(tables)
-    yield from notices(outcome.notices)
+        parts += [Heading("Given, but not checked"), Facts(list(outcome.unchecked.items()))]
+    if outcome.read:
+        parts += [Heading("Read"), Items(outcome.read)]
+    if outcome.unread:
+        parts += [Heading("Not read"), Items(outcome.unread)]
+    return [*parts, *notices(outcome.notices)]
 
 
-def _finding(finding: Finding) -> Iterator[Part]:
-    yield Heading(f"[{finding.code}] {finding.title}")
-    facts = [("Cause", finding.message), *(("", line) for line in finding.working)]
-    facts += [("Or else", f"{listing(finding.alternatives)} would give the same numbers.")] * bool(finding.alternatives)
-    facts += [("Spoils", listing(finding.pieces, 12))] * bool(finding.pieces)
-    facts += (
-        [("Step", f"The working first differs at {_STEPS.get(finding.step, f'the {finding.step}')}.")]
-        if finding.step
-        else []
-    )
-    yield Facts([*facts, ("Fix", finding.fix)])
-    if finding.snippets:
-        yield Verbatim(_code(finding.snippets))
-    if finding.evidence:
-        header, *rows = evidence_rows(finding)
-        yield Grid(header, rows, labels=2)
-    for corrected in finding.corrected:
-        header, *rows = corrected_rows(corrected)
-        more = zip(corrected.values.shape, (MOST_ROWS, MOST_COLUMNS), ("more row", "more column"), strict=True)
-        left_out = listing(count(size - most, noun) for size, most, noun in more if size > most)
-        yield Heading(f"Corrected {corrected.piece}")
-        yield Grid(header, rows, f"… and {left_out}" if left_out else "")
+def _corrected_grid(corrected: Corrected) -> Grid:
+    """Return the first rows and columns of the right values, with a note on the rest."""
+    shown = zip(corrected.rows, corrected.values[:MOST_ROWS, :MOST_COLUMNS], strict=False)
+    body = [[name, *(_number(value, corrected.decimals) for value in row)] for name, row in shown]
+    n_rows, n_columns = corrected.values.shape
+    left_out = []
+    if n_rows > MOST_ROWS:
+        left_out.append(count(n_rows - MOST_ROWS, "more row"))
+    if n_columns > MOST_COLUMNS:
+        left_out.append(count(n_columns - MOST_COLUMNS, "more column"))
+    return Grid(["", *corrected.columns[:MOST_COLUMNS]], body, f"… and {listing(left_out)}" if left_out else "")
 
 
-def _code(snippets: dict[str, str]) -> str:
-    return "\n".join(f"{language + ':':<8}{line}" for language, line in snippets.items())
+def _number(value: float, decimals: int) -> str:
+    too_long = decimals > MOST_FIXED_DIGITS or abs(value) >= 10**MOST_FIXED_DIGITS
+    return f"{value:.5g}" if too_long and isfinite(value) else fixed(value, decimals)
 
 
-def explanation(rule: Mistake) -> Iterator[Part]:
-    yield Heading(f"[{rule.code}] {rule.title}")
-    yield Paragraph(rule.cause)
-    yield Paragraph(rule.explanation)
-    yield Facts([("Fix", rule.fix)])
-    if snippets := rule.snippets():
-        yield Verbatim(_code(snippets))
-
-
-def code_list() -> Iterator[Part]:
-    for title, rules in GROUPS.items():
-        yield Heading(title)
-        yield Facts([(rule.code, rule.title) for rule in rules])
-
-
-def codes_page() -> str:
-    """The manual's page of codes, in Markdown."""
-    blocks = [
-        "# The audit's codes",
-        "Every mistake that an [audit](audit.md) can name. The codes are stable; `truepca explain CODE` prints one. "
-        "X is the table, m and s its means and deviations, Z the prepared table, M its matrix, and λ and V the "
-        "eigenvalues and loadings. The code lines are for correlation PCA.",
-        "This page is the output of `truepca explain --markdown`.",
-    ]
-    for title, rules in GROUPS.items():
-        blocks.append(f"## {title}")
-        for rule in rules:
-            blocks += [f"### `{rule.code}`", f"**{rule.title}.** {rule.cause}", rule.explanation, f"Fix: {rule.fix}"]
-            blocks += [f"```text\n{_code(snippets)}\n```"] if (snippets := rule.snippets()) else []
-    return (
-        "\n\n".join(block if block.startswith("```") else fill(block, 120, break_on_hyphens=False) for block in blocks)
-        + "\n"
-    )
+def _residual(value: float | None) -> str:
+    return DASH if value is None or value > UNBOUNDED else f"{value:.2g}"

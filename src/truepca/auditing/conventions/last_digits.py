@@ -1,0 +1,62 @@
+"""Last digits that are not quite right."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from truepca.auditing.engine import stages
+from truepca.auditing.engine.account import Account
+from truepca.auditing.engine.precedence import Rank
+from truepca.auditing.engine.replays import Results, replays
+from truepca.auditing.engine.rule import ConventionRule
+from truepca.auditing.engine.state import Comparison
+from truepca.auditing.layout.aligned import Misfit
+
+CONVERGED = 1e-6  # A solver that comes this close has converged for any purpose.
+
+FEWER_DIGITS = ConventionRule(
+    code="fewer-digits",
+    cause="Right to about 6 digits, and not to all that are shown, as an iterative solver leaves them.",
+    rank=Rank.ONE_LAST_DIGIT,
+    kept_in_corrections=False,
+)
+LAST_DIGIT = ConventionRule(
+    code="last-digit",
+    cause="A last digit is off by 1 or 2.",
+    rank=Rank.ONE_LAST_DIGIT,
+    reported=False,  # A notice gives the right digit.
+    kept_in_corrections=False,
+)
+
+
+@replays(FEWER_DIGITS, stages.VERDICT)
+def _fewer_digits(comparison: Comparison, _: Account) -> Results[Comparison]:
+    """Hold an unrounded float to fewer digits than it shows, since nobody claims them all."""
+    misfit = comparison.misfit
+    if misfit.n_far_off and not misfit.piece.is_rounded:
+        sizes = np.abs(misfit.expected.value)
+        if sizes.ndim > 1:
+            sizes = sizes.max(axis=0)
+        looser = misfit.piece.misfit(misfit.expected.widened(CONVERGED * sizes))
+        if not looser.n_off:
+            yield replace(comparison, misfit=looser)
+
+
+@replays(LAST_DIGIT, stages.VERDICT)
+def _one_last_digit(comparison: Comparison, _: Account) -> Results[Comparison]:
+    """Accept one slip, or numbers that were all cut off in place of being rounded."""
+    misfit = comparison.misfit
+    if misfit.n_off and not misfit.n_far_off and (misfit.n_off == 1 or _is_truncated(misfit)):
+        yield comparison
+
+
+def _is_truncated(misfit: Misfit) -> bool:
+    lost = np.abs(misfit.expected.value) - np.abs(misfit.piece.values)
+    within_a_digit = (lost >= -misfit.expected.slack) & (lost <= misfit.allowed + misfit.piece.tolerance)
+    return bool(np.all(within_a_digit | ~misfit.piece.given))
+
+
+@replays(LAST_DIGIT, stages.VERDICT, rank=Rank.LAST_DIGITS)
+def _many_last_digits(comparison: Comparison, _: Account) -> Results[Comparison]:
+    if comparison.misfit.n_off > 1 and not comparison.misfit.n_far_off:
+        yield comparison

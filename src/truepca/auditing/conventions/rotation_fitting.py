@@ -1,0 +1,127 @@
+"""Finding the orthogonal rotation that gives claimed columns, by Procrustes analysis, and recognizing varimax."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from truepca.auditing.bounded import TINY, Bounded
+from truepca.auditing.engine.matching import FIT_ERROR
+from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, LAST_DIGIT_SLIP, AlignedPiece
+from truepca.auditing.orthogonal import least_squares, nearest_orthonormal
+from truepca.base import Floats, Mask
+
+# A fit that is this near is passed on, and the comparison with the claim then judges it entry by entry.
+ROW_LENGTH_ROOM = 0.01  # of the longest row
+MISFIT_ROOM = 0.02  # of the norm of the claim
+
+TRIED_SLIPS = 6  # The worst-fitting entries are each tried as the one slip.
+SPARE_ENTRIES = 2  # One is left out only if the entries outnumber what is fitted by more than this.
+# The others then agree if they fit within this many roundings, or this many times better than before.
+AGREEING_ROUNDINGS, AGREEING_GAIN = 3, 10
+
+MOST_FILLING_ROUNDS = 200  # Blanks are filled from the fit in rounds,
+LEAST_GAIN = 1e-4  # until a round gains less than this share of the rounding,
+HOPELESS_ROUNDINGS, HOPELESS_GAIN = 10, 1e-3  # or this share of a misfit that is still this many roundings.
+
+MOST_VARIMAX_ANGLE = 0.05  # However coarse the rounding, a larger turn, in radians, is another rotation.
+VARIMAX_STOPPING_GAIN = 2e-4  # Programs stop when a sweep gains less than about this share of the criterion.
+
+
+class FittedRotation(NamedTuple):
+    """A fitted rotation is an orthogonal matrix, with how far each of its rows may be off."""
+
+    matrix: Floats
+    doubt: Floats
+
+
+class _Procrustes(NamedTuple):
+    """A Procrustes fit is a multiple of a rotation, with the error that it leaves in each entry."""
+
+    transform: Floats
+    errors: Floats
+
+
+def fit_rotation(unrotated: Floats, piece: AlignedPiece, target: Bounded) -> FittedRotation | None:
+    """Return the rotation that takes the columns to a multiple of the target. A mere reordering is no rotation."""
+    rows = piece.given.any(axis=1)
+    unrotated, claimed, given = unrotated[rows], target.value[rows], piece.given[rows]
+    if not _keeps_row_lengths(unrotated, target[rows]):
+        return None
+    rounding = float(target.slack[piece.given].max()) + FLOAT64_ARITHMETIC * float(np.abs(claimed).max())
+    transform, errors = _fit_despite_a_slip(unrotated, claimed, given, rounding)
+    tolerance = rounding * given.size / piece.n_given  # Blanks leave fewer numbers to fit.
+    if not np.linalg.norm(errors) <= 2 * tolerance * given.size**0.5 + MISFIT_ROOM * np.linalg.norm(claimed):
+        return None
+    size = float(np.linalg.norm(transform[:, 0]))
+    if not size:
+        return None
+    beyond_reordering = transform - size * np.round(transform / size)
+    if np.abs(unrotated @ beyond_reordering).max() <= LAST_DIGIT_SLIP * tolerance:
+        return None
+    doubt = FIT_ERROR * tolerance / np.maximum(size * np.linalg.norm(unrotated, axis=0), TINY)
+    return FittedRotation(transform / size, np.minimum(doubt, 1.0))
+
+
+def fit_rotation_of_scores(unrotated: Floats, scores: AlignedPiece) -> FittedRotation | None:
+    """Return the rotation that gives the scores, each column of which may have a length of its own."""
+    lengths = np.linalg.norm(least_squares(unrotated, scores.values), axis=0)
+    return fit_rotation(unrotated, scores, scores.bounded / lengths)
+
+
+def _keeps_row_lengths(unrotated: Floats, target: Bounded) -> bool:
+    """Return whether all rows but a mistyped one are longer by one ratio, as they are after a scaled rotation."""
+    lengths, claimed = np.linalg.norm(unrotated, axis=1), np.linalg.norm(target.value, axis=1)
+    doubt = LAST_DIGIT_SLIP * np.linalg.norm(target.slack, axis=1) + ROW_LENGTH_ROOM * claimed.max()
+    low, high = np.sort((claimed - doubt) / lengths), np.sort((claimed + doubt) / lengths)
+    return not (len(low) > 2 and low[-2] > high[0] and low[-1] > high[1])
+
+
+def _fit_despite_a_slip(unrotated: Floats, claimed: Floats, given: Mask, rounding: float) -> _Procrustes:
+    """Fit all the entries, or all but one if the others then agree. One wrong number pulls a whole fit toward it."""
+    fit = _procrustes(unrotated, claimed, given, rounding)
+    k, worst = given.shape[1], fit.errors.max()
+    if worst > LAST_DIGIT_SLIP * rounding and given.sum() > k * (k + 1) / 2 + SPARE_ENTRIES:
+        for entry in np.argsort(-fit.errors, axis=None)[:TRIED_SLIPS]:
+            others = given.copy()
+            others.flat[entry] = False
+            rest = _procrustes(unrotated, claimed * others, others, rounding)
+            if rest.errors.max() <= max(AGREEING_ROUNDINGS * rounding, worst / AGREEING_GAIN):
+                return rest
+    return fit
+
+
+def _procrustes(unrotated: Floats, claimed: Floats, given: Mask, rounding: float) -> _Procrustes:
+    """Return the best fit to the given entries. The blanks take the fitted values, round after round."""
+    filled, sum_of_squares, last_misfit = claimed, max(float((unrotated * unrotated).sum()), TINY), np.inf
+    for _ in range(1 if given.all() else MOST_FILLING_ROUNDS):
+        rotation = nearest_orthonormal(unrotated.T @ filled)
+        fitted = unrotated @ rotation
+        size = float((fitted * filled).sum()) / sum_of_squares
+        filled = np.where(given, claimed, size * fitted)
+        errors = np.abs(filled - size * fitted)
+        misfit = float(np.linalg.norm(errors))
+        least_gain = LEAST_GAIN * rounding
+        if misfit > HOPELESS_ROUNDINGS * rounding:
+            least_gain += HOPELESS_GAIN * misfit
+        if last_misfit - misfit <= least_gain:
+            break
+        last_misfit = misfit
+    return _Procrustes(size * rotation, errors)
+
+
+def is_varimax(loadings: Floats, doubt: float) -> bool:
+    """Return whether no pair of columns gains by a further turn, with or without Kaiser normalization."""
+    lengths = np.maximum(np.linalg.norm(loadings, axis=1, keepdims=True), TINY)
+    return any(_is_stationary(x, min(doubt, MOST_VARIMAX_ANGLE)) for x in (loadings / lengths, loadings))
+
+
+def _is_stationary(x: Floats, most_angle: float) -> bool:
+    squares, cross = x * x, x.T @ x
+    fourth, third, spread = squares.T @ squares, (squares * x).T @ x, cross.diagonal()
+    # For columns a and b, with w = (a + ib)², the best angle is a quarter of that of Σw² − (Σw)²/p.
+    moment = fourth.diagonal() + fourth.diagonal()[:, None] - 6 * fourth + 4j * (third - third.T)
+    moment -= (spread[:, None] - spread + 2j * cross) ** 2 / len(x)
+    np.fill_diagonal(moment, 1)
+    gain = (np.abs(moment) - moment.real) / 4
+    criterion = fourth.trace() - spread @ spread / len(x)
+    return bool(np.all((np.abs(np.angle(moment)) / 4 <= most_angle) | (gain <= VARIMAX_STOPPING_GAIN * criterion)))

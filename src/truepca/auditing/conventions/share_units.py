@@ -1,0 +1,80 @@
+"""The ways to give shares of the variance: as percentages, as one running total, or of a total that is not shown."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from truepca.auditing.engine import stages
+from truepca.auditing.engine.account import Account
+from truepca.auditing.engine.precedence import Rank
+from truepca.auditing.engine.replays import Noted, Results, replays
+from truepca.auditing.engine.rule import ConventionRule
+from truepca.auditing.engine.state import ListReplay
+from truepca.auditing.sources.reference import NoReference
+from truepca.claims import Mark, PieceName
+
+USUAL_COUNTS = (2, 3, 4, 5)  # One running total, given alone, is usually that of this many components.
+
+PERCENTAGES = ConventionRule(
+    code="percentages",
+    cause="Percentages, where truepca gives fractions.",
+    programs=("FactoMineR", "ade4", "SPSS", "PSPP", "prince", "MATLAB"),
+)
+LAST_TOTAL = ConventionRule(
+    code="last-total", cause="One running total is given, and not the first.", rank=Rank.UNSTATED_STEP
+)
+TOTAL_NOT_SHOWN = ConventionRule(
+    code="total-not-shown",
+    cause="The total variance is taken from the proportions, as the eigenvalues shown need not be all of them.",
+)
+
+
+@replays(PERCENTAGES, stages.PERCENT)
+def _percentages(replay: ListReplay, _: Account) -> Results[ListReplay]:
+    yield replay.with_values(replay.values * 100.0)
+
+
+@replays(LAST_TOTAL, stages.RUNNING_TOTAL)
+def _last_total(replay: ListReplay, _: Account) -> Results[ListReplay]:
+    """Read one unlabeled number as in "three components explain 85%": the total of those shown, or of the first few."""
+    claimed, totals = replay.setting.inputs.claim.cumulative, replay.values.cumsum()
+    if claimed is None or replay.piece.k != 1 or claimed.components is not None:
+        return
+    for k in sorted({replay.setting.layout.k, *USUAL_COUNTS} - {1}):
+        if k <= len(totals) and totals.slack[k - 1] < 1:
+            note = f"The one number is the total of the first {k} components."
+            yield Noted(replay.with_values(totals[k - 1 : k]), note)
+
+
+@replays(TOTAL_NOT_SHOWN, stages.TOTAL, needs=NoReference)
+def _total_of_more_variables(replay: ListReplay, _: Account) -> Results[ListReplay]:
+    """Take the total from the shares where the claim has more variables than eigenvalues."""
+    if replay.source.p and not replay.setting.inputs.stated_scale:
+        yield from _with_implied_total(replay)
+
+
+@replays(TOTAL_NOT_SHOWN, stages.TOTAL, needs=NoReference, rank=Rank.UNSEEN_EIGENVALUES)
+def _total_of_more_components(replay: ListReplay, _: Account) -> Results[ListReplay]:
+    """Take the total from the shares where nothing else in the claim suggests that eigenvalues are missing."""
+    eigenvalues = replay.setting.pieces.get(PieceName.EIGENVALUES)
+    lists_whole_numbers = eigenvalues is not None and Mark.WHOLE in eigenvalues.marks and eigenvalues.k > 1
+    if lists_whole_numbers and replay.piece.n_given == 1:  # A textbook problem gives all of its eigenvalues.
+        return
+    if not replay.source.p or replay.setting.inputs.stated_scale:
+        yield from _with_implied_total(replay)
+
+
+def _with_implied_total(replay: ListReplay) -> Iterator[ListReplay]:
+    """Yield the total that the largest share implies, if the eigenvalues that are not shown could make it up."""
+    p, piece, known = replay.source.p, replay.piece, replay.eigenvalues[replay.eigenvalues.known]
+    if 0 < p <= len(known) or not 0 < piece.k <= len(known):
+        return
+    largest = int(piece.values.argmax())
+    variance = known[: piece.k].sum() if replay.name is PieceName.CUMULATIVE else known[largest]
+    most_hidden = (p - len(known)) * float(known.value[-1] + known.slack[-1]) if p else np.inf
+    from_fractions = variance / piece.bounded[largest]
+    for total in (from_fractions, from_fractions * 100.0):
+        hidden = total - known.sum()
+        if -hidden.slack <= hidden.value <= most_hidden + hidden.slack:
+            yield replace(replay, total=total)

@@ -1,0 +1,109 @@
+"""The claim's own eigenvalues and loadings, made into a spectrum that its other pieces can be checked against."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from truepca.auditing.bounded import OWN_ROUNDING, Bounded
+from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, AlignedPiece
+from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV, ClaimLayout
+from truepca.auditing.orthogonal import nearest_orthonormal
+from truepca.auditing.sources.bounded_spectrum import BoundedSpectrum
+from truepca.auditing.sources.reference import SOLVER_ULPS
+from truepca.base import Ints
+from truepca.claims import SHARES, Mark, PieceName
+
+# A variable's squared correlations with the components sum to at most 1, or a little more with mixed divisors.
+MOST_COMMUNALITY = 1.15
+WITHIN_LAST_DIGIT = 1e-6  # Rounding keeps the order, so a rise of one whole last digit is already a wrong order.
+
+
+def own_pairs(layout: ClaimLayout, scale: bool) -> tuple[BoundedSpectrum, list[PieceName]]:
+    """Return the claim's eigenpairs, sorted and made orthonormal where they were not, and the pieces that gave them."""
+    source, pieces = layout.inputs.source, layout.pieces
+    loadings = pieces.get(PieceName.LOADINGS)
+    if loadings is not None and not scale and may_be_correlations(loadings):
+        loadings = None
+    scaled = loadings is not None and not loadings.loose.squared_lengths().overlaps(1).all()
+    candidates = [*EIGENVALUES_AND_SDEV, PieceName.LOADINGS, *SHARES] if scaled else [*EIGENVALUES_AND_SDEV, *SHARES]
+    listed = next((pieces[name] for name in candidates if name in pieces), None)
+    is_rotated = listed is not None and Mark.ROTATED in listed.marks
+
+    values = Bounded.of([]) if listed is None else _variances(listed)
+    n_listed = len(values)
+    order = np.arange(n_listed) if is_rotated else _descending(values)
+    noise = SOLVER_ULPS * source.epsilon * np.abs(values.value).sum()  # A null eigenvalue may come out below 0.
+    values = Bounded(np.maximum(values.value, 0), values.slack + FLOAT64_ARITHMETIC * np.abs(values.value) + noise)
+    values = values[order]
+
+    vectors = Bounded.of(np.zeros((source.p, 0))) if loadings is None else _orthonormal(loadings, scaled)
+    if loadings is not None and scaled:
+        lengths = loadings.as_source.squared_lengths()
+        values = values.continued_by(lengths)
+        vectors = vectors[:, np.arange(loadings.k) if is_rotated else _descending(lengths)]
+    elif n_listed <= vectors.value.shape[1]:
+        vectors = vectors[:, [*order, *range(n_listed, vectors.value.shape[1])]]
+    vectors = vectors.padded(layout.k)
+
+    if listed is not None and listed.name in SHARES:
+        total = Bounded.of(1.0)
+    elif scale and n_listed < source.p and values.value[:n_listed].sum() < source.p:
+        total = Bounded.of(source.p)
+    else:
+        total = values.sum()
+    complete = n_listed >= source.p
+    spectrum = BoundedSpectrum(values.padded(layout.k), vectors.value, total, 0.0, complete, vector_slack=vectors.slack)
+
+    taken = [] if listed is None else [listed.name]
+    # Scaled loadings say what the eigenvalues are, so beside the eigenvalues they are a claim to be checked.
+    if loadings is not None and not scaled:
+        taken.append(PieceName.LOADINGS)
+    return spectrum, taken
+
+
+def may_be_correlations(loadings: AlignedPiece) -> bool:
+    """Return whether these may be the variables' correlations with the components of covariance PCA.
+
+    Such columns are neither of unit length nor at right angles, so nothing can be told without the deviations.
+    """
+    loose = loadings.loose
+    communalities = loose.T.squared_lengths()
+    return bool(
+        np.all(communalities.value - communalities.slack <= MOST_COMMUNALITY)
+        and not _are_orthogonal(loose)
+        and not loose.squared_lengths().overlaps(1).all()
+        and Mark.ROTATED not in loadings.marks
+    )
+
+
+def _are_orthogonal(columns: Bounded) -> bool:
+    products = columns.T @ columns
+    return bool(np.all(products.overlaps(0) | np.eye(len(products), dtype=bool)))
+
+
+def _descending(values: Bounded) -> Ints:
+    """Return the order that sorts the values, unless they are sorted as far as their rounding can tell."""
+    known = values[values.known]
+    if np.all(np.diff(known.value) <= known.slack[1:] + known.slack[:-1] - WITHIN_LAST_DIGIT * known.slack[1:]):
+        return np.arange(len(values))
+    return np.argsort(-np.where(values.known, values.value, np.inf), kind="stable")
+
+
+def _variances(piece: AlignedPiece) -> Bounded:
+    """Return the eigenvalues that a piece gives, or for shares the fractions of the total."""
+    values = replace(piece, tolerance=piece.as_source.slack).variances
+    least_sum = (values.value - values.slack).sum()
+    if piece.name in SHARES and (Mark.PERCENT in piece.marks or least_sum > 1):
+        return values / max(100, least_sum)
+    return values
+
+
+def _orthonormal(loadings: AlignedPiece, scaled: bool) -> Bounded:
+    """Return the loadings at unit length with their rounding, or the nearest ones that are at right angles."""
+    arithmetic = (loadings.loose.slack - loadings.loose_tolerance).clip(OWN_ROUNDING)
+    unit = loadings.as_source.widened(arithmetic)
+    if scaled or not unit.squared_lengths().overlaps(1).all():
+        unit = unit.normalized()
+    if _are_orthogonal(loadings.loose.normalized() if scaled else loadings.loose):
+        return unit
+    return Bounded.of(nearest_orthonormal(unit.value))

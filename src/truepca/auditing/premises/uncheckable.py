@@ -1,0 +1,59 @@
+"""The pieces that cannot be checked against a premise, each with the reason."""
+
+from truepca.auditing.layout.claim_layout import ClaimLayout, Inputs, lay_out
+from truepca.auditing.premises.own_pairs import may_be_correlations
+from truepca.auditing.premises.premise import Premise, has_every_row
+from truepca.auditing.sources.data_reference import DataReference
+from truepca.auditing.sources.reference import NoReference
+from truepca.claims import Claim, Mark, Piece, PieceName
+
+SPARE_ROWS = 2  # Some rotation fits any k rows of k scores, so it takes this many more to check one.
+
+
+def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, str]:
+    """Return the reason for each piece that is known, before any search, to be beyond checking."""
+    reasons = {}
+    scores = claim.scores
+    if scores is not None and Mark.ROTATED in scores.marks and claim.loadings is None:
+        n_rows, k = scores.values.shape
+        if n_rows < k + SPARE_ROWS:
+            reasons[PieceName.SCORES] = "So few rows of rotated scores need their loadings beside them."
+    if isinstance(premise.source, DataReference):
+        return reasons
+    layout = lay_out(Inputs(claim, premise.source))[0]
+    loadings = layout.pieces.get(PieceName.LOADINGS)
+    has_loadings = loadings is not None and bool(loadings.given.all())
+    on_its_own = isinstance(premise.source, NoReference)
+    if on_its_own and not premise.scale and loadings is not None and may_be_correlations(loadings):
+        has_loadings = False
+        reasons[PieceName.LOADINGS] = (
+            "Their columns are not at right angles, so they are rotated, rescaled or wrong. Give the data."
+        )
+    if scores is not None and (reason := _about_scores(scores, layout, premise.scale, has_loadings)):
+        reasons[PieceName.SCORES] = reason
+    return reasons
+
+
+def _about_scores(scores: Piece, layout: ClaimLayout, scale: bool | None, has_loadings: bool) -> str | None:
+    """Return why the scores cannot be checked without the data, or None if they can."""
+    claim, on_its_own = layout.inputs.claim, isinstance(layout.inputs.source, NoReference)
+    if PieceName.SCORES in layout.scored_rows:
+        if claim.new_data is not None and scale is None and _may_be_standardized(layout):
+            return "The eigenvalues add up as those of correlation PCA do. Give the deviations, or the analysis."
+        if on_its_own and not has_loadings:
+            return "Needs all of the loadings, or a matrix to find them from."
+    elif claim.new_data is not None:
+        return "Needs the means, and for correlation PCA the deviations, to prepare the new rows."
+    elif not has_every_row(scores) or Mark.ROTATED in scores.marks:
+        return "Needs the rows that they belong to: the data, new rows with the means, or centered rows."
+    elif on_its_own and claim.eigenvalues is None and claim.sdev is None:
+        return "Needs their rows, or the eigenvalues."
+    return None
+
+
+def _may_be_standardized(layout: ClaimLayout) -> bool:
+    """Return whether the claim's own eigenvalues add up to the number of variables."""
+    source = layout.inputs.source
+    if not isinstance(source, NoReference) or layout.is_textbook:
+        return False
+    return source.own_pairs.complete and bool(source.own_pairs.total.overlaps(source.p))

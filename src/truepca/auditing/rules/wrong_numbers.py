@@ -1,0 +1,95 @@
+"""What is left when no other replay fits: one wrong number, or numbers that nothing explains."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from truepca.auditing.conventions.variance_divisors import UNKNOWN_DIVISOR
+from truepca.auditing.engine import precedence, stages
+from truepca.auditing.engine.account import Account, ReplayedPCA
+from truepca.auditing.engine.precedence import Rank
+from truepca.auditing.engine.replays import Noted, Results, demonstrates, replays
+from truepca.auditing.engine.rule import Mistake
+from truepca.auditing.engine.state import Comparison
+from truepca.auditing.layout.aligned import Misfit
+from truepca.auditing.phrasing import named
+from truepca.auditing.rules.wrong_matrix import broken_equation
+from truepca.claims import PieceName
+
+FEWEST_BESIDE_A_MISTAKE = 3  # It takes this many right numbers to confirm a mistaken replay that has a slip too.
+
+SINGLE_ENTRY = Mistake(
+    code="single-entry",
+    title="One number is wrong",
+    cause="One number is wrong, and the rest are right.",
+    explanation="A slip in copying, or a lost minus sign. A component may be flipped as a whole, but one loading or "
+    "one score cannot change sign by itself.",
+    fix="Correct that number.",
+    check=None,
+    rank=Rank.SINGLE_ENTRY,
+)
+
+
+def _is_mistaken(comparison: Comparison, account: Account) -> bool:
+    """Return whether the replay of this piece already has a mistake in it."""
+    return any(applied.is_mistake for applied in account.within(comparison.replay.name))
+
+
+@replays(SINGLE_ENTRY, stages.VERDICT)
+def _single_entry(comparison: Comparison, account: Account) -> Results[Comparison]:
+    misfit, piece = comparison.misfit, comparison.misfit.piece
+    copies = 2 if _is_mirrored(misfit) else 1
+    if misfit.n_far_off != copies or not _the_rest_confirms(comparison, account, copies):
+        return
+    if any(applied.rule is UNKNOWN_DIVISOR for applied in account.within(piece.name)):
+        return  # A factor that was fitted to a slip would correct it to a wrong value.
+    index = tuple(map(int, np.argwhere(misfit.far_off)[0]))
+    claimed, expected, decimals = piece.values[index], misfit.expected.value[index], misfit.decimals(index)
+    fault = "has the wrong sign" if abs(claimed + expected) <= misfit.allowed[index] else "is wrong"
+    written = f"{claimed:z.{decimals}f}" if piece.given[index] else "blank"
+    entry = f"In the {named([piece.name])}, {piece.place(index)}"
+    note = f"{entry} {fault}: it is {written} and should be {expected:z.{decimals}f}."
+    last_digits_too = misfit.n_off > copies
+    yield Noted(comparison, note, precedence.SECOND_FAULT if last_digits_too else 0.0)
+
+
+def _is_mirrored(misfit: Misfit) -> bool:
+    """Return whether this is a matrix whose wrong entries each stand on both sides of the diagonal."""
+    wrong = misfit.far_off
+    return misfit.piece.name is PieceName.MATRIX and np.array_equal(wrong, wrong.T) and not wrong.trace()
+
+
+def _the_rest_confirms(comparison: Comparison, account: Account, n_wrong: int) -> bool:
+    """Return whether enough numbers are right to show that the replay is the analyst's."""
+    in_piece = comparison.misfit.piece.n_given - n_wrong
+    in_claim = sum(piece.n_given for piece in comparison.replay.setting.pieces.values()) - n_wrong
+    if _is_mistaken(comparison, account):
+        return in_piece >= FEWEST_BESIDE_A_MISTAKE
+    return in_claim >= (FEWEST_BESIDE_A_MISTAKE if account.faults else 1)
+
+
+UNEXPLAINED = Mistake(
+    code="unexplained",
+    title="The numbers do not follow, and no known mistake gives them",
+    cause="A check fails, and none of the mistakes that the audit can replay gives these numbers.",
+    explanation="The result may come from other rows or columns than those given, from transformed or weighted "
+    "data, from another method such as factor analysis or an oblique rotation, or from several slips at once.",
+    fix="Make sure that the rows and columns are those that were analyzed, then run the PCA again.",
+    check=None,
+    rank=Rank.UNEXPLAINED,
+)
+
+
+@replays(UNEXPLAINED, stages.VERDICT)
+def _unexplained(comparison: Comparison, account: Account) -> Results[Comparison]:
+    """Accept any right replay, and the nearest at the least cost, so that corrections are in the claim's own units."""
+    misfit, piece = comparison.misfit, comparison.misfit.piece
+    if misfit.n_off and not _is_mistaken(comparison, account):
+        sizes = np.linalg.norm(misfit.expected.value[piece.given]) + np.linalg.norm(piece.values)
+        distance = float(np.nan_to_num(np.linalg.norm(misfit.error[piece.given]) / sizes, nan=1.0))
+        yield Noted(comparison, surcharge=precedence.FULL_DISTANCE * distance)
+
+
+@demonstrates(UNEXPLAINED)
+def _not_an_eigenvector(_: ReplayedPCA, right: ReplayedPCA) -> Iterator[str]:
+    return broken_equation(right)
