@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from truepca.base import Ints, Notice, count, listing
 from truepca.present.number_formats import fixed
-from truepca.printing import Printable as Printable  # OLD
 
 MOST_ROWS = 30  # of a table on a screen
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
-from truepca import __version__
 from truepca.analysis.full_spectrum import is_truncated
 from truepca.analysis.noise_levels import NoiseMethod
 from truepca.analysis.outliers import Outliers
@@ -19,6 +18,7 @@ from truepca.present import setting
 from truepca.present.geometry.variable_choice import discussed_components
 from truepca.present.number_formats import percent, significant
 from truepca.present.report.fit_results import FitResults
+from truepca.version import __version__
 
 MOST_VARIABLES, MOST_COMPONENTS = 12, 3  # that are named
 ROTATIONS = {

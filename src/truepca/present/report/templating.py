@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from truepca import __version__
 from truepca.base import count
 from truepca.present import notebook
 from truepca.present.document import Facts, Formula, Grid, Heading, Part
+from truepca.version import __version__
 
 CSS_CLASSES: dict[type, str] = {Grid: "scroll", Facts: "facts"}
 
