@@ -24,12 +24,12 @@ def rows(form, n=12, start=0):
 
 
 def advised(path, message):
-    """Return the arguments that the file's refusal suggests."""
+    """Return each set of arguments that the file's refusal suggests."""
     with pytest.raises(InputError, match=message) as refusal:
         values(open_table(path))
-    if found := re.search(r"header=(\d+)", str(refusal.value)):
-        return {"options": ReadOptions(header=int(found[1]))}
-    return {"exclude": ast.literal_eval(re.search(r"exclude=(\[.*\])", str(refusal.value))[1])}
+    if lines := re.findall(r"header=(\d+)", str(refusal.value)):
+        return [{"options": ReadOptions(header=int(line))} for line in lines]
+    return [{"exclude": ast.literal_eval(re.search(r"exclude=(\[.*\])", str(refusal.value))[1])}]
 
 
 LISTS = "".join(f"g{i}\t{';'.join(['7'] * (1 + i % 9))}\t{X[i, 0]}\t{X[i, 1]}\n" for i in range(12))
@@ -76,6 +76,7 @@ READ = {
         "a b",
     ),
     "a station": ("Lat,Lon,Height\n33.1,-112.1,350\na,b,c\n" + rows("{0},{1},{2}"), "a b c"),
+    "units under a heading like a key": ("Group,a,b\n,kg,cm\n" + rows("t{i},{0},{1}"), "a b"),
     "a spacer": ("town,a,b,,c,d\n" + rows("t{i},{0},{1},,{2},{3}"), "a b c d"),
     "the labels again": ("town,a,b,,town,c\n" + rows("t{i},{0},{1},,t{i},{2}"), "a b c"),
 }
@@ -100,6 +101,11 @@ def test_the_index_name_under_two_rows_of_names_is_no_row(saved):
     table = open_table(saved(",A,A,B\n,x,y,x\ntown,,,\n" + rows("t{i},{0},{1},{2}")))
     assert_array_equal(values(table), X[:12, :3])
     assert table.variables == ("A x", "A y", "B x")
+
+
+def test_a_row_of_gaps_before_the_labels_come_round_again_is_no_title(saved):
+    week = "Mon,1,2\nTue,3,5\nWed,4,4\nSun,,\n"
+    assert len(values(open_table(saved("day,a,b\n" + week * 3)))) == 12
 
 
 def test_a_survey_with_one_reply_has_one_row(saved):
@@ -136,13 +142,22 @@ def test_the_flags_of_eurostat_are_dropped(saved):
     ],
 )
 def test_stacked_tables_are_refused(saved, header, between, n):
-    path = saved(f"{header}\n{rows('t{i},{0},{1}', n)}{between}\n{rows('t{i},{2},{3}')}")
-    assert_array_equal(values(open_table(path, **advised(path, "several tables"))), X[:12, 2:4])
+    path = saved(f"{header}\n{rows('t{i},{0},{1}', n)}{between}\n{rows('t{i},{2},{3}', 130)}\nLast\nu,v\n1,2\n")
+    for arguments, expected in zip(advised(path, "several tables"), [X[:n, :2], X[:130, 2:4]], strict=True):
+        table = open_table(path, **arguments)
+        assert_array_equal(values(table), expected)
+        assert len(table.labels()) == len(expected) and "where another table starts" in said(table)
+
+
+def test_a_short_table_above_a_wider_one_can_be_chosen(saved):
+    path = saved(f"a,b\n{rows('{0},{1}', 4)}\ntown,c,d,e\n{rows('t{i},{2},{3},{4}', 30)}")
+    for arguments, expected in zip(advised(path, "starts on line 1"), [X[:4, :2], X[:30, 2:5]], strict=True):
+        assert_array_equal(values(open_table(path, **arguments)), expected)
 
 
 def test_a_second_table_without_a_header_shows_by_its_labels(saved):
     path = saved(f"town,a,b\n{rows('t{i},{0},{1}')}\nWomen\n{rows('t{i},{2},{3}')}")
-    with pytest.raises(InputError, match="labels start again under the title on line 15"):
+    with pytest.raises(InputError, match="another starts on line 15"):
         values(open_table(path))
 
 
@@ -162,7 +177,7 @@ def test_a_row_with_another_separator_is_no_note(saved, row):
 )
 def test_tables_side_by_side_are_refused(saved, text):
     path = saved(text)
-    assert_array_equal(values(open_table(path, **advised(path, "side by side"))), X[:12, :2])
+    assert_array_equal(values(open_table(path, **advised(path, "side by side")[0])), X[:12, :2])
 
 
 @pytest.mark.parametrize("sep", "\t| ")

@@ -99,4 +99,5 @@ def test_tables_stacked_in_a_sheet_are_refused_and_the_advice_works(tmp_path):
     path = workbook(tmp_path / "t.xlsx", S=[["Men"], *first, [], ["Women"], *second])
     with pytest.raises(InputError, match=r"another starts on line 154.*header=155"):
         open_table(path)
+    np.testing.assert_allclose(values(open_table(path, options=ReadOptions(header=2))), X[:150, :2], rtol=1e-15)
     np.testing.assert_allclose(values(open_table(path, options=ReadOptions(header=155))), X[:4, 1:], rtol=1e-15)

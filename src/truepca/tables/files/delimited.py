@@ -12,7 +12,7 @@ from truepca.tables.files.layout import HEAD_LINES, find_layout, refuse_side_by_
 from truepca.tables.files.origin import File
 from truepca.tables.files.sniffing import SEPARATORS, declared_separator, sniff
 from truepca.tables.files.source import Chunk, Scan, rows_chunk
-from truepca.tables.files.text import HEAD_PIECE, LONGEST_LINE, Piece, Text, lines_of, not_text, read_text
+from truepca.tables.files.text import HEAD_PIECE, LONGEST_LINE, Piece, Text, lines_of, not_text, occurrences, read_text
 from truepca.tables.files.text_source import TextSource
 from truepca.tables.numerals import DecimalMark
 
@@ -51,9 +51,9 @@ class Delimited(TextSource):
         self._irregular: set[int] = set()
         # New rows keep their places, and in a table of numbers alone an empty row is one whose values are all missing.
         self._keep_empty = request.like and layout.first_rows.all_numeric
-        header = layout.recurring_header
-        is_numeric = header and not layout.first_rows.words(header)
-        self._numeric_header = self._dialect.sep.join(header or ()).encode() if is_numeric else None
+        self._numeric_header = None
+        if (header := layout.recurring_header) and not layout.first_rows.words(header):
+            self._numeric_header = self._dialect.sep.join(header).encode()
 
     def _rows(self, piece: Piece) -> Iterator[Record]:
         records = self._dialect.records(lines_of(piece.data), piece.line, self.file.name)
@@ -69,11 +69,18 @@ class Delimited(TextSource):
             if chunk is None:
                 self._irregular.add(piece.line)
                 rows = [cells for _, cells in self._rows(piece)]
-                chunk = rows_chunk(rows, scan, seen, piece.done)
+                chunk = rows_chunk(rows, scan, seen, 1.0 if self._ends_in(piece) else piece.done)
                 if parser:
                     parser.learn(rows)
             yield chunk
+            if self._ends_in(piece):
+                return
             seen = chunk.seen
+
+    def _ends_in(self, piece: Piece) -> bool:
+        """Return whether another table is known to start in this piece."""
+        found = self._layout.next_table
+        return found is not None and found.line < piece.line + occurrences(piece.data, b"\n")
 
     def _may_be_regular(self, piece: Piece) -> bool:
         """Return whether Arrow may read a piece, in which it would not notice a note or a header of numbers."""

@@ -1,33 +1,36 @@
 """Pick the rows of data out of a table's body, which may also hold notes, rules and the header again."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from truepca import advice
 from truepca.base import InputError, count
 from truepca.tables.files.dialect import Record
-from truepca.tables.files.layout.first_rows import FirstRows, is_rule, n_filled, numbers_among
+from truepca.tables.files.layout.first_rows import FirstRows, is_rule, n_filled
+from truepca.tables.files.layout.row_notes import FENCE, is_footnote, is_note
 from truepca.tables.files.layout.several_tables import stacked_tables
 from truepca.tables.names import quoted, shortened
 from truepca.tables.numerals import is_word
 from truepca.tables.schema import Declared, Kind
 
-FENCE = "```"
-_NOTE_STARTS = (
-    r"#(?![a-z/0-9]+[!?]?$)",  # a comment, but not #N/A or #DIV/0!
-    FENCE,
-    r"\*|©",  # a footnote
-    r"!\w+$",  # the last line of a gene expression series
-    r"\(\d+ rows",  # the count that a database prints
-    r"(end|eof)$",
-    r"(sources?|notes?|quelle|fuente|fonte|exported|generated|printed|downloaded|(last )?updated)\b.*[: ]",
-)
-SENTENCE_WORDS = 3  # One or two words alone in a numeric column are more likely a bad cell.
-LONGEST_MARK = 4  # characters of a footnote's mark, such as (12)
 TITLE_REACH = 3  # lines from a title down to its header, with room for a subtitle and an empty line
 MOST_SKIPPED = 100  # lines that are remembered for the notice
+
+
+class Title(NamedTuple):
+    """A title is a text alone on its line, which may start another table."""
+
+    line: int
+    is_sure: bool  # False for `Sunday,,` right under the data, which may be a row of gaps
+
+
+class NextTable(NamedTuple):
+    """This is where another table starts under the one that is being read."""
+
+    line: int
+    header_line: int | None
 
 
 @dataclass
@@ -37,14 +40,17 @@ class Layout:
     name: str  # of the file
     first_rows: FirstRows
     names: Sequence[str]
-    header: list[str] | None  # as it is written
+    header: Record | None  # as it is written
     first_line: int  # of the data
     shortest: int  # the fewest cells that a row may have; the rest belong to columns without a heading
     remarks: list[str]  # phrases for the notice of how the file was read
     categories: Sequence[int] = ()  # the columns that the header declares to be no measurements
+    is_chosen: bool = False  # The caller gave the header's line, so the table ends where another starts.
+    next_table: NextTable | None = None  # once the end of a chosen table has been found
     _skipped: dict[int, str] = field(default_factory=dict)
     _last_break: int = -1  # the last line that was empty, a rule, a note or a title
-    _last_title: int | None = None
+    _last_title: Title | None = None
+    _end: int | None = None  # the line that showed `next_table`, at which every later pass stops too
 
     @property
     def named(self) -> bool:
@@ -54,9 +60,10 @@ class Layout:
     @property
     def recurring_header(self) -> list[str] | None:
         """Return the header, unless it could equally be a row of data when it comes again, as `0,1,2` could."""
-        if self.header and (not self.header[0] or any(map(is_word, self.header))):
-            return self.header
-        return None
+        if self.header is None:
+            return None
+        _, cells = self.header
+        return cells if not cells[0] or any(map(is_word, cells)) else None
 
     def declared(self) -> Declared:
         """Return what the layout shows about the columns."""
@@ -66,109 +73,120 @@ class Layout:
     def rows(self, records: Iterable[Record], *, keep_empty: bool = False) -> Iterator[Record]:
         """Yield the rows of data, each with a cell for every column."""
         width, header, records = len(self.names), self.recurring_header, iter(records)
+        waiting: list[Record] = []  # rows with one text, until the next row shows that they are no title
         for line, cells in records:
             if line < self.first_line:
                 continue
             follows_break = line == self._last_break + 1
-            if follows_break:
-                self._refuse_new_table(line, [cell.strip() for cell in cells])
+            if line == self._end or (follows_break and self._ends_here(line, cells, records)):
+                return
             if cells == header:  # Files or pages were joined.
                 self._skip(line, "the header again")
                 continue
             # This quick test passes nearly every row: notes and rules have no second cell, or dashes in it.
             usual = len(cells) == width > 1 and cells[1].strip() and not cells[1].endswith("--") and cells[0][:1] != "#"
-            if (usual and not follows_break) or (keep_empty and len(cells) == width and not "".join(cells).strip()):
-                yield line, cells
-            elif self._is_data(line, [cell.strip() for cell in cells]):
-                if len(cells) < self.shortest or "".join(cells[width:]).strip():
-                    raise self._wrong_length(line, cells, records)
-                yield line, cells[:width] + [""] * (width - len(cells))
+            is_kept_gap = keep_empty and len(cells) == width and not "".join(cells).strip()
+            if (follows_break or not usual) and not is_kept_gap:
+                if not self._is_data(line, [cell.strip() for cell in cells]):
+                    continue
+                cells = self._fitted(line, cells)
+                if line == self._last_break:
+                    waiting.append((line, cells))
+                    continue
+            if waiting:
+                yield from waiting
+                waiting = []
+            yield line, cells
+        yield from waiting
 
     def _is_data(self, line: int, cells: list[str]) -> bool:
         """Return whether an unusual row is data, and remember it if it may part two tables."""
+        follows_break, width = line == self._last_break + 1, len(self.names)
         if all(is_rule(cell) for cell in cells if cell):
             self._last_break = line
             return False
-        j, text = next((j, cell) for j, cell in enumerate(cells) if cell)
-        is_note = self._is_note(cells, j) or (line == self._last_break + 1 and self._is_footnote(cells))
+        text = next(cell for cell in cells if cell)
+        is_skipped = is_note(cells, width, self.first_rows.numeric) or (follows_break and is_footnote(cells, width))
         is_lone_text = n_filled(cells) == 1 and is_word(text)
-        if is_note or is_lone_text:
+        if is_skipped or is_lone_text:
             self._last_break = line
         if is_lone_text and not text.startswith("#") and not self._is_above_header(text):
-            self._last_title = line
-        if is_note and not text.startswith(FENCE):
+            self._last_title = Title(line, is_sure=is_skipped or follows_break)
+        if is_skipped and not text.startswith(FENCE):
             self._skip(line, repr(shortened(text)))
-        return not is_note
-
-    def _is_note(self, cells: list[str], j: int) -> bool:
-        """Return whether a row, whose first text is in column j, is a comment, or a text where no label can be."""
-        is_ragged, is_alone = len(cells) != len(self.names), n_filled(cells) == 1
-        if j > 0 and not is_ragged:
-            return False
-        if (is_alone or is_ragged) and re.match("|".join(_NOTE_STARTS), cells[j], re.IGNORECASE):
-            return True
-        if is_ragged:
-            # With digits, a short text could be a row with another separator, such as `Peru;1;2`.
-            return is_alone and (_is_sentence(cells[j]) or (is_word(cells[j]) and not re.search(r"\d", cells[j])))
-        return is_alone and _is_sentence(cells[j]) and j in self.first_rows.numeric
-
-    def _is_footnote(self, cells: list[str]) -> bool:
-        """Return whether a row is a sentence, perhaps after a mark, like `2,Excludes the overseas territories,,`."""
-        *marks, last = [cell for cell in cells if cell]
-        is_marked = len(marks) == 1 and len(marks[0]) <= LONGEST_MARK and len(self.names) > 2
-        return _is_sentence(last) and (not marks or is_marked)
+        return not is_skipped
 
     def _is_above_header(self, text: str) -> bool:
         """Return whether this text also stands above the data, as a title does that every page repeats."""
         return any(text in cells for line, cells in self.first_rows.rows if line < self.first_line)
 
-    def title_above(self, line: int) -> int | None:
-        """Return the line of a title that was met just above this line, or None."""
-        if self._last_title is not None and 0 < line - self._last_title <= TITLE_REACH:
+    def _fits(self, cells: list[str]) -> bool:
+        return len(cells) >= self.shortest and not "".join(cells[len(self.names) :]).strip()
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        """Return a row with a cell for each column, or refuse it if it has too few or too many."""
+        width = len(self.names)
+        if self._fits(cells):
+            return cells[:width] + [""] * (width - len(cells))
+        if len(cells) > width:
+            expected, remedy = width, "Put quotes around a cell that holds the separator"
+        else:
+            expected, remedy = self.shortest, "Complete the row or remove it"
+        if len(cells) > 1 and all(map(is_word, cells)):
+            remedy = "If a second table starts there, give it a file of its own"
+        raise InputError(
+            f"Line {line:,} of {self.name} has {count(len(cells), 'cell')}, but the table has "
+            f"{count(expected, 'column')}. {remedy}, or check {advice.option('sep')} and {advice.option('header')}."
+        )
+
+    def title_above(self, line: int) -> Title | None:
+        """Return the title that was met just above this line, or None."""
+        if self._last_title is not None and 0 < line - self._last_title.line <= TITLE_REACH:
             return self._last_title
         return None
 
-    def _refuse_new_table(self, line: int, cells: list[str]) -> None:
-        """Refuse a row after a break if it starts another table as wide as this one."""
-        if len(cells) != len(self.names) or n_filled(cells) < 2 or cells[0].startswith("#"):
-            return
-        words = self.first_rows.words(cells)
-        has_names = len(set(words)) > 1 and len(words) == len(self.first_rows.numeric)
-        title = self.title_above(line)
+    def _ends_here(self, line: int, cells: list[str], following: Iterator[Record]) -> bool:
+        """Return whether a row after a break starts another table. Refuse that unless the caller chose this one."""
+        width, cells = len(self.names), [cell.strip() for cell in cells]
+        if n_filled(cells) < 2 or is_note(cells, width, self.first_rows.numeric) or is_footnote(cells, width):
+            return False
+        found = self._table_as_wide(line, cells) if self._fits(cells) else self._other_table(line, cells, following)
+        if found is None:
+            return False
+        if not self.is_chosen:
+            header_lines = [self.header[0] if self.header else None, found.header_line]
+            raise stacked_tables(self.name, f"another starts on line {found.line:,}", header_lines)
+        self.next_table, self._end = found, line
+        return True
+
+    def _table_as_wide(self, line: int, cells: list[str]) -> NextTable | None:
+        words, title = self.first_rows.words(cells), self.title_above(line)
+        has_names = len(set(words)) > 1 and len(words) == len(self.first_rows.numeric) and cells[0][:1] != "#"
         if title is None:
-            if has_names and cells != self.header:
-                raise stacked_tables(self.name, f"another starts on line {line:,}", line)
-        elif has_names or (self.header and cells[0] == self.header[0] and all(cells[1:])):
-            # The second test finds `town,2021,2022` under `town,2019,2020`.
-            raise stacked_tables(self.name, f"another starts on line {title:,}", line)
-        elif cells[0] == self._first_label(before=title):
-            # Under the heading of a section, such as `Asia`, the labels would go on instead.
-            raise stacked_tables(self.name, f"the labels start again under the title on line {title:,}", None)
+            return NextTable(line, line) if has_names and cells != self.recurring_header else None
+        has_same_corner = self.header is not None and cells[0] == self.header[1][0] and all(cells[1:])
+        if has_names or has_same_corner:  # as `town,2021,2022` has under `town,2019,2020`
+            return NextTable(title.line, line)
+        # Under the heading of a section, such as `Asia`, the labels would go on and not start again.
+        if title.is_sure and cells[0] == self._first_label(before=title.line):
+            return NextTable(title.line, None)
+        return None
+
+    def _other_table(self, line: int, cells: list[str], following: Iterator[Record]) -> NextTable | None:
+        """Return the table of another width that starts here, if the row is words or has a title."""
+        title = self.title_above(line)
+        if not (_is_all_words(cells) or (title and title.is_sure)):
+            return None
+        # Between blanks a title has several cells too, so the header is the last row of words.
+        headings = takewhile(lambda record: _is_all_words(record[1]), islice(following, TITLE_REACH))
+        header_line = max((number for number, row in headings if n_filled(row) > 1), default=line)
+        return NextTable(title.line if title else line, header_line)
 
     def _first_label(self, before: int) -> str | None:
         """Return the label of the first row of data above a line, unless the next row repeats it, as a class does."""
         above = (cells for line, cells in self.first_rows.rows if self.first_line <= line < before)
         labels = [cells[0] for cells in above if n_filled(cells) > 1]
         return labels[0] if labels and labels[0] and labels[0] not in labels[1:2] else None
-
-    def _wrong_length(self, line: int, cells: list[str], following: Iterator[Record]) -> InputError:
-        """Return the refusal of a row with too few or too many cells, which may be where another table starts."""
-        title = self.title_above(line)
-        if line == self._last_break + 1 and (title or _is_all_words(cells)):
-            # Between blanks a title has several cells too, so the header is the last row of words.
-            headings = takewhile(lambda record: _is_all_words(record[1]), islice(following, TITLE_REACH))
-            header_line = max((number for number, row in headings if n_filled(row) > 1), default=line)
-            return stacked_tables(self.name, f"another starts on line {title or line:,}", header_line)
-        if len(cells) > len(self.names):
-            expected, remedy = len(self.names), "Put quotes around a cell that holds the separator"
-        else:
-            expected, remedy = self.shortest, "Complete the row or remove it"
-        if len(cells) > 1 and all(map(is_word, cells)):
-            remedy = "If a second table starts there, give it a file of its own"
-        return InputError(
-            f"Line {line:,} of {self.name} has {count(len(cells), 'cell')}, but the table has "
-            f"{count(expected, 'column')}. {remedy}, or check {advice.option('sep')} and {advice.option('header')}."
-        )
 
     def _skip(self, line: int, what: str) -> None:
         if len(self._skipped) < MOST_SKIPPED:
@@ -183,13 +201,9 @@ class Layout:
             line, text = next(iter(self._skipped.items()))
             more = f", and {len(self._skipped) - 1} more" if len(self._skipped) > 1 else ""
             phrases.append(f"line {line:,} skipped ({text}){more}")
+        if self.next_table:
+            phrases.append(f"nothing from line {self.next_table.line:,} on, where another table starts")
         return phrases
-
-
-def _is_sentence(cell: str) -> bool:
-    """Return whether a cell has several words, and more of them than numbers, unlike `Peru 1 2`."""
-    tokens = cell.split()
-    return len(tokens) >= SENTENCE_WORDS and 2 * len(numbers_among(tokens)) < len(tokens) and is_word(cell)
 
 
 def _is_all_words(cells: list[str]) -> bool:

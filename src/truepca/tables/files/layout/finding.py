@@ -1,6 +1,7 @@
 """Work out a table's layout from the first rows of its file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from truepca import advice
 from truepca.base import InputError
@@ -8,21 +9,20 @@ from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout import headings
 from truepca.tables.files.layout.body import Layout
 from truepca.tables.files.layout.column_notes import column_notes, declared_categories
-from truepca.tables.files.layout.first_rows import FirstRows, is_key, n_filled
+from truepca.tables.files.layout.first_rows import JUDGED_COLUMNS, FirstRows, is_key, n_filled, numbers_among
 from truepca.tables.files.layout.header import find_header
 from truepca.tables.files.layout.several_tables import refuse_table_among
 from truepca.tables.names import made_up
 from truepca.tables.numerals import is_word
 
 HEAD_LINES = 120  # room for an instrument's preamble of 100 lines, and for typical rows below it
+FEWEST_TYPICAL = 3  # rows of data, so that one odd row cannot decide the table's width
 
 
 def find_layout(records: Iterable[Record], name: str, header: bool | int | None, na: Sequence[str]) -> Layout:
     """Return the layout of the file called `name`, given its first rows and the options `header` and `na`."""
     if header and header is not True:
-        # Only the row just above a stated header can belong to it. The rest may be another table.
-        records = [(line, cells) for line, cells in records if line >= header - 1]
-        return _with_stated_header(FirstRows(records, na), name, header)
+        return _with_stated_header(records, name, header, na)
     first = FirstRows(records, na)
     if not first.rows:
         raise InputError(f"{name} is empty. Check the step that wrote it.")
@@ -49,13 +49,26 @@ def _top_of_metadata(first: FirstRows, header_at: int) -> int:
     return top
 
 
-def _with_stated_header(first: FirstRows, name: str, line: int) -> Layout:
+def _with_stated_header(records: Iterable[Record], name: str, line: int, na: Sequence[str]) -> Layout:
+    first = FirstRows(_table_around(line, records), na)
     lines = [number for number, _ in first.rows]
     if line not in lines:
         raise InputError(
             f"Line {line} of {name} holds no column names. Check {advice.option('header')}, which counts from 1."
         )
-    return _with_header(first, name, lines.index(line))
+    return replace(_with_header(first, name, lines.index(line)), is_chosen=True)
+
+
+def _table_around(header_line: int, records: Iterable[Record]) -> Iterator[Record]:
+    """Yield the rows from just above a header down to the first empty line in its data. Others may be other tables."""
+    n_data = 0
+    for line, cells in records:
+        if n_data >= FEWEST_TYPICAL and not "".join(cells).strip():
+            return
+        if line >= header_line - 1:
+            yield line, cells
+        if line > header_line and numbers_among(cell.strip() for cell in cells[:JUDGED_COLUMNS]):
+            n_data += 1
 
 
 def _with_header(first: FirstRows, name: str, at: int) -> Layout:
@@ -77,7 +90,7 @@ def _with_header(first: FirstRows, name: str, at: int) -> Layout:
     shortest = max((j + 1 for j, heading in enumerate(names) if heading), default=0)
     if any(any(cells[shortest:]) for cells in first.typical):
         shortest = len(names)
-    return Layout(name, first, names, written, first_line, shortest, remarks, declared_categories(notes))
+    return Layout(name, first, names, (line, written), first_line, shortest, remarks, declared_categories(notes))
 
 
 def _without_header(first: FirstRows, name: str, *, guessed: bool) -> Layout:

@@ -14,7 +14,7 @@ JUDGED_COLUMNS = 40  # at each end of a row, so that a table of 50,000 genes cos
 TYPICAL_ROWS = 20  # enough that a few gaps or notes cannot hide a numeric column
 SHORTEST_RULE = 3  # characters, since "-" and "--" stand for missing values
 COMMENT_SIGNS = ("#", "%")  # which may stand before a header
-_KEYS = ("class", "group", "label")  # Where samples are in columns, such a row gives their classes.
+_CLASS_ROWS = ("class", "group", "label")  # Where samples are in columns, such a row gives their classes.
 _PERIOD = r"(19|20)\d\d($|[-_ ]?([QMW]\d\d?|[A-Za-z]{3})$)"  # as in 1990, 1990 Q1, 1990M01 and 1990 JAN
 
 
@@ -24,8 +24,8 @@ def is_rule(cell: str) -> bool:
 
 
 def is_key(cell: str) -> bool:
-    """Return whether a cell names an item of metadata, like `Unit:`, `!Sample_title` or `Class`."""
-    return (cell.endswith(":") and is_word(cell)) or cell.startswith("!") or cell.lower() in _KEYS
+    """Return whether a cell names an item of metadata, like `Unit:` or `!Sample_title`."""
+    return (cell.endswith(":") and is_word(cell)) or cell.startswith("!")
 
 
 def numbers_among(cells: Iterable[str]) -> list[float]:
@@ -117,8 +117,11 @@ class FirstRows:
         It does in `Multiplier:,1,1` and `Label,0,1`, unless the rows of data start like that too, and in
         `transform,5,2` above rows of dates.
         """
+        labels = (row[0] for row in self.typical if row is not cells)
         if is_key(cells[0]):
-            return not any(is_key(row[0]) for row in self.typical if row is not cells)
+            return not any(map(is_key, labels))
+        if cells[0].lower() in _CLASS_ROWS:
+            return cells[0] not in labels
         return self.is_above_dates(cells)
 
     def is_above_dates(self, cells: list[str]) -> bool:

@@ -14,11 +14,11 @@ from truepca.tables.numerals import is_number, is_word
 SHORTER_BY = 2  # rows: a table beside another has ended if this many last rows are empty, since one may be a total
 
 
-def stacked_tables(name: str, where: str, header_line: int | None) -> InputError:
-    """Return the refusal of tables one above the other. `header_line` is that of the lower one, if it has one."""
+def stacked_tables(name: str, where: str, header_lines: Sequence[int | None]) -> InputError:
+    """Return the refusal of tables one above the other, given the line of each one's header if it has one."""
     remedy = "Give each a file or a sheet of its own."
-    if header_line is not None:
-        remedy += f" To read only from line {header_line:,} on, give {advice.option('header', header_line)}."
+    if choices := [advice.option("header", line) for line in header_lines if line is not None]:
+        remedy += f" To read just one, give the line of its names, as with {' or '.join(choices)}."
     return InputError(f"{name} seems to hold several tables: {where}. {remedy}")
 
 
@@ -27,7 +27,7 @@ def refuse_table_among(skipped: list[Record], name: str, header_line: int | None
     places = [[j for j, cell in enumerate(cells[:JUDGED_COLUMNS]) if is_number(cell)] for _, cells in skipped]
     for (line, top), second, third in zip(skipped, places[1:], places[2:], strict=False):
         if len(second) > 1 and second == third and all(j < len(top) and top[j] for j in second):
-            raise stacked_tables(name, f"one starts on line {line}, and another is below it", header_line)
+            raise stacked_tables(name, f"one starts on line {line}, and another is below it", [line, header_line])
 
 
 def refuse_side_by_side(

@@ -24,7 +24,8 @@ class SheetSource(Source):
         self.file, self.convention = file, sheet.convention
         margin = next((j for j, column in enumerate(zip(*sheet.rows, strict=True)) if any(map(str.strip, column))), 0)
         records = [(line, row[margin:]) for line, row in enumerate(sheet.rows, 1)]
-        head = [(line, cells) for line, cells in records if any(cells)][: HEAD_LINES + (options.header or 0)]
+        filled = [line for line, cells in records if any(cells)][: HEAD_LINES + (options.header or 0)]
+        head = records[: max(filled, default=0)]
         layout = find_layout(head, file.name, options.header, options.na)
         refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line, request)
         self._records = list(layout.rows(records))
