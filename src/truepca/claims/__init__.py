@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from truepca.claims.arguments import file_name, is_typed, options_for_pieces
-    from truepca.claims.arguments import options_for_pieces as for_pieces
     from truepca.claims.claim import CLAIM_PIECES, SHARES, SPECTRUM, Claim, Mark, Piece, PieceName, Program
     from truepca.claims.gathering import read_claim, read_piece
     from truepca.claims.inputs.matrix_input import read_matrix
@@ -37,7 +36,6 @@ __all__ = [
     "Rounding",
     "WrittenNumber",
     "file_name",
-    "for_pieces",
     "is_anonymous",
     "is_typed",
     "options_for_pieces",
@@ -62,7 +60,6 @@ _NAMES_BY_MODULE = {
 if not TYPE_CHECKING:  # so that mypy rejects a name that is not listed
 
     def __getattr__(name: str) -> Any:
-        name = {"for_pieces": "options_for_pieces"}.get(name, name)
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)

@@ -76,13 +76,13 @@ class Program(StrEnum):
 class Piece:
     """A piece is one table of a claim. The means, the deviations and each piece in SPECTRUM are one row."""
 
-    name: Any
+    name: PieceName
     values: NDArray[Any]  # 2-D, NaN for a blank; float64, but a large piece is the caller's own array in its dtype
     precision: Floats | Rounding  # a tolerance per entry, or for a large piece the rule that gives it
     rows: Sequence[str] | None = None  # labels as written, 0, 1, 2, ... included
     columns: Sequence[str] | None = None
     components: tuple[int, ...] | None = None  # the component that each column's label names, counted from 0
-    marks: frozenset[Any] = frozenset()
+    marks: frozenset[Mark] = frozenset()
     origin: str = ""  # for messages: a file's name, a printed table's title, a model's attribute
     cells: Sequence[Sequence[Cell]] | None = None  # each entry as it was written, unless it is large or a model's
 
@@ -144,14 +144,14 @@ class Claim:
     new_data: Piece | None = None
     centered: Piece | None = None
     repeats: tuple[Piece, ...] = ()  # further showings of a piece above, such as rotated beside unrotated
-    program: Any = None
+    program: Program | None = None
     scale: bool | None = None  # what a model or printout says: True for correlation PCA, False for covariance PCA
     n: int | None = None  # the number of rows, where a model or a matrix file says
     read: tuple[str, ...] = ()  # the tables of a printout or model that were read, each with the pieces it gave
     unread: tuple[str, ...] = ()  # the tables, rows and columns of numbers that were not
 
     @property
-    def pieces(self) -> dict[Any, Piece]:
+    def pieces(self) -> dict[PieceName, Piece]:
         """Return the pieces that were given, in the order in which a PCA computes them."""
         return {name: piece for name in CLAIM_PIECES if (piece := getattr(self, name)) is not None}
 

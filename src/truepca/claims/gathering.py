@@ -12,7 +12,7 @@ from truepca.claims.inputs.any_input import read_tables
 from truepca.claims.layout.number_table import NO_NUMBERS
 from truepca.claims.meaning.cutting import cut_into_pieces
 from truepca.claims.meaning.model_claim import read_model
-from truepca.claims.meaning.programs import recognize_program
+from truepca.claims.meaning.program_signatures import recognize_program
 from truepca.claims.meaning.vocabulary import subject_of
 from truepca.tables import ReadOptions
 
@@ -50,9 +50,8 @@ def read_claim(*, model: Any = None, printout: Any = None, options: ReadOptions 
     return claim.with_pieces(first.values())
 
 
-def read_piece(name: Any, source: Any, options: ReadOptions | None = None) -> Piece:
+def read_piece(name: PieceName, source: Any, options: ReadOptions | None = None) -> Piece:
     """Return one piece by itself, or the first that its labels name if they say that it is another."""
-    name = PieceName(name)
     found = _read_argument(name, source, options)
     return found.find(name) or found.pieces[0]
 

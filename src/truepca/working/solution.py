@@ -11,8 +11,6 @@ from truepca.working.notation import Term
 from truepca.working.real import Matrix, as_floats
 from truepca.working.step_keys import StepKey
 
-KEYS: Any = tuple(StepKey)
-
 
 @dataclass(frozen=True)
 class Calculation:

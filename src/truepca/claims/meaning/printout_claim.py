@@ -6,7 +6,7 @@ from truepca.claims.claim import SPECTRUM, Mark, PartialClaim, Piece, PieceName
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_tables import find_tables
 from truepca.claims.meaning.cutting import cut_into_pieces
-from truepca.claims.meaning.programs import is_oblique, recognize_program, stated_scale
+from truepca.claims.meaning.program_signatures import is_oblique, recognize_program, stated_scale
 from truepca.claims.meaning.variance_tables import recognize_summary
 from truepca.claims.meaning.vocabulary import count_footer_rows, is_anonymous, named_components, quantity_of, subject_of
 

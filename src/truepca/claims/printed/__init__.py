@@ -1,1 +1,0 @@
-"""These names are moving to `truepca.claims`."""
