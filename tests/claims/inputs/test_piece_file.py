@@ -34,6 +34,7 @@ LAYOUTS = {
     "separator after the rows": ("p.csv", ",PC1,PC2\n" + lines("q{i},{a},{b},")),
     "separator after the header": ("p.csv", ",PC1,PC2,\n" + lines("q{i},{a},{b}")),
     "note": ("p.csv", ",PC1,PC2\n" + lines("q{i},{a},{b}") + "Extraction Method: Principal Component Analysis.,,\n"),
+    "declared separator": ("p.csv", "sep=;\n;PC1;PC2\n" + lines("q{i};{a};{b}")),
     "ruled": ("p.csv", "name,PC1,PC2\n----,---,---\n" + lines("q{i},{a},{b}")),
     "communalities": ("p.csv", ",F1,F2,h2\n" + lines("q{i},{a},{b},0.5")),
     "footer": ("p.csv", ",PC1,PC2\n" + lines("q{i},{a},{b}") + "Eigenvalue,2.4801,0.9898\n"),
