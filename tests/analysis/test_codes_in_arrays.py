@@ -68,3 +68,11 @@ def test_a_clean_long_array_is_not_searched(monkeypatch):
     monkeypatch.setattr(codes_in_arrays, "find_codes", spy)
     assert codes(overview(truepca.pca(factors(np.random.default_rng(0), 400_000, 5)).model)) == []
     assert searched == [40_000]
+
+
+def test_a_dask_array_is_searched_before_it_is_read():
+    import dask.array
+
+    fit = truepca.pca(dask.array.from_array(coded_table(200), chunks=((30, 0, 170), 5)))
+    assert not overview(fit.model).readings
+    assert (codes(fit.interpret()), fit.interpret().readings) == (["missing-codes"], ())

@@ -11,7 +11,7 @@ from scipy import sparse
 import truepca
 from truepca.analysis.contributions import contribution_tables
 from truepca.base import UnavailableError
-from truepca.present.json import dumps
+from truepca.present.json_output import dumps
 
 X = factors(np.random.default_rng(0), 30, 5)
 FITS = {

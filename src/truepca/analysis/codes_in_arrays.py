@@ -3,6 +3,7 @@
 In a file or a frame they are read as gaps. An array is analyzed as it was given, so the overview looks for them.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ from numpy.typing import NDArray
 from truepca.analysis.used_rows import row_sample, weights_of
 from truepca.base import Notice
 from truepca.linalg.gaps import select
-from truepca.model.fitted_rows import PreparedBlock
+from truepca.linalg.sparse import as_cells
+from truepca.model.fitted_rows import FittedRows, PreparedBlock
 from truepca.model.result import Model
 from truepca.tables.guesses.extremes import CODE_LIKE
-from truepca.tables.guesses.missing_codes import find_codes, kept_codes_notice
+from truepca.tables.guesses.missing_codes import CodeCounts, find_codes, judge_codes, kept_codes_notice
+from truepca.tables.guesses.value_summary import ValueSummary, summarize_values
+from truepca.tables.table import Block, Table
 
 # A search column by column can take longer than the fit, so a larger array must first give cause. Its overall least
 # and greatest values come faster. Each limit is what can be done in about 10 ms.
@@ -24,17 +28,37 @@ UNLIKE_ERRORS = 4  # A sample's variance is seldom this many standard errors fro
 
 def missing_code_notices(model: Model, thorough: bool) -> list[Notice]:
     """Return a notice if values that are clearly codes for gaps were analyzed as numbers."""
-    rows = model.rows
-    if rows is None or not rows.source.schema.codes_unsought or rows.source.cells is None:
+    if model.rows is None or not model.rows.source.schema.codes_unsought:
         return []
-    cells, sample = rows.source.cells, row_sample(model)
+    found = _search(model, model.rows, thorough)
+    return [kept_codes_notice("missing-codes", found)] if found else []
+
+
+def _search(model: Model, rows: FittedRows, thorough: bool) -> CodeCounts:
+    cells = rows.source.cells
+    if cells is None:  # Only a thorough overview reads the components of a Dask array, or its rows.
+        return _search_blocks(rows.source) if thorough else {}
+    sample = row_sample(model)
     may_skip = not thorough and rows.moments.count * len(model.variables) > MOST_CELLS_SEARCHED
     if may_skip and sample is not None and isinstance(cells, np.ndarray) and _looks_clean(model, cells, sample):
-        return []
+        return {}
     if rows.moments.count < rows.source.n_rows:
         cells = select(cells, rows.used)
-    found = find_codes(cells, model.variables).clear
-    return [kept_codes_notice("missing-codes", found)] if found else []
+    return find_codes(cells, model.variables).clear
+
+
+def _search_blocks(table: Table) -> CodeCounts:
+    summaries = table.fold(_summarize_block, list.__add__)
+    return judge_codes(reduce(ValueSummary.merge, summaries), dict(enumerate(table.variables))).clear
+
+
+def _summarize_block(block: Block) -> list[ValueSummary]:
+    """Return the summary of a block's rows of positive weight in a list, which is empty if there are none."""
+    cells = as_cells(block.cells)
+    if block.weights is not None:
+        cells = select(cells, np.flatnonzero(block.weights))
+    n, p = cells.shape
+    return [summarize_values(cells, range(p), followed=())] if n else []
 
 
 def _looks_clean(model: Model, array: NDArray[Any], sample: PreparedBlock) -> bool:

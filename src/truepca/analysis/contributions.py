@@ -77,7 +77,3 @@ def squared_cosines(model: Model, z: Floats) -> Floats:
     squared_lengths = np.einsum("ij,ij->i", z, z)[:, None]
     at_center = squared_lengths <= AT_CENTER * model.total_variance
     return np.asarray((z @ model.loadings) ** 2 / np.where(at_center, np.inf, squared_lengths))
-
-
-Quality = ContributionTables  # old names
-quality = contribution_tables

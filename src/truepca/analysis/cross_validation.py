@@ -1,19 +1,19 @@
 """Cross-validation of a regression on components. The whole recipe is fitted again in each fold."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
 from truepca.advice import option
-from truepca.analysis.folds import Folds, deal_folds
 from truepca.analysis.least_squares import INTERCEPT, PREDICTORS, cross_products, nested_fits, squared_errors
 from truepca.analysis.random_draws import seeded_generator
-from truepca.analysis.rescaling import rescaling_factors
-from truepca.analysis.sample_size import row_weights
+from truepca.analysis.resampling import rescaling_factors
+from truepca.analysis.sample_size import has_frequencies, observations_per_row, row_weights
 from truepca.analysis.used_rows import joined_blocks, weights_of, with_spans
-from truepca.base import Floats, InputError, Ints
+from truepca.base import Floats, InputError, Ints, Mask
 from truepca.linalg.constancy import variances_from_sums
 from truepca.linalg.sums import pca_from_sums
 from truepca.linalg.tiles import ALL
@@ -24,6 +24,8 @@ from truepca.model.settling import TooManyComponentsError
 from truepca.model.table_fit import fit_table
 from truepca.tables import Block, Table, open_like
 
+FOLDS = 10
+MOST_DEALT_SINGLY = 100_000  # With more observations, independent draws give folds that are as good as equal in size.
 # A p × p matrix for each fold is cheap up to the first number of variables, and past the second it never is.
 ALWAYS_SUMMED_VARIABLES, MOST_SUMMED_VARIABLES = 100, 1_500
 MOST_COPIED_CELLS = 50_000_000  # A streamed table of up to 400 MB is held in memory, and not read for each fold.
@@ -36,12 +38,41 @@ TIED_ERRORS = 1e-13  # Errors that differ by this share of the outcome's varianc
 FoldProducts = tuple[Floats, Floats]
 
 
+@dataclass(frozen=True)
+class Folds:
+    """Folds say which observations are held out together. Those of one row with a frequency may be in several."""
+
+    count: int
+    # Given a fold and a span of the used rows, this returns the share of each row's weight that is in the fold.
+    shares: Callable[[int, slice], Floats]
+
+
+def _deal_folds(model: Model, eligible: Mask, rng: Generator) -> Folds:
+    """Return random folds of the observations in the eligible rows. The other rows are never held out."""
+    if not has_frequencies(model):
+        count = min(FOLDS, int(eligible.sum()))
+        labels = np.full(len(eligible), -1)
+        labels[eligible] = rng.permutation(eligible.sum()) % count
+        return Folds(count, lambda fold, span: (labels[span] == fold).astype(float))
+
+    frequencies = observations_per_row(model)
+    to_deal = np.where(eligible, frequencies, 0).astype(np.int64)
+    n = int(to_deal.sum())
+    count = min(FOLDS, n)
+    if n > MOST_DEALT_SINGLY:
+        dealt = rng.multinomial(to_deal, np.full(count, 1 / count))
+    else:
+        dealt = np.zeros((len(to_deal), count), dtype=np.int64)
+        np.add.at(dealt, (np.repeat(np.arange(len(to_deal)), to_deal), rng.permutation(n) % count), 1)
+    return Folds(count, lambda fold, span: dealt[span, fold] / frequencies[span])
+
+
 def cross_validate(model: Model, outcome: Floats, most: int, seed: int) -> tuple[int, Floats]:
     """Return the number of components to use, and the root-mean-square error of prediction with 0 to `most` of them.
 
     It is the fewest whose excess over the best is within its standard error across the folds.
     """
-    folds = deal_folds(model, ~np.isnan(outcome), seeded_generator(seed))
+    folds = _deal_folds(model, ~np.isnan(outcome), seeded_generator(seed))
     solve_folds = _by_sums if _sums_suffice(model, most) else _by_refitting
     errors, weight = np.empty((folds.count, most + 1)), 0.0
     for fold, (training, held_out) in enumerate(solve_folds(model, outcome, folds, most)):

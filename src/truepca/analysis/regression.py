@@ -158,7 +158,3 @@ def _small_component_notices(model: Model, shares: Floats, k: int, n: float, tar
         advice = f"This regression leaves it out. To include it, {action} with {option('n_components', j + 1)}."
     message = f"PC{j + 1} holds only {proportion[j]:.2%} of the variance, but {shares[j]:.0%} of {target}'s. {advice}"
     return [Notice("small-component-matters", message)]
-
-
-def predict(regression: Regression, table: Any) -> Floats:  # old name
-    return Regression.predict(regression, table)

@@ -14,7 +14,6 @@ import numpy as np
 from truepca.analysis.applicability import require_classical
 from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.full_spectrum import count_components, with_components
-from truepca.analysis.rescaling import rescaling_factors
 from truepca.analysis.sample_size import row_weights
 from truepca.analysis.sparse_rows import sparse_rows
 from truepca.analysis.used_rows import joined_blocks, require_rows, weights_of
@@ -86,6 +85,15 @@ class GroupSums:
         """Return the sums of all groups but the last, each with an equal part of the last one's."""
         fields = (self.weight, self.sums, self.squares, self.cross)
         return GroupSums(self.preparation, self.basis, *(sums[:-1] + sums[-1] / (len(sums) - 1) for sums in fields))
+
+
+def rescaling_factors(preparation: Preparation, variances: Floats) -> Floats:
+    """Return what to multiply prepared columns by, so that rows in which they have these variances are scaled afresh.
+
+    The factor undoes the fit's divisor and applies the new one. It is 0 for a column that is constant in those rows.
+    """
+    deviations = np.sqrt(variances.clip(0)) * preparation.divisors
+    return preparation.divisors * preparation.scaling.factors(deviations)
 
 
 def solved_width(model: Model, k: int) -> int:

@@ -141,6 +141,3 @@ def _spectrum_notices(known: int, m: int) -> list[Notice]:
     if known < FEWEST_FOR_ELBOW:
         return [Notice("no-elbow", "A scree plot of fewer than three eigenvalues has no elbow.")]
     return []
-
-
-kept = components_to_keep  # old name

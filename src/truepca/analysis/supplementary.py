@@ -173,6 +173,3 @@ class _CategorySums:
 
     def eta2(self) -> Floats:
         return divide_or_zero(self.weight @ self.mean_scores() ** 2, self.score_squares)
-
-
-GAP = MISSING_CATEGORY  # old name
