@@ -8,11 +8,11 @@ import numpy as np
 
 from truepca.analysis.retention import components_to_keep
 from truepca.analysis.row_values import labels_of
-from truepca.analysis.sample_size import observations_per_row
+from truepca.analysis.sample_size import has_frequencies, observations_per_row
 from truepca.analysis.sparse_rows import SparseRows, sparse_rows
 from truepca.analysis.t2_q_limits import limits_for_fitted_rows, t2_and_q
 from truepca.analysis.used_rows import require_rows, with_spans
-from truepca.base import Floats, Ints, Notice
+from truepca.base import Floats, Ints, Notice, count
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.result import Limits, Model
@@ -85,7 +85,9 @@ def _find_outliers(model: Model, k: int) -> Outliers:
         for (_, row, z), label in zip(worst, labels, strict=True)
     )
     flagged = _excess(t2, q, limits) > 1
-    notices = _notices(int(observations_per_row(model)[flagged].sum()))
+    notices = _notices(
+        int(observations_per_row(model)[flagged].sum()), "observation" if has_frequencies(model) else "row"
+    )
     return Outliers(k, t2, q, limits.t2, limits.q, rows.used[flagged], unusual, notices)
 
 
@@ -127,11 +129,11 @@ def _blamed_variables(model: Model, z: Floats, limits: Limits) -> tuple[tuple[st
     return tuple(model.variables[j] for j in blamed), tuple(deviations.tolist())
 
 
-def _notices(flagged: int) -> tuple[Notice, ...]:
+def _notices(flagged: int, noun: str) -> tuple[Notice, ...]:
     if flagged <= MANY_FLAGGED:
         return ()
     message = (
-        f"{flagged:,} rows are beyond the limits. Check them for a shared error, such as another unit or a code for "
-        "missing values. Skewed variables, heavy tails or a separate group of rows can also put so many there."
+        f"{count(flagged, noun)} are beyond the limits. Check them for a shared error, such as another unit or a "
+        "code for missing values. Skewed variables, heavy tails or a separate group can also put so many there."
     )
     return (Notice("many-outliers", message),)
