@@ -10,7 +10,7 @@ from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, rows_chunk
-from truepca.tables.files.text import HEAD_PIECE, Piece, Text, lines_of
+from truepca.tables.files.text import HEAD_PIECE, Text, TextPiece, lines_of
 from truepca.tables.files.text_source import TextSource
 from truepca.tables.names import shortened
 from truepca.tables.numerals import DecimalMark
@@ -59,7 +59,7 @@ class Arff(TextSource):
             weight=len(self._attributes) if self._is_weighted else None,
         )
 
-    def _braced(self) -> Iterator[Piece]:
+    def _braced(self) -> Iterator[TextPiece]:
         return (piece for piece in self._pieces() if b"{" in piece.data)
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
@@ -70,13 +70,13 @@ class Arff(TextSource):
                 yield rows_chunk(rows, scan, seen, piece.done)
                 seen += len(rows)
 
-    def _batches(self, piece: Piece) -> Iterator[list[list[str]]]:
+    def _batches(self, piece: TextPiece) -> Iterator[list[list[str]]]:
         """Yield a piece's rows in batches, since a few megabytes of sparse rows can stand for a billion cells."""
         rows = (cells for _, cells in self._rows(piece))
         while batch := list(islice(rows, max(BATCH_CELLS // len(self.names), 1))):
             yield batch
 
-    def _rows(self, piece: Piece) -> Iterator[Record]:
+    def _rows(self, piece: TextPiece) -> Iterator[Record]:
         for line, text in enumerate(lines_of(piece.data), piece.line):
             tokens = _tokens(text.strip())
             if not tokens:

@@ -15,7 +15,7 @@ from truepca.base import Floats
 from truepca.tables.files.batches import Decoded, arrow_chunk, decode
 from truepca.tables.files.dialect import BLANKS
 from truepca.tables.files.source import Chunk, Scan
-from truepca.tables.files.text import Piece, occurrences
+from truepca.tables.files.text import TextPiece, occurrences
 from truepca.tables.numerals import EXACT
 
 MOST_THREADS = 8  # One thread cuts the file into pieces, and cannot keep more of them busy.
@@ -55,10 +55,10 @@ class ArrowParser:
         plain = re.compile(rf" *[-+]?(?:\d{{1,15}}|\d*{mark}\d+|\d+{mark})(?:[eE][-+]?\d+)? *", re.ASCII).fullmatch
         self._texts |= {j for row in rows for j, cell in enumerate(row) if not (plain(cell) or cell in self._gaps)}
 
-    def ahead(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Attempt]]:
+    def ahead(self, pieces: Iterable[TextPiece]) -> Iterator[tuple[TextPiece, Attempt]]:
         """Yield each piece with the attempt that another thread has made at it meanwhile."""
         workers = min(pa.cpu_count(), os.cpu_count() or 1, MOST_THREADS)
-        waiting: deque[tuple[Piece, Future[Attempt]]] = deque()
+        waiting: deque[tuple[TextPiece, Future[Attempt]]] = deque()
         with ThreadPoolExecutor(workers) as pool:
             for piece in pieces:
                 waiting.append((piece, pool.submit(self._attempt, piece, self._types)))
@@ -68,13 +68,13 @@ class ArrowParser:
             for piece, future in waiting:
                 yield piece, future.result()
 
-    def chunk(self, piece: Piece, attempt: Attempt, seen: int) -> Chunk | None:
+    def chunk(self, piece: TextPiece, attempt: Attempt, seen: int) -> Chunk | None:
         """Return the piece as a chunk, or None if Python must read it."""
         if attempt.decoded is None and attempt.types != self._types:
             attempt = self._attempt(piece, self._types)
         return None if attempt.decoded is None else arrow_chunk(attempt.decoded, self._scan, seen, piece.done)
 
-    def _attempt(self, piece: Piece, types: ColumnTypes) -> Attempt:
+    def _attempt(self, piece: TextPiece, types: ColumnTypes) -> Attempt:
         return Attempt(types, self._parse(piece.data, types))
 
     def _parse(self, piece: bytes, types: ColumnTypes) -> Decoded | None:

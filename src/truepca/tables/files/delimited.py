@@ -12,7 +12,16 @@ from truepca.tables.files.layout import HEAD_LINES, find_layout, refuse_side_by_
 from truepca.tables.files.origin import File
 from truepca.tables.files.sniffing import SEPARATORS, declared_separator, sniff
 from truepca.tables.files.source import Chunk, Scan, rows_chunk
-from truepca.tables.files.text import HEAD_PIECE, LONGEST_LINE, Piece, Text, lines_of, not_text, occurrences, read_text
+from truepca.tables.files.text import (
+    HEAD_PIECE,
+    LONGEST_LINE,
+    Text,
+    TextPiece,
+    lines_of,
+    not_text,
+    occurrences,
+    read_text,
+)
 from truepca.tables.files.text_source import TextSource
 from truepca.tables.numerals import DecimalMark
 
@@ -55,7 +64,7 @@ class Delimited(TextSource):
         if (header := layout.recurring_header) and not layout.first_rows.words(header):
             self._numeric_header = self._dialect.sep.join(header).encode()
 
-    def _rows(self, piece: Piece) -> Iterator[Record]:
+    def _rows(self, piece: TextPiece) -> Iterator[Record]:
         records = self._dialect.records(lines_of(piece.data), piece.line, self.file.name)
         return self._layout.rows(records, keep_empty=self._keep_empty)
 
@@ -77,12 +86,12 @@ class Delimited(TextSource):
                 return
             seen = chunk.seen
 
-    def _ends_in(self, piece: Piece) -> bool:
+    def _ends_in(self, piece: TextPiece) -> bool:
         """Return whether another table is known to start in this piece."""
         found = self._layout.next_table
         return found is not None and found.line < piece.line + occurrences(piece.data, b"\n")
 
-    def _may_be_regular(self, piece: Piece) -> bool:
+    def _may_be_regular(self, piece: TextPiece) -> bool:
         """Return whether Arrow may read a piece, in which it would not notice a note or a header of numbers."""
         if piece.line in self._irregular or self._layout.title_above(piece.line):
             return False

@@ -7,7 +7,7 @@ from truepca.base import listing
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.delimited import Delimited
 from truepca.tables.files.origin import File
-from truepca.tables.files.text import Piece, Text
+from truepca.tables.files.text import Text, TextPiece
 
 _FLAG = re.compile(rb"(?<=[\d:]) ([a-z@C]+)(?=\t|\r?$)", re.MULTILINE)  # as in `104 b`, or `: c` for a gap
 
@@ -19,7 +19,7 @@ class FlaglessText(Text):
         super().__init__(file, encoding)
         self._flags: set[bytes] = set()
 
-    def pieces(self, size: int, first_line: int = 1) -> Iterator[Piece]:
+    def pieces(self, size: int, first_line: int = 1) -> Iterator[TextPiece]:
         for piece in super().pieces(size, first_line):
             self._flags.update(_FLAG.findall(piece.data))
             yield piece._replace(data=_FLAG.sub(b"", piece.data))

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from truepca.base import InputError
+from truepca.base import DataChangedError, InputError
 from truepca.tables.files.folders import natural_order, parquet_parts, partition_values
 
 # The standard library's module for each compression, and how its files begin.
@@ -66,7 +66,7 @@ class File:
     def check_unchanged(self) -> None:
         """Refuse if the file has been saved again or removed."""
         if self._look() != self._stamp:
-            raise InputError(f"{self.name} has changed or gone since it was opened. Run the analysis again.")
+            raise DataChangedError(f"{self.name} has changed or gone since it was opened. Run the analysis again.")
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:

@@ -19,8 +19,8 @@ HEAD_PIECE = 2**15  # bytes, which hold the first lines of most files
 CACHED = 2**18  # bytes that stay in the processor's cache
 
 
-class Piece(NamedTuple):
-    """A piece is some whole lines of a file, in UTF-8."""
+class TextPiece(NamedTuple):
+    """A piece of text is some whole lines of a file, in UTF-8."""
 
     data: bytes
     line: int  # the number of its first line, counted from 1
@@ -39,7 +39,7 @@ class Text:
         self._encoding = encoding
         self._has_bare_returns = b"\r" in file.head[:-1] and b"\n" not in file.head
 
-    def pieces(self, size: int, first_line: int = 1) -> Iterator[Piece]:
+    def pieces(self, size: int, first_line: int = 1) -> Iterator[TextPiece]:
         """Yield the text from this line on, about `size` bytes at a time."""
         line = 1
         with self.file.open() as (stream, stored):
@@ -50,7 +50,7 @@ class Text:
                     skipped = data.splitlines(keepends=True)[: first_line - line]
                     data, line = data[sum(map(len, skipped)) :], line + len(skipped)
                 if data:
-                    yield Piece(data, line, stored.tell() / self.file.size)
+                    yield TextPiece(data, line, stored.tell() / self.file.size)
                 line += occurrences(data, b"\n")
 
     def _utf8(self, stream: IO[bytes], size: int) -> Iterator[bytes]:
@@ -122,7 +122,7 @@ def not_text(file: File, encoding: str | None) -> InputError:
 
 def read_text(file: File, encoding: str | None) -> str:
     """Return a whole file, with line feeds for line ends."""
-    data = next(Text(file, encoding).pieces(LONGEST_LINE), Piece(b"", 1, 1.0)).data
+    data = next(Text(file, encoding).pieces(LONGEST_LINE), TextPiece(b"", 1, 1.0)).data
     if len(data) > LONGEST_LINE:
         raise InputError(f"{file.name} has over {LONGEST_LINE >> 20} MB of text, which is too much for this use.")
     return _with_line_feeds(data)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.source import Source
-from truepca.tables.files.text import Piece, Text
+from truepca.tables.files.text import Text, TextPiece
 
 PIECE = 2**22  # bytes; larger pieces are no faster, and each reading thread holds a few
 WIDE_PIECE_COLUMNS = 500  # Arrow pays for each column of each piece, so a wider table takes pieces twice as large.
@@ -19,11 +19,11 @@ class TextSource(Source):
         self.file, self._text, self._first_line = text.file, text, first_line
         self._rows_before: dict[int, int] = {}  # for the first line of each piece that has been read
 
-    def _pieces(self) -> Iterator[Piece]:
+    def _pieces(self) -> Iterator[TextPiece]:
         return self._text.pieces(2 * PIECE if len(self.names) > WIDE_PIECE_COLUMNS else PIECE, self._first_line)
 
     @abstractmethod
-    def _rows(self, piece: Piece) -> Iterator[Record]:
+    def _rows(self, piece: TextPiece) -> Iterator[Record]:
         """Yield the rows of data in a piece, each with a cell for every column."""
 
     def place(self, row: int) -> str:

@@ -1,9 +1,6 @@
 """Find where the table sits among the rows of a text file or a sheet: its title, header, units, data and notes."""
 
-from truepca.tables.files.layout.body import Layout
 from truepca.tables.files.layout.finding import HEAD_LINES, find_layout
-from truepca.tables.files.layout.first_rows import is_rule
-from truepca.tables.files.layout.numeric_header import counts_up
 from truepca.tables.files.layout.several_tables import refuse_side_by_side
 
-__all__ = ["HEAD_LINES", "Layout", "counts_up", "find_layout", "is_rule", "refuse_side_by_side"]
+__all__ = ["HEAD_LINES", "find_layout", "refuse_side_by_side"]

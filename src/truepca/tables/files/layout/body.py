@@ -8,11 +8,11 @@ from typing import NamedTuple
 from truepca import advice
 from truepca.base import InputError, count
 from truepca.tables.files.dialect import Record
-from truepca.tables.files.layout.first_rows import FirstRows, is_rule, n_filled
+from truepca.tables.files.layout.first_rows import FirstRows, n_filled
 from truepca.tables.files.layout.row_notes import FENCE, is_footnote, is_note
 from truepca.tables.files.layout.several_tables import stacked_tables
 from truepca.tables.names import quoted, shortened
-from truepca.tables.numerals import is_word
+from truepca.tables.numerals import is_rule, is_word
 from truepca.tables.schema import Declared, Kind
 
 TITLE_REACH = 3  # lines from a title down to its header, with room for a subtitle and an empty line

@@ -4,8 +4,7 @@ import re
 from itertools import pairwise
 
 from truepca.tables.files.dialect import Record
-from truepca.tables.files.layout.first_rows import FirstRows, numbers_among
-from truepca.tables.files.layout.number_rows import SURELY_ORDERED, is_ordered, stands_apart
+from truepca.tables.files.layout.first_rows import SURELY_ORDERED, FirstRows, is_ordered, numbers_among, stands_apart
 
 # Surveys and data loggers write two such rows. More rows of words, with no label to say so, are data with bad cells.
 MOST_UNLABELED_NOTES = 2

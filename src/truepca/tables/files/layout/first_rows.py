@@ -7,20 +7,16 @@ from itertools import pairwise
 from math import isnan
 
 from truepca.tables.files.dialect import Record
-from truepca.tables.numerals import is_word, kind_of_words, parse
+from truepca.tables.numerals import is_rule, is_word, kind_of_words, parse
 from truepca.tables.schema import Kind
 
 JUDGED_COLUMNS = 40  # at each end of a row, so that a table of 50,000 genes costs no more than one of 80
 TYPICAL_ROWS = 20  # enough that a few gaps or notes cannot hide a numeric column
-SHORTEST_RULE = 3  # characters, since "-" and "--" stand for missing values
+# A row of n different values is in order by chance 2 times in n!, which is once in 20,000 rows for this many.
+SURELY_ORDERED = 8
 COMMENT_SIGNS = ("#", "%")  # which may stand before a header
 _CLASS_ROWS = ("class", "group", "label")  # Where samples are in columns, such a row gives their classes.
 _PERIOD = r"(19|20)\d\d($|[-_ ]?([QMW]\d\d?|[A-Za-z]{3})$)"  # as in 1990, 1990 Q1, 1990M01 and 1990 JAN
-
-
-def is_rule(cell: str) -> bool:
-    """Return whether a cell is a line drawn with dashes, like the `--:` under a header in Markdown."""
-    return len(cell) >= SHORTEST_RULE and not cell.strip("-=:+_")
 
 
 def is_key(cell: str) -> bool:
@@ -36,6 +32,19 @@ def numbers_among(cells: Iterable[str]) -> list[float]:
 def n_filled(cells: Iterable[str]) -> int:
     """Return how many of the cells are not empty."""
     return sum(1 for cell in cells if cell)
+
+
+def is_ordered(values: list[float]) -> bool:
+    """Return whether the values rise throughout, or fall throughout."""
+    steps = [b - a for a, b in pairwise(values)]
+    return bool(steps) and (min(steps) > 0 or max(steps) < 0)
+
+
+def stands_apart(top: list[float], below: list[list[float]]) -> bool:
+    """Return whether the values lie outside those below by more than their range, as wavelengths above spectra do."""
+    values = [value for row in below for value in row]
+    spread = max(values) - min(values)
+    return len(below) > 1 and (min(top) > max(values) + spread or max(top) < min(values) - spread)
 
 
 class FirstRows:

@@ -1,10 +1,7 @@
 """Tell a header of numbers, such as years, wavelengths or 0, 1, 2, from a first row of data."""
 
-from collections.abc import Sequence
-
 from truepca.tables.files.layout.column_notes import is_units
-from truepca.tables.files.layout.first_rows import TYPICAL_ROWS, FirstRows
-from truepca.tables.files.layout.number_rows import SURELY_ORDERED, is_ordered, stands_apart
+from truepca.tables.files.layout.first_rows import SURELY_ORDERED, TYPICAL_ROWS, FirstRows, is_ordered, stands_apart
 from truepca.tables.numerals import is_word
 
 EARLIEST_YEAR, LATEST_YEAR = 1700, 2200  # from the oldest yearly records to the farthest projections
@@ -12,13 +9,6 @@ YEARS_AGAIN = 5  # A header of years may come again, but less often than once in
 ORDERED_AND_APART = 4  # values; 1 such row in 12 is in order by chance, so it must also lie far from the others
 COUNTING = 3  # `0,1` is common as data, and `0,1,2` is not
 UNORDERED_CODES = 6  # whole numbers in no order, such as sample numbers, which must also lie far outside
-
-
-def counts_up(labels: Sequence[str]) -> bool:
-    """Return whether the labels are 0, 1, 2, ... or 1, 2, 3, ..."""
-    if not labels or labels[0] not in ("0", "1"):
-        return False
-    return all(label == str(i) for i, label in enumerate(labels, int(labels[0])))
 
 
 def is_numeric_header(first: FirstRows, i: int) -> bool:
