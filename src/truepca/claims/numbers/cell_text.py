@@ -19,10 +19,8 @@ _ARITHMETIC = re.compile(r"(?:[-+*/().%√ \deE]|sqrt){1,200}")
 def read_cell(text: str) -> Cell:
     """Return the one number in a cell, or None if it is a blank or a word."""
     text = text.rstrip(_STARS)
-    if not has_digit(text):
-        return None
     number = read_decimal(text)
-    if number is not None or not _ARITHMETIC.fullmatch(text.translate(TO_KEYBOARD_SIGNS)):
+    if number is not None or not has_digit(text) or not _ARITHMETIC.fullmatch(text.translate(TO_KEYBOARD_SIGNS)):
         return number
     try:
         rows = parse_rows(text)

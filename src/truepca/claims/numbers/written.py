@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple, TypeAlias
 
-from truepca.tables.numerals import lex
+from truepca.tables.numerals import has_digit, lex
 
 # An expression is a plain decimal's text, or an operator with its operands: 1/√5 is ("/", "1", ("√", "5")).
 Expression: TypeAlias = "str | tuple[str, Expression] | tuple[str, Expression, Expression]"
@@ -37,7 +37,7 @@ def read_decimal(text: str) -> WrittenNumber | None:
     percent = False
     match = _PLAIN_DECIMAL.fullmatch(text)
     # A comma is left unread, because only the whole table can tell whether it marks decimals or thousands.
-    if match is None and "," not in text and (lexed := lex(text, ".")):
+    if match is None and "," not in text and has_digit(text) and (lexed := lex(text, ".")):
         text, spelling = lexed
         match, percent = _PLAIN_DECIMAL.fullmatch(text), spelling.unit == "%"
     if match is None:
