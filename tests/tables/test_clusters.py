@@ -211,3 +211,25 @@ def test_a_worker_killed_midway_costs_no_rows(client, tmp_path):
     fit = truepca.pca(da.from_array(X, (20, 5)).map_blocks(fatal, meta=X[:0]))
     assert mark.exists() and fit.n_used == 600
     agrees(fit, X)
+
+
+def test_a_parquet_folder_with_empty_parts_and_hive_columns(tmp_path):
+    frame = pd.DataFrame(X, columns=NAMES)
+    for site, rows in enumerate([frame[:0], frame[:250], frame[:0], frame[250:]]):
+        (folder := tmp_path / "data.parquet" / f"site={site}").mkdir(parents=True)
+        rows.to_parquet(folder / "part.parquet", index=False)
+    for source in (tmp_path / "data.parquet", tmp_path / "data.parquet" / "*" / "*.parquet"):
+        agrees(truepca.pca(open_on_cluster(source)), X)
+    sites = open_on_cluster(tmp_path / "data.parquet").column("site")
+    assert list(map(int, sites)) == [1] * 250 + [3] * 350
+
+
+def test_a_column_that_is_empty_in_every_partition_is_left_out():
+    agrees(truepca.pca(dd.from_pandas(pd.DataFrame(X, columns=NAMES).assign(blank=np.nan), 3)), X)
+
+
+def test_workers_spell_advice_for_the_command_line(cluster, tmp_path, capsys):
+    (tmp_path / "1.csv").write_text("a,b\n1,2\n3,5\n4,4\n")
+    (tmp_path / "2.csv").write_text("a,b\n1,2\n3,ND\n4,4\n")
+    assert invoke(["run", str(tmp_path / "*.csv"), "--scheduler", cluster.scheduler_address]) == 2
+    assert "--na ND" in " ".join(capsys.readouterr().err.split())

@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from truepca.base import InputError
-from truepca.tables import open_like, open_table
+from truepca.tables import ReadOptions, open_like, open_table
 from truepca.tables.frames import make_frame
 
 NAN = np.nan
@@ -226,3 +226,38 @@ def test_a_result_frame_opens_as_it_was_made(library):
         ["p", "q"],
         ("PC1",),
     )
+
+
+def test_a_sparse_frame_of_booleans_and_numbers():
+    frame = pd.DataFrame({"flag": pd.arrays.SparseArray([True, False, True]), "x": [0, 2.5, 1]})
+    table = open_table(frame.astype({"x": pd.SparseDtype(float, 0)}))
+    assert table.sparse
+    assert_array_equal(table.cells.toarray(), [[1, 0], [0, 2.5], [1, 1]])
+
+
+def test_a_sparse_array_of_pydata():
+    pydata = pytest.importorskip("sparse")
+    assert_array_equal(open_table(pydata.COO.from_numpy(np.eye(3))).cells.toarray(), np.eye(3))
+    assert_array_equal(values(open_table(pydata.GCXS.from_numpy(np.array(GAPPY), fill_value=NAN))), GAPPY)
+
+
+def test_a_series_of_lists_is_rows():
+    for series in (pd.Series(GAPPY), pd.Series(list(np.array(GAPPY))), pl.Series(np.array(GAPPY).tolist())):
+        assert_array_equal(values(open_table(series)), GAPPY)
+    table = open_table(pd.Series(GAPPY, index=list("pqr")), columns=[1])
+    assert list(table.labels()) == list("pqr")
+    assert_array_equal(values(table), np.array(GAPPY)[:, 1:])
+    with pytest.raises(InputError, match=r"Row 2 .* 1 value"):
+        open_table(pd.Series([[1, 2], [3]]))
+
+
+def test_integers_of_128_bits():
+    assert_array_equal(values(open_table(pl.DataFrame(COLUMNS).cast({"a": pl.Int128}))), GAPPY)
+    with pytest.raises(InputError, match=r"'a'.*2\^53"):
+        open_table(pl.DataFrame({"a": pl.Series([1, 2**100 + 1], dtype=pl.Int128)}))
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_the_callers_missing_marks_apply_to_numbers(frame):
+    table = open_table(frame({"a": [1, -5, 0], "b": [0.5, 2, -5]}), options=ReadOptions(na=[-5]))
+    assert_array_equal(values(table), GAPPY)

@@ -82,6 +82,7 @@ class ColumnChoice(NamedTuple):
     n_columns: int | None = None  # the width of the source to which that model was fitted, if it is known
     missing_codes: MissingCodes | None = None  # those that were found in that source
     drop_totals: bool = True  # False when rows of totals stay
+    provisional: bool = False  # True when the caller promises to call `Table.reviewed`
     part: bool = False  # True for one part of a table on a cluster, in which a variable may be empty
     paths: "tuple[Path, ...]" = ()  # the files that the data stands for, once they are located
 

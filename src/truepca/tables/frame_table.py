@@ -13,6 +13,7 @@ from truepca.tables.arrays import epsilon_of, first_inexact, is_beyond_exact, ma
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.facts import Facts
 from truepca.tables.gap_codes import choose_codes, column_without_codes
+from truepca.tables.guesses.extremes import extremes_of
 from truepca.tables.guesses.labeled_rows import (
     LABEL_COLUMNS,
     WATCHED,
@@ -22,14 +23,15 @@ from truepca.tables.guesses.labeled_rows import (
     outstanding_rows,
 )
 from truepca.tables.guesses.missing_codes import without_codes
+from truepca.tables.guesses.sampled_extremes import SampledExtremes
 from truepca.tables.guesses.totals import FoundTotals, find_totals, may_end_in_total
 from truepca.tables.guesses.value_summary import HEAD_ROWS, ValueSummary, summarize_values
-from truepca.tables.memory import MemoryTable, side_by_side
+from truepca.tables.memory import SMALL, MemoryTable, apart, side_by_side
 from truepca.tables.names import find, tidy_labels, unique
 from truepca.tables.numerals import EXACT
 from truepca.tables.roles import Roles, assign, confirm, schema_for
 from truepca.tables.schema import Kind, source_row
-from truepca.tables.table import is_sparse
+from truepca.tables.table import Table, is_sparse
 from truepca.tables.tally import too_large
 from truepca.tables.text_columns import kind_from_sample, parse_text
 from truepca.tables.typed_columns import Columns
@@ -52,12 +54,14 @@ class FrameTable(MemoryTable):
         texts = [j for j, kind in enumerate(columns.types) if kind is Kind.TEXT or kind is Kind.CATEGORY]
         self._text_columns = texts[:LABEL_COLUMNS]
         self._total_rows: tuple[int, ...] = ()
+        self._sampled = SampledExtremes() if request.provisional else None
         self._read()
         totals = self._find_totals()
         about_totals = totals.notices(self.place)
         if totals.clear:
             self._total_rows = tuple(totals.clear)
             self._columns = columns.take(_rows_without(self._total_rows, columns.n_rows))
+            self._sampled = None
             self._read()
         facts, roles = self.facts, self.roles
         confirm(facts, roles, request)
@@ -93,7 +97,7 @@ class FrameTable(MemoryTable):
         facts = Facts(self._source, self._names, self._named, columns.n_rows)
         facts.headings = () if list(self._names) == list(columns.names) else columns.names
         facts.declared = dict.fromkeys(columns.saved_index, Kind.ROW_NAMES)
-        facts.head = None if self._has_index else self._head
+        facts.head = None if self._has_index else columns.first_objects
         facts.kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, Kind)}
         for j in [j for j, kind in facts.kinds.items() if kind is Kind.TEXT]:
             found = kind_from_sample(columns, j)
@@ -102,9 +106,6 @@ class FrameTable(MemoryTable):
             else:
                 self._parse(j, facts)
         return facts
-
-    def _head(self, j: int) -> list[Any]:
-        return self._columns.objects(j, slice(HEAD_ROWS))
 
     def _parse(self, j: int, facts: Facts) -> None:
         parsed = parse_text(self._columns.objects(j), self._request.options, self.place)
@@ -129,8 +130,15 @@ class FrameTable(MemoryTable):
             facts.values = summarize_values(self._first_rows(numeric[:1]), numeric[:1])
         roles = self._with_named_text(assign(facts, self._request))
         if roles.variables != numeric:
-            self.cells = self._cells([j for j in roles.variables if j not in facts.kinds])
+            self.cells = self._narrowed(numeric, [j for j in roles.variables if j not in facts.kinds])
         return roles
+
+    def _narrowed(self, columns: list[int], kept: list[int]) -> Cells:
+        """Return some of the columns that `cells` now holds. A small array is quicker to copy than to read again."""
+        if isinstance(self.cells, np.ndarray) and self.cells.size <= SMALL:
+            position = {j: i for i, j in enumerate(columns)}
+            return self.cells[:, [position[j] for j in kept]]
+        return self._cells(kept)
 
     def _stated_roles(self) -> Roles:
         """Return the roles when the variables are given. A guess can then only find a label among the others."""
@@ -155,7 +163,9 @@ class FrameTable(MemoryTable):
 
     def _summary(self, cells: Cells, columns: list[int]) -> ValueSummary | None:
         self._summarized = cells
-        return summarize_values(cells, columns) if columns and cells.shape[0] and not is_sparse(cells) else None
+        if not columns or not cells.shape[0] or is_sparse(cells):
+            return None
+        return summarize_values(cells, columns, extremes=self._sampled)
 
     def _first_rows(self, columns: list[int]) -> Cells:
         return side_by_side(self._strips(columns), min(self._columns.n_rows, HEAD_ROWS))
@@ -176,7 +186,7 @@ class FrameTable(MemoryTable):
         types = self._columns.types
         risky = {dtype for dtype in set(types) if isinstance(dtype, np.dtype) and may_be_inexact(dtype)}
         suspects = [j for j in variables if types[j] in risky] if risky else []
-        if suspects and self._values is not None:
+        if suspects and self._values is not None:  # whose extremes are exact for whole numbers
             reach = dict(zip(self._values.columns, self._values.extremes.reach.tolist(), strict=True))
             suspects = [j for j in suspects if not reach[j] < EXACT]
         elif suspects and isinstance(self.cells, np.ndarray) and not is_beyond_exact(self.cells):
@@ -208,14 +218,17 @@ class FrameTable(MemoryTable):
         """Return what the rule for totals needs to know about these rows."""
         return collect_labeled_rows(cells, self._label_cells if read_labels else None)
 
-    def _label_cells(self, rows: slice) -> list[Sequence[Any]]:
+    def _label_cells(self, rows: slice) -> list[list[Any]]:
         """Return some rows of the index and of the first columns of text."""
         columns = self._columns
-        found: list[Sequence[Any]] = [columns.objects(j, rows) for j in self._text_columns]
+        read = [
+            columns.first_objects(j)[rows] if rows.stop <= HEAD_ROWS else columns.objects(j, rows)
+            for j in self._text_columns
+        ]
         if self._has_index and columns.index.dtype.kind == "O":
             levels = [columns.index.get_level_values(level) for level in range(columns.index.nlevels)]
-            found = [np.asarray(level.array[rows], dtype=object).tolist() for level in levels] + found
-        return found
+            read = [np.asarray(level.array[rows], dtype=object).tolist() for level in levels] + read
+        return read
 
     def _epsilon(self, variables: Sequence[int]) -> Floats:
         types = self._columns.types
@@ -231,6 +244,21 @@ class FrameTable(MemoryTable):
 
     def _numbers(self, j: int) -> NDArray[Any]:
         return self._parsed[j] if j in self._parsed else self._columns.numbers(j)
+
+    def reviewed(self, deviations: Floats) -> Table:
+        values = self._values
+        if self._sampled is None or self._sampled.exact or values is None:
+            return self
+        position = {j: i for i, j in enumerate(values.columns)}
+        suspects = self._sampled.suspects([position[j] for j in self.roles.variables], deviations**2)
+        if not suspects:
+            return self
+        cells = apart(self._summarized, suspects)
+        extremes = extremes_of(cells)
+        outstanding = outstanding_rows(cells, extremes.reach, values.usual_reach[suspects])
+        if not extremes.outlying and not may_have_totals(self._label_cells, self.n_rows, outstanding, watched=0):
+            return self
+        return FrameTable(self._columns, self._request._replace(provisional=False), self._source)
 
     def index(self) -> Any:
         return self._columns.index

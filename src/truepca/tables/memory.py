@@ -68,11 +68,11 @@ class SideBySide:
 
     def __init__(self, strips: Sequence[Cells], n_rows: int) -> None:
         self.strips = strips
-        self._edges = [0, *accumulate(strip.shape[1] for strip in strips)]
-        self.shape: tuple[int, ...] = n_rows, self._edges[-1]
+        self.edges = [0, *accumulate(strip.shape[1] for strip in strips)]
+        self.shape: tuple[int, ...] = n_rows, self.edges[-1]
 
     def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
-        strips, edges = self.strips, self._edges
+        strips, edges = self.strips, self.edges
         some, wanted = range(self.shape[0])[key[0]], range(self.shape[1])[key[1]]
         if wanted.step != 1:
             return self[key[0], :][:, key[1]]
@@ -86,6 +86,18 @@ class SideBySide:
                 pieces.append(strips[last][rows, : wanted.stop - edges[last]])
             np.concatenate(pieces, axis=1, out=block, casting="unsafe")
         return block
+
+
+def apart(cells: Cells, columns: Sequence[int]) -> SideBySide:
+    """Return some columns as a strip each, so that reading one touches none of the others."""
+    return SideBySide([_strip(cells, j) for j in columns], cells.shape[0])
+
+
+def _strip(cells: Cells, j: int) -> Cells:
+    if isinstance(cells, SideBySide):
+        k = bisect_right(cells.edges, j) - 1
+        return _strip(cells.strips[k], j - cells.edges[k])
+    return cells if cells.shape[1] == 1 else cells[:, j : j + 1]
 
 
 def side_by_side(strips: Sequence[Cells], n_rows: int) -> Cells:

@@ -50,15 +50,15 @@ class NarwhalsColumns(Columns):
         return self.types[j] != np.bool_ and _chunks(series.to_native()) == 1 and not series.null_count()
 
     def _rows(self, j: int, rows: slice) -> "nw.Series[Any]":
-        if rows == ALL:
-            return self._series[j]
         wanted = range(self.n_rows)[rows]
+        if wanted == range(self.n_rows):
+            return self._series[j]
         return self._series[j][wanted.start : wanted.stop] if wanted.step == 1 else self._series[j][list(wanted)]
 
     def numbers(self, j: int, rows: slice = ALL) -> NDArray[Any]:
         series = self._rows(j, rows)
         values: NDArray[Any] = series.to_numpy()
-        # Booleans with gaps arrive as objects, and short integers with gaps may arrive in a short float.
+        # Booleans with gaps arrive as objects.
         return series.cast(nw.Float64).to_numpy() if values.dtype.kind == "O" else values
 
     def _zero_filled(self, j: int, rows: slice) -> NDArray[Any]:

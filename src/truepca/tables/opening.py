@@ -21,6 +21,7 @@ def open_table(
     frequencies: Any = None,
     reserved: Any = (),
     epsilon: Any = None,
+    provisional: bool = False,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Table:
@@ -28,11 +29,12 @@ def open_table(
 
     `weights` and `frequencies` are a column's name or one number per row. `reserved` columns are kept out without a
     notice. `epsilon`, one number or one per variable, replaces the relative spacing of the stored values.
+    `provisional` lets a long frame be screened on a sample, and obliges the caller to call `Table.reviewed`.
     `progress` is called with the fraction done during each pass over a file.
     """
     request = choose(columns, exclude, weights, frequencies, reserved, options)
-    if epsilon is not None or progress is not None:
-        request = request._replace(epsilon=epsilon, progress=progress)
+    if epsilon is not None or progress is not None or provisional:
+        request = request._replace(epsilon=epsilon, progress=progress, provisional=provisional)
     return _open(data, request)
 
 

@@ -104,6 +104,13 @@ class Table(ABC):
     def settle(self) -> None:  # noqa: B027
         """Make the first pass if the schema is not yet final."""
 
+    def reviewed(self, deviations: Floats) -> "Table":
+        """Return this table, or another to fit in its place if the variables' deviations betray a code or a total.
+
+        Only a table that was opened as provisional can have missed one.
+        """
+        return self
+
     def map_blocks(self, convert: Callable[[Block], Floats], width: int, *, whole: bool) -> Any:
         """Return a lazy Dask array of each block's result. `whole` says that it has a row for every row."""
         raise TypeError("Only a remote table has lazy results.")

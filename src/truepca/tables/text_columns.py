@@ -26,13 +26,13 @@ class ParsedText(NamedTuple):
 
 def kind_from_sample(columns: Columns, j: int) -> Kind | None:
     """Return a column's kind if a sample shows that it holds no real numbers. Most text need not be read to its end."""
-    sample = columns.objects(j, slice(SAMPLE))
+    sample = columns.first_objects(j)[:SAMPLE]
     if columns.n_rows > SAMPLE:
         sample += columns.objects(j, slice(SAMPLE, None, columns.n_rows // SAMPLE))
     types = set(map(type, sample))
     if any(issubclass(one, complex) for one in types):
         return Kind.COMPLEX
-    different = set(map(str.strip if types == {str} else _spelled, sample)) - {""}
+    different = set(map(_spelled, set(sample) if types == {str} else sample)) - {""}
     if different and all(is_word(cell) and cell.lower() not in TRUTHS for cell in different):
         return Kind(kind_of_words(different))
     return None

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from truepca.base import Cells, Ints
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrays import unmasked
+from truepca.tables.guesses.value_summary import HEAD_ROWS
 from truepca.tables.memory import Computed
 from truepca.tables.schema import Kind
 
@@ -49,6 +50,16 @@ class Columns(ABC):
     @abstractmethod
     def _zero_filled(self, j: int, rows: slice) -> NDArray[Any]:
         """Return an integer column with 0 in its gaps."""
+
+    def first_objects(self, j: int) -> list[Any]:
+        """Return the first rows of a column as Python values. Several guesses look at them, so they are kept."""
+        if j not in self._first_objects:
+            self._first_objects[j] = self.objects(j, slice(HEAD_ROWS))
+        return self._first_objects[j]
+
+    @cached_property
+    def _first_objects(self) -> dict[int, list[Any]]:
+        return {}
 
     def strips(self, columns: Sequence[int]) -> list[Cells]:
         """Return numeric columns as cells to be set side by side."""

@@ -8,12 +8,10 @@ import numpy as np
 from truepca.tables.files.source import Chunk
 from truepca.tables.guesses import labeled_rows
 from truepca.tables.guesses.totals import FoundTotals, TotalFinder
-from truepca.tables.guesses.value_summary import HEAD_ROWS, ValueSummary, summarize_values
+from truepca.tables.guesses.value_summary import GLANCE, HEAD_ROWS, ValueSummary, summarize_values
 from truepca.tables.numerals import EXACT
 from truepca.tables.schema import Kind
 from truepca.tables.tally import Numerals
-
-_GLANCE = 16  # rows in which nearly every column with fractions shows one, and is not looked at again
 
 
 class ColumnSurvey:
@@ -37,7 +35,7 @@ class ColumnSurvey:
         self.n_rows += len(numbers)
         sums = labeled_rows.column_sums(numbers)
         self._counts += sums[1]
-        for part in (numbers[:_GLANCE], numbers[_GLANCE:]):
+        for part in (numbers[:GLANCE], numbers[GLANCE:]):  # A column that shows a fraction is not looked at again.
             live = np.flatnonzero(self._whole)
             some = part if len(live) == len(self._whole) else part[:, live]
             self._whole[live] = ~(np.floor(some) < some).any(axis=0)

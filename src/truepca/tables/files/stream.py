@@ -53,13 +53,13 @@ class FileTable(Table):
         """Read the first chunk, and the rest too if the table is small or wide. Return whether it is left to stream."""
         width = len(self._reader.names)
         self._all_columns = survey = ColumnSurvey(range(width), self._reader.numerals())
-        before, loaded = self._reading(), []
+        before, loaded, self._written = self._reading(), [], {}
         for start, chunk, done in self._reader.chunks(survey.columns, survey=survey):
-            if not start:
+            if not start and done < 1:
                 self._adopt(survey)
                 expected_rows = round(len(chunk.numbers) / done) if done else SMALL
                 self.schema = replace(self.schema, n_rows=expected_rows)
-                if done < 1 and expected_rows * width > SMALL and expected_rows > TALL * len(self.variables):
+                if expected_rows * width > SMALL and expected_rows > TALL * len(self.variables):
                     return True
                 self._check_fits(width)
                 self._written = {} if self.roles.label is None else {self.roles.label: []}
@@ -70,6 +70,8 @@ class FileTable(Table):
             raise NoRowsError(f"{self._reader.name} has a header but no rows of data.")
         if self._reading() == before:
             self._adopt_for_good(survey)
+            if len(loaded) == 1 and self.roles.label is not None:
+                self._written = {self.roles.label: chunk.cells(self.roles.label, ALL)}
             self._all = _stacked(loaded)
             block = self._block(0, self._all, survey.position)
             self.cells, self.weights = block.cells, block.weights

@@ -15,6 +15,7 @@ from truepca.tables.numerals import EXACT
 
 ONE_DIGIT = 9  # a code up to this size may stand right beside a rating scale, and has rules of its own
 NEAR = 0.5  # a value within this share of a column's range from its end belongs to its tail
+WIDEST_SURVEY = 2000  # columns. A wider table holds counts, of which many end in 7, 8 or 9
 FIRST_ROWS = 2000  # they show which code-like values are ordinary, so that the other rows need no close look
 _BEYOND_FLOAT32 = 3.40282356e38
 
@@ -77,9 +78,25 @@ def extremes_of(cells: Cells, before: Extremes | None = None) -> Extremes:
     outlying: dict[int, Counter[float]] = {}
     if _any_code_like(low, high):
         ends = enumerate(zip(low.tolist(), high.tolist(), strict=True))
-        for j in [j for j, pair in ends if not CODE_LIKE.keys().isdisjoint(pair)]:
+        suspects = [j for j, (least, greatest) in ends if least in CODE_LIKE or greatest in CODE_LIKE]
+        if before is None:
+            suspects = _without_plain_tails(cells, suspects, low, high)
+        for j in suspects:
             low[j], high[j], outlying[j] = _peeled(cells, j)
     return _with_tails(low, high, outlying) if before is None else before.merge(Extremes(low, high, outlying))
+
+
+def _without_plain_tails(cells: Cells, columns: list[int], low: Floats, high: Floats) -> list[int]:
+    """Return the columns that need a close look. Most ratings and counts are seen at once to run up to their end."""
+    part, least, greatest = cells[:, :][:, columns], low[columns], high[columns]
+    second = np.fmax.reduce(np.where(part < greatest, part, least))
+    gap, digit = greatest - second, greatest <= ONE_DIGIT
+    reaches_six = (part == 6).any(axis=0)  # the largest digit that is no code
+    runs_up = np.where(digit, (gap <= 1) & reaches_six, gap < NEAR * (second - least))
+    if cells.shape[1] > WIDEST_SURVEY:
+        runs_up |= digit
+    inner = zip(columns, runs_up.tolist(), least.tolist(), np.where(digit, 0, second).tolist(), strict=True)
+    return [j for j, plain, *others in inner if not plain or not CODE_LIKE.keys().isdisjoint(others)]
 
 
 def _any_code_like(low: Floats, high: Floats) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.tables.guesses.column_headings import Heading, has_clue, heading_of
-from truepca.tables.guesses.value_summary import MOST_CLASSES, Order, ValueSummary, whole_columns
+from truepca.tables.guesses.value_summary import MOST_CLASSES, OUTER, Order, ValueSummary, whole_columns
 from truepca.tables.schema import Kind
 
 FEW_ROWS = 5  # fewer rows show no pattern at all
@@ -19,10 +19,12 @@ DENSE = 2  # a numbering from which rows were deleted spans at most this many nu
 NEARLY_UNIQUE = 0.9  # the share of different values in a column of identifiers, some of which may be repeated
 LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherever they stand
 UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
+MOST_HEADINGS = 500  # columns at each end whose headings are read. Those between are genes, pixels or the like
 COMPARED = 30  # columns with which that correlation is worked out
 YEARS = (1000, 2100)  # under a heading that says so
 RECENT_YEARS = (1850, 2040)  # under any heading
 DATES = (1900_01_01, 2100_12_31)
+SERIAL_DAYS = (25_569, 55_153)  # 1970 to 2050, as a spreadsheet counts days
 LONGEST_MONTH = 31
 MOST_ALIKE = 2  # when more columns hold numbers as large, they measure one thing, such as a count in each year
 FEWEST_RATINGS = 4  # a sorted column with this many levels could be a rating scale
@@ -43,7 +45,7 @@ class _Column:
 
     values: ValueSummary
     i: int  # its position in the summary
-    others: Sequence[int]  # those of the other columns that could be variables
+    others: list[int]  # those of the other columns that could be variables
     names: Sequence[str]  # of all the source's columns
     heading: Heading
     headless: bool  # the source gave it no name
@@ -90,13 +92,13 @@ class _Column:
 
     def count_within(self, low: float, high: float) -> int:
         """Return how many of the other columns lie within a range."""
-        extremes, others = self.values.extremes, list(self.others)
+        extremes, others = self.values.extremes, self.others
         return int(np.count_nonzero((extremes.low[others] >= low) & (extremes.high[others] <= high)))
 
     @property
     def has_twin(self) -> bool:
         """Whether another column has the same range, as ratings or ranks on one scale do."""
-        extremes, others = self.values.extremes, list(self.others)
+        extremes, others = self.values.extremes, self.others
         return bool(((extremes.low[others] == self.low) & (extremes.high[others] == self.high)).any())
 
 
@@ -108,22 +110,29 @@ def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int
         return guesses
     wanted = set(free).difference(guesses)
     remaining = [i for i, j in enumerate(values.columns) if j in wanted]
-    lows, highs = values.extremes.low.tolist(), values.extremes.high.tolist()
-    ends = remaining[:MOST_CLASSES] + remaining[-MOST_CLASSES:]
-    for i in whole:
+    for i in _suspects(values, names, remaining, set(whole)):
         j = values.columns[i]
-        notable = i in ends and (
-            lows[i] >= YEARS[0] or highs[i] - lows[i] + 1 == values.n_rows or i in (ends[0], ends[-1])
-        )
-        if j in wanted and (notable or i in values.orders or has_clue(names[j])):
-            headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
-            others = [k for k in remaining if k != i]
-            heading = _heading(names[j], names)
-            column = _Column(values, i, others, names, heading, headless, lows[i], highs[i], values.orders.get(i))
-            if guess := _by_heading(column) or _by_values(column, len(whole)):
-                guesses[j] = guess
-                remaining = others if guess.clear else remaining
+        others = remaining.copy()
+        others.remove(i)
+        headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
+        low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
+        column = _Column(values, i, others, names, _heading(names[j], names), headless, low, high, values.orders.get(i))
+        if guess := _by_heading(column) or _by_values(column, len(whole)):
+            guesses[j] = guess
+            if guess.clear:
+                remaining = others
     return guesses
+
+
+def _suspects(values: ValueSummary, names: Sequence[str], free: list[int], whole: set[int]) -> list[int]:
+    """Return the whole-number columns that any rule could apply to. Most tables have few."""
+    suspects = {*values.orders, *free[:1], *free[-1:]}
+    for i in whole.intersection(free[:OUTER] + free[-OUTER:]):
+        low, high = values.extremes.low[i], values.extremes.high[i]
+        if low >= YEARS[0] or high - low + 1 == values.n_rows:
+            suspects.add(i)
+    headed = whole.intersection(free[:MOST_HEADINGS] + free[-MOST_HEADINGS:])
+    return sorted(i for i in headed if i in suspects or has_clue(names[values.columns[i]]))
 
 
 def _is_row_names(name: str) -> bool:
@@ -156,6 +165,10 @@ def _by_heading(column: _Column) -> Guess | None:
             return Guess(Kind.YEAR, clear=column.is_sorted)
         case Heading.CALENDAR if 1 <= column.low < column.high <= LONGEST_MONTH and column.n_rows >= SOME_ROWS:
             return Guess(Kind.DATE, clear=Heading.YEAR in map(heading_of, column.names))
+        case Heading.CALENDAR | Heading.TIME if (
+            SERIAL_DAYS[0] <= column.low <= column.high <= SERIAL_DAYS[1] and column.is_sorted
+        ):
+            return Guess(Kind.DATE, clear=column.heading is Heading.CALENDAR)
         case Heading.CODE:
             return Guess(Kind.IDENTIFIER) if column.is_unique else Guess(Kind.CLASS_CODE, clear=False)
     return None
@@ -209,7 +222,7 @@ def _long_numbers(column: _Column) -> Guess | None:
     if len(head) < SOME_ROWS or len(np.unique(head)) < NEARLY_UNIQUE * len(head):
         return None
     rounded = np.mean(head % 10 == 0) > 0.5
-    alike = np.count_nonzero(column.values.extremes.high[list(column.others)] >= column.low)
+    alike = np.count_nonzero(column.values.extremes.high[column.others] >= column.low)
     same_length = len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
     long = same_length and column.low >= LONG_NUMBER
     leading = column.is_first and column.low >= SERIAL

@@ -1,6 +1,6 @@
 """A summary of the numeric columns from which codes and columns that are not measurements can be told."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from truepca.tables.guesses.extremes import Extremes, extremes_of
 HEAD_ROWS = 1000  # the first rows, which are kept as a sample
 HEAD_CELLS = 2**15  # a wide table keeps fewer of them,
 FEWEST_HEAD_ROWS = 20  # but not fewer than this
+GLANCE = 16  # rows in which most columns already show that they are in no order
 MOST_CLASSES = 20  # a column with more runs of equal values is not a class code
-MOST_FOLLOWED = 8  # columns at each end of a table whose order is followed through all rows
+OUTER = 16  # columns at each end of a table, where identifiers and class codes stand, that are judged by their values
 
 
 class Order(NamedTuple):
@@ -83,16 +84,21 @@ class ValueSummary:
         return ValueSummary(self.columns, self.n_rows + later.n_rows, head, later.last, extremes, telling)
 
 
-def summarize_values(cells: Cells, columns: Sequence[int], followed: Iterable[int] | None = None) -> ValueSummary:
-    """Return the summary of at least one row. Order is followed in the given columns, or where the head shows any."""
+def summarize_values(
+    cells: Cells,
+    columns: Sequence[int],
+    followed: Iterable[int] | None = None,
+    extremes: Callable[[Cells, Ints], Extremes] | None = None,
+) -> ValueSummary:
+    """Return the summary of at least one row. Order is followed in the given columns, or where the head shows any.
+
+    `extremes` may estimate them more cheaply, given the cells and which columns begin with whole numbers.
+    """
     head, last = _ends(cells)
-    if followed is not None:
-        orders = _orders(cells, followed)
-    else:
-        orders = _head_orders(head)
-        if len(head) < cells.shape[0]:
-            orders = _orders(cells, orders)
-    return ValueSummary(columns, cells.shape[0], head, last, extremes_of(cells), orders)
+    whole = whole_columns(head)
+    orders = _orders(cells, _orderly(head, whole) if followed is None else followed)
+    found = extremes_of(cells) if extremes is None else extremes(cells, whole)
+    return ValueSummary(columns, cells.shape[0], head, last, found, orders)
 
 
 def whole_columns(head: Floats) -> Ints:
@@ -111,19 +117,20 @@ def _ends(cells: Cells) -> tuple[Floats, Floats]:
     return head, head[-1] if len(head) == n_rows else np.array(cells[n_rows - 1 :, :][0], dtype=np.float64)
 
 
-def _head_orders(head: Floats) -> dict[int, Order]:
-    whole = whole_columns(head)
-    if not len(whole):
-        return {}
-    part = head[:, whole]
-    ups, downs = (part[1:] > part[:-1]).sum(axis=0), (part[1:] < part[:-1]).sum(axis=0)
-    # Classes take one run each, so a rare 1 among zeros has too many runs for its range.
-    telling = (ups * downs == 0) | (ups + downs <= np.minimum(np.ptp(part, axis=0), MOST_CLASSES - 1))
-    found = (telling & np.isfinite(part).all(axis=0)).nonzero()[0].tolist()
-    return {
-        int(whole[k]): Order(float(part[0, k]), float(part[-1, k]), int(ups[k]), int(downs[k]))
-        for k in found[:MOST_FOLLOWED] + found[MOST_FOLLOWED:][-MOST_FOLLOWED:]
-    }
+def _orderly(head: Floats, whole: Ints) -> list[int]:
+    """Return the outer whole-number columns whose first rows are sorted or in a few runs."""
+    if head.shape[1] > 2 * OUTER:
+        whole = whole[(whole < OUTER) | (whole >= head.shape[1] - OUTER)]
+    for rows in (head[:GLANCE], head):
+        if not len(whole):
+            return []
+        part = rows[:, whole]
+        ups, downs = (part[1:] > part[:-1]).sum(axis=0), (part[1:] < part[:-1]).sum(axis=0)
+        # Classes take one run each, so a rare 1 among zeros has too many runs for its range.
+        most_changes = np.minimum(np.ptp(part, axis=0), MOST_CLASSES - 1) if rows is head else GLANCE // 4
+        whole = whole[(ups * downs == 0) | (ups + downs <= most_changes)]
+    found: list[int] = whole.tolist()
+    return found
 
 
 def _orders(cells: Cells, columns: Iterable[int]) -> dict[int, Order]:

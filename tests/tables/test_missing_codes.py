@@ -1,0 +1,140 @@
+"""Codes for gaps: planted ones must become NaN and nothing else may change."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from inspecting import codes, offer, said, values  # noqa: F401
+from numpy.testing import assert_array_equal
+
+from truepca.tables import ReadOptions, open_like, open_table
+from truepca.tables.guesses.missing_codes import find_codes
+
+N = 120
+RANDOM = np.random.default_rng(0)
+NORMAL = RANDOM.normal(20, 4, N).round(1)
+OTHER = RANDOM.normal(size=N).round(3)
+RATINGS = RANDOM.integers(1, 6, N)
+COUNTS = RANDOM.poisson(3, N)
+
+
+def planted(column, *written):
+    column = np.array(column, float)
+    column[len(column) - len(written) :] = written
+    return column
+
+
+def frame_with(column):
+    return pd.DataFrame({"u": OTHER, "v": column, "w": OTHER[::-1]})
+
+
+@pytest.mark.parametrize(
+    ("column", "written"),
+    [
+        *((NORMAL, [code] * 2) for code in (-9, -99, -999, -999.9, -9999, -200, -32768, 999, 999.9, 9999, 99999, 1e30)),
+        (NORMAL, [-1] * 3),
+        (NORMAL * 4 - 70, [-99] * 3),
+        (NORMAL * 3000, [-999] * 3),
+        (NORMAL, [-200] * 110),
+        (RATINGS, [99, 99]),
+        (RATINGS, [97, 98, 99, 99]),
+        (RATINGS, [9] * 5),
+        (RATINGS, [7, 8] + [9] * 8),
+        (RATINGS, [-1] * 10),
+        (RATINGS, [-8, -9, -9, -9]),
+        (COUNTS, [-9] * 3),
+    ],
+)
+def test_codes_become_gaps(column, written):
+    table = open_table(frame_with(planted(column, *written)))
+    assert_array_equal(values(table), frame_with(planted(column, *[np.nan] * len(written))))
+    assert codes(table) == ["missing-codes"] and table.schema.missing_codes == {"v": tuple(sorted(set(written)))}
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        planted(NORMAL, *[0] * 30),
+        planted(RANDOM.integers(40, 96, N), 99, 99, 99),
+        planted(RANDOM.integers(60, 71, N), 99, 99),
+        np.minimum(RANDOM.lognormal(5.5, 1, N).round(), 999),
+        planted(RANDOM.pareto(0.8, N).round(1), 999, 999, 2500),
+        planted(NORMAL, 1000, 1000, 1000),
+        planted(NORMAL - 20, -100, -100),
+        planted(NORMAL, 9999),
+        planted(COUNTS, -1, -1, -1),
+        RANDOM.integers(-9, 30, N),
+        RANDOM.integers(1, 10, N),
+        *(RANDOM.choice(levels, N) for levels in ([-1, 1], [-1, 0, 1], [-2, -1, 1, 2], [4, 6, 8], [1, 3, 5, 7, 9])),
+        *(RANDOM.choice(levels, N) for levels in ([0, 1, 2, 3, 7], [0, 1, 3, 9], [0, 99], [-1, 0, 0.5, 1])),
+    ],
+)
+def test_real_values_stay(column):
+    table = open_table(frame_with(column))
+    assert_array_equal(values(table), frame_with(column))
+    assert "missing-codes" not in codes(table)
+
+
+def test_a_wide_table_of_counts_has_no_codes():
+    random = np.random.default_rng(1)
+    for width in (300, 3000):
+        counts = random.negative_binomial(0.5, 0.5 / (0.5 + random.lognormal(0, 1.5, width)), (60, width))
+        assert not open_table(pd.DataFrame(counts).add_prefix("gene")).schema.missing_codes
+
+
+def test_an_unclear_value_is_kept_and_named_with_advice_that_works():
+    frame = frame_with(planted(RANDOM.integers(18, 61, N), *[99] * 4))
+    assert 'use options=ReadOptions(na=["99"])' in said(open_table(frame))
+    assert np.isnan(values(open_table(frame, options=ReadOptions(na=["99"])))).sum() == 4
+
+
+def test_other_columns_confirm_a_single_code_but_not_a_real_score():
+    frame = pd.DataFrame({"p": planted(RATINGS, 99, 99), "q": planted(RATINGS[::-1], 99), "r": planted(NORMAL * 2, 99)})
+    assert open_table(frame).schema.missing_codes == {"p": (99,), "q": (99,)}
+
+
+def test_every_source_finds_codes_in_its_last_rows(offer):  # noqa: F811
+    frame = frame_with(planted(NORMAL, -999, 20, -999)).assign(t=planted(RATINGS, 9, 9, 9, 9, 9, 1))
+    table = offer.table(frame)
+    assert_array_equal(values(table), frame.replace({"v": -999, "t": 9}, np.nan))
+    assert "Read as missing: -999 in v (2 cells); 9 in t (5 cells)." in said(table)
+    assert_array_equal(table.column("v"), frame.v.replace(-999, np.nan))
+    assert_array_equal(values(offer.table(frame, columns=["v", "u"]))[-1], [np.nan, OTHER[-1]])
+    assert np.isnan(offer.table(frame, reserved=["v"]).column("v")).sum() == 2
+    assert_array_equal(values(offer.table(frame, options=ReadOptions(keep_codes=True))), frame)
+
+
+def test_a_code_in_the_first_rows_can_prove_to_be_real(offer):  # noqa: F811
+    frame = frame_with(np.r_[99, 99, 99, RATINGS[3:100], RANDOM.integers(50, 120, 20)])
+    assert_array_equal(values(offer.table(frame)), frame)
+
+
+def test_a_code_stored_in_float32_is_known_again_in_float64():
+    table = open_table(frame_with(planted(NORMAL, -999.9, -999.9)).astype("float32"))
+    new = open_like([1, -999.9, -999.9], table.variables, named=True, missing_codes=table.schema.missing_codes)
+    assert np.isnan(values(table)).sum() == 2
+    assert_array_equal(values(new), [[1, np.nan, -999.9]])
+
+
+def test_an_array_keeps_its_codes_and_they_can_be_found():
+    array = frame_with(planted(NORMAL, -999, -999)).to_numpy()
+    assert_array_equal(values(open_table(array)), array)
+    assert find_codes(array, list("uvw")).clear == {"v": {-999: 2}}
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame])
+def test_what_the_sample_of_a_long_frame_misses_is_found_from_its_deviations(library):
+    x = np.random.default_rng(2).normal(20, 4, (70_000, 3))
+
+    def reviewed(x, names):
+        table = open_table(library({"name": names} | dict(zip("abc", x.T, strict=True))), provisional=True)
+        return table, table.reviewed(x.std(axis=0, ddof=1))
+
+    names, coded, totaled = ["row"] * len(x), x.copy(), x.copy()
+    first, second = reviewed(x, names)
+    assert second is first
+    coded[[5000, 5001], 1] = -999
+    first, second = reviewed(coded, names)
+    assert (first.schema.missing_codes, second.schema.missing_codes) == ({}, {"b": (-999,)})
+    totaled[5000], names[5000] = x[:5000].sum(axis=0), "Total"
+    assert reviewed(totaled, names)[1].schema.total_rows == (5000,)

@@ -1,0 +1,122 @@
+"""Columns that are not measurements, and measurements that look as if they were not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from inspecting import codes, offer, said, values  # noqa: F401
+from numpy.testing import assert_array_equal
+
+from truepca.tables import open_table
+
+N = 90
+RANDOM = np.random.default_rng(0)
+MEASURED = pd.DataFrame(RANDOM.normal(size=(N, 3)).round(3), columns=["girth", "reach", "pace"])
+SEVEN_DIGITS = RANDOM.choice(9_000_000, N, replace=False) + 1_000_000
+
+
+def with_column(name, column, place=0):
+    frame = MEASURED.copy()
+    frame.insert(place, name, list(column))
+    return frame
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "place", "kind"),
+    [
+        ("ref", range(100_001, 100_001 + N), 2, "an identifier"),
+        ("V1", range(100_001, 100_001 + N), 0, "an identifier"),
+        ("ref", RANDOM.permutation(N) + 100_001, 1, "an identifier"),
+        ("ref", np.sort(RANDOM.choice(130, N, replace=False)), 0, "an identifier"),
+        ("ref", SEVEN_DIGITS, 3, "an identifier"),
+        ("ref", np.sort(SEVEN_DIGITS), 0, "an identifier"),
+        ("nummer", range(1, N + 1), 2, "a row number"),
+        ("year", RANDOM.integers(2007, 2010, N), 3, "a year"),
+        ("season", np.repeat(range(1990, 2020), 3), 1, "a year"),
+        ("taken", 20240100 + RANDOM.integers(1, 29, N), 1, "date"),
+        ("day", range(45362, 45362 + N), 0, "date"),
+        ("cultivar", np.repeat([1, 2, 3], 30), 0, "a class code"),
+        ("target", np.repeat(range(9), 10), 2, "a class code"),
+    ],
+)
+def test_clear_ones_are_left_out_unless_they_are_asked_for(name, column, place, kind):
+    frame = with_column(name, column, place)
+    table = open_table(frame)
+    assert table.variables == tuple(MEASURED) and f"{name} ({kind}" in said(table)
+    table = open_table(frame, columns=list(frame))
+    assert table.variables == tuple(frame) and not table.notices
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "place"),
+    [
+        ("built", RANDOM.integers(1950, 2020, N), 1),
+        ("year built", RANDOM.integers(1700, 2020, N), 1),
+        ("time", range(N), 0),
+        ("month", RANDOM.integers(1, 13, N), 1),
+        ("firm", np.repeat(range(1, 31), 3), 0),
+        ("mood", np.repeat([1, 2, 3, 4, 5], 18), 0),
+        ("nitrogen", np.repeat([0, 50, 100], 30), 0),
+        ("outcome", RANDOM.integers(0, 2, N), 3),
+    ],
+)
+def test_unclear_ones_are_kept_and_named(name, column, place):
+    frame = with_column(name, column, place)
+    table = open_table(frame)
+    assert table.variables == tuple(frame) and codes(table) == ["doubtful-columns"]
+    assert said(table).endswith(f'exclude=["{name}"].') and not open_table(frame, exclude=[name]).notices
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("population", SEVEN_DIGITS),
+        ("einwohner", RANDOM.lognormal(14, 1.2, N).round()),
+        ("einwohner", np.sort(RANDOM.lognormal(14, 1.2, N).round())),
+        ("lohn", RANDOM.normal(50_000, 9000, N).round()),
+        ("preis", SEVEN_DIGITS // 1000 * 1000),
+        ("dose", np.repeat([1, 2, 3], 30)),
+        ("rating", np.repeat([1, 2, 3, 4, 5], 18)),
+        ("visits", RANDOM.poisson(3, N)),
+        ("kcal", RANDOM.normal(2000, 200, N).round()),
+        ("years", RANDOM.integers(1, 30, N)),
+        ("wavelength", range(400, 400 + N)),
+        ("smoker", RANDOM.integers(0, 2, N)),
+    ],
+)
+def test_measurements_stay_without_a_word(name, column):
+    table = open_table(with_column(name, column))
+    assert table.variables[0] == name and not table.notices
+
+
+def test_large_numbers_that_follow_a_measurement_are_one():
+    frame = with_column("ventes", (5e6 + 1e6 * MEASURED.girth + RANDOM.normal(0, 5e5, N)).round(), 2)
+    assert open_table(frame).variables == tuple(frame)
+
+
+def test_a_sorted_rating_among_others_and_sorted_ranks_stay():
+    ratings = pd.DataFrame(RANDOM.integers(1, 4, (N, 4)), columns=["Q1", "Q2", "Q3", "Q4"]).sort_values("Q1")
+    ranks = MEASURED.rank(method="first").sort_values("girth")
+    for frame in (ratings, ranks):
+        assert open_table(frame).variables == tuple(frame)
+
+
+def test_every_source_judges_by_all_of_its_rows(offer):  # noqa: F811
+    frame = with_column("ref", np.arange(61_623.0, 61_623 + N)).assign(kind=np.repeat([1, 2, 3], 30))
+    frame.insert(1, "tries", [*range(1, N), 5])
+    table = offer.table(frame)
+    assert table.variables == ("tries", *MEASURED)
+    assert_array_equal(values(table), frame[list(table.variables)])
+    assert "ref (an identifier, labels the rows); kind (a class code)" in said(table)
+    whole = [str(number) for number in range(61_623, 61_623 + N)]
+    if offer.kind not in ("csv", "long csv", "several files", "cluster"):  # which keep a label as it is written
+        assert list(map(str, table.labels())) == whole
+    table = offer.table(frame.astype({"ref": int}))
+    assert list(map(str, table.labels())) == whole
+    assert [label for block in table.blocks(labels=True) for label in block.labels] == whole
+
+
+def test_a_file_without_a_header(saved, either_length):
+    frame = with_column("ref", np.sort(SEVEN_DIGITS)).assign(kind=np.repeat([1, 2, 3, 5, 6, 7], 15))
+    table = open_table(saved(frame.to_csv(header=False, index=False)))
+    assert_array_equal(values(table), MEASURED)
+    assert table.labels()[0] == str(SEVEN_DIGITS.min())

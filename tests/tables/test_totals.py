@@ -1,0 +1,87 @@
+"""Rows of totals, wherever they stand and whatever holds them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from inspecting import codes, offer, said, values  # noqa: F401
+from numpy.testing import assert_array_equal
+
+from truepca.tables import open_table
+
+
+def rows(n, seed=0):
+    frame = pd.DataFrame(np.random.default_rng(seed).uniform(1, 9, (n, 3)).round(2), columns=list("abc"))
+    frame.insert(0, "town", [f"t{seed}-{i}" for i in range(n)])
+    return frame
+
+
+def total(frame, label="Total", statistic="sum"):
+    return pd.DataFrame([{"town": label, **frame[list("abc")].agg(statistic).round(4)}])
+
+
+A, B, C = rows(12), rows(15, 1), rows(9, 2)
+ALL = pd.concat([A, B, C])
+LAYOUTS = {
+    "one below each piece": [A, total(A), B, total(B), C, total(C)],
+    "one above each piece": [total(A), A, total(B), B, total(C), C],
+    "only some pieces have one": [A, total(A), B, C, total(C)],
+    "means and deviations": [part for x in (A, B, C) for part in (x, total(x, "Mean", "mean"), total(x, "SD", "std"))],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_concatenated_tables(offer, layout):  # noqa: F811
+    parts = LAYOUTS[layout]
+    frame = pd.concat(parts, ignore_index=True)
+    first = len(A) + sum(len(part) == 1 for part in parts[: 3 if "means" in layout else 2])
+    cuts = [first, len(frame) - len(C) - (2 if "means" in layout else 1)]
+    table = offer.table(frame, cuts)
+    if layout == "only some pieces have one" and offer.kind in ("long csv", "dask"):
+        # The start of its run is looked for only within one chunk, so here the last total may be just named.
+        assert {"total-row"} <= set(codes(table)) and (table.n_rows == len(ALL) or "possible-total-row" in codes(table))
+        return
+    assert_array_equal(values(table), ALL[list("abc")])
+    assert list(table.labels()) == list(ALL.town) and "total-row" in codes(table)
+    assert table.schema.total_rows == tuple(np.flatnonzero(~frame.town.str.startswith("t")))
+    assert_array_equal(table.column("b"), ALL.b)
+
+
+def test_one_total_deep_in_a_long_table(offer, monkeypatch):  # noqa: F811
+    if offer.kind == "long csv":
+        monkeypatch.setattr("truepca.tables.files.text_source.PIECE", 20_000)
+    early, late = rows(2600), rows(1500, 1)
+    table = offer.table(pd.concat([early, total(early), late]), [3500])
+    assert_array_equal(values(table), pd.concat([early, late])[list("abc")])
+
+
+@pytest.mark.parametrize("label", ["Grand total", None])
+def test_a_last_total_with_or_without_a_label(offer, label):  # noqa: F811
+    frame = pd.concat([ALL, total(ALL, label)])
+    assert_array_equal(values(offer.table(frame, [len(frame)])), ALL[list("abc")])
+
+
+def test_a_total_among_shuffled_rows_and_in_an_index():
+    frame = pd.concat([ALL, total(ALL)]).sample(frac=1, random_state=1).set_index("town")
+    table = open_table(frame)
+    assert list(table.index()) == [town for town in frame.index if town != "Total"]
+    nested = pd.concat({"north": pd.concat([A, total(A)]).set_index("town"), "south": B.set_index("town")})
+    assert open_table(nested).schema.total_rows == (len(A),)
+
+
+def test_weights_may_come_with_or_without_the_totals(offer):  # noqa: F811
+    frame = pd.concat([A, total(A), B, total(B)])
+    weights = np.arange(1.0, len(frame) + 1)
+    kept = np.delete(weights, [len(A), len(frame) - 1])
+    for given in (weights, kept):
+        table = offer.table(frame, [len(A) + 1], frequencies=given)
+        assert_array_equal(np.concatenate([block.weights for block in table.blocks()]), kept)
+        assert table.schema.frequencies
+
+
+def test_a_company_and_a_category_are_no_totals(offer):  # noqa: F811
+    frame = ALL.assign(health=np.resize(["poor", "average", "average", "good"], len(ALL)))
+    frame.iloc[20, 0] = "Total"
+    frame.iloc[1, 1:4] = frame.iloc[0, 1:4]  # by which the first "average" is the mean of the rows above it
+    table = offer.table(frame)
+    assert_array_equal(values(table), frame[list("abc")])
+    assert "'Total', since it does not total" in said(table)
