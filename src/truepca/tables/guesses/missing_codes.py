@@ -187,18 +187,22 @@ def _digit_standing(code: float, outlying: Mapping[float, int], levels: Floats, 
     """Return the standing of a one-digit code beside values from 0 up, of which `levels` are the first rows'."""
     if len(levels) < 2:
         return None
-    is_scale = levels[0] in (0, 1) and bool((np.diff(levels) == 1).all())
     if code > 0:
-        if not is_scale:
+        if not _is_scale(levels):
             return None
         usual = code == ONE_DIGIT or levels[-1] <= LONGEST_SCALE
         return _Standing.APART if usual and share <= RARE else _Standing.PLAUSIBLE
     mirrored = -levels[-1] in outlying and -levels[0] in outlying  # a scale such as -2, -1, 1, 2
     runs_on = -1 in outlying and -2 in outlying and levels[0] == 0  # as temperatures run on below 0
-    if mirrored or runs_on or not (is_scale or len(levels) >= MANY_VALUES):
+    if mirrored or runs_on or not (_is_scale(levels[:LONGEST_SCALE]) or len(levels) >= MANY_VALUES):
         return None
     skips_a_value = levels[0] - code > 1 or bool((levels % 1).any())
     return _Standing.APART if skips_a_value and code in USUAL_NEGATIVES else _Standing.PLAUSIBLE
+
+
+def _is_scale(levels: Floats) -> bool:
+    """Return whether sorted values run from 0 or 1 in steps of one, as ratings and small counts do."""
+    return levels[0] in (0, 1) and bool((np.diff(levels) == 1).all())
 
 
 def without_codes(cells: Cells, variables: Sequence[str], codes: MissingCodes) -> Cells:

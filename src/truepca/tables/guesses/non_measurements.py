@@ -20,6 +20,7 @@ NEARLY_UNIQUE = 0.9  # the share of different values in a column of identifiers,
 LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherever they stand
 UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
 MOST_HEADINGS = 500  # columns at each end whose headings are read. Those between are genes, pixels or the like
+CLUMPED = 0.1  # the median gap between logarithms over the mean gap. Even a heavy tail gives twice this
 COMPARED = 30  # columns with which that correlation is worked out
 YEARS = (1000, 2100)  # under a heading that says so
 RECENT_YEARS = (1850, 2040)  # under any heading
@@ -221,18 +222,24 @@ def _long_numbers(column: _Column) -> Guess | None:
     head = column.head
     if len(head) < SOME_ROWS or len(np.unique(head)) < NEARLY_UNIQUE * len(head):
         return None
-    rounded = np.mean(head % 10 == 0) > 0.5
-    alike = np.count_nonzero(column.values.extremes.high[column.others] >= column.low)
+    rounded = np.mean(head % 10 == 0) > 1 / 2
+    alike = np.count_nonzero(column.values.extremes.high[column.others] >= np.median(head))
+    if rounded or alike >= MOST_ALIKE:
+        return None
     same_length = len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
     long = same_length and column.low >= LONG_NUMBER
-    leading = column.is_first and column.low >= SERIAL
-    if rounded or alike >= MOST_ALIKE or not (long or leading):
-        return None
-    if _is_related(column):
-        # Identifiers that were given out in order follow any trend, as the first column of a time series does.
-        return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or column.headless) else None
-    placed = long or column.headless or (same_length and column.is_monotonic)
-    return Guess(Kind.IDENTIFIER, clear=bool(placed and not alike))
+    leading = column.is_first and np.median(head) >= SERIAL
+    issued = leading and (_is_clumped(head) or (same_length and column.is_monotonic and column.low >= LONG_NUMBER / 10))
+    # Identifiers that were given out in order follow any trend, so being related does not clear a first column.
+    if (long or issued) and not _is_related(column):
+        return Guess(Kind.IDENTIFIER, clear=not alike)
+    return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or issued or column.headless) else None
+
+
+def _is_clumped(values: Floats) -> bool:
+    """Return whether numbers come in tight batches with wide gaps between, as identifiers are given out."""
+    gaps = np.diff(np.log1p(np.unique(values)))
+    return bool(len(gaps) >= MANY_ROWS and np.median(gaps) < CLUMPED * gaps.mean())
 
 
 def _is_related(column: _Column) -> bool:
