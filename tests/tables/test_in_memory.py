@@ -231,7 +231,7 @@ def test_a_result_frame_opens_as_it_was_made(library):
 def test_a_sparse_frame_of_booleans_and_numbers():
     frame = pd.DataFrame({"flag": pd.arrays.SparseArray([True, False, True]), "x": [0, 2.5, 1]})
     table = open_table(frame.astype({"x": pd.SparseDtype(float, 0)}))
-    assert table.sparse
+    assert table.sparse and open_table(frame[["flag"]].assign(id=[4, 9, 7])).sparse
     assert_array_equal(table.cells.toarray(), [[1, 0], [0, 2.5], [1, 1]])
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from truepca.advice import option
 from truepca.base import Floats, InputError
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.facts import Facts
+from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.gap_codes import choose_codes
 from truepca.tables.guesses.missing_codes import without_codes
 from truepca.tables.memory import MemoryTable, mapped, picked
@@ -47,7 +47,7 @@ class ArrayTable(MemoryTable):
                 name, self._names, False, epsilon, n_rows, width, codes_unsought=unsought, paths=request.paths
             )
         else:
-            self._choose(Facts(name, self._names, False, n_rows), request, unsought)
+            self._choose(ColumnFacts(name, self._names, False, n_rows), request, unsought)
         if may_be_inexact(array.dtype):
             self._check_integers()
         if type(array) is not np.ndarray and np.ma.isMaskedArray(array):
@@ -55,7 +55,7 @@ class ArrayTable(MemoryTable):
         if request.options.na or request.missing_codes:
             self._clear_codes(request)
 
-    def _choose(self, facts: Facts, request: ColumnChoice, codes_unsought: bool) -> None:
+    def _choose(self, facts: ColumnFacts, request: ColumnChoice, codes_unsought: bool) -> None:
         roles = assign(facts, request)
         confirm(facts, roles, request)
         epsilon = _epsilons(self._array.dtype, len(roles.variables))

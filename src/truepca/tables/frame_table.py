@@ -11,7 +11,7 @@ from truepca.base import Cells, Floats
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrays import epsilon_of, first_inexact, is_beyond_exact, may_be_inexact
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.facts import Facts
+from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.gap_codes import choose_codes, column_without_codes
 from truepca.tables.guesses.extremes import extremes_of
 from truepca.tables.guesses.labeled_rows import (
@@ -92,9 +92,9 @@ class FrameTable(MemoryTable):
         self.roles = self._guessed_roles() if guessing else self._stated_roles()
         self._check_integers(self.roles.variables)
 
-    def _facts(self) -> Facts:
+    def _facts(self) -> ColumnFacts:
         columns = self._columns
-        facts = Facts(self._source, self._names, self._named, columns.n_rows)
+        facts = ColumnFacts(self._source, self._names, self._named, columns.n_rows)
         facts.headings = () if list(self._names) == list(columns.names) else columns.names
         facts.declared = dict.fromkeys(columns.saved_index, Kind.ROW_NAMES)
         facts.head = None if self._has_index else columns.first_objects
@@ -107,7 +107,7 @@ class FrameTable(MemoryTable):
                 self._parse(j, facts)
         return facts
 
-    def _parse(self, j: int, facts: Facts) -> None:
+    def _parse(self, j: int, facts: ColumnFacts) -> None:
         parsed = parse_text(self._columns.objects(j), self._request.options, self.place)
         self._parsed[j] = parsed.numbers
         # An array's column is left out only if there is not one number in it.
@@ -123,11 +123,9 @@ class FrameTable(MemoryTable):
         facts = self.facts
         numeric = [j for j in range(len(self._names)) if j not in facts.kinds]
         self.cells = self._cells(numeric)
-        self._values = facts.values = self._summary(self.cells, numeric)
+        self._values = facts.values = self._summary(numeric)
         if facts.values is not None:
             facts.kinds |= dict.fromkeys(facts.values.empty_columns(), Kind.EMPTY)
-        elif numeric and facts.n_rows:  # a sparse frame, of which the first rows are enough to show an identifier
-            facts.values = summarize_values(self._first_rows(numeric[:1]), numeric[:1])
         roles = self._with_named_text(assign(facts, self._request))
         if roles.variables != numeric:
             self.cells = self._narrowed(numeric, [j for j in roles.variables if j not in facts.kinds])
@@ -147,8 +145,8 @@ class FrameTable(MemoryTable):
         numeric = [j for j in roles.variables if j not in facts.kinds]
         self.cells = self._cells(numeric)
         if self._named and (self._request.seeks_codes or self._request.drop_totals):
-            self._values = self._summary(self.cells, numeric)
-        others = sorted(set(range(len(self._names))).difference(roles.variables, facts.kinds))
+            self._values = self._summary(numeric)
+        others = self._columns.dense(sorted(set(range(len(self._names))).difference(roles.variables, facts.kinds)))
         if others and self._named and facts.head and facts.n_rows and roles.label is None:
             facts.values = summarize_values(self._first_rows(others), others)
             roles = assign(facts, self._request)
@@ -161,11 +159,16 @@ class FrameTable(MemoryTable):
                 self._parse(j, self.facts)
         return roles
 
-    def _summary(self, cells: Cells, columns: list[int]) -> ValueSummary | None:
-        self._summarized = cells
-        if not columns or not cells.shape[0] or is_sparse(cells):
+    def _summary(self, columns: list[int]) -> ValueSummary | None:
+        """Return the summary of the columns that `cells` now holds. Sparse ones are counts, and are not looked at."""
+        dense = self._columns.dense(columns)
+        if not dense or not self._columns.n_rows:
             return None
-        return summarize_values(cells, columns, extremes=self._sampled)
+        if len(dense) < len(columns):
+            self._summarized, self._sampled = self._cells(dense), None
+        else:
+            self._summarized = self.cells
+        return summarize_values(self._summarized, dense, extremes=self._sampled)
 
     def _first_rows(self, columns: list[int]) -> Cells:
         return side_by_side(self._strips(columns), min(self._columns.n_rows, HEAD_ROWS))
@@ -186,9 +189,9 @@ class FrameTable(MemoryTable):
         types = self._columns.types
         risky = {dtype for dtype in set(types) if isinstance(dtype, np.dtype) and may_be_inexact(dtype)}
         suspects = [j for j in variables if types[j] in risky] if risky else []
-        if suspects and self._values is not None:  # whose extremes are exact for whole numbers
+        if suspects and self._values is not None:  # The extremes of whole numbers are never from a sample.
             reach = dict(zip(self._values.columns, self._values.extremes.reach.tolist(), strict=True))
-            suspects = [j for j in suspects if not reach[j] < EXACT]
+            suspects = [j for j in suspects if not reach.get(j, np.inf) < EXACT]
         elif suspects and isinstance(self.cells, np.ndarray) and not is_beyond_exact(self.cells):
             suspects = []
         for j in suspects:

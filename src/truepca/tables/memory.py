@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from truepca.base import Cells, Ints
 from truepca.linalg.tiles import ALL
-from truepca.tables.names import label_texts as label_texts
 from truepca.tables.table import Block, Table
 
 SMALL = 2**15  # cells: copying this many once is cheaper than assembling them for every pass

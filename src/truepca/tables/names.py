@@ -26,7 +26,7 @@ def as_text(label: Any) -> str:
 
 def label_texts(labels: Iterable[Any]) -> list[str]:
     """Return row labels as text, with a blank for a missing one."""
-    return ["" if label is None else as_text(label) for label in labels]
+    return ["" if label is None else as_text(label) for label in tidy_labels(list(labels))]
 
 
 def tidy_labels(labels: list[Any]) -> list[Any]:

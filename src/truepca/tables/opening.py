@@ -1,13 +1,13 @@
 """The two ways to open any data: as a table to fit, and as new rows for a model."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from truepca.tables.choices import DEFAULTS, ColumnChoice, Progress, ReadOptions, choose
-from truepca.tables.containers import open_array
-from truepca.tables.local import open_local
+from truepca.tables.containers import open_array, open_container
 from truepca.tables.schema import MissingCodes
 from truepca.tables.table import Table
 
@@ -77,4 +77,15 @@ def _open(data: Any, request: ColumnChoice) -> Table:
         from truepca.tables.distributed import open_distributed
 
         return open_distributed(data, request)
-    return open_local(data, request)
+    if _names_files(data):
+        from truepca.tables.files.formats import open_file
+
+        return open_file(data, request)
+    return open_container(data, request)
+
+
+def _names_files(data: Any) -> bool:
+    """Return whether the data is a path, a list of paths or an open stream."""
+    if isinstance(data, list | tuple):
+        return bool(data) and all(isinstance(one, os.PathLike) for one in data)
+    return isinstance(data, str | os.PathLike) or (hasattr(data.__class__, "read") and not hasattr(data, "schema"))

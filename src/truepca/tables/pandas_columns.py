@@ -33,6 +33,7 @@ class PandasColumns(Columns):
         self._dtypes = frame.dtypes.tolist()
         known = {dtype: _column_type(dtype) for dtype in set(self._dtypes)}
         self.types = [known[dtype] for dtype in self._dtypes]
+        self._sparse_dtypes = {dtype for dtype in known if getattr(dtype, "fill_value", None) == 0}
         self.n_rows, self.index = len(frame), frame.index
         self.labeled = not is_default_index(frame.index)
 
@@ -75,8 +76,11 @@ class PandasColumns(Columns):
         row = self._frame.iloc[:1]
         return bool(np.may_share_memory(_as_array(row, run), _as_array(row, run)))
 
+    def dense(self, columns: list[int]) -> list[int]:
+        return [j for j in columns if self._dtypes[j] not in self._sparse_dtypes] if self._sparse_dtypes else columns
+
     def sparse(self, columns: Sequence[int]) -> Any:
-        if not all(getattr(self._dtypes[j], "fill_value", None) == 0 for j in columns):
+        if not self._sparse_dtypes or self.dense(list(columns)):
             return None
         from scipy.sparse import csc_array
 

@@ -8,7 +8,7 @@ import numpy as np
 from truepca.advice import option
 from truepca.base import Floats, InputError, Notice, listing
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.facts import Facts
+from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.guesses.non_measurements import guess_columns
 from truepca.tables.names import find, shortened
 from truepca.tables.numerals import MISSING
@@ -37,7 +37,7 @@ class Roles(NamedTuple):
         return self.variables if self.weight is None else [*self.variables, self.weight]
 
 
-def assign(facts: Facts, request: ColumnChoice) -> Roles:
+def assign(facts: ColumnFacts, request: ColumnChoice) -> Roles:
     """Return the roles that the facts suggest. `confirm` says whether they can stand."""
     names, source = facts.names, facts.source
     excluded = set(find(request.exclude, names, source))
@@ -68,7 +68,7 @@ def assign(facts: Facts, request: ColumnChoice) -> Roles:
     return Roles(variables, label, weight, unasked, notices)
 
 
-def _weight(facts: Facts, request: ColumnChoice, mentioned: set[int]) -> int | None:
+def _weight(facts: ColumnFacts, request: ColumnChoice, mentioned: set[int]) -> int | None:
     """Return the column of the weights: the caller's, or else the source's own unless the caller has other plans."""
     if isinstance(request.weights, str):
         found = find([request.weights], facts.names, facts.source)
@@ -78,7 +78,7 @@ def _weight(facts: Facts, request: ColumnChoice, mentioned: set[int]) -> int | N
     return None if overruled else facts.weight
 
 
-def _guesses(facts: Facts, free: list[int], excluded: set[int]) -> tuple[dict[int, Kind], dict[int, Kind]]:
+def _guesses(facts: ColumnFacts, free: list[int], excluded: set[int]) -> tuple[dict[int, Kind], dict[int, Kind]]:
     """Return the numeric columns that are clearly not measurements, and those that may not be."""
     guesses = {} if facts.values is None else guess_columns(facts.values, facts.names, free, facts.named)
     if not guesses:
@@ -89,7 +89,7 @@ def _guesses(facts: Facts, free: list[int], excluded: set[int]) -> tuple[dict[in
     return clear, {j: guess.kind for j, guess in guesses.items() if j not in clear and j not in excluded}
 
 
-def _label(facts: Facts, left_out: Mapping[int, Kind]) -> int | None:
+def _label(facts: ColumnFacts, left_out: Mapping[int, Kind]) -> int | None:
     """Return the first text or date column that tells the rows apart, or failing that a numbering."""
     if facts.head is None:
         return None
@@ -109,7 +109,7 @@ def _label(facts: Facts, left_out: Mapping[int, Kind]) -> int | None:
     return nearly_unique if numbering is None else numbering
 
 
-def _left_out_notice(facts: Facts, left_out: Mapping[int, Kind], label: int | None) -> tuple[Notice, ...]:
+def _left_out_notice(facts: ColumnFacts, left_out: Mapping[int, Kind], label: int | None) -> tuple[Notice, ...]:
     groups: dict[str, list[str]] = {}
     for j, kind in left_out.items():
         name = facts.names[j]
@@ -144,7 +144,7 @@ def _grouped(groups: Mapping[str, Sequence[str]]) -> str:
     return "; ".join(f"{listing(map(shortened, names), MOST_LISTED)} ({why})" for why, names in groups.items())
 
 
-def confirm(facts: Facts, roles: Roles, request: ColumnChoice) -> None:
+def confirm(facts: ColumnFacts, roles: Roles, request: ColumnChoice) -> None:
     """Refuse unless there are variables, and they and the weights are real numbers."""
     for j in roles.used if facts.kinds or facts.faults else ():
         if fault := _fault(facts, j, request):
@@ -158,7 +158,7 @@ def confirm(facts: Facts, roles: Roles, request: ColumnChoice) -> None:
         raise InputError(f"There is no numeric column to analyze in {facts.source}. {advice}")
 
 
-def _fault(facts: Facts, j: int, request: ColumnChoice) -> str | None:
+def _fault(facts: ColumnFacts, j: int, request: ColumnChoice) -> str | None:
     """Return why a column cannot be used, as the end of a sentence that starts with its name."""
     kind = facts.kinds.get(j)
     if kind is Kind.COMPLEX:
@@ -170,7 +170,7 @@ def _fault(facts: Facts, j: int, request: ColumnChoice) -> str | None:
     return "holds dates" if kind is Kind.DATE else "holds values that are not numbers"
 
 
-def schema_for(facts: Facts, roles: Roles, request: ColumnChoice, epsilon: Floats, **fields: Any) -> Schema:
+def schema_for(facts: ColumnFacts, roles: Roles, request: ColumnChoice, epsilon: Floats, **fields: Any) -> Schema:
     """Return the schema of a table whose columns have these roles. `fields` add to it, or replace what it would say."""
     names, variables = facts.names, roles.variables
     derived: dict[str, Any] = {

@@ -8,14 +8,14 @@ from typing import Any
 from truepca.advice import option
 from truepca.base import InputError, Notice, count, listing
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.facts import Facts
+from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.names import find, quoted, respelled
 from truepca.tables.schema import Kind
 
 _NO_VARIABLE = (Kind.ROW_NAMES, Kind.STRAY)
 
 
-def select(facts: Facts, request: ColumnChoice) -> tuple[list[int], tuple[Notice, ...]]:
+def select(facts: ColumnFacts, request: ColumnChoice) -> tuple[list[int], tuple[Notice, ...]]:
     """Return the positions of the request's columns, and a notice if any was found under another spelling."""
     wanted: Sequence[Any] = request.columns or ()
     notices: tuple[Notice, ...] = ()
@@ -36,7 +36,9 @@ def _by_name(found: Sequence[int], wanted: Sequence[Any]) -> list[int]:
     return [j for j, key in zip(found, wanted, strict=False) if isinstance(key, str)]
 
 
-def refuse_shared_names(facts: Facts, needed: Sequence[int], chosen: Sequence[int], request: ColumnChoice) -> None:
+def refuse_shared_names(
+    facts: ColumnFacts, needed: Sequence[int], chosen: Sequence[int], request: ColumnChoice
+) -> None:
     """Refuse a column that is needed by name, if a later column of numbers has that name and is not accounted for."""
     if request.part or not facts.headings:
         return
@@ -52,7 +54,7 @@ def refuse_shared_names(facts: Facts, needed: Sequence[int], chosen: Sequence[in
             )
 
 
-def _by_position(facts: Facts, request: ColumnChoice) -> list[int]:
+def _by_position(facts: ColumnFacts, request: ColumnChoice) -> list[int]:
     """Return the columns of new rows where they or the model have no names.
 
     Rows as wide as the fitted source are taken to be laid out as it was. Any others hold just the variables.
@@ -77,7 +79,7 @@ def _by_position(facts: Facts, request: ColumnChoice) -> list[int]:
     )
 
 
-def _filled(columns: Sequence[int], facts: Facts) -> list[int]:
+def _filled(columns: Sequence[int], facts: ColumnFacts) -> list[int]:
     return [j for j in columns if facts.kinds.get(j) is not Kind.EMPTY]
 
 

@@ -69,8 +69,12 @@ class Columns(ABC):
         """Return an integer column as it is stored, where `numbers` would round it to make room for gaps."""
         return self._strip(self._zero_filled, j)
 
+    def dense(self, columns: list[int]) -> list[int]:
+        """Return those of the columns that are not stored sparsely."""
+        return columns
+
     def sparse(self, columns: Sequence[int]) -> Any:
-        """Return these columns as a SciPy array if they are stored sparsely, and otherwise None."""
+        """Return these columns as a SciPy array if all are stored sparsely, and otherwise None."""
         return None
 
     def _strip(self, read: Callable[[int, slice], NDArray[Any]], j: int) -> Cells:

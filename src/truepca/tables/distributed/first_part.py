@@ -8,7 +8,7 @@ import numpy as np
 
 from truepca.base import Floats
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.facts import Facts
+from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.files.stream import FileTable
 from truepca.tables.frame_table import FrameTable
 from truepca.tables.gap_codes import choose_codes
@@ -27,7 +27,7 @@ class FirstPart:
     """A first part is what was learned from opening it, without its rows."""
 
     schema: Schema
-    facts: Facts | None = None  # None for an array, about which nothing is guessed
+    facts: ColumnFacts | None = None  # None for an array, about which nothing is guessed
     candidates: Sequence[int] = ()  # the columns that are variables, or may be once all rows have been seen
     weight: str | None = None  # the column by which a file says that it is weighted
 

@@ -13,7 +13,7 @@ from dask.delayed import Delayed, delayed
 from numpy.typing import NDArray
 
 from truepca.advice import FrontEnd, front_end, spelled_for
-from truepca.base import Floats, InputError, Notice
+from truepca.base import DataChangedError, Floats, InputError, Notice
 from truepca.linalg.gaps import CellError
 from truepca.tables import weights as weighting
 from truepca.tables.choices import ColumnChoice
@@ -149,7 +149,7 @@ class RemoteTable(Table):
         """Take the schema that a whole pass leads to."""
         lengths = tuple(count.n_rows for count in report.counts)
         if self._lengths not in (None, lengths):
-            raise InputError(f"The rows of {self.name} changed between two passes. Persist or save them first.")
+            raise DataChangedError(f"The rows of {self.name} changed between two passes. Persist or save them first.")
         weighting.check_all(sum(lengths), report.any_weight, sum(lengths))
         if self._lengths is not None or report.epsilon is None:
             return

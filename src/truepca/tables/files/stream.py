@@ -14,7 +14,7 @@ from truepca.linalg.threads import one_blas_thread
 from truepca.linalg.tiles import ALL
 from truepca.tables import weights as weighting
 from truepca.tables.choices import ColumnChoice
-from truepca.tables.facts import Facts
+from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.files.column_survey import ColumnSurvey
 from truepca.tables.files.reader import FileReader
 from truepca.tables.files.source import Source
@@ -93,10 +93,10 @@ class FileTable(Table):
         """Return what a pass takes for granted as it reads. If it learns otherwise, it must be made again."""
         return self._reader.convention.mark, len(self._reader.skipped)
 
-    def _facts(self, survey: ColumnSurvey) -> Facts:
+    def _facts(self, survey: ColumnSurvey) -> ColumnFacts:
         """Return the facts of a survey. Those of the columns that it passed over come from the first chunk."""
         reader, everything, headings = self._reader, self._all_columns, self._reader.sources[0].names
-        facts = Facts(reader.name, reader.names, self._named, survey.n_rows, head=everything.head)
+        facts = ColumnFacts(reader.name, reader.names, self._named, survey.n_rows, head=everything.head)
         facts.headings = headings if reader.renamed else ()
         facts.values = (everything if self._by_name else survey).values
         facts.descriptions, facts.weight = reader.declared.descriptions, reader.declared.weight
@@ -211,7 +211,7 @@ class FileTable(Table):
         # Reading keeps the cores busy, and BLAS threads that wait for one would slow each small product a hundredfold.
         with one_blas_thread() if len(self.variables) < READ_BOUND else nullcontext():
             for start, chunk, _ in chunks:
-                texts = None if label is None else label_texts(tidy_labels(chunk.cells(position[label], ALL)))
+                texts = None if label is None else label_texts(chunk.cells(position[label], ALL))
                 if self.roles.variables:
                     yield self._block(start, chunk.numbers, position, texts)
 

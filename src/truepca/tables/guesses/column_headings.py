@@ -5,8 +5,8 @@ from enum import Enum, auto
 from functools import lru_cache
 
 
-class Heading(Enum):
-    """A heading is sorted by what it seems to name."""
+class Hint(Enum):
+    """A hint is what a heading seems to name."""
 
     ROW_NAMES = auto()  # as R, pandas and Arrow head a saved index
     IDENTIFIER = auto()
@@ -40,25 +40,25 @@ _QUANTITY = (
 )
 # The first pattern that matches the heading's words decides.
 _PATTERNS = {
-    Heading.ROW_NAMES: r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+",
-    Heading.IDENTIFIER: (
-        r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*"
+    Hint.ROW_NAMES: r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+",
+    Hint.IDENTIFIER: (
+        r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*|.* id[0-9]+"
         rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
         "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|plz|subject|subj|participant|respondent|individual"
     ),
-    Heading.DATE: r"date( ?time)?|datum|fecha|(.* )?time ?stamp",  # but a flowering date is a measurement
-    Heading.YEAR: _YEAR,
-    Heading.YEAR_OF: rf".*\b({_YEAR})\b.*|\w+year",
-    Heading.CALENDAR: "month|day|quarter",
-    Heading.THING: _THING,
-    Heading.NUMBER_SIGN: r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr",
-    Heading.NUMBERING: r"num|number|index|key|code|line|level 0|\w{5,}id",
-    Heading.CODE: r".* code",
-    Heading.CLASS: r"(.* )?(class|label|target|group|category|cluster|type|species)",
-    Heading.QUANTITY: rf".*\b({_QUANTITY})s?\b.*",
-    Heading.TIME: r".*\b(time|month|week|day|hour|minute|second)s?\b.*",
-    Heading.LETTER: r"[a-z]",
-    Heading.GENERIC: r"(x|y|v|f|c|var|col|column|feature)? ?[0-9]+",
+    Hint.DATE: r"date( ?time)?|datum|fecha|(.* )?time ?stamp",  # but a flowering date is a measurement
+    Hint.YEAR: _YEAR,
+    Hint.YEAR_OF: rf".*\b({_YEAR})\b.*|\w+year",
+    Hint.CALENDAR: "month|day|quarter",
+    Hint.THING: _THING,
+    Hint.NUMBER_SIGN: r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr",
+    Hint.NUMBERING: r"num|number|index|key|code|line|level 0|\w{5,}id",
+    Hint.CODE: r".* code",
+    Hint.CLASS: r"(.* )?(class|label|target|group|category|cluster|type|species)",
+    Hint.QUANTITY: rf".*\b({_QUANTITY})s?\b.*",
+    Hint.TIME: r".*\b(time|month|week|day|hour|minute|second)s?\b.*",
+    Hint.LETTER: r"[a-z]",
+    Hint.GENERIC: r"(x|y|v|f|c|var|col|column|feature)? ?[0-9]+",
 }
 # Only a heading with one of these can count against a column whose values are in no order. Most have none.
 _CLUE = re.compile(
@@ -69,19 +69,19 @@ _LONGEST = 80  # characters of a heading that are looked at
 
 
 def has_clue(name: str) -> bool:
-    """Return whether a heading may name something other than a measurement. This is faster than sorting it."""
+    """Return whether a heading may name something other than a measurement. This is faster than `hint_of`."""
     return bool(_CLUE.search(name.lower()))
 
 
 @lru_cache(maxsize=1024)
-def heading_of(name: str) -> Heading:
+def hint_of(name: str) -> Hint:
     """Return what a heading seems to name."""
     words = _words(name)
     if name and not words:
-        return Heading.UNKNOWN
-    found = next((heading for heading, pattern in _PATTERNS.items() if re.fullmatch(pattern, words)), Heading.UNKNOWN)
+        return Hint.UNKNOWN
+    found = next((hint for hint, pattern in _PATTERNS.items() if re.fullmatch(pattern, words)), Hint.UNKNOWN)
     has_unit = name.endswith((")", "]"))
-    return Heading.QUANTITY if has_unit and found is Heading.UNKNOWN else found
+    return Hint.QUANTITY if has_unit and found is Hint.UNKNOWN else found
 
 
 def _words(name: str) -> str:

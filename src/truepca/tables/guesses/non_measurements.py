@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.base import Floats
-from truepca.tables.guesses.column_headings import Heading, has_clue, heading_of
+from truepca.tables.guesses.column_headings import Hint, has_clue, hint_of
 from truepca.tables.guesses.value_summary import MOST_CLASSES, OUTER, Order, ValueSummary, whole_columns
 from truepca.tables.schema import Kind
 
@@ -21,6 +21,7 @@ LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherev
 UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
 MOST_HEADINGS = 500  # columns at each end whose headings are read. Those between are genes, pixels or the like
 CLUMPED = 0.1  # the median gap between logarithms over the mean gap. Even a heavy tail gives twice this
+UNEVEN = 0.7  # the deviation of the steps over their mean, which is 1 for numbers that were drawn at random
 COMPARED = 30  # columns with which that correlation is worked out
 YEARS = (1000, 2100)  # under a heading that says so
 RECENT_YEARS = (1850, 2040)  # under any heading
@@ -30,7 +31,7 @@ LONGEST_MONTH = 31
 MOST_ALIKE = 2  # when more columns hold numbers as large, they measure one thing, such as a count in each year
 FEWEST_RATINGS = 4  # a sorted column with this many levels could be a rating scale
 
-_TIMES = (Heading.TIME, Heading.CALENDAR, Heading.YEAR_OF)  # under these, numbers in order may be the point of a study
+_TIMES = (Hint.TIME, Hint.CALENDAR, Hint.YEAR_OF)  # under these, numbers in order may be the point of a study
 
 
 class Guess(NamedTuple):
@@ -48,7 +49,7 @@ class _Column:
     i: int  # its position in the summary
     others: list[int]  # those of the other columns that could be variables
     names: Sequence[str]  # of all the source's columns
-    heading: Heading
+    hint: Hint
     headless: bool  # the source gave it no name
     low: float
     high: float
@@ -117,7 +118,7 @@ def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int
         others.remove(i)
         headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
         low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
-        column = _Column(values, i, others, names, _heading(names[j], names), headless, low, high, values.orders.get(i))
+        column = _Column(values, i, others, names, _hint(names[j], names), headless, low, high, values.orders.get(i))
         if guess := _by_heading(column) or _by_values(column, len(whole)):
             guesses[j] = guess
             if guess.clear:
@@ -137,46 +138,46 @@ def _suspects(values: ValueSummary, names: Sequence[str], free: list[int], whole
 
 
 def _is_row_names(name: str) -> bool:
-    return has_clue(name) and heading_of(name) is Heading.ROW_NAMES
+    return has_clue(name) and hint_of(name) is Hint.ROW_NAMES
 
 
-def _heading(name: str, names: Sequence[str]) -> Heading:
+def _hint(name: str, names: Sequence[str]) -> Hint:
     """Return what a heading names. R puts X above row numbers that it saved and read again."""
-    return Heading.UNKNOWN if name == "X" and "Y" not in names else heading_of(name)
+    return Hint.UNKNOWN if name == "X" and "Y" not in names else hint_of(name)
 
 
 def _by_heading(column: _Column) -> Guess | None:
     """Return the guess for a heading that names no measurement. The less it says, the more the values must agree."""
-    match column.heading:
-        case Heading.ROW_NAMES:
+    match column.hint:
+        case Hint.ROW_NAMES:
             return Guess(Kind.ROW_NAMES)
-        case Heading.IDENTIFIER:
+        case Hint.IDENTIFIER:
             return Guess(Kind.IDENTIFIER)
-        case Heading.DATE:
+        case Hint.DATE:
             return Guess(Kind.DATE)
-        case Heading.THING if column.is_monotonic:
+        case Hint.THING if column.is_monotonic:
             return Guess(Kind.IDENTIFIER)
-        case Heading.NUMBER_SIGN | Heading.NUMBERING if column.is_consecutive:
+        case Hint.NUMBER_SIGN | Hint.NUMBERING if column.is_consecutive:
             return Guess(Kind.ROW_NUMBER)
-        case Heading.NUMBER_SIGN if column.is_monotonic and column.n_rows >= MANY_ROWS:
+        case Hint.NUMBER_SIGN if column.is_monotonic and column.n_rows >= MANY_ROWS:
             return Guess(Kind.ROW_NUMBER)
-        case Heading.YEAR:
+        case Hint.YEAR:
             return Guess(Kind.YEAR, clear=YEARS[0] <= column.high <= YEARS[1] or column.is_sorted)
-        case Heading.YEAR_OF if YEARS[0] <= column.low <= column.high <= YEARS[1]:
+        case Hint.YEAR_OF if YEARS[0] <= column.low <= column.high <= YEARS[1]:
             return Guess(Kind.YEAR, clear=column.is_sorted)
-        case Heading.CALENDAR if 1 <= column.low < column.high <= LONGEST_MONTH and column.n_rows >= SOME_ROWS:
-            return Guess(Kind.DATE, clear=Heading.YEAR in map(heading_of, column.names))
-        case Heading.CALENDAR | Heading.TIME if (
+        case Hint.CALENDAR if 1 <= column.low < column.high <= LONGEST_MONTH and column.n_rows >= SOME_ROWS:
+            return Guess(Kind.DATE, clear=Hint.YEAR in map(hint_of, column.names))
+        case Hint.CALENDAR | Hint.TIME if (
             SERIAL_DAYS[0] <= column.low <= column.high <= SERIAL_DAYS[1] and column.is_sorted
         ):
-            return Guess(Kind.DATE, clear=column.heading is Heading.CALENDAR)
-        case Heading.CODE:
+            return Guess(Kind.DATE, clear=column.hint is Hint.CALENDAR)
+        case Hint.CODE:
             return Guess(Kind.IDENTIFIER) if column.is_unique else Guess(Kind.CLASS_CODE, clear=False)
     return None
 
 
 def _by_values(column: _Column, n_whole: int) -> Guess | None:
-    if column.heading is Heading.QUANTITY or column.n_rows < FEW_ROWS or not column.low < column.high:
+    if column.hint is Hint.QUANTITY or column.n_rows < FEW_ROWS or not column.low < column.high:
         return None
     return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column, n_whole)
 
@@ -191,7 +192,7 @@ def _calendar(column: _Column) -> Guess | None:
     if recent and column.count_within(*RECENT_YEARS) < MOST_ALIKE:
         steps = np.diff(np.unique(column.head))
         regular = column.is_sorted and len(set(steps.tolist())) <= 1  # every year, or every fifth
-        return Guess(Kind.YEAR, clear=regular and column.heading is not Heading.LETTER)
+        return Guess(Kind.YEAR, clear=regular and column.hint is not Hint.LETTER)
     return None
 
 
@@ -203,7 +204,7 @@ def _numbering(column: _Column) -> Guess | None:
         return None
     if column.low >= SERIAL:
         return Guess(Kind.IDENTIFIER)
-    if column.heading is Heading.LETTER or n_rows < SOME_ROWS or column.has_twin:
+    if column.hint is Hint.LETTER or n_rows < SOME_ROWS or column.has_twin:
         return None
     counting = column.is_consecutive and column.low <= 1
     kind = Kind.ROW_NUMBER if counting else Kind.IDENTIFIER
@@ -212,12 +213,12 @@ def _numbering(column: _Column) -> Guess | None:
     if n_rows < MANY_ROWS and not column.is_consecutive:
         return None
     convincing = n_rows >= MANY_ROWS and (column.is_consecutive or column.is_first)
-    return Guess(kind, clear=convincing and column.heading not in _TIMES)
+    return Guess(kind, clear=convincing and column.hint not in _TIMES)
 
 
 def _long_numbers(column: _Column) -> Guess | None:
     """Return the guess for long numbers that differ in every row. Populations and incomes do too."""
-    if column.high < SERIAL or column.low < 0 or column.heading is Heading.TIME:
+    if column.high < SERIAL or column.low < 0 or column.hint is Hint.TIME:
         return None
     head = column.head
     if len(head) < SOME_ROWS or len(np.unique(head)) < NEARLY_UNIQUE * len(head):
@@ -230,8 +231,10 @@ def _long_numbers(column: _Column) -> Guess | None:
     long = same_length and column.low >= LONG_NUMBER
     leading = column.is_first and np.median(head) >= SERIAL
     issued = leading and (_is_clumped(head) or (same_length and column.is_monotonic and column.low >= LONG_NUMBER / 10))
-    # Identifiers that were given out in order follow any trend, so being related does not clear a first column.
-    if (long or issued) and not _is_related(column):
+    # Identifiers that were given out in order follow any trend or sorting, but a measured trend moves more evenly.
+    steps = np.diff(head)
+    uneven = leading and long and column.is_monotonic and steps.std() > UNEVEN * abs(steps.mean())
+    if uneven or ((long or issued) and not _is_related(column)):
         return Guess(Kind.IDENTIFIER, clear=not alike)
     return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or issued or column.headless) else None
 
@@ -254,10 +257,10 @@ def _is_related(column: _Column) -> bool:
 
 def _class_code(column: _Column, n_whole: int) -> Guess | None:
     """Return the guess for a few values that sort the rows into groups."""
-    if column.heading is Heading.LETTER:
+    if column.hint is Hint.LETTER:
         return None
     order, span = column.order, column.high - column.low + 1
-    says_so = column.heading is Heading.CLASS
+    says_so = column.hint is Hint.CLASS
     if order is None or order.runs > span:
         # Out of order, small whole numbers stand out only at the end of a table of fractions.
         lone = column.is_last and n_whole == 1 and len(column.others) > 2 and column.n_rows >= MANY_ROWS
@@ -270,5 +273,5 @@ def _class_code(column: _Column, n_whole: int) -> Guess | None:
     long_runs = order.runs <= MOST_CLASSES and column.n_rows >= FEW_ROWS * order.runs
     no_rating = column.headless or order.runs < FEWEST_RATINGS
     placed = (column.is_first or column.is_last) and no_rating and not column.has_twin
-    clear = numbered and long_runs and (says_so or placed) and column.heading not in _TIMES
+    clear = numbered and long_runs and (says_so or placed) and column.hint not in _TIMES
     return Guess(Kind.CLASS_CODE, clear)

@@ -19,6 +19,8 @@ NEARLY_ALL = 0.75  # the share of columns that must agree where chance has many 
 FEWEST_STATISTICS = 3  # labeled last rows that are a block of statistics, and not a name followed by a total
 FEWEST_SUMMED = 3  # rows in a run whose start is not marked; two rows add up to a third too easily
 EXTREME_SHARE = 0.25  # of the columns in which a sum exceeds every row, even where values have both signs
+LARGE_SUM = 100  # with three digits, it agrees by chance in under one column in a hundred
+FEWEST_LARGE_SUMS = 3  # that make a subtotal of a row in which most columns disagree
 CATEGORY_MISSES = 2  # times that a label fails for each time that it is borne out, beyond which it is a category
 MOST_WAITING = 20  # unexplained rows called totals that are compared with the whole table at its end
 
@@ -99,6 +101,11 @@ class TotalFinder:
         """Return whether a row totals the rows since the last total, all rows above it, or a run of them."""
         if _mostly_agrees(row, self._sums - self._at_last_total) or _mostly_agrees(row, self._sums):
             return True
+        if row.statistic in (Statistic.SUM, Statistic.GROUP_SUM):
+            # Where most columns are rates, a few sums are enough if they have too many digits to agree by chance.
+            match = _compare(row.values, self._sums - self._at_last_total, 2, UNLABELED_SLACK)
+            if np.count_nonzero(match.sums & (np.abs(match.values) >= LARGE_SUM)) >= FEWEST_LARGE_SUMS:
+                return True
         if row.run is None:
             return False
         match = _compare(row.values, row.run, FEWEST_SUMMED, LABELED_SLACK)

@@ -9,8 +9,8 @@ from truepca.tables.schema import Kind
 
 
 @dataclass
-class Facts:
-    """Facts describe a source's columns by their positions."""
+class ColumnFacts:
+    """Column facts describe a source's columns by their positions."""
 
     source: str  # its name, for messages
     names: tuple[str, ...]  # made unique
