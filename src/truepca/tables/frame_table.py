@@ -31,7 +31,7 @@ from truepca.tables.names import find, tidy_labels, unique
 from truepca.tables.numerals import EXACT
 from truepca.tables.roles import Roles, assign, confirm, schema_for
 from truepca.tables.schema import Kind, source_row
-from truepca.tables.table import Table, is_sparse
+from truepca.tables.table import Table
 from truepca.tables.tally import too_large
 from truepca.tables.text_columns import kind_from_sample, parse_text
 from truepca.tables.typed_columns import Columns
@@ -133,7 +133,7 @@ class FrameTable(MemoryTable):
 
     def _narrowed(self, columns: list[int], kept: list[int]) -> Cells:
         """Return some of the columns that `cells` now holds. A small array is quicker to copy than to read again."""
-        if isinstance(self.cells, np.ndarray) and self.cells.size <= SMALL:
+        if isinstance(self.cells, np.ndarray) and self.cells.size <= SMALL and self._columns.dense(kept) == kept:
             position = {j: i for i, j in enumerate(columns)}
             return self.cells[:, [position[j] for j in kept]]
         return self._cells(kept)
