@@ -114,7 +114,7 @@ def test_a_needed_name_that_occurs_twice_is_refused(saved):
     fit = truepca.pca(frame.iloc[:, :3])
     arrow = pa.table(list(X.T), names=list(frame))
     for data in (frame, arrow, saved(frame.to_csv(index=False))):
-        with pytest.raises(truepca.InputError, match="More than one column .* is called 'a'"):
+        with pytest.raises(truepca.InputError, match=r"More than one column .* is called 'a'"):
             fit.transform(data)
         with pytest.raises(truepca.InputError, match=r'exclude=\["a.1"\]'):
             truepca.pca(data, columns=["a", "b"])

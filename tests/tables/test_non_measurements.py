@@ -115,6 +115,11 @@ def test_every_source_judges_by_all_of_its_rows(offer):  # noqa: F811
     assert [label for block in table.blocks(labels=True) for label in block.labels] == whole
 
 
+def test_codes_and_infinities_in_a_suspect_column_raise_no_warning():
+    for odd in (-999, np.inf):
+        assert open_table(with_column("ref", [odd, odd, *SEVEN_DIGITS[2:]])).n_rows == N
+
+
 def test_a_file_without_a_header(saved, either_length):
     frame = with_column("ref", np.sort(SEVEN_DIGITS)).assign(kind=np.repeat([1, 2, 3, 5, 6, 7], 15))
     table = open_table(saved(frame.to_csv(header=False, index=False)))

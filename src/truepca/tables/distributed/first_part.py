@@ -12,13 +12,15 @@ from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.files.stream import FileTable
 from truepca.tables.frame_table import FrameTable
 from truepca.tables.gap_codes import choose_codes
+from truepca.tables.guesses.column_headings import Hint, hint_of
 from truepca.tables.guesses.labeled_rows import LABEL_COLUMNS
 from truepca.tables.guesses.value_summary import ValueSummary
+from truepca.tables.numerals import EXACT
 from truepca.tables.roles import assign, confirm, schema_for
 from truepca.tables.schema import Kind, Schema
 from truepca.tables.table import Table
 
-_FROM_ORDER = (Kind.ROW_NUMBER, Kind.YEAR, Kind.CLASS_CODE)  # guesses that later rows may well overturn
+_BY_NAME = (Hint.ROW_NAMES, Hint.IDENTIFIER, Hint.DATE)  # the headings whose guesses later rows will not overturn
 _OF_THE_SOURCE = ("read-as", "repeated-names")  # the notices that hold for the whole if they hold for a part
 
 
@@ -39,7 +41,7 @@ class FirstPart:
         roles, facts = table.roles, table.facts
         heads = {} if roles.label is None or facts.head is None else {roles.label: facts.head(roles.label)}
         guesses = {j: kind for j, kind in roles.unasked.items() if j not in facts.kinds}
-        open_questions = [j for j, kind in guesses.items() if kind in _FROM_ORDER and j not in facts.declared]
+        open_questions = [j for j in guesses if _may_be_overturned(facts, j)]
         settled = {j: kind for j, kind in guesses.items() if j not in open_questions}
         kept = replace(facts, declared=facts.declared | settled, head=_Heads(heads) if heads else None)
         candidates = roles.variables if request.columns is not None else sorted(roles.variables + open_questions)
@@ -82,6 +84,13 @@ class FirstPart:
             library=first.library,
             **({"label_name": first.label_name} if roles.label is None else {}),
         )
+
+
+def _may_be_overturned(facts: ColumnFacts, j: int) -> bool:
+    """Return whether a numeric column was left out for its values, and could be read as a variable."""
+    if facts.values is None or j in facts.declared or j == facts.weight or hint_of(facts.names[j]) in _BY_NAME:
+        return False
+    return bool(facts.values.extremes.reach[facts.values.columns.index(j)] < EXACT)
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,7 @@ def _candidates(values: ValueSummary, i: int, name: str) -> Iterator[_Candidate]
     if math.isnan(low):
         return
     head = values.head[:, i]
-    levels = np.unique(head[(head >= low) & (head <= high)])
+    levels = np.unique(head[(head >= low) & (head <= high) & np.isfinite(head)])
     step = float(np.diff(levels).min()) if len(levels) > 1 else 1.0
     for code, cells in counts.items():
         share = cells / values.n_rows

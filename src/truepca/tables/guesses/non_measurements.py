@@ -69,8 +69,9 @@ class _Column:
 
     @property
     def head(self) -> Floats:
+        """The first values, without gaps or likely codes."""
         head: Floats = self.values.head[:, self.i]
-        return head[~np.isnan(head)]
+        return head[(head >= self.low) & (head <= self.high)]
 
     @property
     def is_sorted(self) -> bool:
@@ -130,7 +131,7 @@ def _suspects(values: ValueSummary, names: Sequence[str], free: list[int], whole
     """Return the whole-number columns that any rule could apply to. Most tables have few."""
     suspects = {*values.orders, *free[:1], *free[-1:]}
     for i in whole.intersection(free[:OUTER] + free[-OUTER:]):
-        low, high = values.extremes.low[i], values.extremes.high[i]
+        low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
         if low >= YEARS[0] or high - low + 1 == values.n_rows:
             suspects.add(i)
     headed = whole.intersection(free[:MOST_HEADINGS] + free[-MOST_HEADINGS:])
@@ -177,7 +178,7 @@ def _by_heading(column: _Column) -> Guess | None:
 
 
 def _by_values(column: _Column, n_whole: int) -> Guess | None:
-    if column.hint is Hint.QUANTITY or column.n_rows < FEW_ROWS or not column.low < column.high:
+    if column.hint is Hint.QUANTITY or column.n_rows < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
         return None
     return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column, n_whole)
 

@@ -117,6 +117,7 @@ def _ends(cells: Cells) -> tuple[Floats, Floats]:
     return head, head[-1] if len(head) == n_rows else np.array(cells[n_rows - 1 :, :][0], dtype=np.float64)
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def _orderly(head: Floats, whole: Ints) -> list[int]:
     """Return the outer whole-number columns whose first rows are sorted or in a few runs."""
     if head.shape[1] > 2 * OUTER:
