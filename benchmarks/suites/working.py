@@ -5,7 +5,7 @@ import sympy
 
 import truepca
 from benchmarks.measure import race, show
-from truepca.working.limits import MOST_ROWS, MOST_VARIABLES
+from truepca.working import MOST_ROWS, MOST_VARIABLES
 
 
 def typed(entry, rows, *, triangle=False):

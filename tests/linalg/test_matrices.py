@@ -14,6 +14,7 @@ from truepca.linalg.matrices import DefectKind, find_defect
         ([[1, 0.5], [0.51, 1]], [[0.5, 0.05], [0.005, 0.5]], DefectKind.ASYMMETRIC),
         ([[1, 0.8, 0.2], [0.8, 1, 0.8], [0.2, 0.8, 1]], 0.05, DefectKind.INDEFINITE),
         ([[4, 5], [5, 4]], 0.5, DefectKind.INDEFINITE),
+        ([[10, 11], [11, 12]], 0.5, DefectKind.INDEFINITE),
         ([[-1, 0], [0, 1]], 0, DefectKind.NEGATIVE_VARIANCE),
         ([[1, np.inf], [np.inf, 1]], 0, DefectKind.NOT_FINITE),
         ([[0, 1], [1, 2]], 0, DefectKind.INDEFINITE),

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from references import data_path, expected
 
 import truepca
-from truepca.analysis.t2_q_limits import limits
+from truepca.analysis.t2_q_limits import limits_for_new_rows
 
 KEPT = Path(__file__).parent / "version-1"
 PAGE = Path(__file__).parents[2] / "docs" / "models.md"
@@ -63,7 +63,7 @@ def test_limits_are_kept_and_rows_are_not(tmp_path):
     fit = truepca.pca(x, n_components=2)
     path = fit.save(tmp_path / "model.json")
     assert path.stat().st_size < 3000
-    assert truepca.load(path).model.limits == limits(fit.model)
+    assert truepca.load(path).model.limits == limits_for_new_rows(fit.model)
     with pytest.raises(truepca.InputError, match="no rows"):
         _ = truepca.load(path).scores
 

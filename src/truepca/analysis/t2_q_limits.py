@@ -127,6 +127,3 @@ def _typical_unknown_share(model: Model, unknown: float) -> float:
     residuals = z - z @ model.loadings @ model.loadings.T
     products = (residuals @ residuals.T)[np.triu_indices(len(z), 1)]
     return float(np.mean(products**2) / unknown + unknown / effective_rows(model))
-
-
-limits = limits_for_new_rows  # old name

@@ -12,7 +12,8 @@ from truepca.linalg.moments import EPSILON
 TWO_DECIMALS = 0.005
 # A matrix of correlations this small was set by hand as an exercise, so its 0.8 is 0.80 too.
 MOST_HAND_SET_VARIABLES = 3
-WHOLE_NUMBER_TOLERANCE = 0.5
+# Nobody rounds a covariance to one or two digits, so whole numbers below this are an exercise's exact values.
+WHOLE_NUMBER_TOLERANCE, SMALL_WHOLE_NUMBERS = 0.5, 100
 # Two roundings of one number cannot be a whole last digit apart, so the triangles must agree a little better than that.
 WITHIN_LAST_DIGIT = 0.99
 ARITHMETIC_ULPS = 16  # by which sound arithmetic may leave the two triangles apart
@@ -62,9 +63,10 @@ def entry_slack(matrix: Floats, tolerance: Floats | float = 0.0, epsilon: float 
     `tolerance` is half a unit of each entry's last digit, and `epsilon` the spacing of the type it was computed in.
     """
     size = _entry_sizes(matrix)
-    small_correlations = len(matrix) <= MOST_HAND_SET_VARIABLES and has_unit_diagonal(matrix)
-    set_by_hand = np.equal(tolerance, WHOLE_NUMBER_TOLERANCE) | small_correlations
-    rounding = np.where(set_by_hand, np.minimum(tolerance, TWO_DECIMALS * size), tolerance)
+    exact = np.equal(tolerance, WHOLE_NUMBER_TOLERANCE) & (size < SMALL_WHOLE_NUMBERS)
+    rounding = np.where(exact, 0.0, tolerance)
+    if len(matrix) <= MOST_HAND_SET_VARIABLES and has_unit_diagonal(matrix):
+        rounding = np.minimum(rounding, TWO_DECIMALS)
     return rounding + ARITHMETIC_ULPS * max(epsilon, EPSILON) * size
 
 
