@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import truepca
+from truepca.advice import FrontEnd, spelled_for
+from truepca.auditing.sources.complete_rows import CompleteRows
+from truepca.base import DataChangedError
 
 THREE = {"a": [2, 3, 4, 5, 6, 7], "b": [4, 5, 7, 8, 11, 12], "c": [1, 2, 2, 4, 3, 5]}
 LINE = {"data": "11 1; 12 3; 13 5", "scale": False}
@@ -69,6 +72,10 @@ WRONG = [
     ("unexplained", {"loadings": "0.600 0.800; 0.800 0.600"}),
     ("invalid-matrix", {"matrix": "1 2; 2 1"}),
     ("invalid-matrix", {"matrix": "4 1; 2 3"}),
+    ("invalid-matrix", {"matrix": "1 0.5; 0.51 1"}),
+    ("invalid-matrix", {"matrix": "1 0.5; 0.51 1", "eigenvalues": "1.5, 0.5"}),
+    ("invalid-matrix", {"matrix": "1 .8 .2; .8 1 .8; .2 .8 1"}),
+    ("invalid-matrix", {"matrix": "-0.2 0.1; 0.1 1.3"}),
     ("invalid-matrix", {"matrix": "1 0.5; 0.5 0.8", "scale": True}),
 ]
 
@@ -127,6 +134,40 @@ def test_a_last_digit_is_a_notice_and_more_is_a_finding():
     (finding,) = truepca.audit(matrix=S, eigenvalues="10.409, 2.595").findings
     assert finding.code == "single-entry"
     assert "should be 10.405" in finding.message
+
+
+def test_a_blank_is_corrected_to_the_digits_of_its_neighbors():
+    (finding,) = truepca.audit(matrix=S, scale=False, loadings=[[np.nan, -0.424], [0.424, 0.906]]).findings
+    assert "it is blank and should be 0.906" in finding.message
+
+
+def test_a_check_gives_the_residual_and_the_tolerance_of_its_worst_entry():
+    exact = (13 + 61**0.5) / 2, (13 - 61**0.5) / 2  # 10.40512 and 2.59488
+    for written, status, worst, tolerance in [
+        ((10.405, 2.59), "passed", 1, 0.005),
+        ((10.407, 2.595), "passed", 0, 0.0025),
+        ((10.409, 2.595), "failed", 0, 0.0005),
+    ]:
+        check = truepca.audit(matrix=S, eigenvalues="{}, {}".format(*written)).checks[2]
+        assert (check.name, check.status) == ("eigenvectors", status)
+        assert check.residual == pytest.approx(abs(written[worst] - exact[worst]))
+        assert check.tolerance == pytest.approx(tolerance, rel=1e-4)
+
+
+def test_advice_is_spelled_for_the_caller():
+    pieces = {"matrix": "1 0.5; 0.5 1", "loadings": "0.906, 0.424"}
+    assert "Give sd= to confirm" in truepca.audit(**pieces).findings[0].message
+    with spelled_for(FrontEnd.COMMAND_LINE):
+        assert "Give --sd to confirm" in truepca.audit(**pieces).findings[0].message
+
+
+def test_a_real_error_in_a_replay_is_not_taken_for_a_replay_that_does_not_apply(monkeypatch):
+    def changed(_):
+        raise DataChangedError("The file has changed.")
+
+    monkeypatch.setattr(CompleteRows, "chunks", changed)
+    with pytest.raises(DataChangedError):
+        truepca.audit(THREE, eigenvalues="2.1, 0.6, 0.3")
 
 
 def test_the_working_stops_at_the_first_step_that_differs():

@@ -96,6 +96,13 @@ def own_fits():
         "null and constant": lambda: truepca.pca(np.column_stack([x, x[:, 0] + x[:, 1], np.full(200, 0.1)])),
         "weighted": lambda: truepca.pca(x, weights=rng.random(200)),
         "imputed": lambda: truepca.pca(gaps, missing="impute"),
+        "frequencies": lambda: truepca.pca(x, frequencies=np.arange(200) % 5),
+        "logarithms": lambda: truepca.pca(np.exp(x / 10), prepare=["log"]),
+        "Pareto": lambda: truepca.pca(x, scale="pareto"),
+        "Pareto, truncated": lambda: truepca.pca(planted(100, 900), scale="pareto", n_components=3),
+        "all at once": lambda: truepca.pca(
+            np.exp(gaps / 10), prepare=["log"], scale="pareto", missing="impute", frequencies=1 + np.arange(200) % 3
+        ),
         "sparse": lambda: truepca.pca(sparse.random_array((300, 80), density=0.1, rng=0).tocsr(), n_components=4),
         "matrix": lambda: truepca.from_matrix("9 3; 3 4"),
         "rounded matrix": lambda: truepca.from_matrix(np.corrcoef(planted(6, 9).T).round(2)),
@@ -115,9 +122,10 @@ def test_a_loaded_fit_does_not_pass_for_checked_against_data(tmp_path):
     assert (checks["centering"], checks["scores"], checks["proportions"]) == ("unchecked", "unchecked", "passed")
 
 
-def test_the_own_check_measures_the_data_and_does_not_trust_the_fit():
-    x = planted(200, 12)
-    whole, model = truepca.pca(x).model, truepca.pca(x, n_components=2).model
+@pytest.mark.parametrize("options", [{}, {"scale": "pareto", "prepare": ["log"], "frequencies": np.arange(200) % 3}])
+def test_the_own_check_measures_the_data_and_does_not_trust_the_fit(options):
+    x = planted(200, 12) + 200
+    whole, model = truepca.pca(x, **options).model, truepca.pca(x, n_components=2, **options).model
     turn = np.array([[np.cos(1e-5), -np.sin(1e-5)], [np.sin(1e-5), np.cos(1e-5)]])
     for spoiled in (
         replace(model, eigenvalues=model.eigenvalues * (1 + 1e-6)),

@@ -8,8 +8,8 @@ import truepca
 from truepca.auditing.catalog import MISTAKES
 
 
-def named(found):
-    return [{finding.code, *finding.alternatives} for finding in found.findings]
+def codes(found):
+    return sorted(finding.code for finding in found.findings)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -17,7 +17,16 @@ def test_any_mix_of_conventions_and_rounding_is_accepted(seed, tmp_path):
     pieces, habits = draw_case(seed, [], tmp_path)
     found = truepca.audit(**pieces)
     assert (found.verdict, found.findings) == ("correct", ()), habits
-    assert all(check.residual <= check.tolerance for check in found.checks if check.status == "passed")
+    assert set(found.checked) >= set(habits.pieces)
+    # The data shows centering and scaling in any piece that follows from them. Each other check needs its own piece.
+    needs = {
+        "eigenvectors": {"eigenvalues", "sdev", "loadings"},
+        "scores": {"scores"},
+        "proportions": {"proportion", "cumulative"},
+    }
+    for check in found.checks:
+        can_be_made = check.name not in needs or needs[check.name] & set(habits.pieces)
+        assert check.status == ("passed" if can_be_made else "unchecked"), check
 
 
 @pytest.mark.parametrize("kind", ["plain", "tied", "null", "wide"])
@@ -35,13 +44,17 @@ def test_a_right_result_is_not_accused_for_lack_of_its_data(seed, tmp_path):
     assert truepca.audit(**pieces).findings == (), habits
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("code", CODES)
 def test_each_mistake_is_named(code, seed, tmp_path):
     pieces, habits = draw_case(seed, [code], tmp_path)
     found = truepca.audit(**pieces)
     assert found.verdict == "wrong"
-    assert [code in codes for codes in named(found)] == [True], habits
+    if code == "loadings-rows-permuted" and pieces["data"].shape[1] == 2 and codes(found) == ["scaled-by-variance"]:
+        # Dividing two columns by their variances swaps the diagonal of S, up to a factor, so nothing tells these apart.
+        assert code in found.findings[0].alternatives
+    else:
+        assert codes(found) == [code], habits
     assert found.findings[0].pieces
     assert "failed" in [check.status for check in found.checks]
 
@@ -50,9 +63,7 @@ def test_each_mistake_is_named(code, seed, tmp_path):
 def test_two_mistakes_are_two_findings(seed, tmp_path):
     planted = draw_pair(seed)
     pieces, habits = draw_case(seed, planted, tmp_path)
-    found = named(truepca.audit(**pieces))
-    assert [sum(code in codes for codes in found) for code in planted] == [1, 1], habits
-    assert len(found) == 2
+    assert codes(truepca.audit(**pieces)) == sorted(planted), habits
 
 
 @pytest.mark.parametrize("code", ["not-centered", "wrong-matrix", "unsorted", "sign-mismatch", "proportion-from-sd"])
@@ -71,4 +82,4 @@ def test_the_corrected_values_pass(code, tmp_path):
 
 
 def test_every_code_is_planted():
-    assert set(MISTAKES) - set(CODES) == {"precision-lost"}  # which needs a real solver, and has its own test
+    assert set(MISTAKES) - set(CODES) == {"precision-lost"}  # It needs a real solver, and has its own test.

@@ -71,12 +71,11 @@ def test_a_right_result_is_told_how_it_differs(program, conventions):
 
 def test_labels_choose_the_columns_unless_the_user_did():
     pieces = exports(REFERENCE / "wine" / "outputs" / "prcomp_scaled")
-    found = truepca.audit(data_path("wine"), **pieces)
+    data = table("wine").assign(price=np.random.default_rng(0).lognormal(size=178))
+    found = truepca.audit(data, **pieces)
     assert found.verdict == "correct"
-    assert "leaves out target" in next(c.message for c in found.conventions if c.code == "some-columns")
-    assert (
-        truepca.audit(data_path("wine"), columns=[*expected("wine")["columns"], "target"], **pieces).verdict == "wrong"
-    )
+    assert "leaves out price" in next(c.message for c in found.conventions if c.code == "some-columns")
+    assert truepca.audit(data, columns=list(data), **pieces).verdict == "wrong"
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])

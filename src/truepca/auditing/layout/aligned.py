@@ -177,9 +177,11 @@ class Misfit:
 
     def decimals(self, index: Index) -> int:
         """Return the decimals that the entry shows, or for an exact or long one enough to see the difference."""
-        size = max(abs(self.expected.value[index]), abs(self.piece.values[index]))
-        shown = -np.log10(max(2 * self.piece.tolerance[index], TINY))
-        needed = max(READABLE_DIGITS - 1 - np.log10(size or 1), 0)
-        if self.error[index] > self.allowed[index]:
-            needed = max(READABLE_DIGITS - 1 - np.log10(size or 1), 1 - np.log10(self.error[index]))
+        piece = self.piece
+        size = max(abs(self.expected.value[index]), abs(piece.values[index]))
+        # A blank shows no digits, so it takes those of the entries around it.
+        tolerance = piece.tolerance[index] if piece.given[index] else piece.tolerance[piece.given].min()
+        shown = -np.log10(max(2 * tolerance, TINY))
+        to_see_the_error = 1 - np.log10(self.error[index]) if self.error[index] > self.allowed[index] else 0
+        needed = max(READABLE_DIGITS - 1 - np.log10(size or 1), to_see_the_error)
         return int(max(0, np.ceil(needed) if shown > needed + SPARE_DECIMALS else np.round(shown)))
