@@ -15,6 +15,7 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 from planted import by_svd, exact_eigenvalues, planted
 from references import data_path
+from scipy import sparse
 
 import truepca
 from truepca.cli import invoke
@@ -233,3 +234,16 @@ def test_workers_spell_advice_for_the_command_line(cluster, tmp_path, capsys):
     (tmp_path / "2.csv").write_text("a,b\n1,2\n3,ND\n4,4\n")
     assert invoke(["run", str(tmp_path / "*.csv"), "--scheduler", cluster.scheduler_address]) == 2
     assert "--na ND" in " ".join(capsys.readouterr().err.split())
+
+
+def test_sparse_chunks():
+    x = np.where(X > X.mean(axis=0), X - X.mean(axis=0), 0)
+    agrees(truepca.pca(da.from_array(x, (100, 5)).map_blocks(sparse.csr_array)), x)
+
+
+def test_a_clean_frame_takes_one_pass_after_a_look_at_its_first_partition():
+    reads = []
+    frame = pd.DataFrame(X, columns=NAMES).assign(town=[f"t{i}" for i in range(600)], ref=range(600))
+    lazy = dd.from_pandas(frame, 6)
+    fit = truepca.pca(lazy.map_partitions(lambda part: reads.append(1) or part, meta=lazy._meta))
+    assert (fit.variables, len(reads)) == (tuple(NAMES), 1 + 6)
