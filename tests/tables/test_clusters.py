@@ -237,7 +237,7 @@ def test_workers_spell_advice_for_the_command_line(cluster, tmp_path, capsys):
 
 
 def test_sparse_chunks():
-    x = np.where(X > X.mean(axis=0), X - X.mean(axis=0), 0)
+    x = np.where(X.mean(axis=0) < X, X - X.mean(axis=0), 0)
     agrees(truepca.pca(da.from_array(x, (100, 5)).map_blocks(sparse.csr_array)), x)
 
 

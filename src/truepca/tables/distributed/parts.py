@@ -191,7 +191,9 @@ class PartReader:
         own = table.labels() if table.schema.label_name == self.label_name else None
         if own is not None:
             return own
-        return tidy_labels(table.column(self.label_name).tolist()) if self.label_name else list(table.index())
+        if not self.label_name and table.index() is not None:
+            return list(table.index())
+        return tidy_labels(table.column(self.label_name or "").tolist())
 
 
 def open_file_with_rows(file: File, request: ColumnChoice) -> Table | None:

@@ -14,8 +14,9 @@ from truepca.tables.memory import SideBySide
 from truepca.tables.numerals import EXACT
 
 ONE_DIGIT = 9  # a code up to this size may stand right beside a rating scale, and has rules of its own
+LONG_CODE = 999  # no scale ends here or beyond, as percentages and ages end at 99
 NEAR = 0.5  # a value within this share of a column's range from its end belongs to its tail
-WIDEST_SURVEY = 2000  # columns. A wider table holds counts, of which many end in 7, 8 or 9
+WIDEST_SURVEY = 2000  # columns. A wider table holds counts, of which many end in 9 or 99 by chance
 FIRST_ROWS = 2000  # they show which code-like values are ordinary, so that the other rows need no close look
 _BEYOND_FLOAT32 = 3.40282356e38
 
@@ -79,7 +80,9 @@ def extremes_of(cells: Cells, before: Extremes | None = None) -> Extremes:
     if _any_code_like(low, high):
         ends = enumerate(zip(low.tolist(), high.tolist(), strict=True))
         suspects = [j for j, (least, greatest) in ends if least in CODE_LIKE or greatest in CODE_LIKE]
-        if before is None:
+        if len(low) > WIDEST_SURVEY:
+            suspects = [j for j in suspects if low[j] < 0 or high[j] >= LONG_CODE]
+        if before is None and suspects:
             suspects = _without_plain_tails(cells, suspects, low, high)
         for j in suspects:
             low[j], high[j], outlying[j] = _peeled(cells, j)
@@ -93,8 +96,6 @@ def _without_plain_tails(cells: Cells, columns: list[int], low: Floats, high: Fl
     gap, digit = greatest - second, greatest <= ONE_DIGIT
     reaches_six = (part == 6).any(axis=0)  # the largest digit that is no code
     runs_up = np.where(digit, (gap <= 1) & reaches_six, gap < NEAR * (second - least))
-    if cells.shape[1] > WIDEST_SURVEY:
-        runs_up |= digit
     inner = zip(columns, runs_up.tolist(), least.tolist(), np.where(digit, 0, second).tolist(), strict=True)
     return [j for j, plain, *others in inner if not plain or not CODE_LIKE.keys().isdisjoint(others)]
 

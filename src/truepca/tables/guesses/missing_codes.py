@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from truepca.advice import option
 from truepca.base import Cells, Floats, Mask, Notice, count, listing
-from truepca.tables.guesses.extremes import ONE_DIGIT, distance, stored_forms
+from truepca.tables.guesses.extremes import LONG_CODE, ONE_DIGIT, distance, stored_forms
 from truepca.tables.guesses.value_summary import ValueSummary, summarize_values
 from truepca.tables.memory import SMALL, Computed
 from truepca.tables.names import shortened
@@ -20,7 +20,6 @@ from truepca.tables.table import is_sparse
 
 FAR = 2  # times a column's range. A real 99 among scores of 40 to 70 is nearer, as is a top-coded income
 NOTICEABLE = 0.25  # of its own size, by which a value must stand out to be mentioned: 99 beside 90 does not
-LONG_CODE = 999  # no scale ends here or beyond, as percentages and ages end at 99
 CONVINCING = math.log(50)  # the log of the odds against real values that make them a code
 MANY_VALUES = 10  # with fewer different values, a column is a rating scale or the levels of a design
 LONGEST_SCALE = 5  # beside a longer one, 7 and 8 are more often the tail of a count
