@@ -16,6 +16,7 @@ from scipy import sparse
 from truepca.base import InputError
 from truepca.tables import ReadOptions, open_like, open_table
 from truepca.tables.frames import make_frame
+from truepca.tables.schema import Kind
 
 NAN = np.nan
 GAPPY = [[1, 0.5], [NAN, 2], [0, NAN]]
@@ -87,6 +88,7 @@ def test_roles_in_a_frame(frame):
         "To choose the variables yourself, use columns=. "
         'Analyzed, but may not be a measurement: year (perhaps a year). If it is not, use exclude=["year"].'
     )
+    assert table.schema.source_columns == tuple(data) and table.schema.left_out["sex"] is Kind.TEXT
     assert_array_equal(table.weights, [1, 2, 1, 0])
     assert_array_equal(table.column("PatientID"), [7, 3, 9, 4])
     assert open_table(frame(data), columns=["dose", "PatientID"]).variables == ("dose", "PatientID")

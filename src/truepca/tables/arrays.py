@@ -44,7 +44,15 @@ class ArrayTable(MemoryTable):
         if width and _takes_all(request, self._names):
             epsilon = _epsilons(array.dtype, width)
             self.schema = Schema(
-                name, self._names, False, epsilon, n_rows, width, codes_unsought=unsought, paths=request.paths
+                name,
+                self._names,
+                False,
+                epsilon,
+                n_rows,
+                width,
+                source_columns=self._names,
+                codes_unsought=unsought,
+                paths=request.paths,
             )
         else:
             self._choose(ColumnFacts(name, self._names, False, n_rows), request, unsought)

@@ -28,7 +28,8 @@ class Schema:
     n_columns: int  # of the source, variables or not
     notices: tuple[Notice, ...] = ()  # how the source was read, and what was left out
     others: tuple[str, ...] = ()  # the columns that are not variables
-    unasked: tuple[str, ...] = ()  # those of them that were left out by a guess, and not by the caller
+    left_out: "Mapping[str, Kind]" = field(default_factory=dict)  # those that the caller did not leave out, and why
+    source_columns: tuple[str, ...] = ()  # the variables and the others, in the source's order
     label_name: str | None = None  # the heading of the row labels ("" if blank); None without labels
     descriptions: Mapping[str, str] = field(default_factory=dict)  # of the variables that the file describes
     missing_codes: MissingCodes = field(default_factory=dict)  # which were read as gaps, as they must be in new rows
@@ -37,6 +38,11 @@ class Schema:
     frequencies: bool = False  # True when each weight is the number of times that its row counts
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
     paths: "tuple[Path, ...]" = ()  # the files that were read
+
+    @property
+    def unasked(self) -> tuple[str, ...]:
+        """The columns that were left out by a guess, and not by the caller."""
+        return tuple(self.left_out)
 
     def without_totals(self, values: NDArray[Any]) -> NDArray[Any]:
         """Return a value for each row of the table, given one for each of its rows or for each row of the source."""
