@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from references import REFERENCE, data_path
 
-from truepca.auditing.rules import RULES
-from truepca.present.audit import codes_page
+from truepca.auditing.catalog import MISTAKES
+from truepca.present.audit_codes import codes_page
 
 PRCOMP = REFERENCE / "usarrests" / "outputs" / "prcomp_unscaled"
 NOT_CENTERED = ["audit", "11 1; 12 3; 13 5", "--covariance", "--matrix", "217 56; 56 17.5"]
@@ -60,12 +60,12 @@ def test_refusals(cli, words, message):
 
 
 def test_every_code_is_explained(cli):
-    assert set(re.findall(r"^  ([a-z-]+)  ", cli("explain").out, re.MULTILINE)) == set(RULES)
-    for code, rule in RULES.items():
-        assert " ".join(rule.fix.split()) in " ".join(cli("explain", code).out.split())
+    assert set(re.findall(r"^  ([a-z-]+)  ", cli("explain").out, re.MULTILINE)) == set(MISTAKES)
+    for code, mistake in MISTAKES.items():
+        assert " ".join(mistake.fix.split()) in " ".join(cli("explain", code).out.split())
 
 
-def test_the_page_of_codes_is_that_of_the_rules():
+def test_the_page_of_codes_is_that_of_the_catalog():
     page = Path(__file__).parents[2] / "docs" / "codes.md"
     assert page.read_text(encoding="utf-8") == codes_page(), "Run: truepca explain --markdown > docs/codes.md"
 

@@ -12,7 +12,7 @@ from references import data_path, expected
 
 import truepca
 from truepca.present import score_batches
-from truepca.present.plots import KINDS
+from truepca.present.plots.kinds import PlotKind
 
 ARRESTS = data_path("usarrests")
 READERS = {
@@ -83,7 +83,7 @@ def test_plots_and_the_report(cli):
 
 
 def test_help_names_every_kind_of_plot(cli):
-    assert all(kind in cli("run", "--help").out for kind in KINDS)
+    assert all(kind in cli("run", "--help").out for kind in PlotKind)
 
 
 @pytest.mark.parametrize("option", ["--scores", "--save", "--report"])

@@ -2,12 +2,12 @@
 
 import click
 
-from truepca.auditing.rules import RULES
+from truepca.auditing.catalog import MISTAKES
 from truepca.base import InputError
 from truepca.cli.console import show
 from truepca.cli.grouped_command import GroupedCommand, suggestion
 from truepca.cli.option_groups import OptionGroup, Switch
-from truepca.present.audit import code_list, codes_page, explanation
+from truepca.present.audit_codes import code_list, codes_page, explanation
 from truepca.present.terminal import render
 
 
@@ -29,12 +29,14 @@ def explain(code: str | None, markdown: bool) -> None:
     elif code is None:
         show(render(code_list()))
     else:
-        show(render(explanation(RULES[_known_code(code)])))
+        show(render(explanation(MISTAKES[_known_code(code)])))
 
 
 def _known_code(typed: str) -> str:
     """Return the code that was meant, whether it was typed in brackets, in capitals or with underscores."""
     code = typed.strip("[]").lower().replace("_", "-")
-    if code not in RULES:
-        raise InputError(f"There is no code {typed!r}.{suggestion(code, RULES)} To list them all, run: truepca explain")
+    if code not in MISTAKES:
+        raise InputError(
+            f"There is no code {typed!r}.{suggestion(code, MISTAKES)} To list them all, run: truepca explain"
+        )
     return code

@@ -4,9 +4,9 @@ from importlib import import_module
 
 import click
 
-from truepca import __version__
 from truepca.base import InputError, listing
 from truepca.cli.grouped_command import HELP, printing_switch, suggestion
+from truepca.version import __version__
 
 # Each command is the function of its name in the module given here. The summaries stand here too, so that the list of
 # commands can be shown without loading any of them.

@@ -17,9 +17,9 @@ from truepca.present.document import Part
 if TYPE_CHECKING:
     from truepca.analysis.contributions import ContributionTables
     from truepca.analysis.outliers import Outliers
+    from truepca.analysis.regression import Regression
     from truepca.analysis.rotation import Rotation
     from truepca.analysis.supplementary import Supplementary
-    from truepca.api.interpretation_results import Regression
     from truepca.present.predictions import Predictions
 
 # Without --tables, JSON holds each table about the variables only up to this size, which is about 2 MB of text.
