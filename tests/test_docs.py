@@ -1,4 +1,13 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, the output that it shows is the real output, and its links lead somewhere.
+
+A page's fenced blocks are taken in order, in one folder and one namespace:
+
+- `python` is run.
+- In `sh`, each `truepca` command is run. It must end with status 0, or with N if it is marked `# exit N`. One that is
+  marked `# not run` is skipped.
+- `text` is what the latest example printed at 80 columns. A line that holds only `...` stands for any lines.
+- The languages in NOT_OUTPUT are shown as they are. Any other language, or none, is a failure.
+"""
 
 import re
 import shlex
@@ -10,26 +19,68 @@ import pytest
 from truepca.cli import invoke
 
 ROOT = Path(__file__).parents[1]
-pages = pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GENERATED = ROOT / "docs" / "codes.md"  # tests/cli/test_audit.py compares the whole page with the program's output
+NOT_OUTPUT = {"py", "js", "r", "csv", "json", "toml", "plain"}
 
 
-@pages
-def test_examples_run(page, tmp_path, monkeypatch):
+def blocks(page):
+    """Returns the language and the content of each fenced block, also of one that is indented in a list."""
+    found = re.findall(r"^( *)```(\w*)\n(.*?)^\1```", page.read_text(encoding="utf-8"), re.M | re.S)
+    return [(language, re.sub(rf"(?m)^{indent}", "", content)) for indent, language, content in found]
+
+
+def run_commands(script):
+    for line in re.findall(r"^(?:python3 dev )?truepca (.*)", script.replace("\\\n", " "), re.M):
+        if "# not run" not in line:
+            stated = re.search(r"# exit (\d+)", line)
+            assert invoke(shlex.split(line, comments=True)) == (int(stated[1]) if stated else 0), line
+
+
+def shows(excerpt, output):
+    """Returns whether the excerpt is the whole output, but for the lines that each `...` stands for."""
+    lines = [line.rstrip() for line in excerpt.splitlines()]
+    pattern = "".join(r"(?:.*\n)*?" if line.strip() == "..." else re.escape(line) + r" *\n" for line in lines)
+    return re.fullmatch(pattern, output) is not None
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != GENERATED], ids=lambda page: page.name)
+def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
-    namespace = {}
-    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):
+    monkeypatch.setenv("COLUMNS", "80")
+    namespace, printed = {}, ""
+    for language, content in blocks(page):
         if language == "python":
-            exec(compile(code, page.name, "exec"), namespace)
+            exec(compile(content, page.name, "exec"), namespace)
+            printed = "".join(capsys.readouterr())
         elif language == "sh":
-            for line in re.findall(r"^(?:python3 dev )?truepca (.*)", code.replace("\\\n", " "), re.M):
-                assert invoke(shlex.split(line, comments=True)) == int("# exit 1" in line), line
+            run_commands(content)
+            printed = "".join(capsys.readouterr())
+        elif language == "text":
+            assert shows(content, printed), f"The page shows:\n{content}\nThe example printed:\n{printed}"
+        else:
+            assert language in NOT_OUTPUT, f"Mark this block as python, sh, text or one of {NOT_OUTPUT}:\n{content}"
 
 
-@pages
+@pytest.mark.parametrize(
+    ("excerpt", "agrees"),
+    [
+        ("a\nb 1.5\nc\n", True),
+        ("...\nb 1.5\n...\n", True),
+        ("a\n  ...\nc\n", True),
+        ("a\nb 1.6\nc\n", False),
+        ("a\nb 1.5\n", False),
+        ("...\nc\n...\na\n", False),
+        ("...\nb 1\n...\n", False),
+    ],
+)
+def test_only_marked_lines_may_be_left_out(excerpt, agrees):
+    assert shows(excerpt, "a\nb 1.5\nc\n") == agrees
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
