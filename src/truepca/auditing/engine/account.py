@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from truepca.auditing.engine.precedence import Rank
@@ -24,6 +25,7 @@ class Fault(NamedTuple):
     piece: PieceName | None
 
 
+@cache
 def fault_of(rule: Rule, piece: PieceName | None) -> Fault | None:
     """Return the fault that applying this rule in this piece is, or None for a convention."""
     if not isinstance(rule, Mistake):
@@ -122,14 +124,17 @@ class Account:
 
     def within(self, piece: PieceName) -> tuple[AppliedRule, ...]:
         """Return the rules that were applied in this piece."""
-        return tuple(applied for applied in self.applied if applied.piece is piece)
+        return tuple([applied for applied in self.applied if applied.piece is piece])
 
     def faults_outside(self, piece: PieceName) -> frozenset[Fault]:
-        return _faults(applied for applied in self.applied if applied.piece is not piece)
+        """Return the faults that the account had before this piece."""
+        faults = (fault_of(applied.rule, applied.piece) for applied in self.applied if applied.piece is not piece)
+        return frozenset(fault for fault in faults if fault is not None)
 
     def with_rule(self, applied: AppliedRule, cost: float) -> Account:
         """Return the account with one more rule, and this as its whole cost."""
-        faults = self.faults | _faults([applied])
+        fault = fault_of(applied.rule, applied.piece)
+        faults = self.faults if fault is None else self.faults | {fault}
         return Account((*self.applied, applied), faults, cost, self.rests_on_unseen or applied.unseen, self.matches)
 
     def with_match(self, comparison: Comparison) -> Account:
@@ -138,10 +143,6 @@ class Account:
         match = Match(comparison.replay, comparison.misfit, self.within(name))
         rests_on_unseen = any(applied.unseen and applied.piece is None for applied in self.applied)
         return Account(self.applied, self.faults, self.cost, rests_on_unseen, {**self.matches, name: match})
-
-
-def _faults(rules: Iterable[AppliedRule]) -> frozenset[Fault]:
-    return frozenset(fault for applied in rules if (fault := fault_of(applied.rule, applied.piece)) is not None)
 
 
 @dataclass(frozen=True, eq=False)

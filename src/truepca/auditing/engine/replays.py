@@ -59,7 +59,7 @@ def replays(
 
     Args:
         rank: The rank of this replay, where it is not the rule's own.
-        needs: The kind of source without which it is not tried.
+        needs: The kind of source that the audit must start from for it to be tried.
         slow: Whether it reads the data again.
         unseen: Whether it assumes a step of which the claim shows nothing.
         delay: It is tried as late as if it cost this much more.

@@ -1,9 +1,9 @@
 """The search for the cheapest accounts of a claim. It is a uniform-cost search over the ways to take each stage."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from truepca.auditing.engine import precedence, stages
 from truepca.auditing.engine.account import Account, AppliedRule, Fault, ReplayedPCA, fault_of
@@ -24,16 +24,19 @@ def search(inputs: Inputs, replays: ReplaysByStage) -> list[ReplayedPCA]:
     return _Search(inputs, replays).run()
 
 
-def apply(replay: Replay, state: Any, account: Account, piece: PieceName | None) -> Iterator[tuple[Any, Account]]:
-    """Yield each state that a replay leads to, with the account that has paid for it."""
+def apply(replay: Replay, state: Any, account: Account, piece: PieceName | None) -> list[tuple[Any, Account]]:
+    """Return each state that a replay leads to, with the account that has paid for it."""
     try:
         results = list(replay.function(state, account))
     except UnavailableError:
-        return
+        return []
+    extended = []
     for result in results:
         noted = result if isinstance(result, Noted) else Noted(result)
         applied = AppliedRule(replay.rule, replay.rank, replay.stage, piece, replay.unseen, noted.note)
-        yield noted.state, account.with_rule(applied, account.cost + price(replay, account, piece) + noted.surcharge)
+        cost = account.cost + price(replay, account, piece) + noted.surcharge
+        extended.append((noted.state, account.with_rule(applied, cost)))
+    return extended
 
 
 def price(replay: Replay, account: Account, piece: PieceName | None) -> float:
@@ -55,97 +58,91 @@ def _is_paid_for(replay: Replay, account: Account, piece: PieceName | None) -> b
     return any(applied.rule is replay.rule and applied.rank is replay.rank for applied in account.applied)
 
 
-class _Node(NamedTuple):
-    """A node is a state that waits at a link of the chain."""
-
-    position: int
-    state: Any
-    account: Account
-    replay: Replay | None = None  # the way in which it is to take the link, or None for every way
-
-
 class _Search:
-    """One search keeps a queue of nodes, and always goes on with the cheapest."""
+    """One search keeps a queue of states that wait at links of the chain, and always goes on with the cheapest."""
 
     def __init__(self, inputs: Inputs, replays: ReplaysByStage) -> None:
         self.inputs = inputs
         source = inputs.source
         self.chain = chain_for(inputs.claim)
-        # A rule may change the source, but never its kind, so the replays that it rules out can be dropped now.
+        # No rule adds a reference or takes one away, so the replays that this source rules out are dropped now.
         self.replays = [
             [replay for replay in replays.get(link.stage, ()) if isinstance(source, replay.needs)]
             for link in self.chain
         ]
-        self.is_large = source.p > MOST_QUICK_VARIABLES or (isinstance(source, DataReference) and source.rows.is_large)
+        is_large = source.p > MOST_QUICK_VARIABLES or (isinstance(source, DataReference) and source.rows.is_large)
+        self.slow_delay = precedence.SLOW_DELAY if is_large else 0.0
         self.n_numbers = sum(piece.values.size for piece in inputs.claim.pieces.values())
-        self.queue: list[tuple[float, int, _Node]] = []
-        self.arrivals = count()  # Nodes of equal cost go on in the order that they came.
+        self.queue: list[tuple[float, int, int, Any, Account, Replay | None]] = []
+        self.arrivals = count()  # States of equal priority go on in the order that they came.
         self.finished: set[tuple[Hashable, frozenset[Fault]]] = set()
+        self.found: list[ReplayedPCA] = []
 
     def run(self) -> list[ReplayedPCA]:
-        found: list[ReplayedPCA] = []
-        self._wait(0.0, _Node(0, self.inputs, Account()))
-        while self.queue:
-            priority, _, node = heappop(self.queue)
-            if found and priority > found[0].account.cost + precedence.RIVALRY / len(found[0].account.faults):
+        self._wait(0.0, 0, self.inputs, Account())
+        while self.queue and not self._has_right_account:
+            priority, _, position, state, account, replay = heappop(self.queue)
+            if self.found and priority > self._dearest_rival():
                 break
-            for replayed in self._resume(node):
-                if not found and not replayed.account.faults:
-                    return [replayed]
-                found.append(replayed)
-        found.sort(key=lambda replayed: replayed.account.cost)
+            if replay is None:
+                self._advance(position, state, account)
+            else:
+                self._take_replay(position, state, account, replay)
+        found = sorted(self.found, key=lambda replayed: replayed.account.cost)
         return [replayed for replayed in found if len(replayed.account.faults) == len(found[0].account.faults)]
 
-    def _wait(self, priority: float, node: _Node) -> None:
-        heappush(self.queue, (priority, next(self.arrivals), node))
+    @property
+    def _has_right_account(self) -> bool:
+        """Return whether the first account to be found has no mistake, which ends the search at once."""
+        return bool(self.found) and not self.found[0].account.faults
 
-    def _resume(self, node: _Node) -> Iterator[ReplayedPCA]:
-        if node.replay is None:
-            yield from self._advance(node.position, node.state, node.account)
-            return
-        piece = self.chain[node.position].piece
-        paid = node.account.cost + price(node.replay, node.account, piece)
-        for state, account in apply(node.replay, node.state, node.account, piece):
-            if account.cost > paid:  # It has a surcharge, so its turn has not come.
-                self._wait(account.cost, _Node(node.position + 1, state, account))
+    def _dearest_rival(self) -> float:
+        first = self.found[0].account
+        return first.cost + precedence.RIVALRY / len(first.faults)
+
+    def _wait(self, priority: float, position: int, state: Any, account: Account, replay: Replay | None = None) -> None:
+        """Queue a state, to take the link at this position by one replay, or without one in every way."""
+        heappush(self.queue, (priority, next(self.arrivals), position, state, account, replay))
+
+    def _take_replay(self, position: int, state: Any, account: Account, replay: Replay) -> None:
+        piece = self.chain[position].piece
+        for following, extended in apply(replay, state, account, piece):
+            if extended.cost > account.cost + price(replay, account, piece):  # It has a surcharge, so it must wait.
+                self._wait(extended.cost, position + 1, following, extended)
             else:
-                yield from self._advance(node.position + 1, state, account)
+                self._advance(position + 1, following, extended)
 
-    def _advance(self, position: int, state: Any, account: Account) -> Iterator[ReplayedPCA]:
+    def _advance(self, position: int, state: Any, account: Account) -> None:
         """Take the right step at every link from here, and leave each replay waiting at its cost."""
-        position = self._skip_absent_pieces(position, state)
+        if self._has_right_account:
+            return
         if position == len(self.chain):
-            yield ReplayedPCA(state, account)
+            self.found.append(ReplayedPCA(state, account))
             return
         link = self.chain[position]
+        if link.stage is stages.START and link.piece not in setting_of(state).pieces:
+            # The layout has left this piece out for lack of its rows.
+            self._advance(position + sum(other.piece is link.piece for other in self.chain), state, account)
+            return
         if link.stage is stages.FINISH:
             if not self._is_first_to_finish(position, state, account):
                 return
             account = account.with_match(state)
-        for replay in self.replays[position]:
-            if self._is_credible(replay, account, link.piece):
-                self._queue(_Node(position, state, account), replay)
+        self._offer_replays(position, state, account)
         for following in link.right_step(state, account):
-            yield from self._advance(position + 1, following, account)
+            self._advance(position + 1, following, account)
 
-    def _skip_absent_pieces(self, position: int, state: Any) -> int:
-        """Return the next position that is not in a piece which the layout left out for lack of its rows."""
-        if position < len(self.chain) and self.chain[position].stage is stages.START:
-            present = (None, *setting_of(state).pieces)
-            while position < len(self.chain) and self.chain[position].piece not in present:
-                position += 1
-        return position
-
-    def _queue(self, node: _Node, replay: Replay) -> None:
-        piece = self.chain[node.position].piece
-        if replay.stage is stages.VERDICT and replay.rank.kind is not RuleKind.UNEXPLAINED:
-            # These only look at the misfit and seldom apply, so trying them now keeps the queue short.
-            for state, account in apply(replay, node.state, node.account, piece):
-                self._wait(account.cost, _Node(node.position + 1, state, account))
-            return
-        delay = replay.delay + (precedence.SLOW_DELAY if replay.slow and self.is_large else 0.0)
-        priority = node.account.cost + price(replay, node.account, piece) + delay
-        self._wait(priority, _Node(node.position, node.state, node.account, replay))
+    def _offer_replays(self, position: int, state: Any, account: Account) -> None:
+        link = self.chain[position]
+        for replay in self.replays[position]:
+            if link.stage is stages.VERDICT and replay.rank.kind is not RuleKind.UNEXPLAINED:
+                # These only look at the misfit and seldom apply, so trying them now keeps the queue short.
+                for following, extended in apply(replay, state, account, link.piece):
+                    if self._is_credible(replay, account, link.piece):
+                        self._wait(extended.cost, position + 1, following, extended)
+            elif self._is_credible(replay, account, link.piece):
+                delay = replay.delay + (self.slow_delay if replay.slow else 0.0)
+                self._wait(account.cost + price(replay, account, link.piece) + delay, position, state, account, replay)
 
     def _is_first_to_finish(self, position: int, comparison: Comparison, account: Account) -> bool:
         """Record an account of a piece, and return whether it is worth going on with.

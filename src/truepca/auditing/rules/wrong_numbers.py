@@ -11,9 +11,9 @@ from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, demonstrates, replays
 from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import Comparison
-from truepca.auditing.layout.aligned import Misfit
 from truepca.auditing.phrasing import named
 from truepca.auditing.rules.wrong_matrix import broken_equation
+from truepca.base import Mask
 from truepca.claims import PieceName
 
 FEWEST_BESIDE_A_MISTAKE = 3  # It takes this many right numbers to confirm a mistaken replay that has a slip too.
@@ -38,7 +38,7 @@ def _is_mistaken(comparison: Comparison, account: Account) -> bool:
 @replays(SINGLE_ENTRY, stages.VERDICT)
 def _single_entry(comparison: Comparison, account: Account) -> Results[Comparison]:
     misfit, piece = comparison.misfit, comparison.misfit.piece
-    copies = 2 if _is_mirrored(misfit) else 1
+    copies = 2 if piece.name is PieceName.MATRIX and _is_mirrored(misfit.far_off) else 1
     if misfit.n_far_off != copies or not _the_rest_confirms(comparison, account, copies):
         return
     if any(applied.rule is UNKNOWN_DIVISOR for applied in account.within(piece.name)):
@@ -53,10 +53,9 @@ def _single_entry(comparison: Comparison, account: Account) -> Results[Compariso
     yield Noted(comparison, note, precedence.SECOND_FAULT if last_digits_too else 0.0)
 
 
-def _is_mirrored(misfit: Misfit) -> bool:
-    """Return whether this is a matrix whose wrong entries each stand on both sides of the diagonal."""
-    wrong = misfit.far_off
-    return misfit.piece.name is PieceName.MATRIX and np.array_equal(wrong, wrong.T) and not wrong.trace()
+def _is_mirrored(wrong: Mask) -> bool:
+    """Return whether each wrong entry of a matrix stands on both sides of its diagonal."""
+    return np.array_equal(wrong, wrong.T) and not wrong.trace()
 
 
 def _the_rest_confirms(comparison: Comparison, account: Account, n_wrong: int) -> bool:
