@@ -169,10 +169,16 @@ MISTAKE_PAIRS = {
 VEGAN = V * SHARES**0.5 * ((N - 1) * P) ** 0.25
 SCRAMBLED = V + 0.2 * rng.standard_normal((P, P))
 MISTYPED = changed(L, 1, 0.2).round(4)
+COUNTS = 1 + np.arange(N) % 3
+WEIGHTED_FILE = "weighted.arff"  # The fixture writes it.
 CONVENTION_PAIRS = {
     "some-columns": Pair(
         {"data": FRAME, "loadings": in_columns(pca_of(Z[:, :3])["loadings"]).set_axis(list("abc"))},
         {"data": FRAME, "loadings": in_columns(V[:, :3]).set_axis(list("abcd"))},
+    ),
+    "unweighted": Pair(
+        {"data": WEIGHTED_FILE, "eigenvalues": L},
+        {"data": WEIGHTED_FILE, **eigenvalues_of(np.repeat(X, COUNTS, axis=0))},
     ),
     "fewer-digits": Pair({"eigenvalues": L * (1 + 1e-7)}, {"eigenvalues": L.round(7)}),
     "last-digit": Pair({"eigenvalues": changed(L.round(3), 0, 0.001).round(3)}, {"eigenvalues": L.round(3)}),
@@ -220,7 +226,7 @@ BESIDE = {"follows": ["single-entry"], "any-direction": ["unexplained"]}
 
 
 @pytest.fixture
-def audit(monkeypatch):
+def audit(monkeypatch, tmp_path):
     """Return a function that audits, and gives the codes of all the rules in the best account, reported or not."""
     search, accounts = auditor.search, []
 
@@ -233,6 +239,10 @@ def audit(monkeypatch):
         found = truepca.audit(**({"data": X, "scale": True} | pieces))
         return found, {applied.rule.code for applied in accounts[-1].applied}
 
+    header = ["@relation weighted", *(f"@attribute {name} real" for name in FRAME), "@data"]
+    rows = [f"{','.join(map(str, row))},{{{count}}}" for row, count in zip(X, COUNTS, strict=True)]
+    (tmp_path / WEIGHTED_FILE).write_text("\n".join([*header, *rows]), encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(auditor, "search", recording)
     return run
 
@@ -260,3 +270,11 @@ def test_a_near_miss_is_correct_without_the_rule(code, audit):
     found, used = audit((MISTAKE_PAIRS | CONVENTION_PAIRS)[code].near_miss)
     assert found.verdict == "correct"
     assert code not in used
+
+
+@pytest.mark.parametrize(("counts", "unweighted"), [(COUNTS, False), (1, True)])
+def test_some_columns_of_a_weighted_file(counts, unweighted, audit):
+    pieces = pca_of(standardized(np.repeat(X[:, :3], counts, axis=0)))
+    loadings = in_columns(pieces["loadings"]).set_axis(list("abc"))
+    found, used = audit({"data": WEIGHTED_FILE, "eigenvalues": pieces["eigenvalues"], "loadings": loadings})
+    assert (found.verdict, "unweighted" in used) == ("correct", unweighted)

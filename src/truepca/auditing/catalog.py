@@ -11,7 +11,7 @@ from truepca.auditing.conventions import (
     own_numbers,
     rotated_components,
     share_units,
-    some_columns,
+    table_choices,
     variance_divisors,
 )
 from truepca.auditing.engine.replays import Demonstration, Replay
@@ -32,7 +32,7 @@ from truepca.auditing.rules import (
 Kind = TypeVar("Kind")
 
 _CONVENTION_MODULES = (
-    some_columns,
+    table_choices,
     last_digits,
     variance_divisors,
     kept_gaps,

@@ -28,7 +28,7 @@ class Rank(Enum):
     MIXED_DIVISORS = 0.0024, RuleKind.HABIT, "One divisor throughout is likelier, where both fit."
     NO_DIVISOR = 0.0028, RuleKind.HABIT, "Few programs leave sums of squares undivided."
     RARE_LENGTH = 0.004, RuleKind.HABIT, "It can give the same numbers as a common length with another divisor."
-    SOME_COLUMNS = 0.005, RuleKind.HABIT, "The whole table is tried first, under any two common habits."
+    OTHER_READING = 0.005, RuleKind.HABIT, "truepca's own columns and weights are tried first, under two habits."
     VEGAN_SCALING = 0.006, RuleKind.HABIT, "Only one program has it."
     KEPT_GAPS = 0.01, RuleKind.HABIT, "Dropping incomplete rows is tried first, and needs no second fit."
     UNSTATED_STEP = 0.02, RuleKind.ASSUMPTION, "Exact work is likelier than work from rounded or unnamed numbers."

@@ -34,6 +34,7 @@ class Stage(Generic[Before, After]):
 
 # These stages are shared by all the pieces that come after them.
 COLUMNS = Stage[Inputs, Inputs]("Choose the variables.")
+ROW_WEIGHTS = Stage[Inputs, Inputs]("Weight the rows, if the file says so.")
 TABLE = Stage[Inputs, Inputs]("Hand the table to the routine.")
 LAYOUT = Stage[Inputs, ClaimLayout]("Line the claim up with the source.")
 ANALYSIS = Stage[ClaimLayout, Setting]("Choose correlation or covariance PCA.")

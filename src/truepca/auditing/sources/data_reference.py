@@ -46,6 +46,7 @@ class DataReference(Reference):
     mean: Bounded = field()
     sd: Bounded = field()
     rows: CompleteRows
+    is_weighted: bool  # by weights that the data's file declares
 
     def offset(self, preparation: BoundedPreparation) -> Bounded | None:
         """Return the mean of the prepared rows, which the data gives exactly, or None where they are centered."""
@@ -168,6 +169,7 @@ def data_reference(
         sd=Bounded.of(sd),
         notices=model.notices,
         standardized=True,
+        is_weighted=model.rows.moments.weighted,
         rows=CompleteRows(table, model.rows.used, labels or table.labels),
     )
 
@@ -178,10 +180,16 @@ def replayed_data(
     scale: bool | None,
     names: Sequence[str] | None = None,
     labels: LabelReader | None = None,
+    weighted_like: Table | None = None,
 ) -> DataReference:
     """Return the reference of a table that a replay has made. If it has no PCA, then that replay does not apply."""
+    weights = frequencies = None
+    if weighted_like is not None:
+        weights = np.concatenate([block.weights for block in weighted_like.blocks() if block.weights is not None])
+        if weighted_like.schema.frequencies:
+            weights, frequencies = None, weights
     try:
-        return data_reference(open_table(cells), claim, scale, names, labels)
+        return data_reference(open_table(cells, weights=weights, frequencies=frequencies), claim, scale, names, labels)
     except InputError as error:
         raise UnavailableError(f"The replayed table has no PCA. {error}") from error
 
@@ -191,8 +199,14 @@ def with_other_cells(
 ) -> DataReference:
     """Return the reference of the same rows with other numbers in them, or with other columns."""
     names = names or (data.variables if data.named else None)
-    other = replayed_data(cells, claim, None, names, data.rows.read_labels)
+    weighted_like = data.rows.table if data.is_weighted else None
+    other = replayed_data(cells, claim, None, names, data.rows.read_labels, weighted_like)
     return replace(other, epsilon=data.epsilon, notices=data.rows.table.notices)
+
+
+def without_weights(data: DataReference, claim: Claim) -> DataReference:
+    """Return the reference of the same cells, with every row counted once."""
+    return with_other_cells(replace(data, is_weighted=False), claim, data.rows.dense)
 
 
 def copyable_data(source: AuditSource) -> DataReference | None:

@@ -1,4 +1,4 @@
-"""Analyzing only some of the table's columns."""
+"""Reading the table in another way than truepca does: with other columns, or without its weights."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,12 +10,18 @@ from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.layout.claim_layout import Inputs
 from truepca.auditing.layout.label_matching import look_up
-from truepca.auditing.sources.data_reference import copyable_data, with_other_cells
+from truepca.auditing.sources.data_reference import copyable_data, with_other_cells, without_weights
 from truepca.base import listing
 from truepca.claims import Claim
 
 SOME_COLUMNS = ConventionRule(
-    code="some-columns", cause="Only the variables that the result names were analyzed.", rank=Rank.SOME_COLUMNS
+    code="some-columns", cause="Only the variables that the result names were analyzed.", rank=Rank.OTHER_READING
+)
+UNWEIGHTED = ConventionRule(
+    code="unweighted",
+    cause="Every row counts once, where truepca applies the weights that the file declares.",
+    programs=("R", "pandas"),
+    rank=Rank.OTHER_READING,
 )
 
 
@@ -37,3 +43,10 @@ def _variable_labels(claim: Claim) -> Sequence[str] | None:
     if claim.loadings is not None and claim.loadings.rows:
         return claim.loadings.rows
     return next((piece.columns for piece in (claim.matrix, claim.mean, claim.sd) if piece is not None), None)
+
+
+@replays(UNWEIGHTED, stages.ROW_WEIGHTS, slow=True)
+def _unweighted(inputs: Inputs, _: Account) -> Results[Inputs]:
+    data = copyable_data(inputs.source)
+    if data is not None and data.is_weighted:
+        yield replace(inputs, source=without_weights(data, inputs.claim))
