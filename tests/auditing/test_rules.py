@@ -169,12 +169,16 @@ MISTAKE_PAIRS = {
 VEGAN = V * SHARES**0.5 * ((N - 1) * P) ** 0.25
 SCRAMBLED = V + 0.2 * rng.standard_normal((P, P))
 MISTYPED = changed(L, 1, 0.2).round(4)
+WITH_YEAR = FRAME.assign(year=1990 + np.arange(N))[["a", "b", "year", "c", "d"]]
 COUNTS = 1 + np.arange(N) % 3
 WEIGHTED_FILE = "weighted.arff"  # The fixture writes it.
 CONVENTION_PAIRS = {
     "some-columns": Pair(
         {"data": FRAME, "loadings": in_columns(pca_of(Z[:, :3])["loadings"]).set_axis(list("abc"))},
         {"data": FRAME, "loadings": in_columns(V[:, :3]).set_axis(list("abcd"))},
+    ),
+    "more-columns": Pair(
+        {"data": WITH_YEAR, **pca_of(standardized(WITH_YEAR.to_numpy()))}, {"data": WITH_YEAR, **pca_of(Z)}
     ),
     "unweighted": Pair(
         {"data": WEIGHTED_FILE, "eigenvalues": L},
@@ -278,3 +282,11 @@ def test_some_columns_of_a_weighted_file(counts, unweighted, audit):
     loadings = in_columns(pieces["loadings"]).set_axis(list("abc"))
     found, used = audit({"data": WEIGHTED_FILE, "eigenvalues": pieces["eigenvalues"], "loadings": loadings})
     assert (found.verdict, "unweighted" in used) == ("correct", unweighted)
+
+
+def test_a_year_may_be_among_the_named_columns_but_an_identifier_may_not(audit):
+    data = WITH_YEAR.assign(id=101 + np.arange(N))
+    for names, codes in ((["a", "year", "d"], []), ([*FRAME, "id"], ["extra-column"])):
+        loadings = in_columns(pca_of(standardized(data[names].to_numpy()))["loadings"]).set_axis(names)
+        found, _ = audit({"data": data, "loadings": loadings})
+        assert [finding.code for finding in found.findings] == codes
