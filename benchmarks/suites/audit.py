@@ -19,7 +19,7 @@ FIRST_SEED = 10_000  # far from those of the tests
 
 
 def planted(title: str, mistakes: list[list[str]]) -> list[object]:
-    """Every piece is read from a CSV file, and the time includes that."""
+    """Return a row of results for cases with these mistakes. The times include reading each piece from a CSV file."""
     verdicts = named = first = 0
     seconds = []
     with tempfile.TemporaryDirectory() as folder:

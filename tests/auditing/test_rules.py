@@ -285,7 +285,7 @@ def test_some_columns_of_a_weighted_file(counts, unweighted, audit):
 
 
 def test_a_year_may_be_among_the_named_columns_but_an_identifier_may_not(audit):
-    data = WITH_YEAR.assign(id=101 + np.arange(N))
+    data = WITH_YEAR.assign(id=1001 + 7 * np.arange(N) % N)
     for names, codes in ((["a", "year", "d"], []), ([*FRAME, "id"], ["extra-column"])):
         loadings = in_columns(pca_of(standardized(data[names].to_numpy()))["loadings"]).set_axis(names)
         found, _ = audit({"data": data, "loadings": loadings})

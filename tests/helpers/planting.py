@@ -55,7 +55,7 @@ def real_table(rng):
 
 
 def synthetic_table(rng, p=None, kind=None):
-    """Correlated columns in mixed units. `kind` adds what makes a PCA awkward."""
+    """Return correlated columns in mixed units. `kind` adds what makes a PCA awkward."""
     p = p or int(rng.choice([2, 3, 4, 5, 7, 12, 25]))
     kind = kind or rng.choice(["plain", "plain", "gaps", "wide", "null", "tied", "constant"])
     n = max(4, p // 2 + 1) if kind == "wide" else int(rng.integers(p + 6, 2 * p + 90))
@@ -77,7 +77,7 @@ def synthetic_table(rng, p=None, kind=None):
 
 @dataclass
 class Habits:
-    """An analyst's conventions, and the accidents of their program."""
+    """Habits are an analyst's conventions, and the accidents of their program."""
 
     scale: bool
     k: int
@@ -128,7 +128,9 @@ def draw_habits(rng, table, codes):
     if not codes:
         habits.gaps = rng.choice(["drop", "mean", "pairwise"]) if table.isna().any(axis=None) else "drop"
         habits.own = rng.choice(["", "", "", "matrix", "eigenvalues", "loadings", "mean", "truncated"])
-    formats = ["3f", "4f", "6f", "4g", "7g", "17g", *["2f", "3g"] * (not codes or rng.random() < 0.5)]
+    formats = ["3f", "4f", "6f", "4g", "7g", "17g"]
+    if not codes or rng.random() < 0.5:
+        formats += ["2f", "3g"]
     habits.digits = {name: rng.choice(formats) for name in [*PIECES, "centered"]}
     return habits
 
@@ -148,7 +150,7 @@ def varimax(loadings):
 
 
 class Analysis:
-    """One run of an analyst's script. `out` holds each piece as a frame, before rounding."""
+    """An analysis is one run of an analyst's script. `out` holds each piece as a frame, before rounding."""
 
     def __init__(self, table, habits, codes=()):
         self.habits, self.codes, self.out = habits, codes, {}
@@ -334,13 +336,13 @@ class Analysis:
 
 
 def unit_of(frame, digits):
-    """The size of the last digit shown, which for a full float is taken to be the seventh."""
+    """Return the size of the last digit shown, which for a full float is taken to be the seventh."""
     places = int(digits[:-1])
     return 10.0**-places if digits[-1] == "f" else 10 ** (1 - min(places, 7)) * np.abs(frame).max(axis=None)
 
 
 def visible(wrong, right, digits, pieces):
-    """Whether the mistake moves each of these pieces well beyond rounding, and by more than signs."""
+    """Return whether the mistake moves each of these pieces well beyond rounding, and by more than signs."""
     for name in pieces:
         a, b = wrong[name].to_numpy(), right[name].to_numpy()
         if a.shape == b.shape and np.count_nonzero(np.abs(np.abs(a) - np.abs(b)) > 12 * unit_of(b, digits[name])) < 2:
@@ -349,7 +351,7 @@ def visible(wrong, right, digits, pieces):
 
 
 def spoil(out, habits, code):
-    """The mistakes that are made in copying a result, after it was computed."""
+    """Make one of the mistakes that happen in copying a result, after it was computed."""
     dice = habits.dice("slip")
     name = dice.choice(["eigenvalues", "loadings", "scores"])
     values, unit = out[name].to_numpy().copy(), unit_of(out[name].to_numpy(), habits.digits[name])
@@ -363,7 +365,7 @@ def spoil(out, habits, code):
 
 
 def plant(rng, table, codes):
-    """The habits and pieces of a result with these mistakes, or None if they would not show in it."""
+    """Return the habits and pieces of a result with these mistakes, or None if they would not show in it."""
     habits = draw_habits(rng, table, codes)
     habits.scale |= bool({"scores-not-scaled", "scaled-by-variance"} & set(codes))
     out = Analysis(table, habits, codes).out
@@ -390,7 +392,7 @@ def plant(rng, table, codes):
 
 
 def write(out, habits, folder):
-    """Each piece as a CSV file, rounded as the analyst would."""
+    """Write each piece as a CSV file, rounded as the analyst would."""
     for name, frame in out.items():
         digits = habits.digits.get(name, "3f")
         if (
@@ -404,20 +406,24 @@ def write(out, habits, folder):
     return {name: folder / f"{name}.csv" for name in out}
 
 
+def draw_table(rng, codes):
+    """Return a real or a synthetic table of a kind in which these mistakes can be made."""
+    if "missing-as-zero" in codes:
+        kind = "gaps"
+    elif not codes:
+        kind = None
+    elif set(codes).isdisjoint(NEED_EVERY_VECTOR):
+        kind = rng.choice(["plain", "gaps", "wide"])
+    else:
+        kind = rng.choice(["plain", "gaps"])
+    return real_table(rng) if rng.random() < 0.5 and kind != "gaps" else synthetic_table(rng, kind=kind)
+
+
 def draw_case(seed, codes, folder, table=None):
-    """The arguments of an audit of a result with these mistakes, and the habits behind it."""
+    """Return the arguments of an audit of a result with these mistakes, and the habits behind it."""
     rng = np.random.default_rng([seed, *"".join(codes).encode()])
     while True:
-        data = table
-        if data is None:
-            awkward = (
-                "gaps"
-                if "missing-as-zero" in codes
-                else rng.choice(["plain", "gaps", *["wide"] * set(codes).isdisjoint(NEED_EVERY_VECTOR)])
-                if codes
-                else None
-            )
-            data = real_table(rng) if rng.random() < 0.5 and awkward != "gaps" else synthetic_table(rng, kind=awkward)
+        data = draw_table(rng, codes) if table is None else table
         with np.errstate(all="ignore"):
             planted = plant(rng, data, codes)
         if planted is not None:
@@ -427,7 +433,7 @@ def draw_case(seed, codes, folder, table=None):
 
 
 def draw_pair(seed):
-    """Two mistakes that are made at different stages."""
+    """Return two mistakes that are made at different stages."""
     rng = np.random.default_rng(seed)
     first = rng.choice([*UPSTREAM, "unsorted", "singular-values", "loadings-rows-permuted", *PROPORTIONS])
     later = ["sign-mismatch", "scores-not-centered", "scores-rows-permuted"]

@@ -25,8 +25,9 @@ def all_scores(replay: ColumnReplay, rows: ScoredRows) -> Floats:
 def suspects(match: Match[PieceReplay]) -> Ints:
     """Return the lines of a piece, outside the sample, that its replay misses most."""
     replay, rows, misfit = match.replay, match.replay.rows, match.misfit
-    all_compared = rows is None or len(rows.sampled) == len(rows.lines)
-    if rows is None or all_compared or match.departs_at(stages.ROW_ORDER) or not match.is_nearly_reproduced:
+    if rows is None or len(rows.sampled) == len(rows.lines):
+        return np.empty(0, dtype=np.intp)
+    if match.departs_at(stages.ROW_ORDER) or not match.is_nearly_reproduced:  # More rows would not change the finding.
         return np.empty(0, dtype=np.intp)
     slack = misfit.expected.slack.max(axis=0)[rows.columns]
     leniency = LAST_DIGIT_SLIP if misfit.n_off > misfit.n_far_off else EITHER_WAY

@@ -1,6 +1,7 @@
 """Mistakes in finding the eigenvalues and their vectors."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -127,8 +128,16 @@ PRECISION_LOST = Mistake(
 )
 
 
-def _cancellation(setting: Setting) -> tuple[BoundedSpectrum, float, str] | None:
-    """Return the right spectrum, the error of cancellation and a note, unless sound arithmetic errs about as much."""
+class _Cancellation(NamedTuple):
+    """A cancellation says how far removing the means too late may move a matrix with this right spectrum."""
+
+    spectrum: BoundedSpectrum
+    error: float
+    note: str
+
+
+def _cancellation(setting: Setting) -> _Cancellation | None:
+    """Return the cancellation that this setting risks, unless sound arithmetic errs about as much."""
     source = setting.source
     if not setting.is_standard or (spectrum := source.spectrum(setting.preparation)) is None:
         return None
@@ -136,7 +145,8 @@ def _cancellation(setting: Setting) -> tuple[BoundedSpectrum, float, str] | None
     if error <= 2 * spectrum.noise:
         return None
     ratio = (error / CANCELLATION_ULPS / source.epsilon / float(spectrum.total.value)) ** 0.5
-    return spectrum, error, f"{PRECISION_LOST.cause} The means are about {number(ratio)} times the spread."
+    note = f"{PRECISION_LOST.cause} The means are about {number(ratio)} times the spread."
+    return _Cancellation(spectrum, error, note)
 
 
 @replays(PRECISION_LOST, stages.MATRIX, needs=Reference)

@@ -42,6 +42,7 @@ NEGLIGIBLE_EIGENVALUE = 1e-6  # A component past the last one found has at most 
 class DataReference(Reference):
     """A data reference has the rows themselves, and so their number, means and deviations too."""
 
+    # `field()` takes away the default that these three have in other sources.
     n: int = field()
     mean: Bounded = field()
     sd: Bounded = field()
