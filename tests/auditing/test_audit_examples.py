@@ -154,6 +154,17 @@ def test_a_check_gives_the_residual_and_the_tolerance_of_its_worst_entry():
         assert check.tolerance == pytest.approx(tolerance, rel=1e-4)
 
 
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        {"loadings": [[0.0, 0.0], [0.0, 0.0]], "proportion": [0.3, 0.7]},
+        {"matrix": "0 0; 0 0", "mean": "3, 4", "eigenvalues": "2.5, 1.25"},
+    ],
+)
+def test_a_total_variance_of_zero_gives_a_verdict(pieces):
+    assert truepca.audit(**pieces).verdict == "wrong"
+
+
 def test_advice_is_spelled_for_the_caller():
     pieces = {"matrix": "1 0.5; 0.5 1", "loadings": "0.906, 0.424"}
     assert "Give sd= to confirm" in truepca.audit(**pieces).findings[0].message

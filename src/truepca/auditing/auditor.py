@@ -18,7 +18,7 @@ from truepca.auditing.engine.search import search
 from truepca.auditing.findings import remarks
 from truepca.auditing.findings.causes import findings
 from truepca.auditing.findings.five_checks import five_checks, needs_of
-from truepca.auditing.layout.claim_layout import MEAN_AND_SD, Inputs, lay_out
+from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, lay_out
 from truepca.auditing.outcome import Finding, Result, Verdict
 from truepca.auditing.phrasing import matrix_name, named, uncapitalized
 from truepca.auditing.premises.premise import Premise, premise_of_claim, premise_of_data
@@ -73,7 +73,7 @@ def _audit(claim: Claim, premise: Premise, columns_stated: bool, result: type[Re
     """Audit one showing of the pieces against its premise."""
     claim = claim.without(*premise.pieces & {PieceName.MATRIX, *MEAN_AND_SD})
     reasons = uncheckable(claim, premise)
-    inputs = Inputs(
+    inputs = AuditInputs(
         claim.without(*reasons),
         premise.source,
         stated_scale=premise.scale,
@@ -111,7 +111,7 @@ def _audit(claim: Claim, premise: Premise, columns_stated: bool, result: type[Re
     )
 
 
-def _search_until_verified(inputs: Inputs) -> tuple[Inputs, list[ReplayedPCA]]:
+def _search_until_verified(inputs: AuditInputs) -> tuple[AuditInputs, list[ReplayedPCA]]:
     """Search until the best account holds for the rows that it did not look at. Return the last inputs and result."""
     candidates = _search_or_refuse(inputs)
     for _ in range(MOST_SEARCHES - 1):
@@ -126,7 +126,7 @@ def _search_until_verified(inputs: Inputs) -> tuple[Inputs, list[ReplayedPCA]]:
     return inputs, candidates
 
 
-def _search_or_refuse(inputs: Inputs) -> list[ReplayedPCA]:
+def _search_or_refuse(inputs: AuditInputs) -> list[ReplayedPCA]:
     """Search, and refuse pieces of the wrong shape unless a mistake such as an extra column gives their numbers too."""
     candidates = search(inputs, REPLAYS)
     if not candidates or (candidates[0].account.errs_at(stages.TABLE) and candidates[0].account.uses(UNEXPLAINED)):

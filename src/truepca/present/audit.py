@@ -4,9 +4,6 @@ from math import isfinite
 
 from truepca.auditing.outcome import Corrected, Finding, Outcome
 from truepca.base import count, listing
-from truepca.present.audit_codes import code_list as code_list  # MOVING
-from truepca.present.audit_codes import codes_page as codes_page  # MOVING
-from truepca.present.audit_codes import explanation as explanation  # MOVING
 from truepca.present.audit_codes import snippet_lines
 from truepca.present.document import Facts, Grid, Heading, Items, Paragraph, Part, Verbatim, notices
 from truepca.present.number_formats import DASH, fixed

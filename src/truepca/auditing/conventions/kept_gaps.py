@@ -10,7 +10,7 @@ from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import ConventionRule
-from truepca.auditing.layout.claim_layout import Inputs
+from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.sources.data_reference import DataReference, NarrowData, copyable_data, with_other_cells
 from truepca.base import Floats, Notice, count
 from truepca.claims import Claim
@@ -37,7 +37,7 @@ def _filled_with_means(data: DataReference, claim: Claim) -> DataReference:
 
 
 @replays(MEAN_FILLED, stages.TABLE, slow=True)
-def _mean_filled(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _mean_filled(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     data = copyable_data(inputs.source)
     if data is None or not data.rows.has_gaps:
         return
@@ -57,7 +57,7 @@ def _mean_filled(inputs: Inputs, _: Account) -> Results[Inputs]:
 
 
 @replays(PAIRWISE_DELETION, stages.TABLE, slow=True)
-def _pairwise_deletion(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _pairwise_deletion(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     data = copyable_data(inputs.source)
     if not isinstance(data, NarrowData) or not data.rows.has_gaps:
         return

@@ -10,7 +10,7 @@ from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import ConventionRule
-from truepca.auditing.layout.claim_layout import Inputs
+from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.sources.data_reference import copyable_data, with_other_cells, without_weights
 from truepca.base import listing
@@ -37,7 +37,7 @@ UNWEIGHTED = ConventionRule(
 
 
 @replays(SOME_COLUMNS, stages.COLUMNS)
-def _named_columns(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _named_columns(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     """Keep the columns that the claim's labels name. One label may name none, and be an extra column."""
     data, labels = copyable_data(inputs.source), _variable_labels(inputs.claim)
     if inputs.columns_stated or labels is None or data is None or not data.named:
@@ -51,7 +51,7 @@ def _named_columns(inputs: Inputs, _: Account) -> Results[Inputs]:
 
 
 @replays(MORE_COLUMNS, stages.COLUMNS, slow=True)
-def _debatable_columns(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _debatable_columns(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     """Add the years and class codes that truepca left out: those that the claim names, all of them, or each alone."""
     if inputs.columns_stated or (data := copyable_data(inputs.source)) is None:
         return
@@ -80,7 +80,7 @@ def _variable_labels(claim: Claim) -> Sequence[str] | None:
 
 
 @replays(UNWEIGHTED, stages.ROW_WEIGHTS, slow=True)
-def _unweighted(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _unweighted(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     data = copyable_data(inputs.source)
     if data is not None and data.is_weighted:
         yield replace(inputs, source=without_weights(data, inputs.claim))

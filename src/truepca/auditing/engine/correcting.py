@@ -9,13 +9,13 @@ from truepca.auditing.engine.chain import Link, chain_for
 from truepca.auditing.engine.replays import ReplaysByStage
 from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.engine.search import apply
-from truepca.auditing.layout.claim_layout import ClaimLayout, Inputs, lay_out
+from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout, lay_out
 from truepca.auditing.layout.label_matching import LayoutError
 from truepca.auditing.sources.reference import NoReference
 from truepca.claims import Claim, PieceName
 
 
-def without_mistakes(inputs: Inputs, wrong: ReplayedPCA, replays: ReplaysByStage) -> ReplayedPCA:
+def without_mistakes(inputs: AuditInputs, wrong: ReplayedPCA, replays: ReplaysByStage) -> ReplayedPCA:
     """Return the PCA that the analyst would have had with their conventions and none of their mistakes."""
     conventions = {
         (applied.stage, applied.piece): applied
@@ -36,7 +36,7 @@ def without_mistakes(inputs: Inputs, wrong: ReplayedPCA, replays: ReplaysByStage
     return ReplayedPCA(state, account)
 
 
-def _right_layout(inputs: Inputs, wrong: ReplayedPCA) -> ClaimLayout:
+def _right_layout(inputs: AuditInputs, wrong: ReplayedPCA) -> ClaimLayout:
     """Return the analyst's layout, on their own table unless that was their mistake."""
     source = wrong.source
     if wrong.account.errs_at(stages.TABLE):
@@ -48,7 +48,7 @@ def _right_layout(inputs: Inputs, wrong: ReplayedPCA) -> ClaimLayout:
     return layouts[reading] if reading < len(layouts) else layouts[0]
 
 
-def _correctable(inputs: Inputs) -> Claim:
+def _correctable(inputs: AuditInputs) -> Claim:
     """Return the claim without the pieces that have no right values, such as loadings with an extra variable."""
     claim = inputs.claim
     if isinstance(inputs.source, NoReference):

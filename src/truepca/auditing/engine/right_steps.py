@@ -24,7 +24,7 @@ from truepca.auditing.engine.state import (
     Solution,
 )
 from truepca.auditing.engine.tied_bases import eigenvectors
-from truepca.auditing.layout.claim_layout import ClaimLayout, Inputs, lay_out
+from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout, lay_out
 from truepca.auditing.layout.label_matching import LayoutError
 from truepca.auditing.orthogonal import nearest_orthonormal, unit_columns
 from truepca.auditing.sources.bounded_spectrum import SOLVER_ACCURACY
@@ -43,7 +43,7 @@ def _summing_error(source: AuditSource) -> float:
     return max(LEAST_SUMMING_ERROR, SUMMING_ULPS * source.epsilon)
 
 
-def layouts(inputs: Inputs, _: Account) -> Iterator[ClaimLayout]:
+def layouts(inputs: AuditInputs, _: Account) -> Iterator[ClaimLayout]:
     """Yield each layout. There may be none for a source that a rule has changed."""
     try:
         found = lay_out(inputs)

@@ -11,7 +11,7 @@ from truepca.auditing.engine.chain import chain_for, setting_of
 from truepca.auditing.engine.precedence import RuleKind
 from truepca.auditing.engine.replays import Noted, Replay, ReplaysByStage
 from truepca.auditing.engine.state import Comparison, Solution
-from truepca.auditing.layout.claim_layout import Inputs
+from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.base import UnavailableError
 from truepca.claims import PieceName
@@ -19,7 +19,7 @@ from truepca.claims import PieceName
 MOST_QUICK_VARIABLES = 100  # With more, decomposing another matrix takes longer than all the quick replays.
 
 
-def search(inputs: Inputs, replays: ReplaysByStage) -> list[ReplayedPCA]:
+def search(inputs: AuditInputs, replays: ReplaysByStage) -> list[ReplayedPCA]:
     """Return the cheapest replay of the whole claim, and then those with as many mistakes that fit as well."""
     return _Search(inputs, replays).run()
 
@@ -61,7 +61,7 @@ def _is_paid_for(replay: Replay, account: Account, piece: PieceName | None) -> b
 class _Search:
     """One search keeps a queue of states that wait at links of the chain, and always goes on with the cheapest."""
 
-    def __init__(self, inputs: Inputs, replays: ReplaysByStage) -> None:
+    def __init__(self, inputs: AuditInputs, replays: ReplaysByStage) -> None:
         self.inputs = inputs
         source = inputs.source
         self.chain = chain_for(inputs.claim)

@@ -19,7 +19,7 @@ from truepca.auditing.engine.state import (
     Setting,
     Solution,
 )
-from truepca.auditing.layout.claim_layout import ClaimLayout, Inputs
+from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout
 
 Before = TypeVar("Before")
 After = TypeVar("After")
@@ -33,10 +33,10 @@ class Stage(Generic[Before, After]):
 
 
 # These stages are shared by all the pieces that come after them.
-COLUMNS = Stage[Inputs, Inputs]("Choose the variables.")
-ROW_WEIGHTS = Stage[Inputs, Inputs]("Weight the rows, if the file says so.")
-TABLE = Stage[Inputs, Inputs]("Hand the table to the routine.")
-LAYOUT = Stage[Inputs, ClaimLayout]("Line the claim up with the source.")
+COLUMNS = Stage[AuditInputs, AuditInputs]("Choose the variables.")
+ROW_WEIGHTS = Stage[AuditInputs, AuditInputs]("Weight the rows, if the file says so.")
+TABLE = Stage[AuditInputs, AuditInputs]("Hand the table to the routine.")
+LAYOUT = Stage[AuditInputs, ClaimLayout]("Line the claim up with the source.")
 ANALYSIS = Stage[ClaimLayout, Setting]("Choose correlation or covariance PCA.")
 PREPARATION = Stage[Setting, Setting]("Center and scale the columns.")
 AFTER_MEAN_AND_SD = Stage[Setting, Setting]("Go on from the means and deviations.")

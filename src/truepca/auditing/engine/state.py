@@ -1,6 +1,6 @@
 """The states that a replay passes through. Each holds what is known at its point of the chain, and nothing else.
 
-The states that all pieces share grow in this order: `Inputs`, `ClaimLayout`, `Setting`, `Decomposition`, `Solution`.
+The shared states grow in this order: `AuditInputs`, `ClaimLayout`, `Setting`, `Decomposition`, `Solution`.
 Each piece then starts as a `PieceState`, becomes a `PieceReplay` once it has numbers, and ends as a `Comparison`.
 """
 
@@ -15,7 +15,7 @@ import numpy as np
 
 from truepca.auditing.bounded import Bounded
 from truepca.auditing.layout.aligned import AlignedPiece, Misfit
-from truepca.auditing.layout.claim_layout import ClaimLayout, Inputs
+from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout
 from truepca.auditing.layout.scored_rows import ScoredRows
 from truepca.auditing.sources.bounded_preparation import BoundedPreparation
 from truepca.auditing.sources.bounded_spectrum import BoundedSpectrum
@@ -38,7 +38,7 @@ class Setting:
         return cls(layout, scale, layout.inputs.source.standard[scale])
 
     @property
-    def inputs(self) -> Inputs:
+    def inputs(self) -> AuditInputs:
         return self.layout.inputs
 
     @property

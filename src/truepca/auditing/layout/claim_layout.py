@@ -19,7 +19,7 @@ LOADINGS_AND_SCORES = (PieceName.LOADINGS, PieceName.SCORES)
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class AuditInputs:
     """The inputs are a claim, the source that it is replayed from, and what the user said of the analysis."""
 
     claim: Claim
@@ -35,7 +35,7 @@ class Inputs:
 class ClaimLayout:
     """A layout is one way to line up all of a claim's pieces with the source."""
 
-    inputs: Inputs
+    inputs: AuditInputs
     reading: int  # its place among the layouts of these inputs
     pieces: Mapping[PieceName, AlignedPiece]
     scored_rows: Mapping[PieceName, ScoredRows]
@@ -59,7 +59,7 @@ class ClaimLayout:
         return max((self.pieces[name].k for name in names if name in self.pieces), default=0)
 
 
-def lay_out(inputs: Inputs) -> list[ClaimLayout]:
+def lay_out(inputs: AuditInputs) -> list[ClaimLayout]:
     """Return every layout whose shapes fit, the likeliest first, or raise a `LayoutError` if there is none."""
     claim, source, pieces = inputs.claim, inputs.source, inputs.claim.pieces
     certain = {name: align_variable_list(pieces[name], source) for name in MEAN_AND_SD if name in pieces}

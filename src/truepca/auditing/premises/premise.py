@@ -12,7 +12,7 @@ from truepca.auditing.audit_options import AuditOptions
 from truepca.auditing.bounded import OWN_ROUNDING, Bounded
 from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, AlignedPiece
 from truepca.auditing.layout.aligning import align_matrix, align_variable_list
-from truepca.auditing.layout.claim_layout import MEAN_AND_SD, Inputs, lay_out
+from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, lay_out
 from truepca.auditing.layout.claimed_matrix import defect_as_source, is_correlation_matrix
 from truepca.auditing.phrasing import named
 from truepca.auditing.premises.own_pairs import own_pairs
@@ -70,7 +70,7 @@ def premise_of_claim(claim: Claim, scale: bool | None, n: int | None) -> Premise
             return _from_claimed_matrix(known, matrix, scale)
     if scale is None and known.sd is not None and claim.new_data is not None:
         scale = True  # Deviations beside a raw row are there to scale it.
-    pairs, taken = own_pairs(lay_out(Inputs(claim, known))[0], bool(scale))
+    pairs, taken = own_pairs(lay_out(AuditInputs(claim, known))[0], bool(scale))
     source = NoReference(
         variables=known.variables,
         named=known.named,

@@ -1,6 +1,6 @@
 """The pieces that cannot be checked against a premise, each with the reason."""
 
-from truepca.auditing.layout.claim_layout import ClaimLayout, Inputs, lay_out
+from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout, lay_out
 from truepca.auditing.premises.own_pairs import may_be_correlations
 from truepca.auditing.premises.premise import Premise, has_every_row
 from truepca.auditing.sources.data_reference import DataReference
@@ -20,7 +20,7 @@ def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, str]:
             reasons[PieceName.SCORES] = "So few rows of rotated scores need their loadings beside them."
     if isinstance(premise.source, DataReference):
         return reasons
-    layout = lay_out(Inputs(claim, premise.source))[0]
+    layout = lay_out(AuditInputs(claim, premise.source))[0]
     loadings = layout.pieces.get(PieceName.LOADINGS)
     has_loadings = loadings is not None and bool(loadings.given.all())
     on_its_own = isinstance(premise.source, NoReference)

@@ -15,7 +15,7 @@ from truepca.auditing.engine.replays import Noted, Results, demonstrates, replay
 from truepca.auditing.engine.rule import Mistake, WorkingStep
 from truepca.auditing.engine.state import Comparison, ComponentState, PieceReplay, PieceState, Quantity, Setting
 from truepca.auditing.layout.aligned import Misfit
-from truepca.auditing.layout.claim_layout import MEAN_AND_SD, ClaimLayout, Inputs
+from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, ClaimLayout
 from truepca.auditing.layout.claimed_matrix import defect_as_source, defect_of
 from truepca.auditing.orthogonal import unit_columns
 from truepca.auditing.outcome import CheckName
@@ -50,7 +50,7 @@ def _other_analysis(layout: ClaimLayout, _: Account) -> Results[Setting]:
 
 
 @replays(WRONG_MATRIX, stages.TABLE, needs=MatrixReference, rank=Rank.UNKNOWN_DEVIATIONS)
-def _unknown_deviations(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _unknown_deviations(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     """Find the deviations that make the loadings those of covariance PCA, beside a 2 × 2 R and nothing else.
 
     The vector (a, b) leads S = DRD when the ratio t of the deviations has t − 1/t = r(a² − b²)/ab.

@@ -59,7 +59,7 @@ def _value_orders(decomposition: Decomposition) -> Iterator[Ints | None]:
     if piece is None or len(spectrum.values) * piece.k > MOST_VALUE_PAIRS:
         return
     if piece.name in SHARES:
-        factors = [whole / float(spectrum.total.value) for whole in (1, 100)]
+        factors = [whole * float(spectrum.total.reciprocal().value) for whole in (1, 100)]
     else:
         factors = matrix_factors(setting.source, setting.preparation)
     for factor in factors:

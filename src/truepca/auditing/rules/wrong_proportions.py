@@ -157,6 +157,6 @@ def _total_of_other_matrix(replay: ListReplay, _: Account) -> Results[ListReplay
 
 @demonstrates(EIGENVALUE_AS_PROPORTION, PROPORTION_OF_KEPT, PROPORTION_FROM_SD, PROPORTION_FROM_SQUARES, WRONG_TOTAL)
 def _first_share(_: ReplayedPCA, right: ReplayedPCA) -> Iterator[str]:
-    if (match := right.account.shares) is not None:
+    if (match := right.account.shares) is not None and match.replay.total.value > 0:
         value, total = float(match.replay.eigenvalues.value[0]), float(match.replay.total.value)
         yield f"PC1's share is its eigenvalue over the total: {number(value)}/{number(total)} = {value / total:.4g}."

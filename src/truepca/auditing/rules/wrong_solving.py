@@ -142,7 +142,7 @@ def _cancellation(setting: Setting) -> _Cancellation | None:
     if not setting.is_standard or (spectrum := source.spectrum(setting.preparation)) is None:
         return None
     error = source.cancellation(setting.preparation)
-    if error <= 2 * spectrum.noise:
+    if error <= 2 * spectrum.noise or spectrum.total.value <= 0:
         return None
     ratio = (error / CANCELLATION_ULPS / source.epsilon / float(spectrum.total.value)) ** 0.5
     note = f"{PRECISION_LOST.cause} The means are about {number(ratio)} times the spread."

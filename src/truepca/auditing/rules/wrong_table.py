@@ -12,7 +12,7 @@ from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import Mistake, WorkingStep
-from truepca.auditing.layout.claim_layout import Inputs
+from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.phrasing import matrix_name
 from truepca.auditing.sources.complete_rows import CompleteRows
@@ -44,7 +44,7 @@ TABLE_TRANSPOSED = Mistake(
 
 
 @replays(TABLE_TRANSPOSED, stages.TABLE, slow=True)
-def _transposed(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _transposed(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     if (data := copyable_data(inputs.source)) is None:
         return
     rows, loadings = data.rows, inputs.claim.loadings
@@ -80,7 +80,7 @@ class _Extra(NamedTuple):
 
 
 @replays(EXTRA_COLUMN, stages.TABLE, slow=True)
-def _extra_column(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _extra_column(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     claim = inputs.claim
     if (data := copyable_data(inputs.source)) is None:
         return
@@ -149,7 +149,7 @@ MISSING_AS_ZERO = Mistake(
 
 
 @replays(MISSING_AS_ZERO, stages.TABLE, slow=True)
-def _missing_as_zero(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _missing_as_zero(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     data = copyable_data(inputs.source)
     if data is not None and data.rows.has_gaps:
         gaps = np.isnan(data.rows.dense)
@@ -174,7 +174,7 @@ MATRIX_AS_DATA = Mistake(
 
 
 @replays(MATRIX_AS_DATA, stages.TABLE, needs=MatrixReference)
-def _matrix_as_data(inputs: Inputs, _: Account) -> Results[Inputs]:
+def _matrix_as_data(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     source = inputs.source
     if not 2 <= source.p <= MOST_MATRIX_VARIABLES:
         return
