@@ -11,10 +11,21 @@ if TYPE_CHECKING:
     from truepca.api.fit import Fit
     from truepca.api.pca import from_matrix, load, pca
     from truepca.api.steps import steps
-    from truepca.base import InputError, Notice
+    from truepca.base import InputError, Notice, UnavailableError
     from truepca.tables import ReadOptions
 
-__all__ = ["Fit", "InputError", "Notice", "ReadOptions", "audit", "from_matrix", "load", "pca", "steps"]
+__all__ = [
+    "Fit",
+    "InputError",
+    "Notice",
+    "ReadOptions",
+    "UnavailableError",
+    "audit",
+    "from_matrix",
+    "load",
+    "pca",
+    "steps",
+]
 
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
@@ -22,6 +33,7 @@ _HOMES = {
     "InputError": "base",
     "Notice": "base",
     "ReadOptions": "tables",
+    "UnavailableError": "base",
     "audit": "api.audit",
     "from_matrix": "api.pca",
     "load": "api.pca",

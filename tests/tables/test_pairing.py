@@ -97,3 +97,15 @@ def test_a_dict_of_series_is_joined_by_label(index):
 def test_a_dict_of_series_with_other_labels_is_refused():
     with pytest.raises(truepca.InputError, match="labels of column 'b' do not match those of column 'a'"):
         truepca.pca({"a": pd.Series(W, INDEXES["names"]), "b": pd.Series(W, INDEXES["dates"])})
+
+
+def test_positions_in_a_frame_count_its_rows_of_totals():
+    parts = [frame(INDEXES["names"])[rows] + 9 for rows in (slice(15), slice(15, None))]
+    parts[1].iloc[5, 0] = 99.5
+    joined = pd.concat([pd.concat([part, part.sum().to_frame("Total").T]) for part in parts])
+    fit = truepca.pca(joined, n_components=1)
+    assert list(joined.index[fit.rows_used]) == list(INDEXES["names"])
+    assert list(joined.index[fit.outliers().flagged]) == ["site 20"]
+    scores = fit.transform(joined)
+    assert_allclose(scores[fit.rows_used], fit.scores, atol=1e-12)
+    assert list(joined.index[np.isnan(scores[:, 0])]) == ["Total", "Total"]

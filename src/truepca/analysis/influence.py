@@ -34,7 +34,8 @@ def influence_notices(model: Model, k: int) -> list[Notice]:
         return []
     most = min(MOST_SET_ASIDE, rows.moments.observations // ROWS_PER_SET_ASIDE)
     flagged = outliers(model, k).unusual
-    suspects = dict.fromkeys([*(row.position for row in flagged), *_masked_outliers(model, k, most)])
+    places = np.searchsorted(rows.input_positions, [row.position for row in flagged])
+    suspects = dict.fromkeys([*rows.used[places].tolist(), *_masked_outliers(model, k, most)])
     set_aside = _first_observations(model, suspects, most)
     if not set_aside:
         return []

@@ -81,14 +81,16 @@ def _find_outliers(model: Model, k: int) -> Outliers:
 
     labels = labels_of(rows.table, [rows.used[found.row] for found in worst], locate=True) if worst else ()
     unusual = tuple(
-        Unusual(int(rows.used[row]), label, float(t2[row]), float(q[row]), *_blamed_variables(model, z, limits))
+        Unusual(
+            int(rows.input_positions[row]), label, float(t2[row]), float(q[row]), *_blamed_variables(model, z, limits)
+        )
         for (_, row, z), label in zip(worst, labels, strict=True)
     )
     flagged = _excess(t2, q, limits) > 1
     notices = _notices(
         int(observations_per_row(model)[flagged].sum()), "observation" if has_frequencies(model) else "row"
     )
-    return Outliers(k, t2, q, limits.t2, limits.q, rows.used[flagged], unusual, notices)
+    return Outliers(k, t2, q, limits.t2, limits.q, rows.input_positions[flagged], unusual, notices)
 
 
 def _measured_blocks(

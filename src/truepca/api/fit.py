@@ -94,7 +94,7 @@ class Fit(Printable):
     @property
     def rows_used(self) -> Ints:
         """The scored rows' positions in the input, from 0."""
-        return scoring.fitted_rows(self.model).used
+        return scoring.fitted_rows(self.model).input_positions
 
     @property
     def correlations(self) -> Floats:
@@ -225,9 +225,9 @@ class Fit(Printable):
 
     def check(self) -> Audit:
         """Audit this fit by measuring its defining equations again, from the data where the fit still has it."""
-        from truepca.api.audit import Checking
+        from truepca.api.audit import check_fit
 
-        return Checking.check(self)  # type: ignore[arg-type]
+        return check_fit(self.model)
 
     def report(self, path: Place, *, color: Any = None, title: str | None = None, include: Any = ()) -> Path:
         """Write one HTML file that works offline, with the findings, figures, tables, self-audit and methods.

@@ -50,10 +50,17 @@ def pca(
     recipe = Recipe.of(scale=scale, n_components=n_components, prepare=prepare, missing=missing)
     if not isinstance(observations, bool | np.bool_):
         raise InputError(f"observations is {observations!r}. Give True or False.")
-    table = open_weighted(data, weights, frequencies, columns=columns, exclude=exclude, options=options)
+    # A long frame can be screened for codes on a sample, if the fit's deviations are the raw columns' own.
+    provisional = not recipe.steps and weights is None and frequencies is None
+    table = open_weighted(
+        data, weights, frequencies, columns=columns, exclude=exclude, options=options, provisional=provisional
+    )
     if not observations:
         refuse_a_matrix(table)
-    return Fit(fit_table(table, recipe))
+    model = fit_table(table, recipe)
+    assert model.preparation.sd is not None
+    reviewed = table.reviewed(model.preparation.sd) if provisional else table
+    return Fit(model if reviewed is table else fit_table(reviewed, recipe))
 
 
 def from_matrix(

@@ -30,12 +30,6 @@ def load_model(path: Place) -> Model:
     return read_model(path)
 
 
-def load(path: Place):  # type: ignore[no-untyped-def]  # MOVING
-    from truepca.api.pca import load
-
-    return load(path)
-
-
 def _check_path(path: object) -> None:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A model is kept in a file, so give a path such as 'model.json'; got {type(path).__name__}.")

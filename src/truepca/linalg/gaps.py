@@ -21,9 +21,6 @@ class CellError(ArithmeticError):
         return InputError(f"Column {variables[self.column]!r} is {self.state} in {place}. {self.advice}")
 
 
-InfinityError = CellError
-
-
 def infinite_cell(row: int, column: int) -> CellError:
     return CellError(row, column, "infinite", "Correct the value, or leave the cell empty.")
 

@@ -14,8 +14,8 @@ TWO_DECIMALS = 0.005
 MOST_HAND_SET_VARIABLES = 3
 # Nobody rounds a covariance to one or two digits, so whole numbers below this are an exercise's exact values.
 WHOLE_NUMBER_TOLERANCE, SMALL_WHOLE_NUMBERS = 0.5, 100
-# Two roundings of one number cannot be a whole last digit apart, so the triangles must agree a little better than that.
-WITHIN_LAST_DIGIT = 0.99
+# Two roundings of one number cannot be a whole last digit apart, so this share of the finer one's slack is withheld.
+SHORT_OF_LAST_DIGIT = 0.02
 ARITHMETIC_ULPS = 16  # by which sound arithmetic may leave the two triangles apart
 UNIT_DIAGONAL = 1e-6  # correlations that were computed in float32 are this close to 1
 
@@ -78,7 +78,8 @@ def find_defect(matrix: Floats, tolerance: Floats | float = 0.0, epsilon: float 
         return _at_largest(DefectKind.NEGATIVE_VARIANCE, matrix, np.diag(-matrix.diagonal()))
     slack = entry_slack(matrix, tolerance, epsilon)
     fine_slack = np.minimum(slack, TWO_DECIMALS * _entry_sizes(matrix))
-    excess = np.abs(matrix - matrix.T) - WITHIN_LAST_DIGIT * (fine_slack + fine_slack.T)
+    allowed = fine_slack + fine_slack.T - SHORT_OF_LAST_DIGIT * np.minimum(fine_slack, fine_slack.T)
+    excess = np.abs(matrix - matrix.T) - allowed
     if excess.max() > 0:
         return _at_largest(DefectKind.ASYMMETRIC, matrix, excess)
     return _negative_eigenvalue((matrix + matrix.T) / 2, np.maximum(slack, slack.T))

@@ -11,8 +11,6 @@ from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.mixed import mixed
 from truepca.linalg.problem import Eigenpairs, Problem, UnresolvedError
 
-__all__ = ["memory_limit"]  # MOVING
-
 SMALL_MATRIX = 100  # up to this size of square matrix, the direct route always wins
 MOST_UNCHECKED_COLUMNS = 1_000_000  # with a small matrix and fewer columns than this, any route fits in memory
 FEW_COMPONENTS = 0.25  # of all components; only for fewer can a route that finds just the leading ones win

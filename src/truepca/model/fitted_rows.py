@@ -7,11 +7,10 @@ from operator import methodcaller
 
 import numpy as np
 
-from truepca.base import Cells, DataChangedError, Floats, Ints
+from truepca.base import DataChangedError, Floats, Ints
 from truepca.linalg.moments import Moments, probes
-from truepca.linalg.prepared import Centering, DenseOperator
+from truepca.linalg.prepared import DenseOperator
 from truepca.linalg.problem import Operator
-from truepca.linalg.sparse import operator_of
 from truepca.linalg.threads import without_spinning
 from truepca.linalg.tiles import TILE, cuts
 from truepca.preparation import ColumnScaling, Preparation
@@ -23,10 +22,6 @@ from truepca.tables.usable import UsableRows, usable_rows
 ROUGH_CENTERING = 1e-9  # in deviations; only the eigenvalues that the careful route measures can feel this much
 # Rounding moves a fingerprint by about this share of its column's length, and as much again for every so many rows.
 FINGERPRINT_ROUNDING, FINGERPRINT_ROWS = 1e-11, 1e4
-
-
-def prepared(cells: Cells, centering: Centering, sd: Floats, factor: Floats) -> DenseOperator:  # MOVING
-    return operator_of(cells, centering, sd, factor, None, False)
 
 
 @dataclass(frozen=True)
@@ -49,10 +44,6 @@ class FittedRows:
     whole: UsableRows | None  # None when the table streams
     streamed_sample: RowSample | None = None  # gathered during the fit, if the table streams
 
-    @property
-    def sd(self) -> Floats:  # MOVING
-        return np.where(self.preparation.varying, self.preparation._sd, 1.0)
-
     @cached_property
     def used(self) -> Ints:
         """The used rows' positions in the table."""
@@ -62,6 +53,13 @@ class FittedRows:
             used = np.concatenate([rows.positions_from(start) for start, rows in self._usable()])
         used.setflags(write=False)
         return used
+
+    @cached_property
+    def input_positions(self) -> Ints:
+        """The used rows' positions in the caller's data, as every public result gives them."""
+        positions = self.table.input_positions(self.used)
+        positions.setflags(write=False)
+        return positions
 
     def operator(self, standardized: bool, transposed: bool, exact: bool = True) -> Operator:
         """Return the table A for which AᵀA is the analyzed matrix, or R if it is to be `standardized`."""

@@ -37,7 +37,7 @@ SD_DISAGREEMENT = 0.1  # of a variance; this allows a rounded deviation, or one 
 
 def fit_matrix(
     values: Floats,
-    recipe: Recipe | None = None,
+    recipe: Recipe,
     *,
     names: Sequence[str] | None = None,
     tolerance: Floats | float = 0.0,
@@ -45,14 +45,11 @@ def fit_matrix(
     n: int | None = None,
     mean: Floats | None = None,
     sd: Floats | None = None,
-    scale: bool = False,
-    n_components: float | None = None,
 ) -> Model:
     """Return the PCA of a square matrix. One with a unit diagonal is read as correlations.
 
     Each entry may be off by `tolerance`, and `epsilon` is the spacing of the type that it was computed in.
     """
-    recipe = recipe or Recipe.of(scale=scale, n_components=n_components)  # MOVING
     n, variables = _row_count(n), tuple(names or made_up(len(values)))
     _check_entries(values, tolerance, epsilon, variables)
     given, slack = (values + values.T) / 2, entry_slack(values, tolerance)

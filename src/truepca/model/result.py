@@ -122,24 +122,3 @@ class Model:
     def library(self) -> str:
         """The dataframe library that the caller uses."""
         return self.rows.table.schema.library if self.rows else "polars"
-
-    # MOVING: these go once their users have moved.
-    @property
-    def scale(self) -> bool:
-        return self.preparation.scaling.standardizes
-
-    @property
-    def unit(self) -> Floats:
-        return self.preparation.divisors
-
-    @property
-    def named(self) -> bool:
-        return self.inputs.named
-
-    @property
-    def mean(self) -> Floats | None:
-        return self.preparation.mean
-
-    @property
-    def sd(self) -> Floats | None:
-        return self.preparation.sd

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError, UnavailableError, count
 from truepca.linalg.gaps import CellError, find_gaps
@@ -76,14 +75,6 @@ def open_new_rows(
     )
 
 
-def prepare(model: Model, raw: NDArray[Any]) -> Floats:  # MOVING
-    return model.preparation.standardize(raw)
-
-
-def filled(model: Model, block: Block) -> Block:  # MOVING
-    return model.preparation.apply_steps(block)
-
-
 def score_block(model: Model, block: Block, table: Table | None = None) -> Floats:
     """Return the scores of raw rows, with NaN for an incomplete one. `table` lets a refusal name the file and line."""
     try:
@@ -113,7 +104,13 @@ def transform(model: Model, table: Table) -> Any:
     if table.remote:
         return _lazily(table, score_block, model)
     parts = table.fold(lambda block: [score_block(model, block, table)], list.__add__)
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    values = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    if not table.schema.total_rows or table.schema.paths:
+        return values
+    # Every row of a frame keeps its place, so a row of totals gets no scores, like an incomplete one.
+    placed = np.full((table.n_rows + len(table.schema.total_rows), values.shape[1]), np.nan)
+    placed[table.input_positions(np.arange(table.n_rows))] = values
+    return placed
 
 
 def inverse_transform(model: Model, given: Any) -> Any:

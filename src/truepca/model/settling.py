@@ -10,8 +10,6 @@ from truepca.linalg.bases import orthonormal, random_vectors
 from truepca.linalg.problem import Eigenpairs, Problem, Wanted
 from truepca.linalg.signs import TIED_LOADINGS, apply_sign_rule
 
-__all__ = ["apply_sign_rule"]  # MOVING
-
 # An iteration leaves a residual above rounding level, and with it a larger gap between loadings that are equal.
 ROUNDING_RESIDUAL, TIED_AFTER_ITERATION = 1e-13, 1e-7
 

@@ -27,19 +27,12 @@ from truepca.tables.usable import cell_refusal
 
 SMALLEST_FLOAT32_SD, LARGEST_FLOAT32_SD = 3e-13, 3e12  # beyond these, sums of products leave float32's range
 ARITHMETIC_ULPS = 4  # by which centering and scaling may move a value, in units of its column's deviation
+CORRELATION_PCA = Recipe()
 BYTES_PER_MATRIX_ENTRY = 100  # a generous bound on what a route needs for each entry of its square matrix
 
 
-def fit_table(
-    table: Table,
-    recipe: Recipe | None = None,
-    *,
-    route: str | None = None,
-    scale: bool = True,
-    n_components: float | None = None,
-) -> Model:
+def fit_table(table: Table, recipe: Recipe = CORRELATION_PCA, *, route: str | None = None) -> Model:
     """Return the PCA of the table's complete rows. `route` overrides the first choice, for tests and benchmarks."""
-    recipe = recipe or Recipe.of(scale=scale, n_components=n_components)  # MOVING
     source, steps, remarks = table, [], list[Notice]()
     for request in recipe.steps:
         try:

@@ -66,7 +66,7 @@ def fields(model: Model) -> dict[str, Any]:
         **_attributes(model, "route", "residual", "notices", "n_effective", "imputation"),
         "prepare": model.recipe.arguments().get("prepare", []),
         "frequencies": has_frequencies(model),
-        **per_row(model, model.rows, rows_used="used"),
+        **per_row(model, model.rows, rows_used="input_positions"),
     }
 
 

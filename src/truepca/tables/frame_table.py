@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats
+from truepca.base import Cells, Floats, Ints
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrays import epsilon_of, first_inexact, is_beyond_exact, may_be_inexact
 from truepca.tables.choices import ColumnChoice
@@ -262,6 +262,11 @@ class FrameTable(MemoryTable):
         if not extremes.outlying and not may_have_totals(self._label_cells, self.n_rows, outstanding, watched=0):
             return self
         return FrameTable(self._columns, self._request._replace(provisional=False), self._source)
+
+    def input_positions(self, rows: Ints) -> Ints:
+        if not self._total_rows:
+            return rows
+        return np.delete(np.arange(self.n_rows + len(self._total_rows)), self._total_rows)[rows]
 
     def index(self) -> Any:
         return self._columns.index

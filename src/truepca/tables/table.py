@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats, InputError, Notice
+from truepca.base import Cells, Floats, InputError, Ints, Notice
 from truepca.tables.names import label_texts
 from truepca.tables.schema import Schema
 
 if TYPE_CHECKING:
-    from pathlib import Path
+    pass
 
 T = TypeVar("T")
 
@@ -47,21 +47,6 @@ class Table(ABC):
     cells: Cells | None = None  # the whole table when it has random access; None when it streams
     weights: Floats | None = None  # beside `cells`
     remote: bool = False  # True when the blocks live on other machines
-
-    # Moving to `schema`.
-    named: bool
-    epsilon: Floats
-    others: tuple[str, ...]
-    unasked: tuple[str, ...]
-    label_name: str | None
-    library: str
-    paths: "tuple[Path, ...]"
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            if name in Schema.__annotations__:
-                return getattr(self.schema, name)
-            raise AttributeError(name)
 
     @property
     def name(self) -> str:
@@ -119,6 +104,10 @@ class Table(ABC):
     def labels(self) -> Sequence[Any] | None:
         """Return one label per row, or None."""
 
+    def input_positions(self, rows: Ints) -> Ints:
+        """Return where these rows stand in the caller's data, which for a frame counts any rows of totals."""
+        return rows
+
     def index(self) -> Any:
         """Return the pandas index of the rows, or None if the source is not from pandas."""
         return None
@@ -168,6 +157,9 @@ class _MappedTable(Table):
 
     def labels(self) -> Sequence[Any] | None:
         return self._source.labels()
+
+    def input_positions(self, rows: Ints) -> Ints:
+        return self._source.input_positions(rows)
 
     def index(self) -> Any:
         return self._source.index()

@@ -32,8 +32,8 @@ def test_typed_columns_keep_their_meaning(tmp_path, write):
     expected = frame.drop(columns=["when", "kind"]).astype("Float64").to_numpy(float, na_value=np.nan)
     assert_array_equal(values(table), expected)
     assert table.variables == ("a", "b", "count", "flag", "price", "typed")
-    assert_array_equal(table.epsilon[:3], [2.0**-52, 2.0**-23, 0])
-    assert (table.label_name, table.labels(), table.column("kind")[0]) == ("plot", list(frame.index), "1")
+    assert_array_equal(table.schema.epsilon[:3], [2.0**-52, 2.0**-23, 0])
+    assert (table.schema.label_name, table.labels(), table.column("kind")[0]) == ("plot", list(frame.index), "1")
 
 
 def test_parquet_refusals(tmp_path, saved):

@@ -211,7 +211,7 @@ def test_names_of_two_words(saved, text):
 def test_headings_in_merged_cells(saved, header, names):
     table = open_table(saved(f"{header}\n{BODY}"))
     assert_array_equal(values(table), NUMBERS)
-    assert (table.variables, table.label_name) == (names, "Name")
+    assert (table.variables, table.schema.label_name) == (names, "Name")
 
 
 def test_truth_values_are_1_and_0_as_in_a_frame(saved):
@@ -315,7 +315,7 @@ def test_ticket_codes_and_names_with_numbers_among_them_are_text(saved):
         f"{'1984' if i == 3 else f'Film {i}'},{f'PC {i}' if i % 4 else 17000 + i},{i % 7},{i % 3}" for i in range(40)
     ]
     table = open_table(saved("title,ticket,a,b\n" + "\n".join(rows)))
-    assert (len(values(table)), table.variables, table.label_name) == (40, ("a", "b"), "title")
+    assert (len(values(table)), table.variables, table.schema.label_name) == (40, ("a", "b"), "title")
 
 
 @pytest.mark.parametrize(
@@ -342,7 +342,7 @@ def test_chosen_columns_are_never_guessed_away_and_others_cannot_spoil_them(save
     assert_array_equal(np.concatenate([block.weights for block in table.blocks()])[:3], [1, 2, 0])
     assert (table.notices, table.column("a")[0]) == ((), "oops")
     table = open_table(path, exclude="a", reserved=["w"])
-    assert (values(table).shape, table.others, table.column("id")[2]) == ((23, 1), ("id", "a", "w"), 3)
+    assert (values(table).shape, table.schema.others, table.column("id")[2]) == ((23, 1), ("id", "a", "w"), 3)
     with pytest.raises(InputError, match=r"no column 'B'.*Did you mean 'b'"):
         open_table(path, columns=["B"])
 

@@ -87,7 +87,7 @@ def _scores(model: Model, components: tuple[int, ...]) -> Floats:
 
 def outlier_places(model: Model, outliers: Outliers) -> Ints:
     """Return the places of the worst outliers, worst first."""
-    return np.searchsorted(plotted_rows(model).used, [row.position for row in outliers.unusual])
+    return np.searchsorted(plotted_rows(model).input_positions, [row.position for row in outliers.unusual])
 
 
 def squared_distances(model: Model, components: tuple[int, ...], places: Ints) -> Floats:

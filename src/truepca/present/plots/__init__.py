@@ -8,7 +8,6 @@ from truepca.model.result import Model
 from truepca.present.plots.kinds import PlotKind
 from truepca.tables.writing import Place, atomic
 
-KINDS = tuple(PlotKind)  # OLD
 SUFFIXES = (".png", ".svg", ".pdf")
 
 

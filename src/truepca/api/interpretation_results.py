@@ -1,5 +1,0 @@
-"""MOVING."""
-
-from truepca.analysis.regression import Regression
-
-__all__ = ["Regression"]
