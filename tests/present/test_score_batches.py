@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import truepca
-from truepca.model.result import Limits
+from truepca.model.model import Limits
 from truepca.model.scoring import open_new_rows
 from truepca.present.score_batches import fitted_scores, new_scores
 

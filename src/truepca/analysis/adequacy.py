@@ -10,7 +10,7 @@ from truepca.analysis.full_spectrum import analyzed_matrix
 from truepca.analysis.sample_size import effective_rows
 from truepca.base import Floats, Notice, UnavailableError, count, listing
 from truepca.linalg.matrices import correlations_of
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 
 MOST_VARIABLES = 5_000  # The matrix must be formed and inverted.

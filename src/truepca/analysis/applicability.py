@@ -1,7 +1,7 @@
 """Declining a method whose theory does not hold for a model's recipe."""
 
 from truepca.base import UnavailableError
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 
 def require_classical(model: Model, method: str) -> None:

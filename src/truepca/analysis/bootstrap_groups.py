@@ -10,7 +10,7 @@ from truepca.analysis.resampling import GroupSums, Membership, sum_by_group
 from truepca.analysis.sample_size import has_frequencies
 from truepca.base import Floats, Ints
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 PARTS_PER_GROUP = 25  # With this many, a group's sum is about as near to normal as if each observation were dealt.
 

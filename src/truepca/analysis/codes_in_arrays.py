@@ -14,7 +14,7 @@ from truepca.base import Notice
 from truepca.linalg.gaps import select
 from truepca.linalg.sparse import as_cells
 from truepca.model.fitted_rows import FittedRows, PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.tables.guesses.extremes import CODE_LIKE
 from truepca.tables.guesses.missing_codes import CodeCounts, find_codes, judge_codes, kept_codes_notice
 from truepca.tables.guesses.value_summary import ValueSummary, summarize_values

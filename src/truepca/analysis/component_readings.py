@@ -9,7 +9,7 @@ from truepca.analysis.close_components import close_names, normal_gap_errors, to
 from truepca.analysis.full_spectrum import all_eigenvalues
 from truepca.analysis.stability import Stability
 from truepca.base import Floats, Mask, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 MOSTLY = 0.75  # A variable with this share of the squared loadings is the component.
 WORTH_NAMING = 0.3  # This is a share of the largest loading. In a long table even a trivial one is clearly not 0.

@@ -12,7 +12,7 @@ from truepca.analysis.row_values import labels_of
 from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats
 from truepca.model.caching import cached
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 
 MOST_LISTED_ROWS = 10_000  # A longer table of rows belongs in a file, and not on a screen or in JSON.

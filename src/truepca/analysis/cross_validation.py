@@ -17,10 +17,10 @@ from truepca.base import Floats, InputError, Ints, Mask
 from truepca.linalg.constancy import variances_from_sums
 from truepca.linalg.sums import pca_from_sums
 from truepca.linalg.tiles import ALL
+from truepca.model.components import TooManyComponentsError
+from truepca.model.model import Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Model
 from truepca.model.scoring import fitted_rows, transform
-from truepca.model.settling import TooManyComponentsError
 from truepca.model.table_fit import fit_table
 from truepca.tables import Block, Table, open_like
 

@@ -8,7 +8,7 @@ import numpy as np
 from truepca.advice import option
 from truepca.base import Floats, InputError
 from truepca.model.caching import cached
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.table_fit import refit
 
 MOST_EIGENVALUES = 3_000  # Past this, finding them all takes far longer than a truncated fit did.

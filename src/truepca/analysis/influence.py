@@ -16,7 +16,7 @@ from truepca.analysis.t2_q_limits import SPARE_ROWS
 from truepca.analysis.used_rows import is_whole, require_rows, row_sample, weights_of
 from truepca.base import Floats, Ints, Notice, count, listing
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.scoring import fitted_rows
 
 MOST_SET_ASIDE = 5  # More observations than this are a group, and no longer a few slips.

@@ -26,7 +26,7 @@ from truepca.base import Floats
 from truepca.linalg import costs
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 # The first component decides whether there is any structure at all, so it is held to a stricter quantile.
 FIRST_QUANTILE, LATER_QUANTILE = 0.99, 0.95

@@ -15,7 +15,7 @@ from truepca.analysis.used_rows import require_rows, with_spans
 from truepca.base import Floats, Ints, Notice, count
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.result import Limits, Model
+from truepca.model.model import Limits, Model
 from truepca.printing import Printable
 
 MOST_EXPLAINED = 20  # So many rows fill a screen.

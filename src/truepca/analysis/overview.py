@@ -20,7 +20,7 @@ from truepca.analysis.stability import RESAMPLES, bootstrap_intervals, stability
 from truepca.analysis.used_rows import draw_sample, row_sample
 from truepca.base import Notice, UnavailableError
 from truepca.model.caching import cached
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 
 MOST_READ, MOST_READ_THOROUGHLY = 5, 50  # The first number of sentences fits on the default screen.

@@ -13,7 +13,7 @@ from truepca.analysis.row_values import column_of
 from truepca.analysis.sample_size import effective_rows, observations_per_row
 from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats, InputError, Notice, count
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.scoring import open_new_rows, transform
 from truepca.printing import Printable
 from truepca.tables import ReadOptions

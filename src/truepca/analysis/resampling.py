@@ -22,7 +22,7 @@ from truepca.linalg.constancy import variances_from_sums
 from truepca.linalg.sums import SummedSolutions, pca_from_sums
 from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.preparation import Preparation
 
 MOST_WHOLE_VARIABLES = 40  # Up to this many, solving the whole matrix is as quick as solving within a few scores.

@@ -17,7 +17,7 @@ from truepca.analysis.full_spectrum import (
 )
 from truepca.analysis.noise_levels import NoiseLevels, NoiseMethod, noise_levels
 from truepca.base import Floats, InputError, Mask, Notice, UnavailableError, count
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 
 MOST_HIDING = 32  # When the first component is noise, a real one is sought among this many.

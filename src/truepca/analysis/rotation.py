@@ -14,7 +14,7 @@ from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError, UnavailableError
 from truepca.linalg.signs import rule_signs
 from truepca.linalg.threads import one_blas_thread
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 
 MOST_COMPONENTS = 100  # The work grows with the cube of their number, and nobody names so many.

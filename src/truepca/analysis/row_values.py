@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from truepca.analysis.used_rows import require_rows
 from truepca.base import InputError, count
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.tables.names import as_text
 from truepca.tables.pairing import paired
 from truepca.tables.table import Table

@@ -8,7 +8,7 @@ import numpy as np
 from truepca.advice import option
 from truepca.base import Floats, UnavailableError
 from truepca.model.caching import cached
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.scoring import fitted_rows
 
 

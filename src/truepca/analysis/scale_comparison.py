@@ -9,8 +9,8 @@ from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.full_spectrum import analyzed_matrix, count_with_variance
 from truepca.base import Floats, UnavailableError, listing
 from truepca.model.matrix_fit import fit_matrix
+from truepca.model.model import Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Model
 from truepca.model.table_fit import refit
 from truepca.preparation import ColumnScaling
 from truepca.printing import Printable

@@ -6,7 +6,7 @@ from truepca.analysis.nonlinearity import nonlinearity_notices
 from truepca.analysis.skewed_variables import skewness_notices
 from truepca.base import Ints, Notice
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 FEWEST_ROWS, MOST_ROWS = 20, 2_000  # Fewer rows show no shape, and more would show only shapes too slight to matter.
 MOST_PAIRED, MOST_MEASURED = 50, 1_000  # So many variables can be checked quickly for curves, and for skewness.

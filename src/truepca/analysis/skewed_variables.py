@@ -10,7 +10,7 @@ from truepca.advice import option
 from truepca.analysis.column_shapes import extreme_row_count, is_continuous, skewness
 from truepca.base import Floats, Ints, Mask, Notice, listing
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.scoring import fitted_rows
 from truepca.preparation import ColumnScaling, StepRequest
 

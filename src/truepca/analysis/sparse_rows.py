@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from truepca.base import Floats, Ints
-from truepca.linalg.sparse import Sparse
-from truepca.model.result import Model
+from truepca.linalg.sparse import SparseCells
+from truepca.model.model import Model
 
 LARGEST_CENTER = 100  # Centering after summing loses four digits when a mean is this many deviations from 0.
 
@@ -39,7 +39,7 @@ class SparseRows:
 def sparse_rows(model: Model) -> SparseRows | None:
     """Return the rows of a sparse table, or None if it is dense or if centering it late would cancel digits."""
     rows, preparation = model.rows, model.preparation
-    if rows is None or rows.whole is None or not isinstance(cells := rows.whole.cells, Sparse):
+    if rows is None or rows.whole is None or not isinstance(cells := rows.whole.cells, SparseCells):
         return None
     center = preparation.centering().mean * preparation.factors
     if (np.abs(center) > LARGEST_CENTER * np.sqrt(preparation.variances)).any():

@@ -23,7 +23,7 @@ from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError, Mask, UnavailableError
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 
 # The usual number of resamples gives a standard error to about 5%, and the fewest to about 16%.

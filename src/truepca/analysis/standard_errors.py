@@ -13,7 +13,7 @@ from truepca.analysis.random_draws import in_batches
 from truepca.analysis.resampling import GroupSums, scaled_loadings_of
 from truepca.base import Floats
 from truepca.linalg.sums import SummedSolutions
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 NEGLIGIBLE_CORRECTION = 1e-9  # A smaller correction for the components outside the basis is not worth its products.
 LARGEST_COVARIANCE = 1e50  # Rounding can dwarf an eigenvalue of a graded table, and the squares must not overflow.

@@ -13,7 +13,7 @@ from truepca.analysis.row_values import column_of, labels_of, value_text
 from truepca.analysis.sample_size import has_frequencies, observations_per_row
 from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats, InputError
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.scoring import score_block
 from truepca.printing import Printable
 from truepca.tables.choices import keys

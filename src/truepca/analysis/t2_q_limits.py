@@ -19,7 +19,7 @@ from truepca.analysis.retention import components_to_keep
 from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.used_rows import row_sample
 from truepca.base import DataChangedError, Floats, UnavailableError
-from truepca.model.result import Limits, Model
+from truepca.model.model import Limits, Model
 
 FALSE_ALARMS = 0.025  # This is the chance that some row of a clean table passes one limit, and there are two limits.
 SPARE_ROWS = 3  # The limit of T² for a new row needs this many rows more than components.

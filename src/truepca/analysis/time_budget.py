@@ -10,7 +10,7 @@ from truepca.analysis.resampling import solved_width
 from truepca.analysis.stability import MOST_GROUPS
 from truepca.analysis.used_rows import is_remote
 from truepca.linalg import costs
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 LEAST_ALLOWANCE = 40 * costs.MILLISECOND  # Nobody notices this much, however small the table.
 NEGLIGIBLE = LEAST_ALLOWANCE / 10  # A step this cheap is taken even when the allowance is spent.

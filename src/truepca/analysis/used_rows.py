@@ -9,7 +9,7 @@ from truepca.analysis.sample_size import has_frequencies
 from truepca.base import Floats, UnavailableError
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows, PreparedBlock
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.tables.sampling import sample_size
 
 MOST_SAMPLED_VARIABLES = 20_000  # Past this, even the fewest sampled rows take too much time and memory.

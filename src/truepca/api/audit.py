@@ -17,7 +17,7 @@ from truepca.preparation import ColumnScaling
 if TYPE_CHECKING:
     from truepca.api.steps import Steps
     from truepca.claims import Claim
-    from truepca.model.result import Model
+    from truepca.model.model import Model
     from truepca.tables import ReadOptions
     from truepca.tables.table import Table
 
@@ -148,10 +148,3 @@ def _work_out(table: Table | None, claim: Claim, scale: bool | None) -> Steps:
         with suppress(UnavailableError):
             return steps(table, loadings=claim.loadings, **given)
     return steps(table, **given)
-
-
-class Checking:  # MOVING: Fit.check is to call check_fit.
-    model: Model
-
-    def check(self) -> Audit:
-        return check_fit(self.model)

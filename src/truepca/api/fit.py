@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from truepca.base import Floats, Ints, Notice
 from truepca.model import scoring
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.printing import Printable
 from truepca.tables import ReadOptions
 

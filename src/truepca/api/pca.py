@@ -8,8 +8,8 @@ import numpy as np
 
 from truepca.api.fit import Fit
 from truepca.base import Floats, InputError, listing
+from truepca.model.first_pass import refuse_a_matrix
 from truepca.model.recipe import Recipe
-from truepca.model.survey import refuse_a_matrix
 from truepca.model.table_fit import fit_table
 from truepca.tables import ReadOptions, open_like
 from truepca.tables.arrays import epsilon_of

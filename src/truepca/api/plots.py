@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

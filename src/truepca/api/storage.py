@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from truepca.base import InputError, UnavailableError
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.saving import read_model, write_model
 from truepca.tables.writing import Place, atomic
 

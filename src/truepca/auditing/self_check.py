@@ -16,9 +16,9 @@ from truepca.base import Floats, count, listing
 from truepca.claims import PieceName
 from truepca.linalg.bases import orthonormal, random_vectors
 from truepca.linalg.moments import Moments, moments
+from truepca.model.first_pass import enough_rows, first_pass_over
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.result import Model
-from truepca.model.survey import enough_rows, survey
+from truepca.model.model import Model
 from truepca.preparation import ColumnScaling
 
 PROMISE = 1e-8  # Every fit promises this relative accuracy.
@@ -101,7 +101,7 @@ def _against_rows(model: Model, rows: FittedRows) -> Iterator[Check]:
     # Every component enters the last probe, so a few columns of scores speak for all of them.
     probes = np.column_stack([np.eye(k, min(k, EXACT_PROBES)), random_vectors(k, 1) / k**0.5])
     scores = _moments_like(rows, rows.project(model.loadings @ probes))
-    fresh = enough_rows(rows.table, survey(rows.table, "none" if model.matrix is None else "double"))
+    fresh = enough_rows(rows.table, first_pass_over(rows.table, "none" if model.matrix is None else "double"))
     factors = model.varying / preparation.divisors
     variances = fresh.squares * factors**2 / fresh.divisor
     total = float(variances.sum())

@@ -14,7 +14,7 @@ from truepca.cli.option_groups import OptionGroup, SingleOption, Switch
 from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.shared_options import READING, table_source
 from truepca.cli.table_output import STANDARD_OUTPUT, check_table_destination, deliver_table
-from truepca.model.result import Limits
+from truepca.model.model import Limits
 from truepca.model.scoring import open_new_rows
 from truepca.present.number_formats import significant
 from truepca.present.score_batches import new_scores

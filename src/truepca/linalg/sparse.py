@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, Ints, Mask
 from truepca.linalg import products
+from truepca.linalg.dense_operator import Centering, DenseOperator
 from truepca.linalg.moments import UNDERFLOW, Moments, NotFiniteError, moments, probes, weight_totals
-from truepca.linalg.prepared import Centering, DenseOperator
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import TILE, cuts
 
@@ -26,10 +26,10 @@ THIN = 0.02  # below this fill, a sparse product beats dense strips
 
 def as_cells(cells: Any) -> Cells:
     """Return cells whose tiles are dense, which those of a SciPy matrix are not."""
-    return Sparse(cells) if hasattr(cells, "indptr") else cells
+    return SparseCells(cells) if hasattr(cells, "indptr") else cells
 
 
-class Sparse:
+class SparseCells:
     """These cells wrap a CSR or CSC matrix. Indexing gives a dense tile, and `dot` works on the stored entries."""
 
     def __init__(self, matrix: Any) -> None:
@@ -104,7 +104,7 @@ class Sparse:
         return products.total(parts) if flipped else shared
 
 
-def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Moments:
+def sparse_moments(cells: SparseCells, weights: Floats | None, epsilon: Floats) -> Moments:
     """Return the moments, without cross-products, at a cost that follows the stored entries."""
     n, p = cells.shape
     w = np.ones(n) if weights is None else weights
@@ -119,7 +119,7 @@ def sparse_moments(cells: Sparse, weights: Floats | None, epsilon: Floats) -> Mo
     extremes = np.where(empty, 0.0, [[-np.inf], [np.inf]])
     summary = Moments(n, weight, concentration, mean, np.zeros(p), squares, None, fingerprint, extremes)
     if len(full := np.flatnonzero(~empty & ~(FAR_MEAN**2 * squares > raw + UNDERFLOW * weight))):
-        dense = moments(Sparse(cells.matrix[:, full]), weights, epsilon[full], "none")
+        dense = moments(SparseCells(cells.matrix[:, full]), weights, epsilon[full], "none")
         for name in ("shift", "offset", "squares", "fingerprint"):
             getattr(summary, name)[full] = getattr(dense, name)
         if dense.extremes is not None:
@@ -132,7 +132,7 @@ def operator_of(
 ) -> DenseOperator:
     """Return the operator that suits these cells. `sd` holds the columns' deviations before `factors`."""
     root = None if weights is None else np.sqrt(weights)
-    if isinstance(cells, Sparse):
+    if isinstance(cells, SparseCells):
         full = np.flatnonzero((np.abs(centering.mean) > FAR_MEAN * sd) & (factors != 0))
         return SparseOperator(cells, centering, factors, root, transposed, full)
     return DenseOperator(cells, centering, factors, root, transposed)
@@ -142,7 +142,7 @@ def operator_of(
 class SparseOperator(DenseOperator):
     """This operator gives the dense one's products, at a cost that follows the stored entries."""
 
-    cells: Sparse
+    cells: SparseCells
     full: Ints | None = None  # the columns to center explicitly
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 P = ParamSpec("P")
 T = TypeVar("T")

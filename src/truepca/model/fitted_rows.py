@@ -8,8 +8,8 @@ from operator import methodcaller
 import numpy as np
 
 from truepca.base import DataChangedError, Floats, Ints
+from truepca.linalg.dense_operator import DenseOperator
 from truepca.linalg.moments import Moments, probes
-from truepca.linalg.prepared import DenseOperator
 from truepca.linalg.problem import Operator
 from truepca.linalg.threads import without_spinning
 from truepca.linalg.tiles import TILE, cuts

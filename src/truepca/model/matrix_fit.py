@@ -23,11 +23,11 @@ from truepca.linalg.matrix_operator import MatrixOperator
 from truepca.linalg.moments import EPSILON
 from truepca.linalg.problem import Eigenpairs, Problem, Wanted
 from truepca.linalg.routes import Route
-from truepca.model import notices
+from truepca.model import fit_notices
+from truepca.model.components import Components, settle, wanted_components
+from truepca.model.first_pass import LARGEST_VARIANCE, SMALLEST_VARIANCE
+from truepca.model.model import Inputs, Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Inputs, Model
-from truepca.model.settling import Components, settle, wanted_components
-from truepca.model.survey import LARGEST_VARIANCE, SMALLEST_VARIANCE
 from truepca.preparation import ColumnScaling, Preparation
 from truepca.tables.names import made_up
 
@@ -75,7 +75,7 @@ def fit_matrix(
         rank=components.rank,
         route=components.route,
         residual=components.pairs.residual,
-        notices=(*solution_notices, *notices.about_components(variables, preparation, components)),
+        notices=(*solution_notices, *fit_notices.about_components(variables, preparation, components)),
         n_used=n,
         spectrum=components.spectrum,
         matrix=matrix,

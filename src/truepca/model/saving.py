@@ -12,8 +12,8 @@ import numpy as np
 from truepca.advice import either
 from truepca.base import InputError, Notice
 from truepca.model.estimators import CLASSICAL, ESTIMATORS
+from truepca.model.model import Inputs, Limits, Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Inputs, Limits, Model
 from truepca.model.saved_fields import FieldError, checked_fields, checksum
 from truepca.preparation import ColumnScaling, Preparation, StepRequest
 from truepca.preparation.imputation import Imputation

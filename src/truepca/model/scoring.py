@@ -12,7 +12,7 @@ from truepca.linalg.gaps import CellError, find_gaps
 from truepca.linalg.sparse import as_cells
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.tables import Block, ReadOptions, Table, open_like
 from truepca.tables.choices import Progress
 from truepca.tables.usable import cell_refusal, usable_rows

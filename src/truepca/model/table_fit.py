@@ -14,13 +14,13 @@ from truepca.linalg.moments import Products
 from truepca.linalg.problem import Problem, Wanted
 from truepca.linalg.routes import Plan, Route
 from truepca.linalg.threads import without_spinning
-from truepca.model import notices
+from truepca.model import fit_notices
+from truepca.model.components import Components, settle, wanted_components
+from truepca.model.first_pass import column_deviations, enough_rows, first_pass_over
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.matrix_fit import decompose
+from truepca.model.model import Inputs, Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Inputs, Model
-from truepca.model.settling import Components, settle, wanted_components
-from truepca.model.survey import column_deviations, enough_rows, survey
 from truepca.preparation import ColumnScaling, FittedStep, Preparation
 from truepca.tables.table import Table
 from truepca.tables.usable import cell_refusal
@@ -80,7 +80,7 @@ def _fit_by_plan(
     source: Table, table: Table, steps: tuple[FittedStep, ...], recipe: Recipe, costs: Costs, plan: Plan
 ) -> Model:
     products = _first_pass_products(plan, costs)
-    first_pass = survey(table, products)
+    first_pass = first_pass_over(table, products)
     moments = enough_rows(table, first_pass)
     varying, sd = column_deviations(table, moments)
     mean = moments.mean
@@ -109,10 +109,10 @@ def _fit_by_plan(
         residual=components.pairs.residual,
         notices=(
             *table.notices,
-            *notices.about_rows(table, first_pass, moments),
+            *fit_notices.about_rows(table, first_pass, moments),
             *solution_notices,
-            *notices.about_components(table.variables, preparation, components),
-            *notices.about_duplicates(rows, components),
+            *fit_notices.about_components(table.variables, preparation, components),
+            *fit_notices.about_duplicates(rows, components),
         ),
         n_used=moments.observations,
         n_dropped=round(first_pass.incomplete_weight) if moments.frequencies else first_pass.incomplete,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from truepca.advice import either, option
 from truepca.base import Cells, Floats, Mask, UnavailableError
-from truepca.linalg.prepared import Centering, DenseOperator
+from truepca.linalg.dense_operator import Centering, DenseOperator
 from truepca.linalg.sparse import as_cells, operator_of
 from truepca.preparation.column_scaling import ColumnScaling
 from truepca.preparation.step import FittedStep

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from truepca.base import InputError, UnavailableError, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.model.scoring import fitted_rows
 from truepca.tables.frames import make_frame
 

@@ -35,6 +35,6 @@ def _overview_parts(overview: Overview) -> list[Part]:
 
 @document.register
 def _audit_parts(outcome: Outcome) -> list[Part]:
-    from truepca.present import audit  # This loads every rule of the audit.
+    from truepca.present import audit_screen  # This loads every rule of the audit.
 
-    return list(audit.document(outcome))
+    return list(audit_screen.document(outcome))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from truepca.analysis.t2_q_limits import t2_and_q
 from truepca.linalg.sparse import as_cells
 from truepca.model import scoring
-from truepca.model.result import Limits, Model
+from truepca.model.model import Limits, Model
 from truepca.tables import Block, Table
 from truepca.tables.writing.table_files import Batch
 

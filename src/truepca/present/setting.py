@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from truepca.analysis.sample_size import has_frequencies
 from truepca.base import count
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.preparation import ColumnScaling
 from truepca.present.document import Facts
 

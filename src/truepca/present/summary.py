@@ -13,7 +13,7 @@ from truepca.analysis.component_readings import ReadingKind
 from truepca.analysis.overview import Overview
 from truepca.analysis.sample_size import has_frequencies
 from truepca.base import count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present import setting
 from truepca.present.document import Bar, Grid, Heading, Items, Part, matrix, notices
 from truepca.present.geometry.variable_choice import strongest

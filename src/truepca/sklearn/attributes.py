@@ -16,11 +16,11 @@ from truepca.linalg.factors import RowFactor, row_factor, square_root
 from truepca.linalg.moments import Moments, NotFiniteError
 from truepca.linalg.signs import apply_sign_rule
 from truepca.linalg.sparse import as_cells
+from truepca.model.components import TooManyComponentsError
+from truepca.model.first_pass import first_pass_over
+from truepca.model.model import Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Model
 from truepca.model.scoring import fitted_rows
-from truepca.model.settling import TooManyComponentsError
-from truepca.model.survey import survey
 from truepca.model.table_fit import ARITHMETIC_ULPS, fit_table
 from truepca.sklearn.dimension import most_likely
 from truepca.tables import Table, is_sparse, open_table
@@ -51,7 +51,7 @@ def solve_table(x: Any, request: ComponentRequest, scale: bool) -> FittedAttribu
         model = _fit(table, request, scale)
     except InputError:
         refuse_gaps(x)
-        moments = survey(table, "none").moments
+        moments = first_pass_over(table, "none").moments
         if moments is None or moments.varying(epsilon_of(x.dtype)).any():
             raise
         return _solution(None, moments, request, 1.0)

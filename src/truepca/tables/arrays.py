@@ -172,9 +172,9 @@ def as_compressed(matrix: Any) -> Any:
     """Return a sparse matrix as CSR or CSC. Those two keep their arrays, and the other formats become CSR."""
     from scipy import sparse
 
-    from truepca.linalg.sparse import Sparse
+    from truepca.linalg.sparse import SparseCells
 
-    return Sparse(sparse.csc_array(matrix) if matrix.format == "csc" else sparse.csr_array(matrix)).matrix
+    return SparseCells(sparse.csc_array(matrix) if matrix.format == "csc" else sparse.csr_array(matrix)).matrix
 
 
 def check_array(array: Any, name: str) -> None:

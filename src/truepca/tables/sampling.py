@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from truepca.base import Cells, Floats, Ints
-from truepca.linalg.sparse import Sparse
+from truepca.linalg.sparse import SparseCells
 from truepca.linalg.tiles import ALL, TILE, cuts
 
 SAMPLE_CELLS, FEWEST_SAMPLED_ROWS = 200_000, 500  # enough for the diagnostics, and a moment's work for them
@@ -47,7 +47,7 @@ def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | Non
         kept = rows[_chosen(placed(rows), p)]
     if isinstance(cells, np.ndarray):
         values = cells[kept]
-    elif isinstance(cells, Sparse):
+    elif isinstance(cells, SparseCells):
         values = cells.matrix[kept].toarray()
     else:
         spans = cuts(n, max(256, 16 * TILE // p))

@@ -15,7 +15,7 @@ from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
 from truepca.base import Notice, count, listing
 from truepca.claims import Mark, PieceName
-from truepca.model.notices import about_columns
+from truepca.model.fit_notices import about_columns
 
 # These notices of the fit depend on the analysis, and the fit's need not be the claim's.
 _OF_ONE_ANALYSIS = ("tied-eigenvalues", "dominant-variable")

@@ -19,8 +19,8 @@ from truepca.linalg.bases import random_vectors
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import Wanted
 from truepca.linalg.signs import apply_sign_rule
+from truepca.model.model import Model
 from truepca.model.recipe import Recipe
-from truepca.model.result import Model
 from truepca.model.table_fit import fit_table
 from truepca.tables import open_table
 from truepca.tables.table import Table

@@ -9,7 +9,7 @@ from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.run.run_options import RunOptions
 from truepca.cli.run.run_results import RunResults
 from truepca.cli.table_output import STANDARD_OUTPUT, check_table_destination, deliver_table
-from truepca.model.result import Limits
+from truepca.model.model import Limits
 from truepca.present import score_batches
 from truepca.present.plots import check_plot, write_plot
 from truepca.present.report import check_report, write_report

@@ -12,7 +12,7 @@ from truepca.analysis.row_values import column_of
 from truepca.analysis.supplementary import MISSING_CATEGORY
 from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError, Ints, Mask
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.tables.pairing import paired
 
 MOST_GROUPS = 12  # More colors than this cannot be told apart.

@@ -15,7 +15,7 @@ from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, Ints, Mask
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import Coloring
 
 LEADING = 6  # These components are scored in one pass, which most figures of a fit then share.

@@ -6,7 +6,7 @@ import numpy as np
 
 from truepca.analysis.retention import components_to_keep
 from truepca.base import Floats, Ints
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 MOST_DISCUSSED = 10
 SHORTEST_ON_SCALE = 1 / 3  # of the longest arrow; a stretch of a scale with nothing longer is left bare

@@ -6,7 +6,7 @@ import numpy as np
 
 from truepca.analysis.array_math import divide_or_zero
 from truepca.base import Floats
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 FEWEST_ORDERED = 50  # Fewer variables read well enough as bars.
 SMOOTH = 0.8  # the autocorrelation of loadings that vary smoothly; among unordered variables it is 0 ± 1/√p

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from truepca.base import InputError, Notice, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.plots.kinds import PlotKind
 from truepca.tables.writing import Place, atomic
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from truepca.analysis.contributions import correlations
 from truepca.base import Floats, Ints, count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.variable_choice import longest_arrows
 from truepca.present.geometry.variable_order import is_ordered
 from truepca.present.plots import style

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from truepca.base import Floats, count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import Grouping
 from truepca.present.geometry.row_points import PointCloud
 from truepca.present.number_formats import percent

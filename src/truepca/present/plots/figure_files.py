@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from truepca.base import Notice, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.plots.figure_text import missing_letters
 from truepca.present.plots.figures import draw_figure, figure_size, layout_engine
 from truepca.present.plots.kinds import PlotKind

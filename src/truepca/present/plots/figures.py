@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from truepca.base import InputError
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.plots import arrows, heatmap, loading_plots, outlier_plot, pairs_plot, score_plots, scree, style
 from truepca.present.plots.caption import Drawing
 from truepca.present.plots.kinds import PlotKind

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 
 from truepca.base import Floats
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.variable_choice import discussed_components, strongest
 from truepca.present.geometry.variable_order import scale_positions
 from truepca.present.number_formats import fixed, percent

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from truepca.analysis.contributions import contributions
 from truepca.analysis.stability import stability
 from truepca.base import Floats, UnavailableError, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.variable_choice import discussed_components, strongest
 from truepca.present.geometry.variable_order import scale_positions
 from truepca.present.number_formats import percent

@@ -9,7 +9,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import choose_coloring
 from truepca.present.geometry.row_points import outlier_places, point_cloud, row_numbers
 from truepca.present.plots import style

@@ -5,7 +5,7 @@ from itertools import combinations
 from matplotlib.axes import Axes
 
 from truepca.base import Floats, InputError
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import choose_coloring
 from truepca.present.geometry.group_shapes import axis_limits, ellipsoids
 from truepca.present.geometry.row_points import point_cloud, scores_on

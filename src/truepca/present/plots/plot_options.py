@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca import advice
 from truepca.base import InputError, UnavailableError, count
-from truepca.model.result import Model
+from truepca.model.model import Model
 
 Components = int | Iterable[int] | None
 

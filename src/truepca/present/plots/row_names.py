@@ -4,7 +4,7 @@ import numpy as np
 
 from truepca.analysis.row_values import labels_of
 from truepca.base import Floats, Ints
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.row_points import plotted_rows
 from truepca.present.plots.label_placement import LabelLayer
 from truepca.present.plots.style import INK, MUTED, TINY

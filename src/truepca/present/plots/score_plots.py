@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, Mask, UnavailableError, count
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import choose_coloring
 from truepca.present.geometry.group_shapes import CHI_SQUARED, ellipsoids
 from truepca.present.geometry.row_points import (

@@ -6,7 +6,7 @@ from matplotlib.patches import Patch
 
 from truepca.analysis.retention import Retention, retention
 from truepca.base import Floats, count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.number_formats import percent
 from truepca.present.plots import style
 from truepca.present.plots.caption import Drawing

@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from truepca.base import Ints, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.variable_order import is_ordered
 from truepca.present.number_formats import fixed
 from truepca.present.plots.figure_text import figure_names, literal

@@ -12,7 +12,7 @@ from truepca.tables.writing import Place, atomic
 
 if TYPE_CHECKING:
     from truepca.auditing.outcome import Outcome
-    from truepca.model.result import Model
+    from truepca.model.model import Model
 
 
 def write_report(
@@ -43,9 +43,9 @@ def write_audit(
     inputs: Iterable[Place] = (),
 ) -> Path:
     """Write the report of an audit. `steps` is the document of the right working, if there is one."""
-    from truepca.present import audit
+    from truepca.present import audit_screen
 
-    context = {"title": "Audit of a PCA", "outcome": outcome, "audit": audit, "steps": steps, "command": command}
+    context = {"title": "Audit of a PCA", "outcome": outcome, "audit": audit_screen, "steps": steps, "command": command}
     return _write(path, inputs, "audit.html", lambda: context)
 
 

@@ -11,7 +11,7 @@ from truepca.analysis.random_draws import seeded_generator
 from truepca.analysis.row_values import labels_of
 from truepca.analysis.supplementary import MISSING_CATEGORY
 from truepca.base import Floats, Ints
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import Coloring, Gradient, Grouping
 from truepca.present.geometry.group_shapes import Ellipsoid, ellipsoids
 from truepca.present.geometry.row_points import LEADING, outlier_places, plotted_rows, point_cloud, scores_on

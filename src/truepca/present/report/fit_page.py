@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from truepca.auditing.self_check import check_model
-from truepca.model.result import Model
-from truepca.present import audit, setting
+from truepca.model.model import Model
+from truepca.present import audit_screen, setting
 from truepca.present.report import main_findings
 from truepca.present.report.explorer import explorer_data, named_rows
 from truepca.present.report.fit_results import work_out_results
@@ -41,7 +41,7 @@ def fit_page(
         "omitted_tables": omitted_tables.explained,
         "notices": [*model.notices, *results.overview.notices],
         "outcome": check_model(model),
-        "audit": audit,
+        "audit": audit_screen,
         "methods": methods_paragraph(results),
         "command": command or python_code(model),
     }

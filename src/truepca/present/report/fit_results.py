@@ -10,7 +10,7 @@ from truepca.analysis.overview import Overview, overview
 from truepca.analysis.retention import Retention, retention
 from truepca.analysis.stability import Stability, stability
 from truepca.base import UnavailableError
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.variable_choice import discussed_components
 from truepca.present.report.omissions import Omissions
 

@@ -9,7 +9,7 @@ from truepca.analysis.regression import Regression
 from truepca.analysis.retention import components_to_keep
 from truepca.analysis.rotation import Rotation
 from truepca.base import count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present import setting, summary
 from truepca.present.geometry.coloring import Coloring, Grouping
 from truepca.present.geometry.group_shapes import eta_squared

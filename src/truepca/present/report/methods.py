@@ -12,7 +12,7 @@ from truepca.analysis.rotation import Rotation, RotationMethod
 from truepca.analysis.sample_size import has_frequencies
 from truepca.analysis.stability import Stability
 from truepca.base import count, listing
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.preparation import ColumnScaling
 from truepca.present import setting
 from truepca.present.geometry.variable_choice import discussed_components

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeGuard
 
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import MOST_GROUPS, Coloring, Grouping, choose_coloring, coloring_of
 from truepca.present.geometry.row_points import plotted_rows
 

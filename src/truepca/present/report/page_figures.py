@@ -11,7 +11,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from truepca.base import Ints
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present.geometry.coloring import Coloring
 from truepca.present.plots.figure_files import standard_settings
 from truepca.present.plots.figures import DESIGNS, figure_size, layout_engine

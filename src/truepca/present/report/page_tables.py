@@ -6,7 +6,7 @@ import numpy as np
 
 from truepca.analysis.contributions import contributions, correlations
 from truepca.base import count
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.present import summary
 from truepca.present.document import Grid, Heading, Part, cut_grid
 from truepca.present.geometry.variable_choice import discussed_components, strongest

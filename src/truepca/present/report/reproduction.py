@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from truepca.model.result import Model
+from truepca.model.model import Model
 from truepca.tables.schema import Schema
 
 ALWAYS_LISTED = 12  # So few variables are named, even if fewer columns were left out.

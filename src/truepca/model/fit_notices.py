@@ -8,9 +8,9 @@ from truepca.advice import option
 from truepca.base import Floats, Ints, Mask, Notice, count, listing
 from truepca.linalg.moments import Moments
 from truepca.linalg.problem import PROMISED_DIGITS, Eigenpairs
+from truepca.model.components import Components
+from truepca.model.first_pass import FirstPass
 from truepca.model.fitted_rows import FittedRows
-from truepca.model.settling import Components
-from truepca.model.survey import FirstPass
 from truepca.preparation import Preparation
 from truepca.tables import Table
 from truepca.tables.usable import gap_listing

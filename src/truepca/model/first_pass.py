@@ -11,7 +11,7 @@ from truepca.advice import either, option
 from truepca.base import Floats, InputError, Ints, Mask
 from truepca.linalg.gaps import CellError
 from truepca.linalg.moments import Moments, NotFiniteError, Products, moments
-from truepca.linalg.sparse import Sparse, sparse_moments
+from truepca.linalg.sparse import SparseCells, sparse_moments
 from truepca.linalg.tiles import ALL, cuts
 from truepca.tables.sampling import RowSample
 from truepca.tables.table import Block, Table
@@ -74,7 +74,7 @@ def refuse_a_matrix(table: Table) -> None:
         )
 
 
-def survey(table: Table, products: Products) -> FirstPass:
+def first_pass_over(table: Table, products: Products) -> FirstPass:
     """Read the table once. `products` says how to form the cross-products, which a stream always forms in float64."""
     try:
         if table.cells is None:
@@ -113,7 +113,7 @@ def _of_block(block: Block, epsilon: Floats, products: Products) -> FirstPass:
 def _of_rows(rows: UsableRows, epsilon: Floats, products: Products) -> FirstPass:
     if not rows.cells.shape[0]:
         summary = None
-    elif isinstance(rows.cells, Sparse):
+    elif isinstance(rows.cells, SparseCells):
         summary = sparse_moments(rows.cells, rows.weights, epsilon)
     else:
         summary = moments(rows.cells, rows.weights, epsilon, products)
