@@ -30,7 +30,7 @@ class OperatorSource(Protocol):
     """A source gives the analyzed table as an operator, in the form that a solver asks for."""
 
     def __call__(self, standardized: bool, transposed: bool, exact: bool = True) -> Operator:
-        """Without `exact`, the centering may be off by so little that only eigenvalues below RANGE can feel it."""
+        """Return the operator. Without `exact`, it may be off center by what only eigenvalues below RANGE can feel."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,7 @@ class _BlasLimit:
                     self.limiter.restore_original_limits()
 
     def forget_holders(self) -> None:
-        """A forked child has none of the threads that held the limit or the lock."""
+        """Start afresh in a forked child, which has none of the threads that held the limit or the lock."""
         if self.holders:
             self.limiter.restore_original_limits()
         self.lock, self.holders = threading.Lock(), 0
