@@ -13,18 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from truepca.claims.arguments import file_name, is_typed, options_for_pieces
-    from truepca.claims.claim import (
-        CLAIM_PIECES,
-        SHARES,
-        SPECTRUM,
-        Claim,
-        Derived,
-        Mark,
-        Piece,
-        PieceName,
-        Program,
-        Statistic,
-    )
+    from truepca.claims.claim import CLAIM_PIECES, SHARES, SPECTRUM, Claim, Mark, Piece, PieceName, Program
     from truepca.claims.gathering import read_claim, read_piece
     from truepca.claims.inputs.matrix_input import read_matrix
     from truepca.claims.meaning.vocabulary import is_anonymous
@@ -39,14 +28,12 @@ __all__ = [
     "SHARES",
     "SPECTRUM",
     "Claim",
-    "Derived",
     "Expression",
     "Mark",
     "Piece",
     "PieceName",
     "Program",
     "Rounding",
-    "Statistic",
     "WrittenNumber",
     "file_name",
     "is_anonymous",
@@ -61,18 +48,7 @@ __all__ = [
 # Each name is imported on first use, so that reading a matrix does not load what reads printouts and models.
 _NAMES_BY_MODULE = {
     "arguments": ("file_name", "is_typed", "options_for_pieces"),
-    "claim": (
-        "CLAIM_PIECES",
-        "SHARES",
-        "SPECTRUM",
-        "Claim",
-        "Derived",
-        "Mark",
-        "Piece",
-        "PieceName",
-        "Program",
-        "Statistic",
-    ),
+    "claim": ("CLAIM_PIECES", "SHARES", "SPECTRUM", "Claim", "Mark", "Piece", "PieceName", "Program"),
     "gathering": ("read_claim", "read_piece"),
     "inputs.matrix_input": ("read_matrix",),
     "meaning.vocabulary": ("is_anonymous",),

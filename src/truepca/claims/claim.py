@@ -31,6 +31,7 @@ class PieceName(StrEnum):
     SCORES = "scores"
     NEW_DATA = "new_data"
     CENTERED = "centered"
+    DERIVED = "derived"  # any other result, such as communalities, which is no argument and is told by its numbers
 
     @property
     def phrase(self) -> str:
@@ -38,7 +39,7 @@ class PieceName(StrEnum):
         return self.replace("_", " ")
 
 
-CLAIM_PIECES = tuple(name for name in PieceName if name is not PieceName.DATA)
+CLAIM_PIECES = tuple(name for name in PieceName if name not in (PieceName.DATA, PieceName.DERIVED))
 SHARES = (PieceName.PROPORTION, PieceName.CUMULATIVE)
 SPECTRUM = (PieceName.EIGENVALUES, PieceName.SDEV, *SHARES)  # the pieces with one number for each component
 
@@ -48,40 +49,12 @@ class Mark(StrEnum):
 
     PERCENT = "percent"  # It has % signs or such a heading. The values stay as written: 94.3, not 0.943.
     ROTATED = "rotated"  # It is headed as rotated: RC1, Rotated Component Matrix, Rotation Sums of Squared Loadings.
-    OBLIQUE = "oblique"  # It is ROTATED, and the printout says obliquely. Such loadings are the pattern matrix.
+    GUESSED = "guessed"  # No label says that it is this piece, so a misfit is no grounds for an accusation.
     ORIENTED = "oriented"  # The labels, or the model, settle that the columns are the components.
     IN_ROWS = "in-rows"  # It was written with the components in rows, and has been transposed. It is also ORIENTED.
     FLAT = "flat"  # It was one list, so its orientation is a guess: p × 1 for loadings, and 1 × m for any other piece.
     WHOLE = "whole"  # It has only whole numbers and exact expressions, so as the source of a problem it is exact.
     FLOAT32 = "single"  # It was computed in float32, whose arithmetic errs by about 1e-7 of the largest entry.
-
-
-class Statistic(StrEnum):
-    """A statistic is something that programs print beside the pieces, and that follows from them."""
-
-    # One row, with a column for each component.
-    DIFFERENCE = "differences of eigenvalues"  # each eigenvalue less the next, which may not be shown
-    SINGULAR_VALUE = "singular values"  # of the prepared table
-    SHARE_OF_KEPT = "proportions of the kept variance"  # each variance over the sum of those in this row
-    CUMULATIVE_OF_KEPT = "cumulative proportions of the kept variance"
-    # One number.
-    TOTAL = "total variance"  # of all the components, or of those shown
-    # One column, with a row for each variable.
-    COMMUNALITY = "communalities"  # over the components of the loadings, or over all of them
-    UNIQUENESS = "uniquenesses"  # the variance that the communality leaves
-    COMPLEXITY = "complexities"  # Hofmann's (Σa²)² / Σa⁴ over a row of the loadings
-    # Variables by components.
-    CONTRIBUTION = "contributions of the variables"  # squared unit loadings, as shares or percentages
-    COS2 = "squared cosines of the variables"  # squared scaled loadings, or squared correlations
-    STRUCTURE = "structure matrix"
-    SCORE_COEFFICIENTS = "score coefficients"
-    # Components by components.
-    COMPONENT_CORRELATIONS = "component correlations"
-    TRANSFORMATION = "transformation matrix"  # unrotated loadings times this are the rotated ones
-    # A row for each observation, as the scores have.
-    ROW_CONTRIBUTION = "contributions of the rows"  # squared scores over their column's sum, as shares or percentages
-    ROW_COS2 = "squared cosines of the rows"  # squared scores over the squared distance
-    ROW_DISTANCE = "distances of the rows"  # one column: the length of each prepared row
 
 
 class Program(StrEnum):
@@ -157,14 +130,6 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Derived:
-    """A derived table holds one statistic. Its piece is named for the piece whose layout it shares."""
-
-    statistic: Statistic
-    piece: Piece
-
-
-@dataclass(frozen=True, eq=False)
 class Claim:
     """A claim holds every piece that was given, whether by name, inside another's file, in a printout or in a model."""
 
@@ -181,16 +146,13 @@ class Claim:
     new_data: Piece | None = None
     centered: Piece | None = None
     repeats: tuple[Piece, ...] = ()  # further showings of a piece above, such as rotated beside unrotated
-    derived: tuple[Derived, ...] = ()  # these must hold too
-    # For each table that no label identifies, the pieces that it may be, the likeliest first. A reading that does not
-    # fit is no grounds for an accusation, and a table with no fitting reading counts as unread.
-    doubtful: tuple[tuple[Piece, ...], ...] = ()
+    derived: tuple[Piece, ...] = ()  # the other results, as they were printed, which must hold too
     program: Program | None = None
     scale: bool | None = None  # what a model or printout says: True for correlation PCA, False for covariance PCA
     n: int | None = None  # the number of rows, where a model or a matrix file says
     read: tuple[str, ...] = ()  # the tables of a printout or model that were read, each with the pieces it gave
-    unread: tuple[str, ...] = ()  # the tables, rows and columns of numbers that were not, and that may be results
-    ignored: tuple[str, ...] = ()  # the tables that are plainly no result of a PCA, such as a test of adequacy
+    unread: tuple[str, ...] = ()  # the tables, rows and columns that are no result of a PCA, such as a test of adequacy
+    unread_results: tuple[str, ...] = ()  # those that look like results, but could not be read
 
     @property
     def pieces(self) -> dict[PieceName, Piece]:
@@ -232,9 +194,7 @@ class PartialClaim:
     program: Program | None = None
     scale: bool | None = None
     n: int | None = None
-    derived: Sequence[Derived] = ()
-    doubtful: Sequence[tuple[Piece, ...]] = ()
-    ignored: Sequence[str] = ()
+    unread_results: Sequence[str] = ()
 
     @property
     def piece_names(self) -> str:
