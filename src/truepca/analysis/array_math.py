@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from truepca.base import Floats
+from truepca.base import Floats, Ints
 
 
 def divide_or_zero(top: Floats | float, bottom: Floats | float) -> Floats:
@@ -22,3 +22,8 @@ def column_quantiles(values: Floats, level: float) -> Floats:
     rank = min(ceil(level * (len(values) + 1)), len(values))
     quantiles: Floats = np.sort(values, axis=0)[rank - 1]
     return quantiles
+
+
+def evenly_spaced(items: Ints, most: int) -> Ints:
+    """Return all of the items, or so many of them at even steps from the first to the last."""
+    return items.take(np.linspace(0, len(items) - 1, min(most, len(items)), dtype=np.intp))

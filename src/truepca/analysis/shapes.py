@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from truepca.analysis.array_math import evenly_spaced
 from truepca.analysis.nonlinearity import nonlinearity_notices
 from truepca.analysis.skewed_variables import skewness_notices
-from truepca.base import Ints, Notice
+from truepca.base import Notice
 from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.model import Model
 
@@ -16,15 +17,11 @@ def shape_notices(model: Model, sample: PreparedBlock) -> list[Notice]:
     """Return notices on curved relations and on variables with a long right tail."""
     if len(sample.z) < FEWEST_ROWS:
         return []
-    rows = _evenly_spaced(np.arange(len(sample.z)), MOST_ROWS)
-    measured = _evenly_spaced(np.flatnonzero(model.varying), MOST_MEASURED)
+    rows = evenly_spaced(np.arange(len(sample.z)), MOST_ROWS)
+    measured = evenly_spaced(np.flatnonzero(model.varying), MOST_MEASURED)
     standardized = sample.z[np.ix_(rows, measured)] / np.sqrt(model.variances[measured])
-    paired = _evenly_spaced(np.arange(len(measured)), MOST_PAIRED)
+    paired = evenly_spaced(np.arange(len(measured)), MOST_PAIRED)
     return [
         *nonlinearity_notices(standardized[:, paired], [model.variables[j] for j in measured[paired]]),
         *skewness_notices(model, standardized, measured, sample),
     ]
-
-
-def _evenly_spaced(items: Ints, most: int) -> Ints:
-    return items.take(np.linspace(0, len(items) - 1, min(most, len(items)), dtype=np.intp))
