@@ -28,6 +28,7 @@ class ReadOptions:
     na: Sequence[str] = ()  # missing marks besides the usual ones, such as "-999"
     sheet: str | int | None = None  # a name, or a number counted from 1
     keep_codes: bool = False  # True to analyze numbers such as -999, though they look like codes for a gap
+    layer: str | None = None  # of an AnnData: a layer's name, "raw" or "X"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "na", tuple(str(mark).strip() for mark in keys(self.na)))
@@ -85,6 +86,7 @@ class ColumnChoice(NamedTuple):
     provisional: bool = False  # True when the caller promises to call `Table.reviewed`
     part: bool = False  # True for one part of a table on a cluster, in which a variable may be empty
     paths: "tuple[Path, ...]" = ()  # the files that the data stands for, once they are located
+    set_aside: Callable[[str], bool] | None = None  # says which headings are no variables, in place of all guesses
 
     @property
     def seeks_codes(self) -> bool:

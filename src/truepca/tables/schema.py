@@ -38,6 +38,9 @@ class Schema:
     frequencies: bool = False  # True when each weight is the number of times that its row counts
     library: str = "polars"  # the caller's dataframe library: "pandas", "polars" or "pyarrow"
     paths: "tuple[Path, ...]" = ()  # the files that were read
+    transposed: bool = False  # True when the source has its variables in rows
+    layer: str | None = None  # the layer of an AnnData, if one was named
+    metadata: tuple[str, ...] = ()  # further columns that describe the rows, from a sample sheet or an AnnData's obs
 
     @property
     def unasked(self) -> tuple[str, ...]:
@@ -76,6 +79,7 @@ class Kind(StrEnum):
     YEAR = "a year"
     CLASS_CODE = "a class code"
     WEIGHT = "the file's weights"
+    UNASSIGNED = "reads that were assigned to no gene"
 
 
 @dataclass(frozen=True)
