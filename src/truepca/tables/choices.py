@@ -86,7 +86,8 @@ class ColumnChoice(NamedTuple):
     provisional: bool = False  # True when the caller promises to call `Table.reviewed`
     part: bool = False  # True for one part of a table on a cluster, in which a variable may be empty
     paths: "tuple[Path, ...]" = ()  # the files that the data stands for, once they are located
-    set_aside: Callable[[str], bool] | None = None  # says which headings are no variables, in place of all guesses
+    # In place of all guesses, this picks the columns that are no variables, given the headings and the candidates.
+    set_aside: Callable[[Sequence[str], Sequence[int]], Iterable[int]] | None = None
 
     @property
     def seeks_codes(self) -> bool:
