@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import truepca
-from truepca.preparation import elementwise
+from truepca.preparation import step as step_module
 from truepca.tables.files import stream
 
 RNG = np.random.default_rng(0)
@@ -36,7 +36,7 @@ def by_numpy(x, scale):
 def source(request, tmp_path, monkeypatch):
     frame = pd.DataFrame(X, columns=NAMES)
     if request.param == "lazy array":
-        monkeypatch.setattr(elementwise, "MOST_COPIED_CELLS", 0)
+        monkeypatch.setattr(step_module, "MOST_COPIED_CELLS", 0)
     if request.param == "streamed":
         monkeypatch.setattr(stream, "SMALL", 0)
         frame[:100].to_parquet(tmp_path / "1.parquet")

@@ -44,7 +44,7 @@ def _search(model: Model, rows: FittedRows, thorough: bool) -> CodeCounts:
         return {}
     if rows.moments.count < rows.source.n_rows:
         cells = select(cells, rows.used)
-    return find_codes(cells, model.variables).clear
+    return find_codes(cells, model.inputs.variables).clear
 
 
 def _search_blocks(table: Table) -> CodeCounts:
@@ -77,5 +77,5 @@ def _looks_clean(model: Model, array: NDArray[Any], sample: PreparedBlock) -> bo
     errors = np.sqrt(shares**2 @ np.square(squares, out=squares))
     if (np.abs(model.variances - variances) > UNLIKE_ERRORS * errors).any():
         return False
-    found = find_codes(array[sample.positions], model.variables)
+    found = find_codes(array[sample.positions], model.inputs.variables)
     return not (found.clear or found.doubtful)

@@ -13,8 +13,9 @@ from truepca.analysis.row_values import column_of, labels_of, value_text
 from truepca.analysis.sample_size import has_frequencies, observations_per_row
 from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats, InputError
+from truepca.linalg.sparse import as_cells
 from truepca.model.model import Model
-from truepca.model.scoring import score_block
+from truepca.model.scoring import prepared_rows, score_after_steps
 from truepca.printing import Printable
 from truepca.tables.choices import keys
 from truepca.tables.table import Block, Table
@@ -79,7 +80,9 @@ def supplementary(
     def stacked(parts: Iterable[Floats]) -> Floats:
         return np.vstack([np.empty((0, len(model.components))), *parts])
 
-    placed = [] if rows is None else [_scores_and_cos2(model, block, rows) for block in rows.blocks()]
+    placed = (
+        [] if rows is None else [_scores_and_cos2(model, block, rows) for block in prepared_rows(model, rows).blocks()]
+    )
     return Supplementary(
         components=model.components,
         row_labels=() if rows is None else labels_of(rows, range(rows.n_rows)),
@@ -106,8 +109,8 @@ def _named_values(columns: Any) -> dict[Any, Any]:
 
 
 def _scores_and_cos2(model: Model, block: Block, table: Table) -> tuple[Floats, Floats]:
-    scores = score_block(model, block, None if table.remote else table)
-    return scores, squared_cosines(model, model.preparation.apply(block))
+    scores = score_after_steps(model, block, table)
+    return scores, squared_cosines(model, model.preparation.standardize(as_cells(block.cells)[:, :]))
 
 
 class _CorrelationSums:

@@ -142,9 +142,12 @@ class Fit(Printable):
         """Return the scores of new rows. Columns are matched by name, and an incomplete row scores NaN."""
         return scoring.transform(self.model, scoring.open_new_rows(self.model, new, options))
 
-    def inverse_transform(self, scores: Any) -> Any:
-        """Return rows in the variables' own units, rebuilt from scores on the leading components."""
-        return scoring.inverse_transform(self.model, scores)
+    def inverse_transform(self, scores: Any, *, partly: bool = False) -> Any:
+        """Return rows in the variables' own units, rebuilt from scores on the leading components.
+
+        This declines after a step that cannot be undone, such as snv. `partly` then gives the rows as it left them.
+        """
+        return scoring.inverse_transform(self.model, scores, partly)
 
     def table(self, name: str = "variance") -> Any:
         """Return an array attribute, or "variance", as a labeled frame of the data's own library, or else of Polars."""

@@ -57,7 +57,7 @@ def transform(
         deliver_table(counts.counting(new_scores(model, table, limits)), output, inputs, progress)
     for notice in table.notices:
         tell(notice.message)
-    tell(counts.summary(output, limits))
+    tell(counts.summary(output, limits, model.preparation.rows_lost))
 
 
 @dataclass
@@ -77,12 +77,14 @@ class WrittenRows:
                 self.flagged += int(flags.filled(False).sum())
             yield batch
 
-    def summary(self, output: str, limits: Limits | None) -> str:
-        """Return the remark that says what was written."""
+    def summary(self, output: str, limits: Limits | None, lost: int) -> str:
+        """Return the remark that says what was written. `lost` rows have no scores because of differencing."""
         destination = "" if output == STANDARD_OUTPUT else f" to {output}"
         sentences = [f"Wrote {count(self.total, 'row')}{destination}."]
-        if self.incomplete:
-            sentences.append(f"Left without scores: {count(self.incomplete, 'incomplete row')}.")
+        if lost:
+            sentences.append(f"There is no difference to score for the earliest {count(lost, 'row')}.")
+        if self.incomplete > lost:
+            sentences.append(f"Left without scores: {count(self.incomplete - lost, 'incomplete row')}.")
         if limits is not None:
             q_limit = "" if limits.q is None else f" or Q {significant(limits.q)}"
             components = count(limits.n_components, "component")

@@ -6,13 +6,14 @@ import numpy as np
 
 from truepca.advice import option
 from truepca.base import Floats, Ints, Mask, Notice, count, listing
-from truepca.linalg.moments import Moments
+from truepca.linalg.gaps import find_gaps
 from truepca.linalg.problem import PROMISED_DIGITS, Eigenpairs
+from truepca.linalg.sparse import as_cells
 from truepca.model.components import Components
 from truepca.model.first_pass import FirstPass
 from truepca.model.fitted_rows import FittedRows
 from truepca.preparation import Preparation
-from truepca.tables import Table
+from truepca.tables import Block
 from truepca.tables.usable import gap_listing
 
 MANY_DROPPED = 0.2  # of the rows; with more gone, the rest may not be typical
@@ -23,14 +24,20 @@ FEWEST_ROWS_FOR_DUPLICATES = 4  # with fewer, columns are perfectly correlated b
 COMPARED_COMPONENTS, SAME_LOADINGS = 10, 1e-6  # duplicates must agree in so many loadings, this closely
 
 
-def about_rows(table: Table, first_pass: FirstPass, moments: Moments) -> Iterator[Notice]:
+def about_rows(rows: FittedRows, first_pass: FirstPass) -> Iterator[Notice]:
     """Yield the notices on rows that were left out."""
-    if first_pass.incomplete and first_pass.gaps is not None:
-        message = (
-            f"Dropped {first_pass.incomplete:,} of {count(table.n_rows, 'row')} for missing values in "
-            f"{gap_listing(table, first_pass.gaps)}."
-        )
-        if first_pass.incomplete > MANY_DROPPED * table.n_rows:
+    table, moments, lost = rows.table, rows.moments, rows.preparation.rows_lost
+    dropped = first_pass.incomplete - lost
+    if dropped and first_pass.gaps is not None:
+        if any(step.needs_whole_rows or step.rows_lost for step in rows.preparation.steps):
+            # These steps spread a gap, so its place is found in the raw rows.
+            columns = gap_listing(rows.source, rows.source.fold(_count_gaps, np.add))
+        else:
+            columns = gap_listing(table, first_pass.gaps)
+        message = f"Dropped {dropped:,} of {count(table.n_rows - lost, 'row')} for missing values in {columns}."
+        if lost:
+            message += " A gap leaves no difference for its own row, or for the next."
+        if dropped > MANY_DROPPED * table.n_rows:
             message += " That is much of the table, and the rest may not be typical."
         yield Notice("dropped-rows", f"{message} To fill the gaps instead, use {option('missing', 'impute')}.")
     if weightless := table.n_rows - first_pass.incomplete - moments.count:
@@ -38,11 +45,16 @@ def about_rows(table: Table, first_pass: FirstPass, moments: Moments) -> Iterato
         yield Notice("zero-weights", f"Left out {count(weightless, 'row')} with {kind} 0.")
 
 
+def _count_gaps(block: Block) -> Ints:
+    return find_gaps(as_cells(block.cells), block.start)[1]
+
+
 def about_components(names: Sequence[str], preparation: Preparation, components: Components) -> Iterator[Notice]:
     """Yield the notices on the columns and on the spectrum."""
     variances = None if preparation.scaling.standardizes else preparation.variances
     yield from about_columns(names, preparation.varying, variances)
-    yield from _about_spectrum(len(components.eigenvalues), components.pairs)
+    possible_rank = np.count_nonzero(preparation.varying) - sum(step.constraints for step in preparation.steps)
+    yield from _about_spectrum(len(components.eigenvalues), components.pairs, possible_rank)
 
 
 def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None) -> Iterator[Notice]:
@@ -62,7 +74,8 @@ def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None)
             )
 
 
-def _about_spectrum(k: int, pairs: Eigenpairs) -> Iterator[Notice]:
+def _about_spectrum(k: int, pairs: Eigenpairs, possible_rank: float) -> Iterator[Notice]:
+    """Yield the notices on the eigenvalues. Null ones beyond the `possible_rank` are due to the steps alone."""
     rank = pairs.vectors.shape[1]
     values = pairs.values[: rank + 1]  # A tie with the first component left out matters as much.
     tied = values[1:] > values[:-1] * (1 - TIED)
@@ -74,7 +87,7 @@ def _about_spectrum(k: int, pairs: Eigenpairs) -> Iterator[Notice]:
             f"Equal eigenvalues: {groups}. Any rotation of tied components is as right as the one shown, "
             "so read them together, not one by one.",
         )
-    if rank < k:
+    if rank < min(k, possible_rank):
         yield Notice(
             "null-components",
             f"{_component_range(rank, k - 1)} {'has' if k - rank == 1 else 'have'} no variance: the data has rank "

@@ -11,7 +11,6 @@ from truepca.base import Floats, Mask, Notice
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.recipe import Recipe
 from truepca.preparation import Preparation
-from truepca.preparation.step_registry import IMPUTE
 from truepca.tables.schema import MissingCodes, Schema
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ class Limits:
 class Inputs:
     """The inputs say how to find a model's variables in new rows, and to read them as the fitted ones were read."""
 
-    variables: tuple[str, ...]
+    variables: tuple[str, ...]  # before any step
     named: bool  # False when the names are made up, so that new columns are matched by position
     n_columns: int | None = None  # of the fitted source, variables or not
     missing_codes: MissingCodes = field(default_factory=dict)
@@ -78,9 +77,10 @@ class Model:
             if array is not None:
                 array.setflags(write=False)
 
-    @property
+    @cached_property
     def variables(self) -> tuple[str, ...]:
-        return self.inputs.variables
+        """The p variables that are analyzed, which are those of the inputs unless a step chose among them."""
+        return self.preparation.variables_after(self.inputs.variables)
 
     @property
     def descriptions(self) -> Mapping[str, str]:
@@ -116,7 +116,7 @@ class Model:
     def imputation(self) -> "Imputation | None":
         """The step that fills gaps, or None if incomplete rows are dropped."""
         steps = zip(self.recipe.steps, self.preparation.steps, strict=True)
-        return next((cast("Imputation", step) for request, step in steps if request.name == IMPUTE), None)
+        return next((cast("Imputation", step) for request, step in steps if request.imputes), None)
 
     @property
     def library(self) -> str:

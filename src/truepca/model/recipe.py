@@ -8,7 +8,7 @@ from truepca.advice import option
 from truepca.base import InputError
 from truepca.model.estimators import CLASSICAL, Estimator
 from truepca.preparation import ColumnScaling, StepRequest
-from truepca.preparation.step_registry import IMPUTE
+from truepca.preparation.step_registry import IMPUTE, IMPUTE_FIRST
 from truepca.tables.choices import keys
 
 
@@ -32,7 +32,8 @@ class Recipe:
                 f"missing is {missing!r}. Give {option('missing', 'drop')} or {option('missing', IMPUTE)}."
             )
         if missing == IMPUTE:
-            steps.append(StepRequest(IMPUTE))
+            early = next((i for i, step in enumerate(steps) if step.step_class.needs_whole_rows), len(steps))
+            steps.insert(early, StepRequest(IMPUTE_FIRST if early < len(steps) else IMPUTE))
         return cls(ColumnScaling.of(scale), _component_request(n_components), tuple(steps))
 
     def arguments(self) -> dict[str, object]:
@@ -40,8 +41,8 @@ class Recipe:
         arguments = {
             "scale": self.scaling.value,
             "n_components": self.n_components,
-            "prepare": [str(step) for step in self.steps if step.name != IMPUTE],
-            "missing": IMPUTE if StepRequest(IMPUTE) in self.steps else "drop",
+            "prepare": [str(step) for step in self.steps if not step.imputes],
+            "missing": IMPUTE if any(step.imputes for step in self.steps) else "drop",
         }
         defaults: dict[str, object] = {"scale": True, "n_components": None, "prepare": [], "missing": "drop"}
         return {name: value for name, value in arguments.items() if value != defaults[name]}

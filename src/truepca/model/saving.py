@@ -65,6 +65,7 @@ _VERSION_2 = _VERSION_1 | {
     "scaling": str,
     "estimator": str,
     "prepare": [_step_fields],
+    "inputs?": [str],
     "mean_remainder?": ("p",),
     "n_columns?": int,
     "drop_totals": bool,
@@ -79,6 +80,7 @@ def _version_1_as_2(fields: dict[str, Any]) -> dict[str, Any]:
         "scaling": ColumnScaling.of(fields["scale"]).name.lower(),
         "estimator": CLASSICAL.name,
         "prepare": [],
+        "inputs": None,
         "mean_remainder": None,
         "n_columns": None,
         "drop_totals": False,
@@ -148,7 +150,8 @@ def _damaged(path: str | os.PathLike[str], how: str) -> InputError:
 def _fields_of(model: Model) -> dict[str, Any]:
     inputs, preparation = model.inputs, model.preparation
     return {
-        "variables": inputs.variables,
+        "variables": model.variables,
+        "inputs": None if inputs.variables == model.variables else inputs.variables,
         "named": inputs.named,
         "n_columns": inputs.n_columns,
         "drop_totals": inputs.drop_totals,
@@ -159,8 +162,8 @@ def _fields_of(model: Model) -> dict[str, Any]:
             for request, step in zip(model.recipe.steps, preparation.steps, strict=True)
             if request.name != IMPUTE
         ],
-        # Imputation is always the last step. It has a field of its own, where other programs look for it.
-        "imputation": model.imputation.saved() if model.imputation else None,
+        # As the last step, imputation has a field of its own, where other programs look for it.
+        "imputation": model.imputation.saved() if model.imputation and model.recipe.steps[-1].name == IMPUTE else None,
         "scale": preparation.scaling.standardizes,
         "scaling": preparation.scaling.name.lower(),
         "varying": preparation.varying.tolist(),
@@ -199,7 +202,7 @@ def _model_of(fields: dict[str, Any]) -> Model:
     return Model(
         recipe=Recipe(scaling, len(fields["eigenvalues"]), requests, ESTIMATORS[fields["estimator"]]),
         inputs=Inputs(
-            variables=tuple(fields["variables"]),
+            variables=tuple(fields["inputs"] or fields["variables"]),
             named=fields["named"],
             n_columns=fields["n_columns"],
             drop_totals=fields["drop_totals"],

@@ -13,6 +13,7 @@ from truepca.linalg.sparse import as_cells
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.model import Model
+from truepca.preparation.chaining import apply_steps
 from truepca.tables import Block, ReadOptions, Table, open_like
 from truepca.tables.choices import Progress
 from truepca.tables.usable import cell_refusal, usable_rows
@@ -75,25 +76,28 @@ def open_new_rows(
     )
 
 
-def score_block(model: Model, block: Block, table: Table | None = None) -> Floats:
-    """Return the scores of raw rows, with NaN for an incomplete one. `table` lets a refusal name the file and line."""
-    try:
-        return score_after_steps(model, model.preparation.apply_steps(block))
-    except CellError as error:
-        if table is None:
-            raise error.refusal(model.variables, f"row {error.row + 1}") from None
-        raise cell_refusal(error, table) from None
+def prepared_rows(model: Model, table: Table) -> Table:
+    """Return a table from `open_new_rows` as the model's steps change it, which is how `model.rows.table` is."""
+    return apply_steps(table, model.preparation.steps)
 
 
-def score_after_steps(model: Model, block: Block) -> Floats:
-    """Return the scores of rows that have been through the steps, as those of `model.rows.table` have."""
+def score_after_steps(model: Model, block: Block, table: Table | None = None) -> Floats:
+    """Return the scores of a block of `prepared_rows`, with NaN for an incomplete row.
+
+    `table` lets a refusal name the file and line.
+    """
     cells = as_cells(block.cells)
     if not cells.shape[0]:
         return np.empty((0, len(model.eigenvalues)))
     with np.errstate(invalid="ignore"):
         values = model.preparation.project(cells, model.loadings)
         if not np.isfinite(np.ones(len(values)) @ values).all():
-            complete, _ = find_gaps(cells, block.start)
+            try:
+                complete, _ = find_gaps(cells, block.start)
+            except CellError as error:
+                if table is None:
+                    raise error.refusal(model.variables, f"row {error.row + 1}") from None
+                raise cell_refusal(error, table) from None
             values[~complete] = np.nan
     return values
 
@@ -102,8 +106,17 @@ def transform(model: Model, table: Table) -> Any:
     """Return the scores of a table from `open_new_rows`. Those of a Dask collection are lazy."""
     model.preparation.centering()  # A model that cannot score declines now, before any lazy work is set up.
     if table.remote:
-        return _lazily(table, score_block, model)
-    parts = table.fold(lambda block: [score_block(model, block, table)], list.__add__)
+        return _lazily(prepared_rows(model, table), score_after_steps, model)
+    try:
+        parts = _scored_blocks(model, table)
+    except InputError:  # As in a fit, a row of totals or a misread number may not be known before a whole pass.
+        table.settle()
+        parts = _scored_blocks(model, table)
+    if 0 < table.n_rows <= model.preparation.rows_lost:
+        raise InputError(
+            f"This fit scores the change from one row to the next, and {table.name} has {count(table.n_rows, 'row')}. "
+            "Put the rows that came before in front."
+        )
     values = parts[0] if len(parts) == 1 else np.concatenate(parts)
     if not table.schema.total_rows or table.schema.paths:
         return values
@@ -113,14 +126,25 @@ def transform(model: Model, table: Table) -> Any:
     return placed
 
 
-def inverse_transform(model: Model, given: Any) -> Any:
+def _scored_blocks(model: Model, table: Table) -> list[Floats]:
+    return prepared_rows(model, table).fold(lambda block: [score_after_steps(model, block, table)], list.__add__)
+
+
+def inverse_transform(model: Model, given: Any, partly: bool = False) -> Any:
     """Return rows in the variables' own units, from their scores on the leading components."""
     if hasattr(given, "numblocks") and given.ndim == 2:  # A Dask array stays lazy.
-        rebuild, given = partial(inverse_transform, _without_data(model)), given.rechunk({1: -1})
+        rebuild, given = partial(inverse_transform, _without_data(model), partly=partly), given.rechunk({1: -1})
         empty = rebuild(np.empty((0, given.shape[1])))
         return given.map_blocks(rebuild, chunks=(given.chunks[0], empty.shape[1:]), meta=empty)
     values = _read_scores(model, given)
-    return model.preparation.invert(values @ model.loadings[:, : values.shape[1]].T)
+    rows, remaining = model.preparation.invert(values @ model.loadings[:, : values.shape[1]].T)
+    if remaining and not partly:
+        units = "; then ".join(model.preparation.describe(model.inputs.variables)[:remaining])
+        raise UnavailableError(
+            f"The step {model.recipe.steps[remaining - 1]} cannot be undone, since the scores do not hold what it "
+            f"removed. Give partly=True for the rows as that step left them: {units}."
+        )
+    return rows
 
 
 def _read_scores(model: Model, given: Any) -> Floats:

@@ -8,7 +8,6 @@ from truepca.advice import option
 from truepca.base import Floats, InputError, Notice, count
 from truepca.linalg import routes
 from truepca.linalg.costs import GUESSED_COMPONENTS, Costs
-from truepca.linalg.gaps import CellError
 from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.moments import Products
 from truepca.linalg.problem import Problem, Wanted
@@ -22,8 +21,8 @@ from truepca.model.matrix_fit import decompose
 from truepca.model.model import Inputs, Model
 from truepca.model.recipe import Recipe
 from truepca.preparation import ColumnScaling, FittedStep, Preparation
+from truepca.preparation.chaining import fit_steps
 from truepca.tables.table import Table
-from truepca.tables.usable import cell_refusal
 
 SMALLEST_FLOAT32_SD, LARGEST_FLOAT32_SD = 3e-13, 3e12  # beyond these, sums of products leave float32's range
 ARITHMETIC_ULPS = 4  # by which centering and scaling may move a value, in units of its column's deviation
@@ -33,16 +32,22 @@ BYTES_PER_MATRIX_ENTRY = 100  # a generous bound on what a route needs for each 
 
 def fit_table(table: Table, recipe: Recipe = CORRELATION_PCA, *, route: str | None = None) -> Model:
     """Return the PCA of the table's complete rows. `route` overrides the first choice, for tests and benchmarks."""
-    source, steps, remarks = table, [], list[Notice]()
-    for request in recipe.steps:
-        try:
-            step, step_notices = request.step_class.fit(table, request.argument)
-            table = step.applied_to(table)
-        except CellError as error:
-            raise cell_refusal(error, table) from None
-        steps.append(step)
-        remarks += step_notices
-    model = _fit_after_steps(source, table, tuple(steps), recipe, route)
+    guessed = table.schema
+    try:
+        return _fit_recipe(table, recipe, route)
+    except InputError:
+        # Steps begin on a stream's guessed columns, which saves a pass. A refusal stands only once those are sure.
+        if not recipe.steps:
+            raise
+        table.settle()
+        if table.schema is guessed:
+            raise
+    return _fit_recipe(table, recipe, route)
+
+
+def _fit_recipe(source: Table, recipe: Recipe, route: str | None) -> Model:
+    table, steps, remarks = fit_steps(source, recipe.steps)
+    model = _fit_after_steps(source, table, steps, recipe, route)
     return replace(model, notices=(*remarks, *model.notices)) if remarks else model
 
 
@@ -99,7 +104,7 @@ def _fit_by_plan(
         components, solution_notices = decompose(matrix, moments.observations, recipe.n_components)
     return Model(
         recipe=recipe,
-        inputs=Inputs.of(table.schema),
+        inputs=Inputs.of(source.schema),
         preparation=preparation,
         eigenvalues=components.eigenvalues,
         loadings=components.loadings,
@@ -109,13 +114,14 @@ def _fit_by_plan(
         residual=components.pairs.residual,
         notices=(
             *table.notices,
-            *fit_notices.about_rows(table, first_pass, moments),
+            *fit_notices.about_rows(rows, first_pass),
             *solution_notices,
             *fit_notices.about_components(table.variables, preparation, components),
             *fit_notices.about_duplicates(rows, components),
         ),
         n_used=moments.observations,
-        n_dropped=round(first_pass.incomplete_weight) if moments.frequencies else first_pass.incomplete,
+        n_dropped=(round(first_pass.incomplete_weight) if moments.frequencies else first_pass.incomplete)
+        - preparation.rows_lost,
         n_effective=moments.effective if moments.weighted and not moments.frequencies else None,
         spectrum=components.spectrum,
         matrix=matrix,

@@ -1,23 +1,24 @@
 """The steps that apply a function to each value: the logarithms and the square root."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from truepca.advice import option
 from truepca.base import Cells, Floats, Mask, Notice, listing
 from truepca.linalg.gaps import CellError
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL, grid
-from truepca.preparation.step import FittedStep
+from truepca.preparation.sparse_blocks import compressed_rows, with_entries
+from truepca.preparation.step import FittedStep, computed, first_cell
 from truepca.tables import Block, Table, is_sparse
-from truepca.tables.names import find
+from truepca.tables.names import find_matching
 
-MOST_COPIED_CELLS = 2**22  # a larger block is not copied, and its values are computed again in each pass
+LEAST_POSITIVE = float(np.nextafter(0, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,23 +36,21 @@ class ElementwiseStep(FittedStep):
 
     @classmethod
     def fit(cls, table: Table, argument: str) -> tuple[Self, Sequence[Notice]]:
-        table.settle()
         names = [name.strip() for name in next(csv.reader([argument], skipinitialspace=True))]
-        positions = set(find(names, table.variables, f"the variables of {table.name}"))
+        positions = set(find_matching(names, table.variables, f"the variables of {table.name}"))
         return cls([j in positions or not names for j in range(len(table.variables))]), ()
 
     def apply(self, block: Block) -> Block:
         chosen = np.array(self.chosen)
-        if is_sparse(block.cells) and self.lowest <= 0 and self.function(0) == 0:
+        if self.keeps_zeros and is_sparse(block.cells):
             return replace(block, cells=self._of_stored_entries(block, chosen))
         cells = as_cells(block.cells)
-        self._check(cells, chosen, block)
-        mapped = _MappedCells(cells, self.function, chosen)
-        return replace(block, cells=mapped[ALL, ALL] if cells.shape[0] * len(chosen) <= MOST_COPIED_CELLS else mapped)
+        refuse_below(self.lowest, cells, block.start, self._advice, chosen)
+        return replace(block, cells=computed(cells.shape, partial(_mapped_tile, self.function, cells, chosen)))
 
     def invert(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return _MappedCells(values, self.inverse, np.array(self.chosen))[ALL, ALL]
+            return _mapped_tile(self.inverse, values, np.array(self.chosen), ALL, ALL)
 
     def describe(self, variables: Sequence[str]) -> str:
         if all(self.chosen):
@@ -60,36 +59,27 @@ class ElementwiseStep(FittedStep):
 
     def _of_stored_entries(self, block: Block, chosen: Mask) -> Cells:
         """Return a sparse block with its stored entries changed, since this function leaves 0 as it is."""
-        source: Any = block.cells
-        matrix = source.tocsr().astype(float)
-        inside = chosen[matrix.indices]
-        if np.any(inside & (matrix.data < self.lowest)):
-            self._check(as_cells(matrix), chosen, block)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            self.function(matrix.data, out=matrix.data, where=inside)
-        cells: Cells = matrix
-        return cells
+        matrix = compressed_rows(block.cells)
+        if np.any(matrix.data < np.float64(self.lowest)):
+            refuse_below(self.lowest, as_cells(matrix), block.start, self._advice, chosen)
+        entries = matrix.data.astype(float)
+        self.function(entries, out=entries, where=True if chosen.all() else chosen[matrix.indices])
+        return with_entries(matrix, entries)
 
-    def _check(self, cells: Cells, chosen: Mask, block: Block) -> None:
-        for rows, columns in grid(cells):
-            tile = cells[rows, columns]
-            outside = (tile < np.float64(self.lowest)) & chosen[columns]
-            if outside.any():
-                i, j = np.argwhere(outside)[0].tolist()
-                advice = f"The step takes only {self.domain}. {self._remedy(float(tile[i, j]))}"
-                raise CellError(block.start + rows.start + i, columns.start + j, f"{tile[i, j]:g}", advice)
-
-    def _remedy(self, value: float) -> str:
+    def _advice(self, value: float) -> str:
+        remedy = (
+            "Correct the value, or name only the columns that the step is for, after a colon as in log:income,area."
+        )
         if value == 0:
-            return f"For values from 0, use {option('prepare', ['log1p'])}."
-        return "Correct the value, or name only the columns that the step is for, after a colon as in log:income,area."
+            remedy = f"For values from 0, use {option('prepare', ['log1p'])}."
+        return f"The step takes only {self.domain}. {remedy}"
 
 
 class Logarithm(ElementwiseStep):
     """This step takes the natural logarithm."""
 
     function, inverse, phrase = np.log, np.exp, "natural logarithm of {}"
-    domain, lowest = "values above 0", float(np.nextafter(0, 1))
+    domain, lowest = "values above 0", LEAST_POSITIVE
 
 
 class LogarithmOfOnePlus(ElementwiseStep):
@@ -97,6 +87,7 @@ class LogarithmOfOnePlus(ElementwiseStep):
 
     function, inverse, phrase = np.log1p, np.expm1, "natural logarithm of 1 plus {}"
     domain, lowest = "values above −1", float(np.nextafter(-1, 0))
+    keeps_zeros = True
 
 
 class SquareRoot(ElementwiseStep):
@@ -104,25 +95,28 @@ class SquareRoot(ElementwiseStep):
 
     function, inverse, phrase = np.sqrt, np.square, "square root of {}"
     domain, lowest = "values from 0", 0.0
+    keeps_zeros = True
 
     def invert(self, values: Floats) -> Floats:
         # A row rebuilt from a few components can dip below 0, and squaring would turn that into a large value.
         return super().invert(np.where(self.chosen, values.clip(0), values))
 
 
-@dataclass(frozen=True)
-class _MappedCells:
-    """These cells apply a function to the chosen columns of each tile as it is read."""
+def refuse_below(
+    lowest: float, cells: Cells, start: int, advice: Callable[[float], str], chosen: Mask | None = None
+) -> None:
+    """Raise CellError for a value below `lowest` in rows that begin at `start`, with the advice for that value."""
+    for rows, columns in grid(cells):
+        tile = cells[rows, columns]
+        outside = tile < np.float64(lowest)
+        if chosen is not None:
+            outside &= chosen[columns]
+        if outside.any():
+            i, j = first_cell(outside)
+            raise CellError(start + rows.start + i, columns.start + j, f"{tile[i, j]:g}", advice(float(tile[i, j])))
 
-    cells: Cells
-    function: np.ufunc
-    chosen: Mask
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.cells.shape
-
-    def __getitem__(self, key: tuple[slice, slice], /) -> NDArray[Any]:
-        tile, chosen = np.array(self.cells[key], dtype=float), self.chosen[key[1]]
-        self.function(tile, out=tile, where=True if chosen.all() else chosen)
-        return tile
+def _mapped_tile(function: np.ufunc, cells: Cells, chosen: Mask, rows: slice, columns: slice) -> Floats:
+    tile, inside = np.array(cells[rows, columns], dtype=float), chosen[columns]
+    function(tile, out=tile, where=True if inside.all() else inside)
+    return tile

@@ -1,6 +1,5 @@
 """The fitted preparation, which is the one way from a raw row to a row of Z and back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,7 +13,6 @@ from truepca.linalg.dense_operator import Centering, DenseOperator
 from truepca.linalg.sparse import as_cells, operator_of
 from truepca.preparation.column_scaling import ColumnScaling
 from truepca.preparation.step import FittedStep
-from truepca.tables import Block
 
 NEGLIGIBLE_REMAINDER = 1e-14  # in deviations; subtracting a smaller one would not change a row's digits
 
@@ -50,15 +48,24 @@ class Preparation:
         """The variances of Z's columns, which are the diagonal of the analyzed matrix."""
         return np.square(self._sd / self.divisors)
 
-    def describe(self, variables: Sequence[str]) -> list[str]:
-        """Return a phrase for each step, in order. The scaling has its own `description`."""
-        return [step.describe(variables) for step in self.steps]
+    @property
+    def rows_lost(self) -> int:
+        """How many complete rows the steps leave without values, as differencing leaves the first."""
+        return sum(step.rows_lost for step in self.steps)
 
-    def apply_steps(self, block: Block) -> Block:
-        """Return raw rows as the steps change them."""
+    def describe(self, columns: tuple[str, ...]) -> list[str]:
+        """Return a phrase for each step, given the raw columns. The scaling has its own `description`."""
+        phrases = []
         for step in self.steps:
-            block = step.apply(block)
-        return block
+            phrases.append(step.describe(columns))
+            columns = step.variables_after(columns)
+        return phrases
+
+    def variables_after(self, columns: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the variables that the steps leave of the raw columns."""
+        for step in self.steps:
+            columns = step.variables_after(columns)
+        return columns
 
     def standardize(self, values: NDArray[Any]) -> Floats:
         """Return Z for rows that have been through the steps."""
@@ -69,17 +76,17 @@ class Preparation:
         z /= self.divisors
         return z
 
-    def apply(self, block: Block) -> Floats:
-        """Return Z for raw rows. A gap that no step fills stays NaN."""
-        return self.standardize(as_cells(self.apply_steps(block).cells)[:, :])
+    def invert(self, z: Floats) -> tuple[Floats, int]:
+        """Return the rows that have this Z, which is overwritten, and how many leading steps are still in them.
 
-    def invert(self, z: Floats) -> Floats:
-        """Return the raw rows that have this Z, which is overwritten."""
+        Steps are undone from the last, until one cannot be.
+        """
         z *= self.divisors
         z += self.centering().mean
-        for step in reversed(self.steps):
-            z = step.invert(z)
-        return z
+        remaining = len(self.steps)
+        while remaining and (before := self.steps[remaining - 1].invert(z)) is not None:
+            z, remaining = before, remaining - 1
+        return z, remaining
 
     def project(self, cells: Cells, vectors: Floats) -> Floats:
         """Return Z·V for rows that have been through the steps, without forming Z."""

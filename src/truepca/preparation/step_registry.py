@@ -8,14 +8,30 @@ from truepca.base import InputError, listing
 from truepca.preparation.step import FittedStep
 
 IMPUTE = "impute"  # asked for by `missing=`, and not by `prepare=`
+IMPUTE_FIRST = "impute-first"  # takes its place before a step that needs whole rows
 
 # Each class is loaded only when a recipe names it.
 STEPS = {
     "log": "truepca.preparation.elementwise:Logarithm",
     "log1p": "truepca.preparation.elementwise:LogarithmOfOnePlus",
     "sqrt": "truepca.preparation.elementwise:SquareRoot",
+    "total": "truepca.preparation.rowwise:RowTotal",
+    "log-cpm": "truepca.preparation.rowwise:LogCountsPerMillion",
+    "clr": "truepca.preparation.rowwise:CenteredLogRatio",
+    "unit": "truepca.preparation.rowwise:UnitLength",
+    "snv": "truepca.preparation.rowwise:StandardNormalVariate",
+    "msc": "truepca.preparation.rowwise:ScatterCorrection",
+    "savgol": "truepca.preparation.savitzky_golay:SavitzkyGolay",
+    "diff": "truepca.preparation.differencing:Differencing",
+    "top": "truepca.preparation.most_variable:MostVariable",
     IMPUTE: "truepca.preparation.imputation:Imputation",
+    IMPUTE_FIRST: "truepca.preparation.early_imputation:EarlyImputation",
 }
+
+
+def offered_steps() -> list[str]:
+    """Return the names that `prepare=` takes."""
+    return [name for name in STEPS if not StepRequest(name).imputes]
 
 
 @dataclass(frozen=True)
@@ -28,7 +44,7 @@ class StepRequest:
     @classmethod
     def parse(cls, text: object) -> Self:
         """Return the request in one item of `prepare=`, such as 'log' or 'log:income,area'."""
-        offered = [name for name in STEPS if name != IMPUTE]
+        offered = offered_steps()
         name, _, argument = str(text).partition(":")
         if not isinstance(text, str) or name.strip().lower() not in offered:
             raise InputError(
@@ -36,6 +52,10 @@ class StepRequest:
                 f"as in {option('prepare', ['log'])}."
             )
         return cls(name.strip().lower(), argument.strip())
+
+    @property
+    def imputes(self) -> bool:
+        return self.name in (IMPUTE, IMPUTE_FIRST)
 
     @property
     def step_class(self) -> type[FittedStep]:

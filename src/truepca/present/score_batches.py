@@ -51,10 +51,10 @@ def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits
 
 def new_scores(model: Model, table: Table, limits: Limits | None = None) -> Iterator[Batch]:
     """Yield the scores of every raw row in its place. An incomplete row has gaps."""
-    for block in _small_blocks(table):
-        columns = dict(zip(model.components, scoring.score_block(model, block, table).T, strict=True))
+    for block in _small_blocks(scoring.prepared_rows(model, table)):
+        columns = dict(zip(model.components, scoring.score_after_steps(model, block, table).T, strict=True))
         if limits is not None:
-            columns |= _distances(model, model.preparation.apply_steps(block), limits)
+            columns |= _distances(model, block, limits)
         yield labeled(columns, block.labels, table.schema.label_name)
 
 
@@ -82,7 +82,4 @@ def _small_blocks(table: Table) -> Iterator[Block]:
     length = max(BATCH_CELLS // len(table.variables), FEWEST_BATCH_ROWS)
     for block in table.blocks(labels=True):
         for start in range(0, max(block.cells.shape[0], 1), length):
-            span = slice(start, start + length)
-            weights = None if block.weights is None else block.weights[span]
-            labels = None if block.labels is None else block.labels[span]
-            yield Block(block.start + start, block.cells[span, :], weights, labels)
+            yield block.rows(slice(start, start + length))

@@ -29,7 +29,7 @@ def facts(model: Model, more: Sequence[tuple[str, str]] = ()) -> Facts:
 
 def steps_phrase(model: Model) -> str:
     """Return what was done to the rows before they were centered, or '' if nothing was."""
-    return "; then ".join(model.preparation.describe(model.variables))
+    return "; then ".join(model.preparation.describe(model.inputs.variables))
 
 
 def counted_noun(model: Model) -> str:

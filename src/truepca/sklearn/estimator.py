@@ -97,7 +97,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         check_is_fitted(self)
         scores = check_array(X, input_name="X", dtype=DTYPES[:2], ensure_min_features=0)
         stretch = np.sqrt(self.explained_variance_)[:, None] if self.whiten else 1
-        return self._preparation.invert(scores @ (self.components_ * stretch))
+        return self._preparation.invert(scores @ (self.components_ * stretch))[0]
 
     def get_covariance(self) -> NDArray[Any]:
         """Return the covariance of the probabilistic model, in the features' own units."""

@@ -1,5 +1,6 @@
 """Column names and row labels: making them up, making them unique, and finding the ones that a user means."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -91,6 +92,36 @@ def find(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
             f"There is no column {quoted(unknown)} in {source}. {suggestion(unknown[0], names, 'columns')}"
         )
     return found
+
+
+def find_matching(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
+    """Return positions as `find` does, where a key may also be a range such as A1:O5 or a pattern such as x_*.
+
+    A column's own name is never read as either. Ranges and patterns may overlap each other and the names.
+    """
+    special = {key for key in wanted if isinstance(key, str) and (":" in key or "*" in key)}.difference(names)
+    if not special:
+        return find(wanted, names, source)
+    plain = [_plain(name) for name in names]
+    groups = {key: _matches(_plain(key), plain, source) for key in special}
+    named = iter(find([key for key in wanted if key not in groups], names, source))
+    return list(dict.fromkeys(j for key in wanted for j in groups.get(key) or [next(named)]))
+
+
+def _matches(key: str, names: list[str], source: str) -> list[int]:
+    """Return the positions that a range or a pattern stands for, in the order of the columns."""
+    if key in names:
+        return [names.index(key)]
+    # The names at the ends of a range may hold colons themselves, as times of day do.
+    splits = [(key[:i].strip(), key[i + 1 :].strip()) for i, mark in enumerate(key) if mark == ":"]
+    ends = next((pair for pair in splits if pair[0] in names and pair[1] in names), None)
+    if ends or "*" not in key:
+        first, last = sorted(find(ends or splits[0], names, source))
+        return list(range(first, last + 1))
+    pattern = re.compile(".*".join(map(re.escape, key.split("*"))))
+    if found := [j for j, name in enumerate(names) if pattern.fullmatch(name)]:
+        return found
+    raise InputError(f"No column matches {shortened(key)!r} in {source}. {suggestion(key, names, 'columns')}")
 
 
 def respelled(variables: Sequence[Any], names: Sequence[str]) -> tuple[Sequence[Any], tuple[Notice, ...]]:

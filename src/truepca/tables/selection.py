@@ -9,7 +9,7 @@ from truepca.advice import option
 from truepca.base import InputError, Notice, count, listing
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.column_facts import ColumnFacts
-from truepca.tables.names import find, quoted, respelled
+from truepca.tables.names import find, find_matching, quoted, respelled
 from truepca.tables.schema import Kind
 
 _NO_VARIABLE = (Kind.ROW_NAMES, Kind.STRAY)
@@ -23,7 +23,7 @@ def select(facts: ColumnFacts, request: ColumnChoice) -> tuple[list[int], tuple[
         if not (facts.named and (request.named or set(wanted) <= set(facts.names))):
             return _by_position(facts, request), ()
         wanted, notices = respelled(wanted, facts.names)
-    found = find(wanted, facts.names, facts.source)
+    found = (find if request.like else find_matching)(wanted, facts.names, facts.source)
     if len(set(found)) < len(found):
         twice = [facts.names[j] for j, times in Counter(found).items() if times > 1]
         raise InputError(f"The chosen columns include {quoted(twice)} more than once. Name each column once.")
@@ -33,6 +33,8 @@ def select(facts: ColumnFacts, request: ColumnChoice) -> tuple[list[int], tuple[
 
 def _by_name(found: Sequence[int], wanted: Sequence[Any]) -> list[int]:
     """Return those of the found columns that were asked for by name, and not by position or by a mask."""
+    if all(isinstance(key, str) for key in wanted):
+        return list(found)
     return [j for j, key in zip(found, wanted, strict=False) if isinstance(key, str)]
 
 
@@ -43,7 +45,7 @@ def refuse_shared_names(
     if request.part or not facts.headings:
         return
     names = {facts.names[j] for j in needed}
-    accounted = {*chosen, *find(request.exclude, facts.names, facts.source), *facts.kinds}
+    accounted = {*chosen, *find_matching(request.exclude, facts.names, facts.source), *facts.kinds}
     for j, heading in enumerate(facts.headings):
         if heading in names and facts.names[j] != heading and j not in accounted:
             copy = facts.names[j]

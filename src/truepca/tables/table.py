@@ -2,18 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
 from truepca.base import Cells, Floats, InputError, Ints, Notice
+from truepca.linalg.gaps import CellError
 from truepca.tables.names import label_texts
 from truepca.tables.schema import Schema
-
-if TYPE_CHECKING:
-    pass
 
 T = TypeVar("T")
 
@@ -27,12 +26,27 @@ class Block:
     weights: Floats | None = None
     labels: Sequence[str] | None = None  # only when asked for, and the table has any
 
+    def rows(self, span: slice) -> "Block":
+        """Return some consecutive rows as a block of their own."""
+        span = slice(*span.indices(self.cells.shape[0])[:2])
+        weights = None if self.weights is None else self.weights[span]
+        labels = None if self.labels is None else self.labels[span]
+        return Block(self.start + span.start, self.cells[span, :], weights, labels)
+
 
 BlockFunction = Callable[[Block], Block]
+SchemaFunction = Callable[[Schema], Schema]
 
 
 class NoRowsError(InputError):
     """A source has columns but no rows. That is no fault in one part of a table."""
+
+
+class ColumnsRevisedError(InputError):
+    """A pass overturned the guessed variables, so a table that was derived from them must be derived again."""
+
+    def __init__(self, message: str = "The variables changed while the data was read.") -> None:
+        super().__init__(message)
 
 
 def is_sparse(cells: object) -> bool:
@@ -76,15 +90,18 @@ class Table(ABC):
         """Summarize each block and merge the summaries in order. Both functions must be pure: a pass may restart."""
         return reduce(merge, map(summarize, self.blocks()))
 
-    def map(self, step: BlockFunction, schema: Schema | None = None) -> "Table":
+    def map(self, step: BlockFunction, schema: Schema | SchemaFunction | None = None) -> "Table":
         """Return the table whose blocks are `step(block)`, with a new schema if the step changes the variables.
 
         The step keeps every row in its place, and must be picklable. If there are `cells`, it is called once, on all
         of them, and may return lazy ones. Otherwise this table's first pass is made now, if it is still due, so that
-        the step never meets columns that were only a guess.
+        the step never meets columns that were only a guess. To save that pass, give `schema` as a function of this
+        table's, and be ready for ColumnsRevisedError.
         """
+        if callable(schema):
+            return _MappedTable(self, step, schema)
         self.settle()
-        return _MappedTable(self, step, schema or self.schema)
+        return _MappedTable(self, step, partial(_in_place_of, schema or self.schema))
 
     def settle(self) -> None:  # noqa: B027
         """Make the first pass if the schema is not yet final."""
@@ -131,29 +148,25 @@ class Table(ABC):
         return Block(0, self.cells, self.weights, None if found is None else label_texts(found))
 
 
-class _MappedTable(Table):
-    """A mapped table is another table seen through a step."""
+class DerivedTable(Table):
+    """A derived table has the rows of its source, with their labels and other columns, but has values of its own."""
 
-    def __init__(self, source: Table, step: BlockFunction, schema: Schema) -> None:
-        self._source, self._step, self.remote = source, step, source.remote
-        self.schema = replace(schema, n_rows=source.n_rows)
-        if source.cells is not None:
-            whole = step(Block(0, source.cells, source.weights))
-            self.cells, self.weights = whole.cells, whole.weights
+    def __init__(self, source: Table, derive_schema: SchemaFunction = replace) -> None:
+        self._source, self._derive_schema, self.remote = source, derive_schema, source.remote
+        self._source_schema = source.schema
+        self.schema = derive_schema(source.schema)
 
-    def blocks(self, *, labels: bool = False) -> Iterator[Block]:
-        if self.cells is None:
-            yield from map(self._step, self._source.blocks(labels=labels))
-        else:
-            yield self._whole_block(labels)
+    def settle(self) -> None:
+        self._source.settle()
+        self._follow_source()
 
-    def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
-        if self.cells is None:
-            return self._source.fold(partial(_after, self._step, summarize), merge)
-        return super().fold(summarize, merge)
-
-    def map_blocks(self, convert: Callable[[Block], Floats], width: int, *, whole: bool) -> Any:
-        return self._source.map_blocks(partial(_after, self._step, convert), width, whole=whole)
+    def _follow_source(self) -> None:
+        """Take over what a pass has taught the source about its rows."""
+        latest = self._source.schema
+        if latest is not self._source_schema:
+            if latest.variables != self._source_schema.variables:
+                raise ColumnsRevisedError
+            self._source_schema, self.schema = latest, self._derive_schema(latest)
 
     def labels(self) -> Sequence[Any] | None:
         return self._source.labels()
@@ -174,5 +187,79 @@ class _MappedTable(Table):
         return self._source.place(row)
 
 
+class _MappedTable(DerivedTable):
+    """A mapped table is another table seen through a step. It refuses any cell that the step cannot take."""
+
+    def __init__(self, source: Table, step: BlockFunction, derive_schema: SchemaFunction) -> None:
+        super().__init__(source, derive_schema)
+        self._step = partial(_guarded, step, source.variables)
+        if source.cells is not None:
+            with _refusing(self._place_in_source):
+                whole = self._step(Block(0, source.cells, source.weights))
+            self.cells, self.weights = whole.cells, whole.weights
+
+    def blocks(self, *, labels: bool = False) -> Iterator[Block]:
+        if self.cells is not None:
+            yield self._whole_block(labels)
+            return
+        with _refusing(self._place_in_source):
+            for block in self._source.blocks(labels=labels):
+                self._follow_source()
+                yield self._step(block)
+        self._follow_source()
+
+    def fold(self, summarize: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        if self.cells is not None:
+            return super().fold(summarize, merge)
+        with _refusing(self._place_in_source):
+            summary = self._source.fold(partial(_after, self._step, summarize), merge)
+        self._follow_source()
+        return summary
+
+    def map_blocks(self, convert: Callable[[Block], Floats], width: int, *, whole: bool) -> Any:
+        return self._source.map_blocks(partial(_on_worker, self._step, convert), width, whole=whole)
+
+    def _place_in_source(self, row: int) -> str:
+        return f"{self.place(row)} of {self.name}"
+
+
+class _StepError(CellError):
+    """A step could not take a cell. The error keeps the names that the step saw, since a later one may change them."""
+
+    def __init__(self, error: CellError, variables: Sequence[str]) -> None:
+        super().__init__(*error.args)
+        self.error, self.variables = error, variables
+        self.args = error, variables
+
+    def refusal(self, variables: Sequence[str], place: str) -> InputError:
+        return self.error.refusal(self.variables, place)
+
+
+@contextmanager
+def _refusing(place: Callable[[int], str]) -> Iterator[None]:
+    try:
+        yield
+    except _StepError as error:
+        raise error.refusal(error.variables, place(error.row)) from None
+
+
+def _guarded(step: BlockFunction, variables: Sequence[str], block: Block) -> Block:
+    if block.cells.shape[1] != len(variables):
+        raise ColumnsRevisedError
+    try:
+        return step(block)
+    except CellError as error:
+        raise _StepError(error, variables) from None
+
+
 def _after(step: BlockFunction, use: Callable[[Block], T], block: Block) -> T:
     return use(step(block))
+
+
+def _on_worker(step: BlockFunction, use: Callable[[Block], T], block: Block) -> T:
+    with _refusing(lambda row: f"row {row + 1}"):
+        return use(step(block))
+
+
+def _in_place_of(schema: Schema, source: Schema) -> Schema:
+    return replace(schema, n_rows=source.n_rows)

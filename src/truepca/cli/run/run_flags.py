@@ -6,7 +6,7 @@ from truepca.base import InputError
 from truepca.cli.option_groups import OptionGroup, RepeatableOption, SingleOption, Switch
 from truepca.cli.run.run_options import PlotFile
 from truepca.cli.shared_options import COLUMNS, EXCLUDE, JSON, READING, parse_names
-from truepca.preparation.step_registry import IMPUTE, STEPS
+from truepca.preparation.step_registry import offered_steps
 
 
 def parse_components(text: str) -> float:
@@ -69,8 +69,8 @@ FROM_A_TABLE = OptionGroup(
         RepeatableOption(
             "--prepare",
             "STEP",
-            f"Change the values first. The steps are {', '.join(name for name in STEPS if name != IMPUTE)}. "
-            "log:a,b changes only those columns. May be repeated.",
+            f"Change the values first. The steps are {', '.join(offered_steps())}. "
+            "Some take more, as in log:a,b, total:10000, savgol:11,2,1 and top:500. May be repeated.",
         ),
         Switch("--observations", "Confirm that a symmetric square table is data, not a matrix."),
         SingleOption("--scheduler", "ADDRESS", "Read the files on this Dask cluster."),

@@ -19,7 +19,7 @@ class _Call:
 
 def python_code(model: Model) -> str:
     """Return a program that makes this fit and its report."""
-    call = _without_rows(model) if model.rows is None else _from_table(model, model.rows.table.schema)
+    call = _without_rows(model) if model.rows is None else _from_table(model, model.rows.source.schema)
     lines = [
         "import truepca",
         "",

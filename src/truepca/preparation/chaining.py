@@ -1,0 +1,47 @@
+"""Taking a table through steps in order, either fitting them on the way or as they were fitted."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from truepca.base import Notice
+from truepca.linalg.gaps import CellError
+from truepca.linalg.memory_limit import memory_limit
+from truepca.preparation.sparse_blocks import SplitTable, gathered
+from truepca.preparation.step import FittedStep
+from truepca.preparation.step_registry import StepRequest
+from truepca.tables import Table, is_sparse
+from truepca.tables.usable import cell_refusal
+
+GATHERED_SHARE = 0.25  # of the memory; the rest is left for the fit
+
+
+def fit_steps(table: Table, requests: Sequence[StepRequest]) -> tuple[Table, tuple[FittedStep, ...], list[Notice]]:
+    """Return the table after the steps, each step as it was fitted to the result of those before, and any notices."""
+    steps, notices = [], list[Notice]()
+    for keeps_zeros, run in groupby(requests, lambda request: request.step_class.keeps_zeros):
+        before = table
+        if keeps_zeros and is_sparse(table.cells):
+            table = SplitTable(table)
+        for request in run:
+            try:
+                step, step_notices = request.step_class.fit(table, request.argument)
+            except CellError as error:
+                raise cell_refusal(error, table) from None
+            table = step.applied_to(table)
+            steps.append(step)
+            notices += step_notices
+        if table.cells is None and before.cells is not None:
+            table = gathered(table)
+        elif table.cells is None and not table.remote and len(table.variables) < len(before.variables):
+            # What is left of a file's columns usually fits in memory, and then no later pass reads the file.
+            table = gathered(table, GATHERED_SHARE * memory_limit())
+    return table, tuple(steps), notices
+
+
+def apply_steps(table: Table, steps: Sequence[FittedStep]) -> Table:
+    """Return new rows as fitted steps change them."""
+    if steps and steps[0].keeps_zeros and is_sparse(table.cells):
+        table = SplitTable(table)
+    for step in steps:
+        table = step.applied_to(table)
+    return table

@@ -1,0 +1,85 @@
+"""The step that smooths or differentiates along each row, by fitting a polynomial in a moving window."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from truepca.advice import option
+from truepca.base import Cells, Floats, InputError, Notice, count
+from truepca.linalg.sparse import as_cells
+from truepca.preparation.step import FittedStep, computed, refuse_infinite, strips
+from truepca.tables import Block, Table
+
+
+@dataclass(frozen=True, eq=False)
+class SavitzkyGolay(FittedStep):
+    """This step gives the results of SciPy's `savgol_filter`, whose import takes longer than most whole fits."""
+
+    window: int
+    degree: int
+    derivative: int = 0
+
+    saved_fields: ClassVar[Mapping[str, Any]] = {"window": int, "degree": int, "derivative": int}
+    needs_whole_rows = True
+    constraints = np.inf  # The columns at each end come from one polynomial, and the filter erases whole frequencies.
+
+    @classmethod
+    def fit(cls, table: Table, argument: str) -> tuple[Self, Sequence[Notice]]:
+        numbers = argument.replace(" ", "")
+        step = cls(*map(int, numbers.split(","))) if re.fullmatch(r"\d+,\d+(,\d+)?", numbers) else None
+        if step is None or not step.derivative <= step.degree < step.window:
+            raise InputError(
+                "The step savgol takes a window, a smaller degree, and a derivative no larger than the degree, "
+                f"as in {option('prepare', ['savgol:11,2,1'])}; got {argument!r}."
+            )
+        if step.window > len(table.variables):
+            raise InputError(
+                f"The window of savgol:{argument} is wider than the {count(len(table.variables), 'variable')} "
+                f"of {table.name}. Give a window of at most {len(table.variables)}."
+            )
+        return step, ()
+
+    def apply(self, block: Block) -> Block:
+        cells = as_cells(block.cells)
+        for span, strip in strips(cells):
+            refuse_infinite(strip, block.start + span.start)
+        return replace(block, cells=computed(cells.shape, partial(self._tile, cells)))
+
+    def describe(self, variables: Sequence[str]) -> str:
+        kinds = {0: "smoothing", 1: "first derivative", 2: "second derivative"}
+        kind = kinds.get(self.derivative, f"derivative of order {self.derivative}")
+        return f"Savitzky-Golay {kind} (window {self.window}, degree {self.degree})"
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """For each place in a window, and last for its middle, the weights that give the result there."""
+        # Legendre polynomials on −1 to 1 keep the fit well conditioned for any window.
+        per_column = 2 / max(self.window - 1, 1)
+        places = np.arange(self.window) * per_column - 1
+        coefficients = np.linalg.pinv(legendre.legvander(places, self.degree))
+        derived = legendre.legder(coefficients, self.derivative, per_column)
+        weights: Floats = legendre.legval(np.append(places, 0), derived).T
+        return weights
+
+    def _tile(self, cells: Cells, rows: slice, columns: slice) -> Floats:
+        """Return a tile of the result. It is read with a margin, so that only the row's true ends count as ends."""
+        start, stop, step = columns.indices(cells.shape[1])
+        left = max(start - self.window, 0)
+        x = np.ascontiguousarray(cells[rows, left : stop + self.window], dtype=float)
+        return self._filtered(x)[:, start - left : stop - left : step] if x.size else x[:, : stop - start : step]
+
+    def _filtered(self, x: Floats) -> Floats:
+        half, weights = self.window // 2, self._weights
+        filtered = np.empty(x.shape)
+        # The rows are filtered as one line. The columns in which they run into each other are the ends, which are
+        # then replaced.
+        inner = np.correlate(x.ravel(), weights[-1])
+        filtered.ravel()[(self.window - 1) // 2 :][: len(inner)] = inner
+        filtered[:, :half] = x[:, : self.window] @ weights[:half].T
+        filtered[:, x.shape[1] - half :] = x[:, -self.window :] @ weights[self.window - half : -1].T
+        return filtered
