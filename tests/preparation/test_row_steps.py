@@ -166,7 +166,7 @@ def test_top_names_its_variables_and_keeps_rows_with_gaps_elsewhere():
 
 def test_inverse_transform_undoes_what_it_can():
     fit = truepca.pca(X, prepare=["total", "log"])
-    with pytest.raises(truepca.InputError, match=r"total cannot be undone.*partly=True.*divided by its sum\.$"):
+    with pytest.raises(truepca.InputError, match=r"cannot be undone.*partly=True.*divided by its sum\.$"):
         fit.inverse_transform(fit.scores)
     assert_allclose(fit.inverse_transform(fit.scores, partly=True), shares(X))
 
@@ -258,3 +258,9 @@ def test_ranges_and_patterns_choose_columns():
     for key, message in {"y*": r"No column matches 'y\*'", "A1:O6": "no column 'O6'"}.items():
         with pytest.raises(truepca.InputError, match=message):
             truepca.pca(frame, columns=key)
+
+
+def test_a_column_that_is_no_channel_is_pointed_out():
+    frame = pd.DataFrame(X, columns=["Brix", *(f"wl{j / 2}" for j in range(11))])
+    assert 'exclude=["Brix"]' in truepca.pca(frame, prepare="snv").notices[0].message
+    assert not truepca.pca(frame, prepare="snv", exclude=["Brix"]).model.notices

@@ -37,7 +37,7 @@ def in_batches(estimator, batches):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", [PCA(), PCA(scale=True, whiten=True)], ids=repr)
+@pytest.mark.parametrize("estimator", [PCA(), PCA(scale=True, whiten=True), PCA(prepare=["sqrt", "top:2"])], ids=repr)
 def test_check_estimator(estimator):
     assert {result["status"] for result in check_estimator(estimator)} <= {"passed", "skipped"}
 
@@ -173,3 +173,21 @@ def test_without_the_extra():
         'pip install ".[sklearn]"'
         in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
     )
+
+
+def test_steps_are_fitted_with_the_estimator():
+    frame = WINE.data
+    logs = np.log(frame.div(frame.sum(axis=1), axis=0))
+    kept = logs.loc[:, logs.var().rank(ascending=False) <= 5]
+    ours, theirs = PCA(3, prepare=["total", "log", "top:5"]).fit(frame), decomposition.PCA(3).fit(kept)
+    assert_allclose(ours.transform(frame[:7]), theirs.transform(kept[:7]), atol=1e-12)
+    assert_allclose(ours.score_samples(frame[:7]), theirs.score_samples(kept[:7]))
+    assert not hasattr(ours, "partial_fit")
+    with pytest.raises(ValueError, match="cannot be undone"):
+        ours.inverse_transform(ours.transform(frame))
+
+    logged = in_batches(PCA(prepare="log:alcohol:ash"), [frame[:90], frame[90:]])
+    assert_allclose(logged.mean_[:4], [*np.log(frame).mean()[:3], frame.iloc[:, 3].mean()])
+    assert_allclose(logged.inverse_transform(logged.transform(frame)), frame, rtol=1e-8)
+    with pytest.raises(ValueError, match="Take the differences of X first"):
+        PCA(prepare="diff").fit(frame)

@@ -137,14 +137,7 @@ def inverse_transform(model: Model, given: Any, partly: bool = False) -> Any:
         empty = rebuild(np.empty((0, given.shape[1])))
         return given.map_blocks(rebuild, chunks=(given.chunks[0], empty.shape[1:]), meta=empty)
     values = _read_scores(model, given)
-    rows, remaining = model.preparation.invert(values @ model.loadings[:, : values.shape[1]].T)
-    if remaining and not partly:
-        units = "; then ".join(model.preparation.describe(model.inputs.variables)[:remaining])
-        raise UnavailableError(
-            f"The step {model.recipe.steps[remaining - 1]} cannot be undone, since the scores do not hold what it "
-            f"removed. Give partly=True for the rows as that step left them: {units}."
-        )
-    return rows
+    return model.preparation.invert(values @ model.loadings[:, : values.shape[1]].T, model.inputs.variables, partly)
 
 
 def _read_scores(model: Model, given: Any) -> Floats:

@@ -1,9 +1,12 @@
 """Taking a table through steps in order, either fitting them on the way or as they were fitted."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from truepca.base import Notice
+from truepca.advice import option
+from truepca.base import Notice, listing
 from truepca.linalg.gaps import CellError
 from truepca.linalg.memory_limit import memory_limit
 from truepca.preparation.sparse_blocks import SplitTable, gathered
@@ -13,11 +16,12 @@ from truepca.tables import Table, is_sparse
 from truepca.tables.usable import cell_refusal
 
 GATHERED_SHARE = 0.25  # of the memory; the rest is left for the fit
+CHANNELS_PER_STRANGER = 4  # with fewer, the names have no usual shape from which one could stand out
 
 
 def fit_steps(table: Table, requests: Sequence[StepRequest]) -> tuple[Table, tuple[FittedStep, ...], list[Notice]]:
     """Return the table after the steps, each step as it was fitted to the result of those before, and any notices."""
-    steps, notices = [], list[Notice]()
+    source, steps, notices = table, [], list[Notice]()
     for keeps_zeros, run in groupby(requests, lambda request: request.step_class.keeps_zeros):
         before = table
         if keeps_zeros and is_sparse(table.cells):
@@ -35,7 +39,23 @@ def fit_steps(table: Table, requests: Sequence[StepRequest]) -> tuple[Table, tup
         elif table.cells is None and not table.remote and len(table.variables) < len(before.variables):
             # What is left of a file's columns usually fits in memory, and then no later pass reads the file.
             table = gathered(table, GATHERED_SHARE * memory_limit())
+    if spectral := [request.name for request in requests if request.step_class.needs_channels]:
+        notices += _about_strangers(source.variables, spectral[0])
     return table, tuple(steps), notices
+
+
+def _about_strangers(variables: Sequence[str], step: str) -> list[Notice]:
+    """Return a notice on a few columns that are not named like the many channels, as a measured outcome is not."""
+    shapes = [re.sub(r"\d+([.,]\d+)?", "0", name) for name in variables]
+    ((usual, times),) = Counter(shapes).most_common(1)
+    strangers = [name for name, shape in zip(variables, shapes, strict=True) if shape != usual]
+    if not strangers or times < CHANNELS_PER_STRANGER * len(strangers):
+        return []
+    message = (
+        f"Named unlike the other {times:,} variables, but mixed with them by {step} as part of the spectrum: "
+        f"{listing(strangers)}. If that is wrong, use {option('exclude', strangers)}."
+    )
+    return [Notice("doubtful-columns", message)]
 
 
 def apply_steps(table: Table, steps: Sequence[FittedStep]) -> Table:

@@ -28,6 +28,7 @@ class ElementwiseStep(FittedStep):
     chosen: Sequence[bool]  # for each variable
 
     saved_fields: ClassVar[Mapping[str, Any]] = {"chosen": [bool]}
+    takes_negatives = False
     function: ClassVar[np.ufunc]
     inverse: ClassVar[np.ufunc]
     phrase: ClassVar[str]

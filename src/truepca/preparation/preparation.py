@@ -76,17 +76,23 @@ class Preparation:
         z /= self.divisors
         return z
 
-    def invert(self, z: Floats) -> tuple[Floats, int]:
-        """Return the rows that have this Z, which is overwritten, and how many leading steps are still in them.
+    def invert(self, z: Floats, columns: tuple[str, ...], partly: bool = False) -> Floats:
+        """Return the raw rows, of these columns, that have this Z, which is overwritten.
 
-        Steps are undone from the last, until one cannot be.
+        Decline if a step cannot be undone, or if `partly` is set, return the rows as that step left them.
         """
         z *= self.divisors
         z += self.centering().mean
         remaining = len(self.steps)
         while remaining and (before := self.steps[remaining - 1].invert(z)) is not None:
             z, remaining = before, remaining - 1
-        return z, remaining
+        if remaining and not partly:
+            phrases = self.describe(columns)[:remaining]
+            raise UnavailableError(
+                f"One step cannot be undone, since the scores do not hold what it removed: {phrases[-1]}. "
+                f"Give partly=True for the rows as they were at that point: {'; then '.join(phrases)}."
+            )
+        return z
 
     def project(self, cells: Cells, vectors: Floats) -> Floats:
         """Return Z·V for rows that have been through the steps, without forming Z."""

@@ -73,7 +73,7 @@ class RowTotal(RowDivision):
     total: float
 
     saved_fields: ClassVar[Mapping[str, Any]] = {"total": float}
-    power, constraints = 1, 1
+    power, constraints, takes_negatives = 1, 1, False
 
     @classmethod
     def fit(cls, table: Table, argument: str) -> tuple[Self, Sequence[Notice]]:
@@ -120,6 +120,7 @@ class LogCountsPerMillion(FittedStep):
     """This step takes log₂(1 + 10⁶·x / the row's sum), as is usual for counts of reads."""
 
     needs_whole_rows = keeps_zeros = True
+    takes_negatives = False
 
     def apply(self, block: Block) -> Block:
         source: Any = block.cells
@@ -187,6 +188,8 @@ class RowCentering(FittedStep):
 class CenteredLogRatio(RowCentering):
     """This step takes the logarithm of each value over its row's geometric mean (Aitchison)."""
 
+    takes_negatives = False
+
     def apply(self, block: Block) -> Block:
         return super().apply(_LogarithmOfParts([True] * block.cells.shape[1]).apply(block))
 
@@ -209,6 +212,7 @@ class _LogarithmOfParts(Logarithm):
 class StandardNormalVariate(RowCentering):
     """This step gives each row a mean of 0 and a standard deviation of 1."""
 
+    needs_channels = True
     without_spread = "are all equal, so snv has no deviation to divide by"
 
     def describe(self, variables: Sequence[str]) -> str:
@@ -227,6 +231,7 @@ class ScatterCorrection(RowCentering):
 
     saved_fields: ClassVar[Mapping[str, Any]] = {"reference": [float]}
     learns, constraints = True, 2
+    needs_channels = True
     without_spread = "do not follow the mean row at all, so msc has no slope to divide by"
 
     @classmethod

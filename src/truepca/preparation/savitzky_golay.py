@@ -25,7 +25,7 @@ class SavitzkyGolay(FittedStep):
     derivative: int = 0
 
     saved_fields: ClassVar[Mapping[str, Any]] = {"window": int, "degree": int, "derivative": int}
-    needs_whole_rows = True
+    needs_whole_rows = needs_channels = True
     constraints = np.inf  # The columns at each end come from one polynomial, and the filter erases whole frequencies.
 
     @classmethod

@@ -26,6 +26,8 @@ class FittedStep(ABC):
     learns: ClassVar[bool] = False  # whether it depends on the rows, and so must be fitted again in a fold
     keeps_zeros: ClassVar[bool] = False  # whether 0 stays 0, so that sparse cells stay sparse
     needs_whole_rows: ClassVar[bool] = False  # whether one gap leaves its whole row without values
+    needs_channels: ClassVar[bool] = False  # whether it takes the variables to be the channels of one spectrum
+    takes_negatives: ClassVar[bool] = True  # False if it is meant for counts, sizes or shares
     rows_lost: ClassVar[int] = 0  # how many rows it leaves without values, though they were complete
     constraints: ClassVar[float] = 0  # how many exact linear relations among the variables it may create
 

@@ -1,5 +1,6 @@
 """The scikit-learn estimator. It inherits its interface from the original, and replaces the arithmetic."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -7,12 +8,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import decomposition
+from sklearn.utils.extmath import fast_logdet
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from truepca.base import Floats, InputError
-from truepca.preparation import ColumnScaling, Preparation
-from truepca.sklearn import attributes
+from truepca.linalg.sparse import as_cells
+from truepca.preparation import ColumnScaling, FittedStep, Preparation
+from truepca.sklearn import attributes, feature_steps
 from truepca.tables.arrays import epsilon_of
+from truepca.tables.names import made_up
 
 # Read as they are, without a copy. Any other type is converted to the first.
 DTYPES = [np.float64, np.float32, np.int32, np.int16, np.uint16, np.int8, np.uint8]
@@ -27,19 +32,26 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         How many components to keep, the fraction of the variance to pass, or Minka's choice. None keeps min(n, p).
     scale : bool
         Also divide each centered feature by its standard deviation (divisor n − 1), kept as `scale_`.
+    prepare : str or list of str
+        Steps that change the rows first, as in `truepca.pca`. The fitted attributes describe the features after them.
     whiten : bool
         Give the transformed features unit variance.
     copy, svd_solver, tol, iterated_power, n_oversamples, power_iteration_normalizer, random_state
         Accepted and ignored. The input is never changed, and the route is chosen to be exact and repeatable.
     """
 
-    _parameter_constraints: ClassVar = decomposition.PCA._parameter_constraints | {"scale": ["boolean"]}
+    _parameter_constraints: ClassVar = decomposition.PCA._parameter_constraints | {
+        "scale": ["boolean"],
+        "prepare": [str, list, tuple],
+    }
+    _steps: tuple[FittedStep, ...] = ()
 
     def __init__(
         self,
         n_components: attributes.ComponentRequest = None,
         *,
         scale: bool = False,
+        prepare: str | Sequence[str] = (),
         copy: bool = True,
         whiten: bool = False,
         svd_solver: str = "auto",
@@ -61,6 +73,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
             random_state=random_state,
         )
         self.scale = scale
+        self.prepare = prepare
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the components of X, an array, a frame or a sparse matrix. `y` is ignored."""
@@ -69,16 +82,18 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
         """Fit, and return the scores of X."""
-        return self._scores(self._fit_whole(X))
+        return self._scores(*self._fit_whole(X))
 
+    @available_if(lambda self: feature_steps.require_batchwise(self.prepare))  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add a batch of any size. The result is that of one `fit` on all the rows so far."""
         self._validate_params()
         first = not hasattr(self, "_seen")
-        x = self._read(X, reset=first)
+        raw = self._read(X, reset=first)
+        x = self._prepared(raw, fit=first)
         self._check_count(x.shape[1], "n_features")
-        summary, epsilon = attributes.summarize(x), epsilon_of(x.dtype)
-        dtype = _output_type(x) if first else np.result_type(_output_type(x), self.mean_)
+        summary, epsilon = attributes.summarize(x), epsilon_of(raw.dtype)
+        dtype = _output_type(raw) if first else np.result_type(_output_type(raw), self.mean_)
         if not first:
             seen = attributes.resumed(self._seen) if isinstance(self._seen, attributes.FittedAttributes) else self._seen
             summary, epsilon = seen.merge(summary), max(epsilon, self._epsilon)
@@ -90,14 +105,27 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[Any]:
         """Return the scores of X, with one column per component."""
         check_is_fitted(self)
-        return self._scores(self._read(X, reset=False))
+        raw = self._read(X, reset=False)
+        return self._scores(self._prepared(raw, fit=False), _output_type(raw))
 
-    def inverse_transform(self, X: Any) -> NDArray[Any]:
-        """Return rows in the features' own units, rebuilt from their scores."""
+    def inverse_transform(self, X: Any, *, partly: bool = False) -> NDArray[Any]:
+        """Return rows in the features' own units, rebuilt from their scores.
+
+        This declines after a step that cannot be undone, such as snv. `partly` then gives the rows as it left them.
+        """
         check_is_fitted(self)
         scores = check_array(X, input_name="X", dtype=DTYPES[:2], ensure_min_features=0)
         stretch = np.sqrt(self.explained_variance_)[:, None] if self.whiten else 1
-        return self._preparation.invert(scores @ (self.components_ * stretch))[0]
+        return self._preparation.invert(scores @ (self.components_ * stretch), self._columns, partly)
+
+    def score_samples(self, X: Any) -> NDArray[Any]:
+        """Return each row's log-likelihood under the probabilistic model, which is one of the rows after any steps."""
+        check_is_fitted(self)
+        if not self._steps:
+            return np.asarray(super().score_samples(X))
+        x = as_cells(self._prepared(self._read(X, reset=False), fit=False))[:, :] - self.mean_
+        precision = self.get_precision()
+        return np.asarray((fast_logdet(precision / (2 * np.pi)) - np.vecdot(x @ precision, x)) / 2)
 
     def get_covariance(self) -> NDArray[Any]:
         """Return the covariance of the probabilistic model, in the features' own units."""
@@ -113,6 +141,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.array_api_support, tags.input_tags.sparse = False, True
+        tags.input_tags.positive_only = feature_steps.refuses_negatives(self.prepare)
         return tags
 
     @property
@@ -122,11 +151,22 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
             scaling, sd = ColumnScaling.NONE, self._sd
         else:
             scaling, sd = ColumnScaling.UNIT_VARIANCE, self.scale_.astype(float)
-        return Preparation(scaling, sd > 0, self.mean_.astype(float), sd, mean_remainder=self._mean_remainder)
+        return Preparation(scaling, sd > 0, self.mean_.astype(float), sd, self._steps, self._mean_remainder)
 
     @property
     def _divisors(self) -> NDArray[Any]:
         return self._preparation.divisors.astype(self.mean_.dtype)
+
+    @property
+    def _columns(self) -> tuple[str, ...]:
+        return tuple(getattr(self, "feature_names_in_", made_up(self.n_features_in_)))
+
+    def _prepared(self, raw: Any, *, fit: bool) -> Any:
+        """Return the rows after the steps, which are first fitted to them if that is asked."""
+        if fit:
+            self._steps, prepared = feature_steps.fit(raw, self._columns, self.prepare) if self.prepare else ((), raw)
+            return prepared
+        return feature_steps.apply(raw, self._columns, self._steps) if self._steps else raw
 
     def _read(self, X: Any, *, reset: bool) -> Any:
         plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in DTYPES
@@ -140,16 +180,18 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         if isinstance(self.n_components, Integral) and int(self.n_components) > most:
             raise InputError(f"n_components={self.n_components} must be between 0 and {bound}={most}.")
 
-    def _fit_whole(self, X: Any) -> Any:
+    def _fit_whole(self, X: Any) -> tuple[Any, Any]:
+        """Fit, and return the rows after the steps, with the type that their scores are to have."""
         self._validate_params()
-        x = self._read(X, reset=True)
+        raw = self._read(X, reset=True)
+        x = self._prepared(raw, fit=True)
         self._check_count(min(x.shape), "min(n_samples, n_features)")
         if self.n_components == "mle" and x.shape[0] < x.shape[1]:
             raise InputError("n_components='mle' is only supported if n_samples >= n_features.")
         solution = attributes.solve_table(x, self.n_components, self.scale)
-        self._publish(solution, _output_type(x))
-        self._seen, self._epsilon = replace(solution, components=self.components_), epsilon_of(x.dtype)
-        return x
+        self._publish(solution, _output_type(raw))
+        self._seen, self._epsilon = replace(solution, components=self.components_), epsilon_of(raw.dtype)
+        return x, _output_type(raw)
 
     def _publish(self, solution: attributes.FittedAttributes, dtype: Any) -> None:
         moments, variances = solution.moments, solution.variances
@@ -166,7 +208,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
         self._mean_remainder = (moments.shift - self.mean_) + moments.offset
         self._sd = np.sqrt(np.abs(moments.squares) / moments.count)
 
-    def _scores(self, x: Any) -> NDArray[Any]:
+    def _scores(self, x: Any, dtype: Any) -> NDArray[Any]:
         vectors: Floats = self.components_.T.astype(float, copy=False)
         if self.whiten:
             spread = np.sqrt(self.explained_variance_, dtype=float)
@@ -175,7 +217,7 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
             scores = self._preparation.project(x, vectors) if self.n_components_ else np.empty((x.shape[0], 0))
             if not np.isfinite(scores[:, :1].sum()):
                 attributes.refuse_gaps(x)
-        return scores.astype(np.result_type(_output_type(x), self.mean_), copy=False)
+        return scores.astype(np.result_type(dtype, self.mean_), copy=False)
 
 
 def _output_type(x: Any) -> Any:
