@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ def open_table(
     weights: Any = None,
     frequencies: Any = None,
     reserved: Any = (),
+    transpose: bool = False,
     epsilon: Any = None,
     provisional: bool = False,
     options: ReadOptions | None = None,
@@ -29,13 +31,14 @@ def open_table(
 
     `weights` and `frequencies` are a column's name or one number per row. `reserved` columns are kept out without a
     notice. `epsilon`, one number or one per variable, replaces the relative spacing of the stored values.
+    `transpose` reads a source that has its variables in rows.
     `provisional` lets a long frame be screened on a sample, and obliges the caller to call `Table.reviewed`.
     `progress` is called with the fraction done during each pass over a file.
     """
     request = choose(columns, exclude, weights, frequencies, reserved, options)
     if epsilon is not None or progress is not None or provisional:
         request = request._replace(epsilon=epsilon, progress=progress, provisional=provisional)
-    return _open(data, request)
+    return _open_transposed(data, request) if transpose else _open(data, request)
 
 
 def open_like(
@@ -46,6 +49,7 @@ def open_like(
     n_columns: int | None = None,
     missing_codes: MissingCodes | None = None,
     drop_totals: bool = False,
+    transposed: bool = False,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Table:
@@ -53,6 +57,7 @@ def open_like(
 
     `variables`, `named`, `n_columns` and `missing_codes` come from the schema of the table that was fitted.
     `drop_totals` says that it lost rows of totals, and that new rows are to lose theirs; otherwise every row stays.
+    `transposed` says that it had its variables in rows, as new data then may.
     A flat list, a Series or a dict of numbers is one row.
     """
     request = ColumnChoice(
@@ -65,7 +70,24 @@ def open_like(
         missing_codes=missing_codes,
         drop_totals=drop_totals,
     )
-    return _open(data, request)
+    return _open_transposed(data, request) if transposed and not _is_flat(data) else _open(data, request)
+
+
+def _open_transposed(data: Any, request: ColumnChoice) -> Table:
+    from truepca.tables.transposing import open_transposed
+
+    if isinstance(data, Table) and request.like:
+        return data
+    if hasattr(data, "numblocks"):  # A Dask array is turned where it is.
+        return _open(data if request.like and data.shape[1] == request.n_columns else data.T, request)
+    return open_transposed(data, request, _open)
+
+
+def _is_flat(data: Any) -> bool:
+    """Return whether the data is one run of numbers."""
+    if isinstance(data, list | tuple):
+        return all(isinstance(cell, Real | None) for cell in data)
+    return getattr(data, "ndim", 2) == 1
 
 
 def _open(data: Any, request: ColumnChoice) -> Table:
