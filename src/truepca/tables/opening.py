@@ -5,10 +5,7 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from truepca.tables.choices import DEFAULTS, ColumnChoice, Progress, ReadOptions, choose
-from truepca.tables.containers import open_array, open_container
 from truepca.tables.schema import MissingCodes
 from truepca.tables.table import Table
 
@@ -91,8 +88,6 @@ def _is_flat(data: Any) -> bool:
 
 
 def _open(data: Any, request: ColumnChoice) -> Table:
-    if isinstance(data, np.ndarray):
-        return open_array(data, request)
     if isinstance(data, Table):
         return data
     if hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:
@@ -103,6 +98,8 @@ def _open(data: Any, request: ColumnChoice) -> Table:
         from truepca.tables.files.formats import open_file
 
         return open_file(data, request)
+    from truepca.tables.containers import open_container
+
     return open_container(data, request)
 
 

@@ -82,7 +82,8 @@ def _set_aside(chosen: set[str], excluded: set[str], names: Sequence[str], numer
 
 def _all_cells(source: Table) -> Any:
     """Return all of a table as one array, dense or sparse."""
-    parts = source.fold(lambda block: [block.cells if is_sparse(block.cells) else block.cells[:, :]], list.__add__)
+    parts: list[Any] = source.fold(lambda block: [block.cells], list.__add__)
+    parts = [part if is_sparse(part) else part[:, :] for part in parts]
     if len(parts) == 1:
         return parts[0]
     if is_sparse(parts[0]):
@@ -152,7 +153,7 @@ def _split_choices(
     samples = [j for j, name in enumerate(source.variables) if name not in axes]
     if request.like or not schema.named:
         return request, samples
-    headings = {*schema.source_columns, schema.label_name} & (_texts(request.columns) | _texts(request.exclude))
+    headings = {*schema.source_columns, schema.label_name or ""} & (_texts(request.columns) | _texts(request.exclude))
     if both := sorted(headings.intersection(names or ())):
         raise InputError(f"{quoted(both)} names both a row and a column of {source.name}. Rename one of them.")
     if chosen := headings & _texts(request.columns):
