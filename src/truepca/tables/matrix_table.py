@@ -30,7 +30,7 @@ class LabeledMatrix:
     read: Callable[[], Iterator[Any]]  # It yields the runs of rows, of which there is one unless the matrix streams.
     streams: bool = False
     names: Sequence[str] | None = None
-    read_labels: Callable[[], Sequence[Any]] | None = None
+    read_labels: Callable[[], Sequence[Any] | None] | None = None
     index: Any = None  # the pandas index of the rows
     set_aside: Mapping[int, Kind] = field(default_factory=dict)  # columns that are variables only if asked for
 

@@ -42,9 +42,8 @@ def open_transposed(data: Any, request: ColumnChoice, open_data: Callable[[Any, 
     request = request._replace(epsilon=schema.epsilon.max() if request.epsilon is None else request.epsilon)
     matrix = partial(LabeledMatrix, name=schema.name, dtype=cells.dtype)
     if request.like and _has_variables_in_columns(source, request):
-        labels = None if schema.label_name is None else source.labels
-        names = source.variables if schema.named else None
-        lying = matrix(shape=cells.shape, read=lambda: iter([cells]), names=names, read_labels=labels)
+        headings = source.variables if schema.named else None
+        lying = matrix(shape=cells.shape, read=lambda: iter([cells]), names=headings, read_labels=source.labels)
         return MatrixTable(lying, request, label_name=schema.label_name, **fields)
 
     axes = [name for name in _leading_axes(source, cells) if name not in _texts(request.columns)]
