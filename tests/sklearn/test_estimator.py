@@ -43,7 +43,7 @@ def test_check_estimator(estimator):
 
 
 def test_same_parameters_and_defaults():
-    assert PCA().get_params() == decomposition.PCA().get_params() | {"scale": False}
+    assert PCA().get_params() == decomposition.PCA().get_params() | {"scale": False, "prepare": ()}
 
 
 @pytest.mark.parametrize("whiten", [False, True])
