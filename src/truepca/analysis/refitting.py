@@ -54,7 +54,7 @@ def refitting_solver(model: Model, m: int, groups: Ints) -> Callable[[Floats], S
         b = len(copies)
         solutions = SummedSolutions(np.zeros((b, m)), np.zeros(b), np.zeros((b, len(place), m)))
         for i, drawn in enumerate(copies):
-            weights = np.bincount(own_row, drawn[groups] * own_weight, table.n_rows)
+            weights = np.bincount(own_row, drawn[groups] * own_weight, table.n_rows).astype(float)
             if (different := int(np.count_nonzero(weights))) < 2:
                 continue  # One row repeated has no variance.
             resample = table.map(partial(_with_weights, weights))
