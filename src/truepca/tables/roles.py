@@ -19,7 +19,7 @@ FEWEST_VARIABLES = 2  # a year or a class code is kept, with a notice, if fewer 
 NEARLY_ALL_ROWS = 0.9  # two people may share a name, so a column that tells this share apart can still label them
 MOST_LISTED = 12  # names of one kind in a notice
 
-_LABELING = (Kind.TEXT, Kind.DATE, Kind.ROW_NAMES, Kind.IDENTIFIER, Kind.ROW_NUMBER, Kind.YEAR)
+_LABELING = (Kind.TEXT, Kind.DATE, Kind.ROW_NAMES, Kind.IDENTIFIER, Kind.ROW_NUMBER, Kind.YEAR, Kind.AXIS)
 
 
 class Roles(NamedTuple):

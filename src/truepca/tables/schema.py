@@ -78,6 +78,8 @@ class Kind(StrEnum):
     IDENTIFIER = "an identifier"
     YEAR = "a year"
     CLASS_CODE = "a class code"
+    AXIS = "an evenly spaced axis"
+    TOTAL = "a total of other columns"
     WEIGHT = "the file's weights"
     UNASSIGNED = "reads that were assigned to no gene"
 

@@ -49,7 +49,7 @@ _PATTERNS = {
     Hint.DATE: r"date( ?time)?|datum|fecha|(.* )?time ?stamp",  # but a flowering date is a measurement
     Hint.YEAR: _YEAR,
     Hint.YEAR_OF: rf".*\b({_YEAR})\b.*|\w+year",
-    Hint.CALENDAR: "month|day|quarter",
+    Hint.CALENDAR: "month|day|quarter|week|hour|minute",
     Hint.THING: _THING,
     Hint.NUMBER_SIGN: r"#|n°|nº|no|nr|idx|(s|sl|sr) ?no|s n|lfd nr",
     Hint.NUMBERING: r"num|number|index|key|code|line|level 0|\w{5,}id",
@@ -63,7 +63,7 @@ _PATTERNS = {
 # Only a heading with one of these can count against a column whose values are in no order. Most have none.
 _CLUE = re.compile(
     f"^$|id|no|nr|zip|fips|ssn|seqn|plz|post|name|index|dat[eu]|stamp|fecha|class|label|target|group|categ|cluster"
-    f"|type|species|code|month|day|quarter|{_YEAR}|{_THING}"
+    f"|type|species|code|month|day|quarter|week|hour|minute|{_YEAR}|{_THING}"
 )
 _LONGEST = 80  # characters of a heading that are looked at
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from truepca.base import Floats
+from truepca.base import Floats, Ints
+from truepca.tables.guesses.axes_and_sums import FEWEST_PARTS, axis_step, parts_of_total
 from truepca.tables.guesses.column_headings import Hint, has_clue, hint_of
-from truepca.tables.guesses.value_summary import MOST_CLASSES, OUTER, Order, ValueSummary, whole_columns
+from truepca.tables.guesses.value_summary import GLANCE, MOST_CLASSES, OUTER, Order, ValueSummary
 from truepca.tables.schema import Kind
 
 FEW_ROWS = 5  # fewer rows show no pattern at all
@@ -16,7 +19,7 @@ SOME_ROWS = 10  # with fewer, a measurement may well run 1, 2, 3, ...
 MANY_ROWS = 20  # with this many, it does so only by design
 SERIAL = 10_000  # measurements this large are not consecutive by chance, even in a few rows
 DENSE = 2  # a numbering from which rows were deleted spans at most this many numbers for each row
-NEARLY_UNIQUE = 0.9  # the share of different values in a column of identifiers, some of which may be repeated
+NEARLY_ALL = 0.9  # of the identifiers in a column differ, since some may be repeated
 LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherever they stand
 UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
 MOST_HEADINGS = 500  # columns at each end whose headings are read. Those between are genes, pixels or the like
@@ -25,12 +28,19 @@ UNEVEN = 0.7  # the deviation of the steps over their mean, which is 1 for numbe
 COMPARED = 30  # columns with which that correlation is worked out
 YEARS = (1000, 2100)  # under a heading that says so
 RECENT_YEARS = (1850, 2040)  # under any heading
-DATES = (1900_01_01, 2100_12_31)
+WRITTEN_YEARS = (1900, 2100)  # at the start of a date that is written as 202401 or 20240131
+DATE_PARTS = ((1, 12), (1, 31), (0, 24), (0, 59), (0, 59))  # the two-digit fields that may follow such a year
+CYCLES = {(1, 12), (1, 31), (0, 23), (1, 24), (0, 59), (1, 52), (1, 53), (1, 365), (1, 366)}  # of clocks and calendars
 SERIAL_DAYS = (25_569, 55_153)  # 1970 to 2050, as a spreadsheet counts days
-LONGEST_MONTH = 31
+SERIAL_SECONDS = (6e8, 2.5e9)  # 1990 to 2050, as Unix counts them
+LARGEST_DATE_PART = 59
+SMALL_COUNT = 100  # sorted numbers that start below this may be counts or ages
+MOSTLY = 0.75  # of a column's steps must follow a pattern
+MANY_COLUMNS = 8  # beside so many, an evenly spaced column is their axis, and not one factor of an experiment
 MOST_ALIKE = 2  # when more columns hold numbers as large, they measure one thing, such as a count in each year
 FEWEST_RATINGS = 4  # a sorted column with this many levels could be a rating scale
 
+_NUMBERED = (Hint.IDENTIFIER, Hint.THING, Hint.NUMBER_SIGN)
 _TIMES = (Hint.TIME, Hint.CALENDAR, Hint.YEAR_OF)  # under these, numbers in order may be the point of a study
 
 
@@ -48,7 +58,6 @@ class _Column:
     values: ValueSummary
     i: int  # its position in the summary
     others: list[int]  # those of the other columns that could be variables
-    names: Sequence[str]  # of all the source's columns
     hint: Hint
     headless: bool  # the source gave it no name
     low: float
@@ -68,10 +77,19 @@ class _Column:
         return not self.others or self.i > self.others[-1]
 
     @property
+    def span(self) -> float:
+        return self.high - self.low + 1
+
+    @cached_property
     def head(self) -> Floats:
         """The first values, without gaps or likely codes."""
         head: Floats = self.values.head[:, self.i]
         return head[(head >= self.low) & (head <= self.high)]
+
+    @cached_property
+    def level_counts(self) -> Ints:
+        """How often each different value occurs in the first rows, from the least value up."""
+        return np.unique(self.head, return_counts=True)[1]
 
     @property
     def is_sorted(self) -> bool:
@@ -91,7 +109,18 @@ class _Column:
     @property
     def is_unique(self) -> bool:
         """Whether no value is missing or repeated in the first rows."""
-        return len(np.unique(self.head)) == len(self.values.head)
+        return len(self.level_counts) == len(self.values.head)
+
+    @cached_property
+    def is_cyclic(self) -> bool:
+        """Whether it counts up and starts again at a steady pace, as months or the blocks of an experiment do."""
+        changes = np.flatnonzero(np.diff(self.head)) + 1
+        if len(changes) < SOME_ROWS:
+            return False
+        before, after, lengths = self.head[changes - 1], self.head[changes], np.diff(changes)
+        counts_on = ((after == before + 1) | (after == self.low)).mean() > NEARLY_ALL
+        usual = np.sort(lengths)[len(lengths) // 2]
+        return bool(counts_on and (np.abs(lengths - usual) <= (1 - MOSTLY) * usual).mean() > MOSTLY)
 
     def count_within(self, low: float, high: float) -> int:
         """Return how many of the other columns lie within a range."""
@@ -99,43 +128,86 @@ class _Column:
         return int(np.count_nonzero((extremes.low[others] >= low) & (extremes.high[others] <= high)))
 
     @property
-    def has_twin(self) -> bool:
-        """Whether another column has the same range, as ratings or ranks on one scale do."""
+    def n_twins(self) -> int:
+        """How many other columns have the same range, as ratings or ranks on one scale do."""
         extremes, others = self.values.extremes, self.others
-        return bool(((extremes.low[others] == self.low) & (extremes.high[others] == self.high)).any())
+        return int(np.count_nonzero((extremes.low[others] == self.low) & (extremes.high[others] == self.high)))
 
 
 def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int], named: bool) -> dict[int, Guess]:
     """Return a guess for each of the `free` columns of the source that may not be a measurement."""
     guesses = {j: Guess(Kind.ROW_NAMES) for j in free[:MOST_ALIKE] if _is_row_names(names[j])}
-    whole = whole_columns(values.head).tolist()
-    if not whole:
-        return guesses
     wanted = set(free).difference(guesses)
     remaining = [i for i, j in enumerate(values.columns) if j in wanted]
-    for i in _suspects(values, names, remaining, set(whole)):
+    for i in _suspects(values, names, remaining):
         j = values.columns[i]
         others = remaining.copy()
         others.remove(i)
         headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
         low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
-        column = _Column(values, i, others, names, _hint(names[j], names), headless, low, high, values.orders.get(i))
-        if guess := _by_heading(column) or _by_values(column, len(whole)):
+        column = _Column(values, i, others, _hint(names[j], names), headless, low, high, values.orders.get(i))
+        if guess := _by_heading(column) or _by_values(column):
             guesses[j] = guess
             if guess.clear:
                 remaining = others
-    return guesses
+    if Guess(Kind.YEAR) in guesses.values():  # Beside a year, what may be a month or an hour is one.
+        guesses |= {j: Guess(Kind.DATE) for j, guess in guesses.items() if guess.kind is Kind.DATE}
+    if remaining and (guess := _axis(values, names, remaining)):
+        j = values.columns[remaining[0]]
+        guesses[j] = guess if guess.clear else guesses.get(j, guess)
+    return guesses | _total(values, names, [i for i in remaining if values.columns[i] not in guesses])
 
 
-def _suspects(values: ValueSummary, names: Sequence[str], free: list[int], whole: set[int]) -> list[int]:
+def _suspects(values: ValueSummary, names: Sequence[str], free: list[int]) -> list[int]:
     """Return the whole-number columns that any rule could apply to. Most tables have few."""
+    if not values.whole:
+        return []
     suspects = {*values.orders, *free[:1], *free[-1:]}
-    for i in whole.intersection(free[:OUTER] + free[-OUTER:]):
+    for i in values.whole.intersection(free[:OUTER] + free[-OUTER:]):
         low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
-        if low >= YEARS[0] or high - low + 1 == values.n_rows:
+        may_count = low in (0, 1) and _starts_counting(values.head[:GLANCE, i].tolist(), low)
+        if low >= YEARS[0] or high - low + 1 == values.n_rows or may_count:
             suspects.add(i)
-    headed = whole.intersection(free[:MOST_HEADINGS] + free[-MOST_HEADINGS:])
+    headed = values.whole.intersection(free[:MOST_HEADINGS] + free[-MOST_HEADINGS:])
     return sorted(i for i in headed if i in suspects or has_clue(names[values.columns[i]]))
+
+
+def _starts_counting(values: list[float], low: float) -> bool:
+    return all(b in (a, a + 1, low) for a, b in pairwise(values))
+
+
+def _axis(values: ValueSummary, names: Sequence[str], free: list[int]) -> Guess | None:
+    """Return the guess for a first column that says where or when each row was measured."""
+    head, name = values.head[:, free[0]], names[values.columns[free[0]]]
+    step = axis_step(head)
+    if step is None:
+        # Numbers with fractions may name things too, as 2.1 does a station on a side stream and 1990.25 a quarter.
+        if free[0] in values.whole or not has_clue(name) or not (head[1:] > head[:-1]).all():
+            return None
+        hint = hint_of(name)
+        if hint in (Hint.DATE, Hint.YEAR):
+            return Guess(Kind.DATE)
+        return Guess(Kind.IDENTIFIER) if hint in _NUMBERED and len(head) >= SOME_ROWS else None
+    hint = hint_of(name)
+    is_serial = any(low <= head.min() and head.max() <= high for low, high in (SERIAL_DAYS, SERIAL_SECONDS))
+    if hint in (Hint.DATE, Hint.YEAR) or (is_serial and hint is not Hint.QUANTITY):
+        return Guess(Kind.DATE)
+    beside_many = len(free) > MANY_COLUMNS
+    if hint is Hint.LETTER and not beside_many:
+        return None
+    alike = len(free) > 1 and axis_step(values.head[:, free[1]]) is not None  # as in a table of straight lines
+    return None if alike else Guess(Kind.AXIS, clear=beside_many and values.n_rows >= MANY_ROWS)
+
+
+def _total(values: ValueSummary, names: Sequence[str], free: list[int]) -> dict[int, Guess]:
+    """Return the guess for the column of the largest numbers, if it adds up others. It is clear if it adds up all."""
+    if not FEWEST_PARTS < len(free) <= MOST_HEADINGS:
+        return {}
+    i = max(free, key=values.head[0].tolist().__getitem__)
+    parts, j = parts_of_total(values.head, i, free), values.columns[i]
+    if not parts or hint_of(names[j]) is Hint.LETTER:
+        return {}
+    return {j: Guess(Kind.TOTAL, clear=len(parts) == len(free) - 1)}
 
 
 def _is_row_names(name: str) -> bool:
@@ -166,8 +238,8 @@ def _by_heading(column: _Column) -> Guess | None:
             return Guess(Kind.YEAR, clear=YEARS[0] <= column.high <= YEARS[1] or column.is_sorted)
         case Hint.YEAR_OF if YEARS[0] <= column.low <= column.high <= YEARS[1]:
             return Guess(Kind.YEAR, clear=column.is_sorted)
-        case Hint.CALENDAR if 1 <= column.low < column.high <= LONGEST_MONTH and column.n_rows >= SOME_ROWS:
-            return Guess(Kind.DATE, clear=Hint.YEAR in map(hint_of, column.names))
+        case Hint.CALENDAR if 0 <= column.low < column.high <= LARGEST_DATE_PART and column.n_rows >= SOME_ROWS:
+            return Guess(Kind.DATE, clear=False)
         case Hint.CALENDAR | Hint.TIME if (
             SERIAL_DAYS[0] <= column.low <= column.high <= SERIAL_DAYS[1] and column.is_sorted
         ):
@@ -177,18 +249,30 @@ def _by_heading(column: _Column) -> Guess | None:
     return None
 
 
-def _by_values(column: _Column, n_whole: int) -> Guess | None:
-    if column.hint is Hint.QUANTITY or column.n_rows < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
+def _by_values(column: _Column) -> Guess | None:
+    if column.n_rows < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
         return None
-    return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column, n_whole)
+    if (column.low, column.high) in CYCLES and column.is_cyclic:
+        return Guess(Kind.DATE, clear=False)
+    if column.hint is Hint.QUANTITY:
+        return None
+    return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column)
+
+
+def _is_written_date(column: _Column) -> bool:
+    """Return whether the values are dates without separators, from 202401 down to 20240131235959."""
+    n_parts = (len(f"{column.low:.0f}") - 4) // 2
+    first, last = (end // 100**n_parts for end in (column.low, column.high))
+    if not (0 < n_parts <= len(DATE_PARTS) and WRITTEN_YEARS[0] <= first <= last <= WRITTEN_YEARS[1]):
+        return False
+    parts = [column.head // 100**place % 100 for place in reversed(range(n_parts))]
+    return all(((part >= low) & (part <= high)).all() for part, (low, high) in zip(parts, DATE_PARTS, strict=False))
 
 
 def _calendar(column: _Column) -> Guess | None:
-    """Return the guess for years, or for dates written as 20240131."""
-    if DATES[0] <= column.low and column.high <= DATES[1]:
-        months, days = np.divmod(column.head % 10_000, 100)
-        if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
-            return Guess(Kind.DATE)
+    """Return the guess for years, or for dates that are written as numbers."""
+    if _is_written_date(column):
+        return Guess(Kind.DATE)
     recent = RECENT_YEARS[0] <= column.low and column.high <= RECENT_YEARS[1]
     if recent and column.count_within(*RECENT_YEARS) < MOST_ALIKE:
         steps = np.diff(np.unique(column.head))
@@ -199,13 +283,14 @@ def _calendar(column: _Column) -> Guess | None:
 
 def _numbering(column: _Column) -> Guess | None:
     """Return the guess for numbers that count the rows, even if some rows were deleted or all were shuffled."""
-    n_rows, span = column.n_rows, column.high - column.low + 1
-    shuffled = span == n_rows >= MANY_ROWS and column.is_unique
-    if not (column.is_consecutive or shuffled or (column.is_monotonic and span <= DENSE * n_rows)):
+    n_rows = column.n_rows
+    shuffled = column.span == n_rows >= MANY_ROWS and column.is_unique
+    thinned = column.is_monotonic and column.span <= DENSE * n_rows
+    if not (shuffled or thinned or _is_in_batches(column.head)):
         return None
     if column.low >= SERIAL:
         return Guess(Kind.IDENTIFIER)
-    if column.hint is Hint.LETTER or n_rows < SOME_ROWS or column.has_twin:
+    if column.hint is Hint.LETTER or n_rows < SOME_ROWS or column.n_twins:
         return None
     counting = column.is_consecutive and column.low <= 1
     kind = Kind.ROW_NUMBER if counting else Kind.IDENTIFIER
@@ -217,13 +302,17 @@ def _numbering(column: _Column) -> Guess | None:
     return Guess(kind, clear=convincing and column.hint not in _TIMES)
 
 
+def _is_in_batches(values: Floats) -> bool:
+    """Return whether nearly all values differ, though most have a neighbor. Measurements so dense would repeat."""
+    gaps = np.diff(np.sort(values))
+    return bool(len(gaps) >= MANY_ROWS and (gaps > 0).mean() >= NEARLY_ALL and (gaps == 1).mean() >= MOSTLY)
+
+
 def _long_numbers(column: _Column) -> Guess | None:
-    """Return the guess for long numbers that differ in every row. Populations and incomes do too."""
-    if column.high < SERIAL or column.low < 0 or column.hint is Hint.TIME:
+    """Return the guess for long numbers without a round figure among them. Populations and incomes are long too."""
+    if column.high < SERIAL or column.low < 0 or column.hint is Hint.TIME or len(column.level_counts) < SOME_ROWS:
         return None
     head = column.head
-    if len(head) < SOME_ROWS or len(np.unique(head)) < NEARLY_UNIQUE * len(head):
-        return None
     rounded = np.mean(head % 10 == 0) > 1 / 2
     alike = np.count_nonzero(column.values.extremes.high[column.others] >= np.median(head))
     if rounded or alike >= MOST_ALIKE:
@@ -231,12 +320,15 @@ def _long_numbers(column: _Column) -> Guess | None:
     same_length = len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
     long = same_length and column.low >= LONG_NUMBER
     leading = column.is_first and np.median(head) >= SERIAL
-    issued = leading and (_is_clumped(head) or (same_length and column.is_monotonic and column.low >= LONG_NUMBER / 10))
+    if leading and _is_clumped(head):
+        return Guess(Kind.IDENTIFIER, clear=not alike)
+    issued = leading and same_length and column.is_monotonic and column.low >= LONG_NUMBER / 10
     # Identifiers that were given out in order follow any trend or sorting, but a measured trend moves more evenly.
     steps = np.diff(head)
     uneven = leading and long and column.is_monotonic and steps.std() > UNEVEN * abs(steps.mean())
+    repeats = len(column.level_counts) < NEARLY_ALL * len(head)  # as a subject's number does, or its town's population
     if uneven or ((long or issued) and not _is_related(column)):
-        return Guess(Kind.IDENTIFIER, clear=not alike)
+        return Guess(Kind.IDENTIFIER, clear=not alike and (leading or not repeats))
     return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or issued or column.headless) else None
 
 
@@ -248,7 +340,8 @@ def _is_clumped(values: Floats) -> bool:
 
 def _is_related(column: _Column) -> bool:
     """Return whether a column's rank correlation with any other is more than chance."""
-    head = column.values.head[:, [column.i, *column.others[:COMPARED]]]
+    once = np.unique(column.values.head[:, column.i], return_index=True)[1]  # A subject's further rows prove nothing.
+    head = column.values.head[np.ix_(once, [column.i, *column.others[:COMPARED]])]
     ranks = np.column_stack([np.searchsorted(np.sort(values), values) for values in head.T])
     centered = ranks - ranks.mean(axis=0)
     lengths = np.linalg.norm(centered, axis=0)
@@ -256,23 +349,50 @@ def _is_related(column: _Column) -> bool:
     return bool((products * np.sqrt(len(head) - 1) > UNRELATED * lengths[0] * lengths[1:]).any())
 
 
-def _class_code(column: _Column, n_whole: int) -> Guess | None:
+def _class_code(column: _Column) -> Guess | None:
     """Return the guess for a few values that sort the rows into groups."""
     if column.hint is Hint.LETTER:
         return None
-    order, span = column.order, column.high - column.low + 1
-    says_so = column.hint is Hint.CLASS
-    if order is None or order.runs > span:
-        # Out of order, small whole numbers stand out only at the end of a table of fractions.
-        lone = column.is_last and n_whole == 1 and len(column.others) > 2 and column.n_rows >= MANY_ROWS
-        few = column.low in (0, 1) and span <= min(MOST_CLASSES if says_so else FEWEST_RATINGS - 1, column.n_rows / 2)
-        return Guess(Kind.CLASS_CODE, clear=False) if few and (says_so or lone) else None
-    ranked = not order.ups and order.runs >= FEWEST_RATINGS  # A table is sorted downward by a measurement.
-    if ranked or column.n_rows < max(2 * order.runs, SOME_ROWS):
+    if column.order is not None and column.order.runs <= column.span:
+        return _sorted_classes(column, column.order)
+    if column.low not in (0, 1, 2) or column.n_rows < MANY_ROWS or column.span > MOST_CLASSES:
         return None
-    numbered = column.low in (0, 1) and span <= order.runs + 1  # one class may be absent
+    in_long_runs = column.order is not None and column.span > 2 and column.n_rows >= SOME_ROWS * column.order.runs
+    if column.hint is Hint.CLASS or in_long_runs or (column.is_cyclic and column.span > 2):
+        return Guess(Kind.CLASS_CODE, clear=False)
+    return _last_classes(column) if column.is_last and len(column.others) > 2 else None
+
+
+def _sorted_classes(column: _Column, order: Order) -> Guess | None:
+    """Return the guess for a column in which each value has one run of rows."""
+    counts = column.level_counts
+    many_levels = order.runs >= FEWEST_RATINGS
+    # A table is sorted downward by a measurement. Sorted upward, one shows as a histogram: dense, with thin ends.
+    ranked = many_levels and not order.ups
+    thin = counts.max() > FEW_ROWS * counts.min() or counts.max() > FEW_ROWS * column.n_rows / order.runs
+    histogram = many_levels and thin and column.low != 1 and column.low < SMALL_COUNT
+    if ranked or histogram or column.n_rows < max(2 * order.runs, SOME_ROWS):
+        return None
+    numbered = column.low in (0, 1) and column.span <= order.runs + 1  # one class may be absent
     long_runs = order.runs <= MOST_CLASSES and column.n_rows >= FEW_ROWS * order.runs
-    no_rating = column.headless or order.runs < FEWEST_RATINGS
-    placed = (column.is_first or column.is_last) and no_rating and not column.has_twin
-    clear = numbered and long_runs and (says_so or placed) and column.hint not in _TIMES
-    return Guess(Kind.CLASS_CODE, clear)
+    placed = (column.is_first or column.is_last) and (column.headless or not many_levels)
+    classes = long_runs and (column.hint is Hint.CLASS or (placed and not column.n_twins))
+    # No scale has so many levels, or fills ten so evenly. These number the firms, stations or plots of a study.
+    balanced = order.runs >= SOME_ROWS and (counts[:-1] * order.runs == column.n_rows).all()
+    units = column.low == 1 and (order.runs > MOST_CLASSES or balanced) and not column.n_twins
+    return Guess(Kind.CLASS_CODE, clear=numbered and (classes or bool(units)) and column.hint not in _TIMES)
+
+
+def _last_classes(column: _Column) -> Guess | None:
+    """Return the guess for a last column of a few values in no order, where tables for classifiers keep the class."""
+    counts, head = column.level_counts, column.values.head
+    few = len(counts) < FEWEST_RATINGS
+    # Counts thin out toward their largest value, and classes do not.
+    if not (few or (column.headless and counts.min() * FEW_ROWS * len(counts) >= len(head))):
+        return None
+    levels = np.count_nonzero(np.diff(np.sort(head[:, column.others[-COMPARED:]], axis=0), axis=0), axis=0) + 1
+    alone = not ((levels > 1) & (levels <= max(len(counts), FEWEST_RATINGS - 1))).any()
+    if column.headless and 2 * column.n_twins < len(column.others):
+        return Guess(Kind.CLASS_CODE, clear=few and alone)
+    mostly_fractions = 2 * len(column.values.whole.intersection(column.others)) < len(column.others)
+    return Guess(Kind.CLASS_CODE, clear=False) if alone and mostly_fractions else None

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.base import Floats, Mask, Notice, count
+from truepca.tables.guesses.axes_and_sums import STORED_SLACK
 from truepca.tables.guesses.labeled_rows import LAST_ROWS, LabeledRow, LabeledRows, Statistic, column_sums
 
 LABELED_SLACK = 0.02  # the share of its value by which rounding may move a total, as when percentages add up to 99
 UNLABELED_SLACK = 0.002  # a row without a label must agree more closely
-STORED_SLACK = 1e-6  # the share by which float32, or a sum printed to seven digits, is off
 NEARLY_ALL = 0.75  # the share of columns that must agree where chance has many tries, or there is no label
 FEWEST_STATISTICS = 3  # labeled last rows that are a block of statistics, and not a name followed by a total
 FEWEST_SUMMED = 3  # rows in a run whose start is not marked; two rows add up to a third too easily

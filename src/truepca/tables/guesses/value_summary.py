@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,11 @@ class ValueSummary:
     last: Floats  # the last row
     extremes: Extremes
     orders: dict[int, Order]  # of the whole-number columns without gaps that are sorted or in a few runs
+
+    @cached_property
+    def whole(self) -> set[int]:
+        """The columns that have no fraction in the first rows."""
+        return set(whole_columns(self.head).tolist())
 
     @property
     def usual_reach(self) -> Floats:
@@ -127,8 +133,8 @@ def _orderly(head: Floats, whole: Ints) -> list[int]:
             return []
         part = rows[:, whole]
         ups, downs = (part[1:] > part[:-1]).sum(axis=0), (part[1:] < part[:-1]).sum(axis=0)
-        # Classes take one run each, so a rare 1 among zeros has too many runs for its range.
-        most_changes = np.minimum(np.ptp(part, axis=0), MOST_CLASSES - 1) if rows is head else GLANCE // 4
+        # Classes take a run or two each, so a rare 1 among zeros has too many runs for its range.
+        most_changes = np.minimum(2 * np.ptp(part, axis=0), MOST_CLASSES - 1) if rows is head else GLANCE // 4
         whole = whole[(ups * downs == 0) | (ups + downs <= most_changes)]
     found: list[int] = whole.tolist()
     return found
