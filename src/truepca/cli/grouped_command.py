@@ -27,6 +27,7 @@ class GroupedCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_COMMAND_LINE] = f"{ctx.command_path} {shlex.join(args)}"
+        args = self._without_equals_signs(args)
         try:
             return super().parse_args(ctx, list(args))
         except click.NoSuchOption as error:
@@ -39,6 +40,12 @@ class GroupedCommand(click.Command):
         # A typed table such as "-1 2; 3 4" is an argument, though it starts like an option.
         ctx.ignore_unknown_options = True
         return super().parse_args(ctx, args)
+
+    def _without_equals_signs(self, args: list[str]) -> list[str]:
+        """Return the arguments with -o=out.csv as two. Click would take the sign for the start of the value."""
+        flags = [flag for option in self.options if not option.is_flag for flag in option.opts]
+        starts = tuple(f"{flag}=" for flag in flags if not flag.startswith("--"))
+        return [part for arg in args for part in (arg.split("=", 1) if arg.startswith(starts) else [arg])]
 
     def invoke(self, ctx: click.Context) -> Any:
         self._check_combinations(ctx)

@@ -24,11 +24,11 @@ from truepca.tables.guesses.labeled_rows import (
 )
 from truepca.tables.guesses.missing_codes import without_codes
 from truepca.tables.guesses.sampled_extremes import SampledExtremes
-from truepca.tables.guesses.totals import FoundTotals, find_totals, may_end_in_total
+from truepca.tables.guesses.totals import FoundTotals, find_totals, may_be_total
 from truepca.tables.guesses.value_summary import HEAD_ROWS, ValueSummary, summarize_values
 from truepca.tables.memory import SMALL, MemoryTable, apart, side_by_side
 from truepca.tables.names import find, tidy_labels, unique
-from truepca.tables.numerals import EXACT
+from truepca.tables.numerals import EXACT, is_zero_padded
 from truepca.tables.roles import Roles, assign, confirm, schema_for
 from truepca.tables.schema import Kind, source_row
 from truepca.tables.table import Table
@@ -109,6 +109,8 @@ class FrameTable(MemoryTable):
 
     def _parse(self, j: int, facts: ColumnFacts) -> None:
         parsed = parse_text(self._columns.objects(j), self._request.options, self.place)
+        if self._named and is_zero_padded(list(map(str, self._columns.first_objects(j)))):
+            facts.declared[j] = Kind.IDENTIFIER
         self._parsed[j] = parsed.numbers
         # An array's column is left out only if there is not one number in it.
         if parsed.kind and (self._named or np.isnan(parsed.numbers).all()):
@@ -205,7 +207,8 @@ class FrameTable(MemoryTable):
             return _NO_TOTALS
         cells = self._summarized
         named = self.names_a_total(cells, values)
-        if not named and not may_end_in_total(values.last, values.extremes.reach):
+        reach = values.extremes.reach
+        if not (named or may_be_total(values.last, reach) or may_be_total(values.head[0], reach)):
             return _NO_TOTALS
         return find_totals(self.labeled_rows(cells, named))
 

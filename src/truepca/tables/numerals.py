@@ -2,7 +2,7 @@
 
 Data and the pieces of a claim are both read with it. Only a piece may also hold arithmetic, such as 1/2, or stars of
 significance, such as 0.5*, because a table of results can mean nothing else by them. In data, 1/2 may be a date or a
-score, and a star may mark an estimate or a footnote. There they are words, so the user is told and nothing is guessed.
+score, so it is a word. A star there marks an estimate or a footnote, so it is dropped and the user is told.
 """
 
 import re
@@ -16,11 +16,13 @@ from truepca.tables.schema import Kind
 
 EXACT = 2**53  # float64 holds every whole number up to here
 COMMON_MISSING = frozenset(
-    {"", ".", "..", "...", "…", "-", "--", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT"}
+    {"", ".", "..", "...", "…", "-", "--", "---", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT"}
     | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "<null>", "#N/A", "#NA", "#NV", "#NULL!"}
 )
 # Eurostat writes a colon, Minitab and Fortran write stars, and agencies of the United States write a letter.
 MISSING = COMMON_MISSING | {":", "*", "***", "****", "*****", "(NA)", "(X)", "(D)", "(S)"}
+FLAGS = "*#†‡"  # after a number, these refer to a footnote
+PADDED_DIGITS = 5  # shorter numbers with a leading zero may be measurements, such as 0930 or 045 degrees
 TRUTHS = {"true": 1.0, "false": 0.0}
 
 _LONGEST_NUMBER = 400  # characters; the largest float64, written in full, has 309 digits
@@ -130,6 +132,13 @@ def counts_up(labels: Sequence[str]) -> bool:
     if not labels or labels[0] not in ("0", "1"):
         return False
     return all(label == str(i) for i, label in enumerate(labels, int(labels[0])))
+
+
+def is_zero_padded(cells: Sequence[str]) -> bool:
+    """Return whether a column is like 00123, 04711, 10115, as only identifiers are written."""
+    if not cells or len(cells[0]) < PADDED_DIGITS:
+        return False
+    return all(cell.isdigit() and len(cell) == len(cells[0]) for cell in cells) and min(cells)[0] == "0"
 
 
 def kind_of_words(words: Collection[str]) -> Kind:

@@ -12,6 +12,7 @@ from truepca.base import Floats, listing
 from truepca.tables.names import quoted, shortened
 from truepca.tables.numerals import (
     EXACT,
+    FLAGS,
     MISSING,
     TRUTHS,
     DecimalMark,
@@ -23,7 +24,7 @@ from truepca.tables.numerals import (
 )
 from truepca.tables.schema import Kind
 
-_QUALIFIED = r"[<>≤≥~±]=? ?-?[\d.,]+$|-?[\d.,]+( \S{1,5}|\*+)$"  # a detection limit, a unit or a footnote mark
+_QUALIFIED = r"[<>≤≥~±]=? ?-?[\d.,]+$|-?[\d.,]+ \S{1,5}$"  # a detection limit or a unit
 _BRACKET = r"\d+ ?(\+|[-–] ?\d+)"  # a group such as 22-23 or 65+, which makes the numbers beside it groups too
 
 WORDS_PER_NUMBER = 9  # with more, a column is text in which some cells happen to be numbers
@@ -42,6 +43,7 @@ class Tally:
     first_row: int = 0  # of the first word
     units: Counter[str] = field(default_factory=Counter)
     gaps: set[str] = field(default_factory=set)
+    flags: set[str] = field(default_factory=set)
     grouped: bool = False
     inexact: tuple[int, str] | None = None  # a whole number that float64 alters, and its row
     doubtful: tuple[int, str] | None = None  # a number such as 1,234, met while the decimal mark was unknown
@@ -71,7 +73,7 @@ class Tally:
         if numbers and whole and all(re.fullmatch(_BRACKET, word) for word in self.examples):
             return Kind.TEXT
         # Names may include a whole number, as films include 1984.
-        varied = whole and len(self.examples) > MOST_MARKS
+        varied = whole and len(self.examples) > 1
         names = self.words > (numbers if varied else WORDS_PER_NUMBER * numbers)
         coded = sum(word[0].isalpha() and has_digit(word) for word in self.examples)
         mostly_coded = len(self.examples) == self.MOST and coded > self.MOST / 2
@@ -135,11 +137,13 @@ class Numerals:
         return np.where(np.isin(values, self.codes), np.nan, values) if self.codes else values
 
     def _read_one(self, text: str, tally: Tally, row: int) -> float:
+        bare = text.rstrip(FLAGS)
         if text in self.missing:
             tally.gaps.add(text)
-        elif not text.isalpha() and has_digit(text) and (found := spelled(text, self.convention.mark)):
+        elif not text.isalpha() and has_digit(text) and (found := spelled(bare, self.convention.mark)):
             value, spelling = found
             tally.grouped |= spelling.grouped
+            tally.flags.update(text[len(bare) :])
             if spelling.unit:
                 tally.units[spelling.unit] += 1
             return value
@@ -171,7 +175,7 @@ class Numerals:
     def describe(self, variables: Iterable[int]) -> list[str]:
         """Return phrases for what was unusual about the numbers of these columns."""
         tallies = [self.tallies[j] for j in variables if j in self.tallies]
-        units = sorted({unit for tally in tallies for unit in +tally.units})
+        units = sorted({unit for tally in tallies for unit in (*tally.units, *tally.flags)})
         dashes = sorted({gap for tally in tallies for gap in tally.gaps if gap and not gap.strip("-–—?")})
         example = " (12% is 12)" if "%" in units else ""
         phrases = {

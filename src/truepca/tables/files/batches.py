@@ -11,7 +11,7 @@ from truepca.base import Floats, Mask
 from truepca.tables.arrays import first_inexact, may_be_inexact
 from truepca.tables.arrow import arrow_type, parts, stored, validity
 from truepca.tables.files.source import Chunk, Scan
-from truepca.tables.numerals import EXPONENT, TRUTHS, decorated
+from truepca.tables.numerals import EXPONENT, FLAGS, TRUTHS, decorated
 from truepca.tables.schema import Kind
 from truepca.tables.tally import Numerals, Tally
 
@@ -67,7 +67,7 @@ def _sort_text(column: Any, numerals: Numerals, numbers: Floats) -> TextColumn:
     # Arrow's patterns allow a backslash only before punctuation, so `re.escape` will not do.
     marks = "|".join(re.sub(r"([^\w\s\x80-\U0010ffff])", r"\\\1", mark) for mark in numerals.missing)
     number = decorated(rf"[.,]?\pN[\pN.,'’\pZ]*{EXPONENT}")
-    other = rf"{number}|{marks}|(?i:[-+]?(?:nan|inf|infinity))|[！-．]*[０-９][！-９]*"
+    other = rf"{number}[{FLAGS}]*|{marks}|(?i:[-+]?(?:nan|inf|infinity))|[！-．]*[０-９][！-９]*"
     valid = validity(array)
     unsure = valid & _matching(array, rf"{other}|(?i:{'|'.join(TRUTHS)})")
     for word, value in TRUTHS.items():

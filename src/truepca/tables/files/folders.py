@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from truepca.base import InputError
@@ -9,6 +10,7 @@ from truepca.base import InputError
 IGNORED_PREFIXES = ("_", ".")  # as in Spark's _SUCCESS, _temporary/ and .part-0.crc
 HIVE_GAP = "__HIVE_DEFAULT_PARTITION__"
 PARQUET_START = b"PAR1"
+MOST_LOOKED_AT = 20  # files, among which a Parquet folder has one of its parts
 WIDEST_NUMBER = 20  # digits, as in the largest 64-bit integer
 
 
@@ -23,11 +25,7 @@ def parquet_parts(folder: Path) -> list[Path]:
     try:
         for path in _visible_files(folder):
             if not _is_parquet(path):  # Refusing at once spares the walk through a folder that was named by mistake.
-                raise InputError(
-                    f"{folder} is a folder, and {path.relative_to(folder)} in it is not Parquet. Name a file, or "
-                    f"several with a pattern such as '{path.parent / f'*{path.suffix}'}'. To read the folder as "
-                    "Parquet without that file, put an underscore before its name."
-                )
+                raise _not_parquet(folder, path)
             parts.append(path)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -36,6 +34,15 @@ def parquet_parts(folder: Path) -> list[Path]:
     parts = natural_order(parts)
     # A part without rows may also lack the columns or their types, so it must not have a say in them.
     return [path for path in parts if _has_rows(path)] or parts[:1]
+
+
+def _not_parquet(folder: Path, path: Path) -> InputError:
+    """Return the refusal of a folder for one of its files. Only a file beside Parquet files is a stray one."""
+    problem = f"{folder} is a folder, and {path.relative_to(folder)} in it is not Parquet."
+    if any(map(_is_parquet, islice(_visible_files(folder), MOST_LOOKED_AT))):
+        return InputError(f"{problem} To read the folder without that file, put an underscore before its name.")
+    example = path.with_stem("*") if path.suffix in (".csv", ".tsv", ".txt") else folder / "*.csv"
+    return InputError(f"{problem} Name a file, or several with a pattern such as '{example}'.")
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

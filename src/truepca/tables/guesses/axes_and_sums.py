@@ -1,32 +1,25 @@
 """Recognizing the two kinds of column that hold no measurement even if they have fractions: an axis and a total."""
 
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 
 from truepca.base import Floats
 
-FEWEST_STEPS = 10  # a few measurements may well be evenly spaced
-UNEVEN_STEP = 0.12  # the share by which an axis's step may differ from the one before, as months have 28 to 31 days
-DRIFT = 0.1  # the deviation of all its steps over their mean. A spectrometer's wavelengths drift by less
+UNEVEN_STEP = 0.5  # the share by which one step of an axis may differ from the mean, as a spectrometer's do
+DRIFT = 0.15  # the deviation of all its steps over their mean, which is 1 for sorted measurements
 FEWEST_PARTS = 3  # a column that is the sum of two others is as often a quantity in its own right
 FEWEST_SUMS = 5  # rows in which a total must be borne out
 ROUNDED_PARTS = 0.01  # the share of the lesser parts by which rounding may move their total
 STORED_SLACK = 1e-6  # the share by which float32, or a sum printed to seven digits, is off
 
 
-def axis_step(values: Floats) -> float | None:
-    """Return the step of values that are evenly spaced, as wavelengths and times are, or else None."""
-    if len(values) <= FEWEST_STEPS:
-        return None
-    start = [b - a for a, b in pairwise(values[:3].tolist())]
-    if not abs(start[1] - start[0]) < UNEVEN_STEP * abs(start[0]):  # Nearly every measurement ends here.
-        return None
-    with np.errstate(all="ignore"):
-        steps = np.diff(values)
-        step = float(steps.mean())
-        is_even = np.abs(np.diff(steps)).max() < UNEVEN_STEP * abs(step) and steps.std() < DRIFT * abs(step)
-    return step if is_even else None
+@np.errstate(all="ignore")
+def is_evenly_spaced(values: Floats) -> bool:
+    """Return whether values rise or fall in nearly equal steps, as wavelengths and times do."""
+    steps = np.diff(values)
+    step = steps.mean()
+    return bool(np.abs(steps - step).max() < UNEVEN_STEP * abs(step) and steps.std() < DRIFT * abs(step))
 
 
 def parts_of_total(head: Floats, total: int, columns: list[int]) -> list[int]:

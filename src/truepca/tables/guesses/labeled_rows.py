@@ -22,7 +22,7 @@ _LONG_PIECE = 2**14  # rows whose numbers are
 _LONGEST = 200  # characters of a label
 
 _SUM = (
-    "(?:sub|zwischen)?(?:tota(?:l|ls|le|les|ux|al)|sum|summ[ae])|s[ou]ma|somme"
+    "(?:sub[ -]?|sous[ -]|zwischen)?(?:tota(?:l|ls|le|les|ux|al)|sum|summ[ae])|s[ou]ma|somme"
     r"|gesamt\w*|insgesamt|razem|итого|合計|合计|总计|σ"
 )
 _MEAN = "all|overall|mean|average|avg|moyenne|mittelwert|promedio"
@@ -30,7 +30,7 @@ _OTHER = r"s\.?[de]|sem|std|st\w*\W*(dev|err)\w*|var(iance)?|(min|max)(imum)?|me
 _GRAND = "(?:(?:grand|overall|column)[ -]?)?"
 _LABEL = (
     rf"\W*{_GRAND}((?P<sum>{_SUM})\b|((?P<mean>{_MEAN})|(?P<other>{_OTHER}))\W*(\(.*)?$)"
-    r"|.*[ -](?P<group>(sub)?total|ergebnis|(ins)?gesamt)$"  # as a spreadsheet heads its subtotals
+    r"|(?P<group>.*[ (_-]((sub-?)?totals?|sum|ergebnis|(ins)?gesamt)\W*|all \w.*)$"  # East Total, or All regions
 )
 
 Texts = Callable[[slice], Sequence[Sequence[Any]]]  # some rows of the columns that may hold a label, column by column
@@ -62,15 +62,16 @@ class LabeledRows(NamedTuple):
     n_rows: int
     rows: list[LabeledRow]
     rest: Floats  # the sums of the rows after the last labeled one
-    last: Floats  # the values of the last row
+    first: Floats  # the values of the first row
+    last: Floats  # and of the last
 
     def merge(self, later: "LabeledRows") -> "LabeledRows":
         """Return the collection for these rows followed by the later ones."""
         rows = [row._replace(position=self.n_rows + row.position) for row in later.rows]
-        if not rows:
-            return LabeledRows(self.n_rows + later.n_rows, self.rows, self.rest + later.rest, later.last)
-        rows[0] = rows[0]._replace(between=self.rest + rows[0].between)
-        return LabeledRows(self.n_rows + later.n_rows, self.rows + rows, later.rest, later.last)
+        if rows:
+            rows[0] = rows[0]._replace(between=self.rest + rows[0].between)
+        rest = later.rest if rows else self.rest + later.rest
+        return LabeledRows(self.n_rows + later.n_rows, self.rows + rows, rest, self.first, later.last)
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -124,7 +125,7 @@ def _total_in_lines() -> re.Pattern[str]:
 def _names_total(cells: Sequence[Any]) -> bool:
     # One search of all the labels is ten times faster than a match for each.
     lines = "\n".join(["", *[cell for cell in cells if isinstance(cell, str)]]).lower()
-    if not any(word in lines for word in ("total", "ergebnis", "gesamt")) and not _total_in_lines().search(lines):
+    if not any(word in lines for word in ("total", " sum", "ergebnis", "gesamt")) and not _total_in_lines().search(lines):
         return False
     return any(statistic_of(line) not in (None, Statistic.OTHER) for line in set(lines.split("\n")))
 
@@ -139,12 +140,13 @@ def collect_labeled_rows(cells: Cells, texts: Texts | None) -> LabeledRows:
         run = _nearest_run(cells[max(done, at - _PIECE) : at, :JUDGED], values) if statistic is Statistic.SUM else None
         labeled.append(LabeledRow(at, label, statistic, values, _sums(cells, done, at), run))
         done = at + 1
-    return LabeledRows(n_rows, labeled, _sums(cells, done, n_rows), cells[n_rows - 1 :, :JUDGED][0].astype(float))
+    first, last = (cells[row : row + 1, :JUDGED][0].astype(float) for row in (0, n_rows - 1))
+    return LabeledRows(n_rows, labeled, _sums(cells, done, n_rows), first, last)
 
 
 def no_labeled_rows(numbers: Floats, sums: Floats) -> LabeledRows:
     """Return the collection for rows in which the screen found no sign of a total, given their `column_sums`."""
-    return LabeledRows(len(numbers), [], sums[:, :JUDGED], numbers[-1, :JUDGED].copy())
+    return LabeledRows(len(numbers), [], sums[:, :JUDGED], numbers[0, :JUDGED].copy(), numbers[-1, :JUDGED].copy())
 
 
 def _sums(cells: Cells, start: int, stop: int) -> Floats:

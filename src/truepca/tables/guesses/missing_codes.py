@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from truepca.advice import option
 from truepca.base import Cells, Floats, Mask, Notice, count, listing
-from truepca.tables.guesses.extremes import LONG_CODE, ONE_DIGIT, distance, stored_forms
+from truepca.tables.guesses.extremes import LONG_CODE, ONE_DIGIT, Extremes, distance, stored_forms
 from truepca.tables.guesses.value_summary import ValueSummary, summarize_values
 from truepca.tables.memory import SMALL, Computed
 from truepca.tables.names import shortened
@@ -25,6 +25,7 @@ MANY_VALUES = 10  # with fewer different values, a column is a rating scale or t
 LONGEST_SCALE = 5  # beside a longer one, 7 and 8 are more often the tail of a count
 USUAL_NEGATIVES = (-1, -7, -8, -9)  # the other negative digits are codes only beside one of these
 RARE = 0.25  # a one-digit value in a larger share of the rows may be a level of a design, as in weeks 1, 2, 3, 9
+MANY_COLUMNS = 50  # so many are mostly one quantity, measured at many places or times
 PILED_UP = 0.05  # a negative value in this share of the rows deserves a mention, though it is next to 0
 
 CodeCounts = dict[str, dict[float, int]]  # for a variable's name, how many cells hold each code
@@ -113,7 +114,7 @@ def judge_codes(values: ValueSummary, variables: Mapping[int, str]) -> FoundCode
         confirmed = one.code in in_use or (one.name, one.code > 0) in coded
         if confirmed and one.standing is not _Standing.UNCLEAR:
             found.clear.setdefault(one.name, {})[one.code] = one.cells
-        elif _deserves_mention(one, len(variables)):
+        elif _deserves_mention(one, len(variables), values.extremes):
             found.doubtful.setdefault(one.name, {})[one.code] = one.cells
     return found
 
@@ -134,8 +135,11 @@ def _codes_in_use(candidates: Sequence[_Candidate], width: int) -> set[float]:
     return in_use
 
 
-def _deserves_mention(one: _Candidate, width: int) -> bool:
+def _deserves_mention(one: _Candidate, width: int, extremes: Extremes) -> bool:
     if one.cells == 1:
+        # Among many columns, one lands by chance on a value that is ordinary in the others.
+        if width > MANY_COLUMNS and ((extremes.low < one.code) & (one.code < extremes.high)).any():
+            return False
         return one.standing is _Standing.APART and (one.code < -ONE_DIGIT or one.code >= LONG_CODE)
     return one.piled_up or one.evidence - math.log(width) >= CONVINCING
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.base import Floats, Ints
-from truepca.tables.guesses.axes_and_sums import FEWEST_PARTS, axis_step, parts_of_total
+from truepca.tables.guesses.axes_and_sums import FEWEST_PARTS, is_evenly_spaced, parts_of_total
 from truepca.tables.guesses.column_headings import Hint, has_clue, hint_of
 from truepca.tables.guesses.value_summary import GLANCE, MOST_CLASSES, OUTER, Order, ValueSummary
 from truepca.tables.schema import Kind
@@ -90,6 +90,12 @@ class _Column:
     def level_counts(self) -> Ints:
         """How often each different value occurs in the first rows, from the least value up."""
         return np.unique(self.head, return_counts=True)[1]
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether every value is fairly common, as classes are. Counts thin out toward their largest value."""
+        counts = self.level_counts
+        return len(counts) > 1 and bool(counts.min() * FEW_ROWS >= counts.mean())
 
     @property
     def is_sorted(self) -> bool:
@@ -178,36 +184,38 @@ def _starts_counting(values: list[float], low: float) -> bool:
 
 def _axis(values: ValueSummary, names: Sequence[str], free: list[int]) -> Guess | None:
     """Return the guess for a first column that says where or when each row was measured."""
-    head, name = values.head[:, free[0]], names[values.columns[free[0]]]
-    step = axis_step(head)
-    if step is None:
-        # Numbers with fractions may name things too, as 2.1 does a station on a side stream and 1990.25 a quarter.
-        if free[0] in values.whole or not has_clue(name) or not (head[1:] > head[:-1]).all():
-            return None
-        hint = hint_of(name)
-        if hint in (Hint.DATE, Hint.YEAR):
-            return Guess(Kind.DATE)
-        return Guess(Kind.IDENTIFIER) if hint in _NUMBERED and len(head) >= SOME_ROWS else None
-    hint = hint_of(name)
-    is_serial = any(low <= head.min() and head.max() <= high for low, high in (SERIAL_DAYS, SERIAL_SECONDS))
-    if hint in (Hint.DATE, Hint.YEAR) or (is_serial and hint is not Hint.QUANTITY):
-        return Guess(Kind.DATE)
-    beside_many = len(free) > MANY_COLUMNS
-    if hint is Hint.LETTER and not beside_many:
+    head = values.head[:, free[0]]
+    start = head[:FEW_ROWS].tolist()
+    if len(head) < SOME_ROWS or sorted(start) not in (start, start[::-1]):  # Nearly every measurement ends here.
         return None
-    alike = len(free) > 1 and axis_step(values.head[:, free[1]]) is not None  # as in a table of straight lines
-    return None if alike else Guess(Kind.AXIS, clear=beside_many and values.n_rows >= MANY_ROWS)
+    j = values.columns[free[0]]
+    hint, is_even = hint_of(names[j]), is_evenly_spaced(head)
+    # Numbers with fractions may name things too, as 2.1 does a station on a side stream and 1990.25 a quarter.
+    rising_fractions = free[0] not in values.whole and bool((head[1:] > head[:-1]).all())
+    is_serial = any(low <= head.min() and head.max() <= high for low, high in (SERIAL_DAYS, SERIAL_SECONDS))
+    if (rising_fractions and hint in (Hint.DATE, Hint.YEAR)) or (is_even and is_serial and hint is not Hint.QUANTITY):
+        return Guess(Kind.DATE)
+    if hint is Hint.LETTER or not (is_even or rising_fractions):
+        return None
+    if not is_even:
+        is_outline = head[0] == 1 and hint is not Hint.QUANTITY and np.diff(np.floor(head)).max() == 1
+        return Guess(Kind.IDENTIFIER, clear=hint in _NUMBERED) if is_outline or hint in _NUMBERED else None
+    if len(free) > 1 and is_evenly_spaced(values.head[:, free[1]]):  # as in a table of straight lines
+        return None
+    leads = all(map(_is_row_names, names[:j]))  # After a date, it may be a population that grows steadily.
+    return Guess(Kind.AXIS, clear=leads and len(free) > MANY_COLUMNS and values.n_rows >= MANY_ROWS)
 
 
 def _total(values: ValueSummary, names: Sequence[str], free: list[int]) -> dict[int, Guess]:
-    """Return the guess for the column of the largest numbers, if it adds up others. It is clear if it adds up all."""
+    """Return the guess for the column of the largest numbers, if it adds up others. Clear ones add up all."""
     if not FEWEST_PARTS < len(free) <= MOST_HEADINGS:
         return {}
     i = max(free, key=values.head[0].tolist().__getitem__)
     parts, j = parts_of_total(values.head, i, free), values.columns[i]
     if not parts or hint_of(names[j]) is Hint.LETTER:
         return {}
-    return {j: Guess(Kind.TOTAL, clear=len(parts) == len(free) - 1)}
+    are_amounts = bool((values.extremes.low[parts] >= 0).all())
+    return {j: Guess(Kind.TOTAL, clear=are_amounts and len(parts) == len(free) - 1)}
 
 
 def _is_row_names(name: str) -> bool:
@@ -252,7 +260,7 @@ def _by_heading(column: _Column) -> Guess | None:
 def _by_values(column: _Column) -> Guess | None:
     if column.n_rows < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
         return None
-    if (column.low, column.high) in CYCLES and column.is_cyclic:
+    if (column.low, column.high) in CYCLES and column.is_cyclic and not column.is_sorted:
         return Guess(Kind.DATE, clear=False)
     if column.hint is Hint.QUANTITY:
         return None
@@ -277,7 +285,9 @@ def _calendar(column: _Column) -> Guess | None:
     if recent and column.count_within(*RECENT_YEARS) < MOST_ALIKE:
         steps = np.diff(np.unique(column.head))
         regular = column.is_sorted and len(set(steps.tolist())) <= 1  # every year, or every fifth
-        return Guess(Kind.YEAR, clear=regular and column.hint is not Hint.LETTER)
+        # A measurement near 2,000 would hardly keep to a few neighboring values.
+        narrow = column.span == len(column.level_counts) <= min(MOST_CLASSES, column.n_rows / FEW_ROWS)
+        return Guess(Kind.YEAR, clear=(regular or narrow) and column.hint is not Hint.LETTER)
     return None
 
 
@@ -286,7 +296,7 @@ def _numbering(column: _Column) -> Guess | None:
     n_rows = column.n_rows
     shuffled = column.span == n_rows >= MANY_ROWS and column.is_unique
     thinned = column.is_monotonic and column.span <= DENSE * n_rows
-    if not (shuffled or thinned or _is_in_batches(column.head)):
+    if not (shuffled or thinned or _is_in_batches(column)):
         return None
     if column.low >= SERIAL:
         return Guess(Kind.IDENTIFIER)
@@ -302,10 +312,11 @@ def _numbering(column: _Column) -> Guess | None:
     return Guess(kind, clear=convincing and column.hint not in _TIMES)
 
 
-def _is_in_batches(values: Floats) -> bool:
-    """Return whether nearly all values differ, though most have a neighbor. Measurements so dense would repeat."""
-    gaps = np.diff(np.sort(values))
-    return bool(len(gaps) >= MANY_ROWS and (gaps > 0).mean() >= NEARLY_ALL and (gaps == 1).mean() >= MOSTLY)
+def _is_in_batches(column: _Column) -> bool:
+    """Return whether most values follow their predecessor, and few repeat. Measurements so dense would repeat."""
+    steps = np.diff(np.sort(column.head) if column.low >= SERIAL else column.head)  # Small ones may be ranks.
+    follow = len(steps) >= MANY_ROWS and (steps == 1).mean() >= MOSTLY
+    return bool(follow and len(column.level_counts) >= NEARLY_ALL * len(steps))
 
 
 def _long_numbers(column: _Column) -> Guess | None:
@@ -357,8 +368,8 @@ def _class_code(column: _Column) -> Guess | None:
         return _sorted_classes(column, column.order)
     if column.low not in (0, 1, 2) or column.n_rows < MANY_ROWS or column.span > MOST_CLASSES:
         return None
-    in_long_runs = column.order is not None and column.span > 2 and column.n_rows >= SOME_ROWS * column.order.runs
-    if column.hint is Hint.CLASS or in_long_runs or (column.is_cyclic and column.span > 2):
+    in_long_runs = column.order is not None and column.n_rows >= SOME_ROWS * column.order.runs
+    if column.hint is Hint.CLASS or (column.span > 2 and (in_long_runs or column.is_cyclic) and column.is_filled):
         return Guess(Kind.CLASS_CODE, clear=False)
     return _last_classes(column) if column.is_last and len(column.others) > 2 else None
 
@@ -387,8 +398,7 @@ def _last_classes(column: _Column) -> Guess | None:
     """Return the guess for a last column of a few values in no order, where tables for classifiers keep the class."""
     counts, head = column.level_counts, column.values.head
     few = len(counts) < FEWEST_RATINGS
-    # Counts thin out toward their largest value, and classes do not.
-    if not (few or (column.headless and counts.min() * FEW_ROWS * len(counts) >= len(head))):
+    if not (few or (column.headless and column.is_filled)):
         return None
     levels = np.count_nonzero(np.diff(np.sort(head[:, column.others[-COMPARED:]], axis=0), axis=0), axis=0) + 1
     alone = not ((levels > 1) & (levels <= max(len(counts), FEWEST_RATINGS - 1))).any()

@@ -69,11 +69,14 @@ class TotalFinder:
         self._heading: tuple[LabeledRow, Floats] | None = None  # the latest of them, with the sums up to and with it
         self._ending: list[tuple[LabeledRow, Floats]] = []  # the latest adjacent labeled rows, with the sums above
         self._misses: Counter[str | None] = Counter()  # how often each label was not borne out
-        self._last = np.zeros(0)
+        self._hits: Counter[str | None] = Counter()  # and how often it totaled the rows above it
+        self._first = self._last = np.zeros(0)
 
     @np.errstate(invalid="ignore", over="ignore")
     def add(self, labeled: LabeledRows) -> None:
         """Take the next rows."""
+        if not self._n_rows:
+            self._first = labeled.first
         for row in labeled.rows:
             self._sums = self._sums + row.between
             self._meet(row._replace(position=self._n_rows + row.position))
@@ -87,7 +90,10 @@ class TotalFinder:
         self._ending = [*self._ending[1 - LAST_ROWS :], (row, self._sums)]
         if row.statistic is not Statistic.OTHER:
             self._close_heading()
-        if self._totals_rows_above(row) or (after_mean and row.statistic is Statistic.OTHER):
+        # A label that has proved itself is believed where a total is off, as that of a single row or of rates is.
+        proven = row.statistic is not Statistic.MEAN and self._hits[row.label] > self._misses[row.label] + 1
+        if proven or self._totals_rows_above(row) or (after_mean and row.statistic is Statistic.OTHER):
+            self._hits[row.label] += 1
             self._found[row.position], self._at_last_total = row.label, self._sums
             return
         self._sums = self._sums + column_sums(row.values[None])
@@ -128,6 +134,8 @@ class TotalFinder:
             self._found |= {row.position: row.label for row in self._closing_statistics()}
         elif self._n_rows and _is_unlabeled_total(self._last, self._sums - column_sums(self._last[None])):
             self._found[self._n_rows - 1] = None
+        if self._n_rows and _is_unlabeled_total(self._first, self._sums - column_sums(self._first[None])):
+            self._found.setdefault(0, None)  # such as World above the countries
         for row in self._waiting:
             if row.position not in self._found and _mostly_agrees(
                 row, self._sums - column_sums(row.values[None]), fewest=2
@@ -162,10 +170,10 @@ class TotalFinder:
         return rows if any_total else []
 
 
-def may_end_in_total(last: Floats, reach: Floats) -> bool:
-    """Return whether the last row is the most extreme in as many columns as a total without a label would be."""
-    extreme = np.count_nonzero(np.abs(last) >= reach)
-    return bool(extreme > 1 and extreme >= EXTREME_SHARE * len(last))
+def may_be_total(row: Floats, reach: Floats) -> bool:
+    """Return whether a row is the most extreme in as many columns as a total without a label would be."""
+    extreme = np.count_nonzero(np.abs(row) >= reach)
+    return bool(extreme > 1 and extreme >= EXTREME_SHARE * len(row))
 
 
 def find_totals(labeled: LabeledRows) -> FoundTotals:
@@ -216,9 +224,9 @@ def _is_closing_total(row: LabeledRow, above: Floats) -> bool:
     return row.statistic is not Statistic.OTHER and bool(agrees or uncalculated)
 
 
-def _is_unlabeled_total(last: Floats, above: Floats) -> bool:
-    """Return whether the last row is a total beyond chance. In a textbook's (1, 2), (2, 4), (3, 6) it is data."""
-    values, counts, sums, _ = _compare(last, above, 2, UNLABELED_SLACK)
+def _is_unlabeled_total(row: Floats, others: Floats) -> bool:
+    """Return whether a row totals the others beyond chance. In a textbook's (1, 2), (2, 4), (3, 6) it is data."""
+    values, counts, sums, _ = _compare(row, others, 2, UNLABELED_SLACK)
     # A sum of zeros proves nothing, and nor does a small whole number, such as a sum of a few ones and twos.
     telling = sums & (np.abs(values) > STORED_SLACK) & ((values % 1 != 0) | (np.abs(values) > 2 * counts))
     nearly_all = (~sums).sum() <= (1 - NEARLY_ALL) * (len(values) - 1)

@@ -12,7 +12,7 @@ from truepca.tables.files.layout.first_rows import FirstRows, n_filled
 from truepca.tables.files.layout.row_notes import FENCE, is_footnote, is_note
 from truepca.tables.files.layout.several_tables import stacked_tables
 from truepca.tables.names import quoted, shortened
-from truepca.tables.numerals import is_rule, is_word
+from truepca.tables.numerals import MISSING, has_digit, is_rule, is_word, is_zero_padded
 from truepca.tables.schema import Declared, Kind
 
 TITLE_REACH = 3  # lines from a title down to its header, with room for a subtitle and an empty line
@@ -48,6 +48,7 @@ class Layout:
     is_chosen: bool = False  # The caller gave the header's line, so the table ends where another starts.
     next_table: NextTable | None = None  # once the end of a chosen table has been found
     _skipped: dict[int, str] = field(default_factory=dict)
+    _remarked: dict[int, str] = field(default_factory=dict)  # the words that follow the last column
     _last_break: int = -1  # the last line that was empty, a rule, a note or a title
     _last_title: Title | None = None
     _end: int | None = None  # the line that showed `next_table`, at which every later pass stops too
@@ -68,7 +69,11 @@ class Layout:
     def declared(self) -> Declared:
         """Return what the layout shows about the columns."""
         marks = self.first_rows.missing_marks(self.first_line)
-        return Declared(kinds=dict.fromkeys(self.categories, Kind.CATEGORY), missing_marks=marks)
+        first = self.first_rows
+        rows = [cells for line, cells in first.rows if line >= self.first_line and len(cells) == first.width]
+        padded = [j for j in first.numeric if is_zero_padded([cells[j] for cells in rows])]
+        kinds = dict.fromkeys(padded if 2 * len(padded) < len(first.numeric) else (), Kind.IDENTIFIER)  # else a format
+        return Declared(kinds=kinds | dict.fromkeys(self.categories, Kind.CATEGORY), missing_marks=marks)
 
     def rows(self, records: Iterable[Record], *, keep_empty: bool = False) -> Iterator[Record]:
         """Yield the rows of data, each with a cell for every column."""
@@ -123,11 +128,21 @@ class Layout:
     def _fits(self, cells: list[str]) -> bool:
         return len(cells) >= self.shortest and not "".join(cells[len(self.names) :]).strip()
 
+    def _ends_in_remark(self, cells: list[str]) -> bool:
+        """Return whether a whole row of numbers is followed by a word such as `Provisional`."""
+        width = len(self.names)
+        if len(cells) != width + 1 or not cells[-1].strip().isalpha() or not is_word(cells[-1].strip()):
+            return False
+        return all(has_digit(cell) or cell.strip() in MISSING for cell in cells[1:width])
+
     def _fitted(self, line: int, cells: list[str]) -> list[str]:
         """Return a row with a cell for each column, or refuse it if it has too few or too many."""
         width = len(self.names)
         if self._fits(cells):
             return cells[:width] + [""] * (width - len(cells))
+        if self._ends_in_remark(cells):
+            self._remarked[line] = repr(shortened(cells[-1].strip()))
+            return cells[:width]
         if len(cells) > width:
             expected, remedy = width, "Put quotes around a cell that holds the separator"
         else:
@@ -197,10 +212,11 @@ class Layout:
         phrases = list(self.remarks)
         if marks := self.first_rows.missing_marks(self.first_line):
             phrases.append(f"{quoted(marks)} as missing, since whole rows hold nothing else")
-        if self._skipped:
-            line, text = next(iter(self._skipped.items()))
-            more = f", and {len(self._skipped) - 1} more" if len(self._skipped) > 1 else ""
-            phrases.append(f"line {line:,} skipped ({text}){more}")
+        for what, texts in (("line", self._skipped), ("the last word of line", self._remarked)):
+            if texts:
+                line, text = next(iter(texts.items()))
+                more = f", and {len(texts) - 1:,} more" if len(texts) > 1 else ""
+                phrases.append(f"{what} {line:,} skipped ({text}){more}")
         if self.next_table:
             phrases.append(f"nothing from line {self.next_table.line:,} on, where another table starts")
         return phrases

@@ -15,6 +15,8 @@ from truepca.tables.numerals import DecimalMark, is_number
 # The library's names for the errors that a formula can give.
 _ERRORS = {"Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Null": "#NULL!", "Num": "#NUM!", "Ref": "#REF!"}
 JUDGED_ROWS = 200  # of each sheet, which reach below any title
+LARGEST_SUMMARY = 2000  # numbers. A sheet with more is the data, so the later ones need not be loaded
+FAR_LARGER = 10  # times the numbers of an earlier sheet, which is then taken for a summary
 LARGEST_PLAIN = 1e15  # Excel keeps 15 digits. Beyond them a number is written with an exponent, to claim no more.
 
 
@@ -43,16 +45,18 @@ class Sheet:
         return self._book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
 
     def _first_table(self, names: Sequence[str]) -> str:
-        """Return the first visible sheet with two rows of several numbers. Those before it hold a cover or notes."""
-        if len(names) == 1:
-            return names[0]
-        for name in names:
+        """Return the first visible sheet with a table, or a far larger one if that could be a pivot table of it."""
+        best, most_cells = names[0], 0
+        for name in names if len(names) > 1 else ():
             sheet = self._load(name, "string", JUDGED_ROWS)
             rows = zip(*(column.to_pylist() for column in sheet.to_arrow().columns), strict=True)
             n_numbers = [sum(is_number((cell or "").strip()) for cell in row) for row in rows]
-            if sheet.visible == "visible" and sum(n > 1 for n in n_numbers) > 1:
-                return name
-        return names[0]
+            is_table = sheet.visible == "visible" and sum(n > 1 for n in n_numbers) > 1
+            if is_table and (n_cells := sheet.total_height * max(n_numbers)) > FAR_LARGER * most_cells:
+                best, most_cells = name, n_cells
+            if most_cells > LARGEST_SUMMARY:
+                break
+        return best
 
     def _columns(self, dtype: str) -> list[list[Any]]:
         return [column.to_pylist() for column in self._load(self.name, dtype).to_arrow().columns]
