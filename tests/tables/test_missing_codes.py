@@ -138,3 +138,9 @@ def test_what_the_sample_of_a_long_frame_misses_is_found_from_its_deviations(lib
     assert (first.schema.missing_codes, second.schema.missing_codes) == ({}, {"b": (-999,)})
     totaled[5000], names[5000] = x[:5000].sum(axis=0), "Total"
     assert reviewed(totaled, names)[1].schema.total_rows == (5000,)
+
+
+def test_one_cell_is_not_named_where_many_columns_reach_as_far():
+    scans = pd.DataFrame(np.random.default_rng(1).integers(10, 3000, (40, 60))).add_prefix("scan")
+    scans.iloc[5, 20], scans.iloc[6, 21] = -98, -130
+    assert not open_table(scans).notices

@@ -35,6 +35,15 @@ def with_column(name, column, place=0):
         ("taken", 20240100 + RANDOM.integers(1, 29, N), 1, "date"),
         ("day", range(45362, 45362 + N), 0, "date"),
         ("cultivar", np.repeat([1, 2, 3], 30), 0, "a class code"),
+        ("firm", np.repeat(range(1, 31), 3), 1, "a class code"),
+        ("X1", [200001 + 100 * (i // 12) + i % 12 for i in range(N)], 0, "date"),
+        ("stamp", [2024010100 + 100 * (i // 24) + i % 24 for i in range(N)], 2, "date"),
+        ("when", range(45362, 45362 + 7 * N, 7), 0, "date"),
+        ("date", np.arange(N) / 12 + 1990, 0, "date"),
+        ("season", RANDOM.integers(2014, 2020, N), 1, "a year"),
+        ("ref", np.repeat(SEVEN_DIGITS[:30], 3), 0, "an identifier"),
+        ("ref", RANDOM.permutation([*range(555400, 555450), *range(556000, 556040)]), 2, "an identifier"),
+        ("label", [*range(1, 41), 40, *range(42, N + 1)], 0, "an identifier"),
         ("target", np.repeat(range(9), 10), 2, "a class code"),
     ],
 )
@@ -53,7 +62,11 @@ def test_clear_ones_are_left_out_unless_they_are_asked_for(name, column, place, 
         ("year built", RANDOM.integers(1700, 2020, N), 1),
         ("time", range(N), 0),
         ("month", RANDOM.integers(1, 13, N), 1),
-        ("firm", np.repeat(range(1, 31), 3), 0),
+        ("bloc", np.tile([1, 2, 3], 30), 1),
+        ("region", np.repeat([1, 2, 3, 2, 4, 5], 15), 1),
+        ("wavelength", range(400, 400 + N), 0),
+        ("stops", np.arange(N) // 3 + 1 + np.arange(N) % 3 / 10, 0),
+        ("ref", np.repeat(SEVEN_DIGITS[:30], 3), 1),
         ("mood", np.repeat([1, 2, 3, 4, 5], 18), 0),
         ("nitrogen", np.repeat([0, 50, 100], 30), 0),
         ("outcome", RANDOM.integers(0, 2, N), 3),
@@ -79,13 +92,51 @@ def test_unclear_ones_are_kept_and_named(name, column, place):
         ("visits", RANDOM.poisson(3, N)),
         ("kcal", RANDOM.normal(2000, 200, N).round()),
         ("years", RANDOM.integers(1, 30, N)),
-        ("wavelength", range(400, 400 + N)),
+        ("articles", np.sort(RANDOM.poisson(2, N))),
         ("smoker", RANDOM.integers(0, 2, N)),
     ],
 )
 def test_measurements_stay_without_a_word(name, column):
     table = open_table(with_column(name, column))
     assert table.variables[0] == name and not table.notices
+
+
+def test_the_parts_of_a_date_go_with_its_year():
+    hours = pd.date_range("2019-12-30", periods=N, freq="h")
+    frame = MEASURED.assign(jahr=hours.year, month=hours.month, day=hours.day, h=hours.hour)
+    assert open_table(frame).variables == tuple(MEASURED)
+
+
+@pytest.mark.parametrize(("labels", "width"), [([2, 4], 3), (range(6), 4)])
+def test_a_last_column_of_classes_without_a_header(saved, labels, width):
+    frame = pd.DataFrame(RANDOM.integers(1, 11, (N, 3))).assign(kind=RANDOM.permutation(np.resize(labels, N)))
+    table = open_table(saved(frame.to_csv(header=False, index=False)))
+    assert len(table.variables) == width and "a class code" in said(table)
+
+
+def test_the_axis_of_many_scans_is_left_out(offer):  # noqa: F811
+    scans = pd.DataFrame(RANDOM.normal(size=(N, 9)).round(3)).add_prefix("scan")
+    table = offer.table(pd.concat([pd.Series(np.geomspace(900, 1200, N).round(2), name="nm"), scans], axis=1))
+    assert table.variables == tuple(scans) and "nm (an evenly spaced axis" in said(table)
+
+
+def test_a_total_of_all_others_is_left_out_and_one_of_some_is_named(offer):  # noqa: F811
+    parts = MEASURED.abs()
+    frame = parts.assign(france=parts.sum(axis=1).round(2))
+    assert offer.table(frame).variables == tuple(parts)
+    assert "france (perhaps a total" in said(open_table(frame.assign(age=RANDOM.uniform(size=N) / 10)))
+
+
+def test_a_near_twin_is_no_total():
+    large = 1e4 + MEASURED.girth
+    frame = MEASURED.abs().assign(before=large, after=large + RANDOM.uniform(1, 3, N))
+    assert not open_table(frame).notices
+
+
+def test_numbers_with_leading_zeros_are_identifiers(saved):
+    frame = with_column("gemeinde", [f"{number:05}" for number in RANDOM.integers(1000, 17000, N)], 1)
+    for source in (frame, saved(frame.to_csv(index=False))):
+        assert open_table(source).variables == tuple(MEASURED)
 
 
 def test_large_numbers_that_follow_a_measurement_are_one():

@@ -30,8 +30,13 @@ def test_a_cell_is_one_number_in_data_and_in_a_piece(cell, plain, tmp_path):
     assert read_piece(PieceName.SCORES, saved(tmp_path, cell)).values[0, 0] == float(plain)
 
 
-@pytest.mark.parametrize("cell", ["1/2", "0.5*"])
-def test_only_a_piece_may_hold_a_fraction_or_a_star(cell, tmp_path):
-    assert read_piece(PieceName.SCORES, saved(tmp_path, cell)).values[0, 0] == 0.5
+def test_only_a_piece_may_hold_a_fraction(tmp_path):
+    assert read_piece(PieceName.SCORES, saved(tmp_path, "1/2")).values[0, 0] == 0.5
     with pytest.raises(truepca.InputError, match="not a number"):
-        truepca.pca(saved(tmp_path, cell))
+        truepca.pca(saved(tmp_path, "1/2"))
+
+
+def test_a_star_is_dropped_from_a_piece_and_from_data(tmp_path):
+    assert read_piece(PieceName.SCORES, saved(tmp_path, "0.5*")).values[0, 0] == 0.5
+    table = open_table(saved(tmp_path, "0.5*"))
+    assert table.cells[0, 0] == 0.5 and "* dropped from the numbers" in table.notices[0].message

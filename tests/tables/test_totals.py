@@ -6,6 +6,7 @@ import pytest
 from inspecting import codes, offer, said, values  # noqa: F401
 from numpy.testing import assert_array_equal
 
+import truepca
 from truepca.tables import open_table
 
 
@@ -85,3 +86,24 @@ def test_a_company_and_a_category_are_no_totals(offer):  # noqa: F811
     table = offer.table(frame)
     assert_array_equal(values(table), frame[list("abc")])
     assert "'Total', since it does not total" in said(table)
+
+
+def test_a_first_total_under_any_name(offer):  # noqa: F811
+    frame = pd.concat([total(ALL, "World"), ALL])
+    assert_array_equal(values(offer.table(frame, [len(frame)])), ALL[list("abc")])
+
+
+@pytest.mark.parametrize("label", ["All towns", "East (total)", "Sub total", "East sum", "Sous-total"])
+def test_subtotals_under_other_labels(label):
+    assert_array_equal(values(open_table(pd.concat([A, total(A, label), B, total(B, label)]))), ALL.iloc[:27, 1:])
+
+
+def test_a_label_that_has_proved_itself_is_believed():
+    frame = pd.concat([A, total(A), B, total(B), C, total(C.iloc[2:4], statistic="mean")])
+    assert_array_equal(values(open_table(frame)), ALL[list("abc")])
+
+
+def test_a_value_for_each_row_of_the_frame_may_include_its_total():
+    frame = pd.concat([ALL, total(ALL)], ignore_index=True)
+    fit, y = truepca.pca(frame), np.random.default_rng(5).normal(size=len(frame))
+    assert fit.regress(y).r2 == pytest.approx(truepca.pca(ALL).regress(y[:-1]).r2)

@@ -16,11 +16,11 @@ from truepca.tables.schema import Kind
 
 EXACT = 2**53  # float64 holds every whole number up to here
 COMMON_MISSING = frozenset(
-    {"", ".", "..", "...", "…", "-", "--", "---", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT"}
+    {"", ".", "..", "...", "…", "-", "--", "–", "—", "?", "NULL", "null", "Null", "None", "\\N", "NaN", "nan", "NaT"}
     | {"NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "<null>", "#N/A", "#NA", "#NV", "#NULL!"}
 )
-# Eurostat writes a colon, Minitab and Fortran write stars, and agencies of the United States write a letter.
-MISSING = COMMON_MISSING | {":", "*", "***", "****", "*****", "(NA)", "(X)", "(D)", "(S)"}
+# Eurostat writes a colon, the Met Office dashes, Minitab and Fortran stars, and United States agencies a letter.
+MISSING = COMMON_MISSING | {":", "---", "*", "***", "****", "*****", "(NA)", "(X)", "(D)", "(S)"}
 FLAGS = "*#†‡"  # after a number, these refer to a footnote
 PADDED_DIGITS = 5  # shorter numbers with a leading zero may be measurements, such as 0930 or 045 degrees
 TRUTHS = {"true": 1.0, "false": 0.0}

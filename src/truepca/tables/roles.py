@@ -10,7 +10,7 @@ from truepca.base import Floats, InputError, Notice, listing
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.guesses.non_measurements import guess_columns
-from truepca.tables.names import find, shortened
+from truepca.tables.names import find, find_matching, shortened
 from truepca.tables.numerals import MISSING
 from truepca.tables.schema import Kind, Schema
 from truepca.tables.selection import refuse_shared_names, select
@@ -40,7 +40,7 @@ class Roles(NamedTuple):
 def assign(facts: ColumnFacts, request: ColumnChoice) -> Roles:
     """Return the roles that the facts suggest. `confirm` says whether they can stand."""
     names, source = facts.names, facts.source
-    excluded = set(find(request.exclude, names, source))
+    excluded = set(find_matching(request.exclude, names, source))
     chosen, notices = (None, ()) if request.columns is None else select(facts, request)
     weight = _weight(facts, request, excluded.union(chosen or ()))
     aside = set(find(request.reserved, names, source))
@@ -52,7 +52,7 @@ def assign(facts: ColumnFacts, request: ColumnChoice) -> Roles:
     if facts.weight is not None:
         left_out[facts.weight] = Kind.WEIGHT
     free = [j for j in range(len(names)) if j not in aside and j not in left_out]
-    guessed, doubtful = _guesses(facts, free, excluded)
+    guessed, doubtful = _guesses(facts, free, excluded, request)
     left_out |= guessed
     variables = [j for j in free if j not in guessed] if chosen is None else chosen
     variables = [j for j in variables if j not in excluded and j not in aside]
@@ -78,8 +78,12 @@ def _weight(facts: ColumnFacts, request: ColumnChoice, mentioned: set[int]) -> i
     return None if overruled else facts.weight
 
 
-def _guesses(facts: ColumnFacts, free: list[int], excluded: set[int]) -> tuple[dict[int, Kind], dict[int, Kind]]:
+def _guesses(
+    facts: ColumnFacts, free: list[int], excluded: set[int], request: ColumnChoice
+) -> tuple[dict[int, Kind], dict[int, Kind]]:
     """Return the numeric columns that are clearly not measurements, and those that may not be."""
+    if request.set_aside is not None:
+        return dict.fromkeys(request.set_aside(facts.names, free), Kind.OTHER), {}
     guesses = {} if facts.values is None else guess_columns(facts.values, facts.names, free, facts.named)
     if not guesses:
         return {}, {}

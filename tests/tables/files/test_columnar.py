@@ -112,3 +112,9 @@ def test_a_compressed_parquet_file_is_to_be_unpacked(tmp_path, saved):
     pd.DataFrame(X, columns=list("abc")).to_parquet(tmp_path / "t.parquet")
     with pytest.raises(InputError, match="Unpack it first"):
         open_table(saved(gzip.compress((tmp_path / "t.parquet").read_bytes()), "t.parquet.gz"))
+
+
+def test_a_folder_without_parquet_gets_advice_about_patterns(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match=r"Name a file, .*\*\.csv'\.$"):
+        open_table(tmp_path)

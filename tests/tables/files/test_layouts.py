@@ -195,3 +195,11 @@ def test_utf_16_without_its_mark_is_refused_until_it_is_named(saved):
     with pytest.raises(InputError, match=r"not text.*encoding"):
         open_table(path)
     assert_array_equal(values(open_table(path, options=ReadOptions(encoding="utf-16-le"))), [[1, 2], [3, 5]])
+
+
+def test_a_station_file_with_flags_and_a_trailing_word(saved, either_length):
+    flagged = {7: "   9.5*  40.0#", 38: "   9.5   40.0#  Provisional"}
+    lines = [f"{1990 + i // 12} {i % 12 + 1:3}{flagged.get(i, f'{i % 7:6.1f} {i % 11:6.1f}')}" for i in range(40)]
+    table = open_table(saved("\n".join(["yyyy  mm  tmax    sun", *lines])))
+    assert values(table)[[7, 38]].tolist() == [[9.5, 40], [9.5, 40]] and table.variables == ("tmax", "sun")
+    assert "# and * dropped" in said(table) and "last word of line 40 skipped ('Provisional')" in said(table)

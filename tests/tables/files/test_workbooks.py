@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import xlsxwriter
 from inspecting import said, values
@@ -101,3 +102,11 @@ def test_tables_stacked_in_a_sheet_are_refused_and_the_advice_works(tmp_path):
         open_table(path)
     np.testing.assert_allclose(values(open_table(path, options=ReadOptions(header=2))), X[:150, :2], rtol=1e-15)
     np.testing.assert_allclose(values(open_table(path, options=ReadOptions(header=155))), X[:4, 1:], rtol=1e-15)
+
+
+def test_the_data_is_preferred_to_a_small_summary_before_it(tmp_path):
+    data = pd.DataFrame([[i % 7, i % 11, i % 13] for i in range(100)], columns=list("abc"))
+    with pd.ExcelWriter(path := tmp_path / "pivot.xlsx") as book:
+        data.head(4).to_excel(book, sheet_name="Pivot", index=False)
+        data.to_excel(book, sheet_name="Rows", index=False)
+    assert open_table(path).n_rows == 100

@@ -1,28 +1,73 @@
 """Recognizing the two kinds of column that hold no measurement even if they have fractions: an axis and a total."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from truepca.base import Floats
+from truepca.tables.guesses.column_evidence import FEW_ROWS, MANY_ROWS, SERIAL_DAYS, SOME_ROWS, Guess
+from truepca.tables.guesses.column_headings import Hint, hint_of, is_row_names
+from truepca.tables.guesses.value_summary import ValueSummary
+from truepca.tables.schema import Kind
 
 UNEVEN_STEP = 0.5  # the share by which one step of an axis may differ from the mean, as a spectrometer's do
 DRIFT = 0.15  # the deviation of all its steps over their mean, which is 1 for sorted measurements
+SERIAL_SECONDS = (6e8, 2.5e9)  # 1990 to 2050, as Unix counts them
+MANY_COLUMNS = 8  # beside so many, an evenly spaced column is their axis, and not one factor of an experiment
+MOST_PARTS = 1000  # one total among more columns would hardly move the result
 FEWEST_PARTS = 3  # a column that is the sum of two others is as often a quantity in its own right
-FEWEST_SUMS = 5  # rows in which a total must be borne out
 ROUNDED_PARTS = 0.01  # the share of the lesser parts by which rounding may move their total
 STORED_SLACK = 1e-6  # the share by which float32, or a sum printed to seven digits, is off
 
+_NUMBERED = (Hint.IDENTIFIER, Hint.THING, Hint.NUMBER_SIGN)
+
+
+def guess_axis(values: ValueSummary, names: Sequence[str], free: list[int]) -> Guess | None:
+    """Return the guess for a first column that says where or when each row was measured."""
+    head = values.head[:, free[0]]
+    start = head[:FEW_ROWS].tolist()
+    if len(head) < SOME_ROWS or sorted(start) not in (start, start[::-1]):  # Nearly every measurement ends here.
+        return None
+    j = values.columns[free[0]]
+    hint, is_even = hint_of(names[j]), _is_evenly_spaced(head)
+    # Numbers with fractions may name things too, as 2.1 does a station on a side stream and 1990.25 a quarter.
+    rising_fractions = free[0] not in values.whole and bool((head[1:] > head[:-1]).all())
+    is_serial = any(low <= head.min() and head.max() <= high for low, high in (SERIAL_DAYS, SERIAL_SECONDS))
+    if (rising_fractions and hint in (Hint.DATE, Hint.YEAR)) or (is_even and is_serial and hint is not Hint.QUANTITY):
+        return Guess(Kind.DATE)
+    if hint is Hint.LETTER or not (is_even or rising_fractions):
+        return None
+    if not is_even:
+        is_outline = head[0] == 1 and hint is not Hint.QUANTITY and np.diff(np.floor(head)).max() == 1
+        return Guess(Kind.IDENTIFIER, clear=hint in _NUMBERED) if is_outline or hint in _NUMBERED else None
+    if len(free) > 1 and _is_evenly_spaced(values.head[:, free[1]]):  # as in a table of straight lines
+        return None
+    leads = all(map(is_row_names, names[:j]))  # After a date, it may be a population that grows steadily.
+    return Guess(Kind.AXIS, clear=leads and len(free) > MANY_COLUMNS and values.n_rows >= MANY_ROWS)
+
+
+def guess_total(values: ValueSummary, names: Sequence[str], free: list[int]) -> dict[int, Guess]:
+    """Return the guess for the column of the largest numbers, if it adds up others. Clear ones add up all."""
+    if not FEWEST_PARTS < len(free) <= MOST_PARTS:
+        return {}
+    i = max(free, key=values.head[0].tolist().__getitem__)
+    parts, j = _parts_of_total(values.head, i, free), values.columns[i]
+    if not parts or hint_of(names[j]) is Hint.LETTER:
+        return {}
+    are_amounts = bool((values.extremes.low[parts] >= 0).all())
+    return {j: Guess(Kind.TOTAL, clear=are_amounts and len(parts) == len(free) - 1)}
+
 
 @np.errstate(all="ignore")
-def is_evenly_spaced(values: Floats) -> bool:
+def _is_evenly_spaced(values: Floats) -> bool:
     """Return whether values rise or fall in nearly equal steps, as wavelengths and times do."""
     steps = np.diff(values)
     step = steps.mean()
     return bool(np.abs(steps - step).max() < UNEVEN_STEP * abs(step) and steps.std() < DRIFT * abs(step))
 
 
-def parts_of_total(head: Floats, total: int, columns: list[int]) -> list[int]:
+def _parts_of_total(head: Floats, total: int, columns: list[int]) -> list[int]:
     """Return the columns that add up to column `total`: all the others, a run beside it, or none."""
     at, first_row = columns.index(total), head[0].tolist()
     left, right = columns[:at][::-1], columns[at + 1 :]
@@ -40,6 +85,7 @@ def parts_of_total(head: Floats, total: int, columns: list[int]) -> list[int]:
 def _adds_up(parts: Floats, total: Floats) -> bool:
     sums = parts.sum(axis=1)
     # The largest part earns no slack, or any column would be the total of its near twin and some small ones.
-    slack = ROUNDED_PARTS * np.abs(sums - parts.max(axis=1)) + STORED_SLACK * np.abs(total)
+    lesser = np.abs(sums - parts.max(axis=1))
+    slack = ROUNDED_PARTS * np.fmax(lesser, np.median(np.nan_to_num(lesser))) + STORED_SLACK * np.abs(total)
     misses = np.abs(sums - total)
-    return np.count_nonzero((misses <= slack) & (total != 0)) >= FEWEST_SUMS and not (misses > slack).any()
+    return bool(np.count_nonzero((misses <= slack) & (total != 0)) >= FEW_ROWS and not (misses > slack).any())

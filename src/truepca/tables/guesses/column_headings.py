@@ -73,6 +73,11 @@ def has_clue(name: str) -> bool:
     return bool(_CLUE.search(name.lower()))
 
 
+def is_row_names(name: str) -> bool:
+    """Return whether a heading is one that programs put over a saved index."""
+    return has_clue(name) and hint_of(name) is Hint.ROW_NAMES
+
+
 @lru_cache(maxsize=1024)
 def hint_of(name: str) -> Hint:
     """Return what a heading seems to name."""

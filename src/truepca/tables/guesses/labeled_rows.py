@@ -125,7 +125,9 @@ def _total_in_lines() -> re.Pattern[str]:
 def _names_total(cells: Sequence[Any]) -> bool:
     # One search of all the labels is ten times faster than a match for each.
     lines = "\n".join(["", *[cell for cell in cells if isinstance(cell, str)]]).lower()
-    if not any(word in lines for word in ("total", " sum", "ergebnis", "gesamt")) and not _total_in_lines().search(lines):
+    if not any(word in lines for word in ("total", " sum", "ergebnis", "gesamt")) and not _total_in_lines().search(
+        lines
+    ):
         return False
     return any(statistic_of(line) not in (None, Statistic.OTHER) for line in set(lines.split("\n")))
 

@@ -1,25 +1,28 @@
 """Telling an identifier, a year or a class code from a measurement that happens to be whole or sorted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from truepca.base import Floats, Ints
-from truepca.tables.guesses.axes_and_sums import FEWEST_PARTS, is_evenly_spaced, parts_of_total
-from truepca.tables.guesses.column_headings import Hint, has_clue, hint_of
+from truepca.base import Floats
+from truepca.tables.guesses.axes_and_sums import guess_axis, guess_total
+from truepca.tables.guesses.column_evidence import (
+    FEW_ROWS,
+    MANY_ROWS,
+    MOSTLY,
+    NEARLY_ALL,
+    SERIAL_DAYS,
+    SOME_ROWS,
+    Guess,
+    WholeColumn,
+)
+from truepca.tables.guesses.column_headings import Hint, has_clue, hint_of, is_row_names
 from truepca.tables.guesses.value_summary import GLANCE, MOST_CLASSES, OUTER, Order, ValueSummary
 from truepca.tables.schema import Kind
 
-FEW_ROWS = 5  # fewer rows show no pattern at all
-SOME_ROWS = 10  # with fewer, a measurement may well run 1, 2, 3, ...
-MANY_ROWS = 20  # with this many, it does so only by design
 SERIAL = 10_000  # measurements this large are not consecutive by chance, even in a few rows
 DENSE = 2  # a numbering from which rows were deleted spans at most this many numbers for each row
-NEARLY_ALL = 0.9  # of the identifiers in a column differ, since some may be repeated
 LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherever they stand
 UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
 MOST_HEADINGS = 500  # columns at each end whose headings are read. Those between are genes, pixels or the like
@@ -31,118 +34,17 @@ RECENT_YEARS = (1850, 2040)  # under any heading
 WRITTEN_YEARS = (1900, 2100)  # at the start of a date that is written as 202401 or 20240131
 DATE_PARTS = ((1, 12), (1, 31), (0, 24), (0, 59), (0, 59))  # the two-digit fields that may follow such a year
 CYCLES = {(1, 12), (1, 31), (0, 23), (1, 24), (0, 59), (1, 52), (1, 53), (1, 365), (1, 366)}  # of clocks and calendars
-SERIAL_DAYS = (25_569, 55_153)  # 1970 to 2050, as a spreadsheet counts days
-SERIAL_SECONDS = (6e8, 2.5e9)  # 1990 to 2050, as Unix counts them
 LARGEST_DATE_PART = 59
 SMALL_COUNT = 100  # sorted numbers that start below this may be counts or ages
-MOSTLY = 0.75  # of a column's steps must follow a pattern
-MANY_COLUMNS = 8  # beside so many, an evenly spaced column is their axis, and not one factor of an experiment
 MOST_ALIKE = 2  # when more columns hold numbers as large, they measure one thing, such as a count in each year
 FEWEST_RATINGS = 4  # a sorted column with this many levels could be a rating scale
 
-_NUMBERED = (Hint.IDENTIFIER, Hint.THING, Hint.NUMBER_SIGN)
 _TIMES = (Hint.TIME, Hint.CALENDAR, Hint.YEAR_OF)  # under these, numbers in order may be the point of a study
-
-
-class Guess(NamedTuple):
-    """A guess says what a numeric column seems to hold, and whether that is clear enough to leave it out."""
-
-    kind: Kind
-    clear: bool = True
-
-
-@dataclass(frozen=True)
-class _Column:
-    """A column of whole numbers, with all that the rules look at."""
-
-    values: ValueSummary
-    i: int  # its position in the summary
-    others: list[int]  # those of the other columns that could be variables
-    hint: Hint
-    headless: bool  # the source gave it no name
-    low: float
-    high: float
-    order: Order | None
-
-    @property
-    def n_rows(self) -> int:
-        return self.values.n_rows
-
-    @property
-    def is_first(self) -> bool:
-        return not self.others or self.i < self.others[0]
-
-    @property
-    def is_last(self) -> bool:
-        return not self.others or self.i > self.others[-1]
-
-    @property
-    def span(self) -> float:
-        return self.high - self.low + 1
-
-    @cached_property
-    def head(self) -> Floats:
-        """The first values, without gaps or likely codes."""
-        head: Floats = self.values.head[:, self.i]
-        return head[(head >= self.low) & (head <= self.high)]
-
-    @cached_property
-    def level_counts(self) -> Ints:
-        """How often each different value occurs in the first rows, from the least value up."""
-        return np.unique(self.head, return_counts=True)[1]
-
-    @property
-    def is_filled(self) -> bool:
-        """Whether every value is fairly common, as classes are. Counts thin out toward their largest value."""
-        counts = self.level_counts
-        return len(counts) > 1 and bool(counts.min() * FEW_ROWS >= counts.mean())
-
-    @property
-    def is_sorted(self) -> bool:
-        return self.order is not None and self.order.is_sorted
-
-    @property
-    def is_monotonic(self) -> bool:
-        """Whether it rises in every row, or falls in every row."""
-        return self.order is not None and self.order.is_sorted and self.order.runs == self.n_rows
-
-    @property
-    def is_consecutive(self) -> bool:
-        return (
-            self.order is not None and self.is_monotonic and abs(self.order.last - self.order.first) == self.n_rows - 1
-        )
-
-    @property
-    def is_unique(self) -> bool:
-        """Whether no value is missing or repeated in the first rows."""
-        return len(self.level_counts) == len(self.values.head)
-
-    @cached_property
-    def is_cyclic(self) -> bool:
-        """Whether it counts up and starts again at a steady pace, as months or the blocks of an experiment do."""
-        changes = np.flatnonzero(np.diff(self.head)) + 1
-        if len(changes) < SOME_ROWS:
-            return False
-        before, after, lengths = self.head[changes - 1], self.head[changes], np.diff(changes)
-        counts_on = ((after == before + 1) | (after == self.low)).mean() > NEARLY_ALL
-        usual = np.sort(lengths)[len(lengths) // 2]
-        return bool(counts_on and (np.abs(lengths - usual) <= (1 - MOSTLY) * usual).mean() > MOSTLY)
-
-    def count_within(self, low: float, high: float) -> int:
-        """Return how many of the other columns lie within a range."""
-        extremes, others = self.values.extremes, self.others
-        return int(np.count_nonzero((extremes.low[others] >= low) & (extremes.high[others] <= high)))
-
-    @property
-    def n_twins(self) -> int:
-        """How many other columns have the same range, as ratings or ranks on one scale do."""
-        extremes, others = self.values.extremes, self.others
-        return int(np.count_nonzero((extremes.low[others] == self.low) & (extremes.high[others] == self.high)))
 
 
 def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int], named: bool) -> dict[int, Guess]:
     """Return a guess for each of the `free` columns of the source that may not be a measurement."""
-    guesses = {j: Guess(Kind.ROW_NAMES) for j in free[:MOST_ALIKE] if _is_row_names(names[j])}
+    guesses = {j: Guess(Kind.ROW_NAMES) for j in free[:MOST_ALIKE] if is_row_names(names[j])}
     wanted = set(free).difference(guesses)
     remaining = [i for i, j in enumerate(values.columns) if j in wanted]
     for i in _suspects(values, names, remaining):
@@ -151,17 +53,17 @@ def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int
         others.remove(i)
         headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
         low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
-        column = _Column(values, i, others, _hint(names[j], names), headless, low, high, values.orders.get(i))
+        column = WholeColumn(values, i, others, _hint(names[j], names), headless, low, high, values.orders.get(i))
         if guess := _by_heading(column) or _by_values(column):
             guesses[j] = guess
             if guess.clear:
                 remaining = others
     if Guess(Kind.YEAR) in guesses.values():  # Beside a year, what may be a month or an hour is one.
         guesses |= {j: Guess(Kind.DATE) for j, guess in guesses.items() if guess.kind is Kind.DATE}
-    if remaining and (guess := _axis(values, names, remaining)):
+    if remaining and (guess := guess_axis(values, names, remaining)):
         j = values.columns[remaining[0]]
         guesses[j] = guess if guess.clear else guesses.get(j, guess)
-    return guesses | _total(values, names, [i for i in remaining if values.columns[i] not in guesses])
+    return guesses | guess_total(values, names, [i for i in remaining if values.columns[i] not in guesses])
 
 
 def _suspects(values: ValueSummary, names: Sequence[str], free: list[int]) -> list[int]:
@@ -182,52 +84,12 @@ def _starts_counting(values: list[float], low: float) -> bool:
     return all(b in (a, a + 1, low) for a, b in pairwise(values))
 
 
-def _axis(values: ValueSummary, names: Sequence[str], free: list[int]) -> Guess | None:
-    """Return the guess for a first column that says where or when each row was measured."""
-    head = values.head[:, free[0]]
-    start = head[:FEW_ROWS].tolist()
-    if len(head) < SOME_ROWS or sorted(start) not in (start, start[::-1]):  # Nearly every measurement ends here.
-        return None
-    j = values.columns[free[0]]
-    hint, is_even = hint_of(names[j]), is_evenly_spaced(head)
-    # Numbers with fractions may name things too, as 2.1 does a station on a side stream and 1990.25 a quarter.
-    rising_fractions = free[0] not in values.whole and bool((head[1:] > head[:-1]).all())
-    is_serial = any(low <= head.min() and head.max() <= high for low, high in (SERIAL_DAYS, SERIAL_SECONDS))
-    if (rising_fractions and hint in (Hint.DATE, Hint.YEAR)) or (is_even and is_serial and hint is not Hint.QUANTITY):
-        return Guess(Kind.DATE)
-    if hint is Hint.LETTER or not (is_even or rising_fractions):
-        return None
-    if not is_even:
-        is_outline = head[0] == 1 and hint is not Hint.QUANTITY and np.diff(np.floor(head)).max() == 1
-        return Guess(Kind.IDENTIFIER, clear=hint in _NUMBERED) if is_outline or hint in _NUMBERED else None
-    if len(free) > 1 and is_evenly_spaced(values.head[:, free[1]]):  # as in a table of straight lines
-        return None
-    leads = all(map(_is_row_names, names[:j]))  # After a date, it may be a population that grows steadily.
-    return Guess(Kind.AXIS, clear=leads and len(free) > MANY_COLUMNS and values.n_rows >= MANY_ROWS)
-
-
-def _total(values: ValueSummary, names: Sequence[str], free: list[int]) -> dict[int, Guess]:
-    """Return the guess for the column of the largest numbers, if it adds up others. Clear ones add up all."""
-    if not FEWEST_PARTS < len(free) <= MOST_HEADINGS:
-        return {}
-    i = max(free, key=values.head[0].tolist().__getitem__)
-    parts, j = parts_of_total(values.head, i, free), values.columns[i]
-    if not parts or hint_of(names[j]) is Hint.LETTER:
-        return {}
-    are_amounts = bool((values.extremes.low[parts] >= 0).all())
-    return {j: Guess(Kind.TOTAL, clear=are_amounts and len(parts) == len(free) - 1)}
-
-
-def _is_row_names(name: str) -> bool:
-    return has_clue(name) and hint_of(name) is Hint.ROW_NAMES
-
-
 def _hint(name: str, names: Sequence[str]) -> Hint:
     """Return what a heading names. R puts X above row numbers that it saved and read again."""
     return Hint.UNKNOWN if name == "X" and "Y" not in names else hint_of(name)
 
 
-def _by_heading(column: _Column) -> Guess | None:
+def _by_heading(column: WholeColumn) -> Guess | None:
     """Return the guess for a heading that names no measurement. The less it says, the more the values must agree."""
     match column.hint:
         case Hint.ROW_NAMES:
@@ -257,7 +119,7 @@ def _by_heading(column: _Column) -> Guess | None:
     return None
 
 
-def _by_values(column: _Column) -> Guess | None:
+def _by_values(column: WholeColumn) -> Guess | None:
     if column.n_rows < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
         return None
     if (column.low, column.high) in CYCLES and column.is_cyclic and not column.is_sorted:
@@ -267,7 +129,7 @@ def _by_values(column: _Column) -> Guess | None:
     return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column)
 
 
-def _is_written_date(column: _Column) -> bool:
+def _is_written_date(column: WholeColumn) -> bool:
     """Return whether the values are dates without separators, from 202401 down to 20240131235959."""
     n_parts = (len(f"{column.low:.0f}") - 4) // 2
     first, last = (end // 100**n_parts for end in (column.low, column.high))
@@ -277,7 +139,7 @@ def _is_written_date(column: _Column) -> bool:
     return all(((part >= low) & (part <= high)).all() for part, (low, high) in zip(parts, DATE_PARTS, strict=False))
 
 
-def _calendar(column: _Column) -> Guess | None:
+def _calendar(column: WholeColumn) -> Guess | None:
     """Return the guess for years, or for dates that are written as numbers."""
     if _is_written_date(column):
         return Guess(Kind.DATE)
@@ -291,7 +153,7 @@ def _calendar(column: _Column) -> Guess | None:
     return None
 
 
-def _numbering(column: _Column) -> Guess | None:
+def _numbering(column: WholeColumn) -> Guess | None:
     """Return the guess for numbers that count the rows, even if some rows were deleted or all were shuffled."""
     n_rows = column.n_rows
     shuffled = column.span == n_rows >= MANY_ROWS and column.is_unique
@@ -308,18 +170,19 @@ def _numbering(column: _Column) -> Guess | None:
         return Guess(kind)
     if n_rows < MANY_ROWS and not column.is_consecutive:
         return None
-    convincing = n_rows >= MANY_ROWS and (column.is_consecutive or column.is_first)
+    faultless = shuffled or thinned or column.hint is not Hint.UNKNOWN  # A heading such as "label" excuses a slip.
+    convincing = n_rows >= MANY_ROWS and faultless and (column.is_consecutive or column.is_first)
     return Guess(kind, clear=convincing and column.hint not in _TIMES)
 
 
-def _is_in_batches(column: _Column) -> bool:
+def _is_in_batches(column: WholeColumn) -> bool:
     """Return whether most values follow their predecessor, and few repeat. Measurements so dense would repeat."""
     steps = np.diff(np.sort(column.head) if column.low >= SERIAL else column.head)  # Small ones may be ranks.
     follow = len(steps) >= MANY_ROWS and (steps == 1).mean() >= MOSTLY
     return bool(follow and len(column.level_counts) >= NEARLY_ALL * len(steps))
 
 
-def _long_numbers(column: _Column) -> Guess | None:
+def _long_numbers(column: WholeColumn) -> Guess | None:
     """Return the guess for long numbers without a round figure among them. Populations and incomes are long too."""
     if column.high < SERIAL or column.low < 0 or column.hint is Hint.TIME or len(column.level_counts) < SOME_ROWS:
         return None
@@ -339,7 +202,7 @@ def _long_numbers(column: _Column) -> Guess | None:
     uneven = leading and long and column.is_monotonic and steps.std() > UNEVEN * abs(steps.mean())
     repeats = len(column.level_counts) < NEARLY_ALL * len(head)  # as a subject's number does, or its town's population
     if uneven or ((long or issued) and not _is_related(column)):
-        return Guess(Kind.IDENTIFIER, clear=not alike and (leading or not repeats))
+        return Guess(Kind.IDENTIFIER, clear=not alike and (bool(leading) or not repeats))
     return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or issued or column.headless) else None
 
 
@@ -349,10 +212,10 @@ def _is_clumped(values: Floats) -> bool:
     return bool(len(gaps) >= MANY_ROWS and np.median(gaps) < CLUMPED * gaps.mean())
 
 
-def _is_related(column: _Column) -> bool:
+def _is_related(column: WholeColumn) -> bool:
     """Return whether a column's rank correlation with any other is more than chance."""
     once = np.unique(column.values.head[:, column.i], return_index=True)[1]  # A subject's further rows prove nothing.
-    head = column.values.head[np.ix_(once, [column.i, *column.others[:COMPARED]])]
+    head = column.values.head[once][:, [column.i, *column.others[:COMPARED]]]
     ranks = np.column_stack([np.searchsorted(np.sort(values), values) for values in head.T])
     centered = ranks - ranks.mean(axis=0)
     lengths = np.linalg.norm(centered, axis=0)
@@ -360,7 +223,7 @@ def _is_related(column: _Column) -> bool:
     return bool((products * np.sqrt(len(head) - 1) > UNRELATED * lengths[0] * lengths[1:]).any())
 
 
-def _class_code(column: _Column) -> Guess | None:
+def _class_code(column: WholeColumn) -> Guess | None:
     """Return the guess for a few values that sort the rows into groups."""
     if column.hint is Hint.LETTER:
         return None
@@ -374,7 +237,7 @@ def _class_code(column: _Column) -> Guess | None:
     return _last_classes(column) if column.is_last and len(column.others) > 2 else None
 
 
-def _sorted_classes(column: _Column, order: Order) -> Guess | None:
+def _sorted_classes(column: WholeColumn, order: Order) -> Guess | None:
     """Return the guess for a column in which each value has one run of rows."""
     counts = column.level_counts
     many_levels = order.runs >= FEWEST_RATINGS
@@ -394,7 +257,7 @@ def _sorted_classes(column: _Column, order: Order) -> Guess | None:
     return Guess(Kind.CLASS_CODE, clear=numbered and (classes or bool(units)) and column.hint not in _TIMES)
 
 
-def _last_classes(column: _Column) -> Guess | None:
+def _last_classes(column: WholeColumn) -> Guess | None:
     """Return the guess for a last column of a few values in no order, where tables for classifiers keep the class."""
     counts, head = column.level_counts, column.values.head
     few = len(counts) < FEWEST_RATINGS

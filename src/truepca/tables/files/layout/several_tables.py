@@ -8,7 +8,7 @@ from truepca.base import InputError
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout.first_rows import JUDGED_COLUMNS, FirstRows
-from truepca.tables.names import find, unique
+from truepca.tables.names import find_matching, unique
 from truepca.tables.numerals import is_number, is_word
 
 SHORTER_BY = 2  # rows: a table beside another has ended if this many last rows are empty, since one may be a total
@@ -40,7 +40,7 @@ def refuse_side_by_side(
     if all(names[1:]) or request.columns is not None:
         return
     distinct = unique(names)[0]
-    excluded = set(find(request.exclude, distinct, name))
+    excluded = set(find_matching(request.exclude, distinct, name))
     rows = [cells for line, cells in first.rows if line >= first_line and len(cells) == len(names)]
     runs = groupby(range(len(names)), lambda j: bool(names[j]) or any(cells[j] for cells in rows))
     blocks = [list(columns) for is_used, columns in runs if is_used]

@@ -11,7 +11,7 @@ from truepca.tables.files.origin import File
 from truepca.tables.files.source import Chunk, Scan, Source, rows_chunk
 from truepca.tables.files.workbooks.hidden import find_hidden
 from truepca.tables.files.workbooks.sheet import Sheet
-from truepca.tables.names import quoted, unique
+from truepca.tables.names import find_matching, quoted, unique
 from truepca.tables.numerals import is_number
 
 
@@ -55,7 +55,8 @@ class SheetSource(Source):
         names = unique(self.names)[0]
         hidden = [j for j in range(len(names)) if any(first_column + j in run for run in runs)]
         numeric = [j for j in hidden if any(is_number(cells[j].strip()) for _, cells in self._records)]
-        used = [names[j] for j in numeric if names[j] not in request.exclude and j not in request.exclude]
+        excluded = find_matching(request.exclude, names, self.file.name) if numeric else []
+        used = [names[j] for j in numeric if j not in excluded]
         if not used:
             return []
         return [f"{count(len(used), 'hidden column')} included (to leave out, use {advice.option('exclude', used)})"]

@@ -1,0 +1,115 @@
+"""What the rules for columns look at, and what they answer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from truepca.base import Floats, Ints
+from truepca.tables.guesses.column_headings import Hint
+from truepca.tables.guesses.value_summary import Order, ValueSummary
+from truepca.tables.schema import Kind
+
+FEW_ROWS = 5  # fewer rows show no pattern at all
+SOME_ROWS = 10  # with fewer, a measurement may well run 1, 2, 3, ...
+MANY_ROWS = 20  # with this many, it does so only by design
+MOSTLY = 0.75  # of a column's steps must follow a pattern
+NEARLY_ALL = 0.9  # of the identifiers in a column differ, since some may be repeated
+SERIAL_DAYS = (25_569, 55_153)  # 1970 to 2050, as a spreadsheet counts days
+
+
+class Guess(NamedTuple):
+    """A guess says what a numeric column seems to hold, and whether that is clear enough to leave it out."""
+
+    kind: Kind
+    clear: bool = True
+
+
+@dataclass(frozen=True)
+class WholeColumn:
+    """A column of whole numbers, with all that the rules look at."""
+
+    values: ValueSummary
+    i: int  # its position in the summary
+    others: list[int]  # those of the other columns that could be variables
+    hint: Hint
+    headless: bool  # the source gave it no name
+    low: float
+    high: float
+    order: Order | None
+
+    @property
+    def n_rows(self) -> int:
+        return self.values.n_rows
+
+    @property
+    def is_first(self) -> bool:
+        return not self.others or self.i < self.others[0]
+
+    @property
+    def is_last(self) -> bool:
+        return not self.others or self.i > self.others[-1]
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low + 1
+
+    @cached_property
+    def head(self) -> Floats:
+        """The first values, without gaps or likely codes."""
+        head: Floats = self.values.head[:, self.i]
+        return head[(head >= self.low) & (head <= self.high)]
+
+    @cached_property
+    def level_counts(self) -> Ints:
+        """How often each different value occurs in the first rows, from the least value up."""
+        return np.unique(self.head, return_counts=True)[1]
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether every value is fairly common, as classes are. Counts thin out toward their largest value."""
+        counts = self.level_counts
+        return len(counts) > 1 and bool(counts.min() * FEW_ROWS >= counts.mean())
+
+    @property
+    def is_sorted(self) -> bool:
+        return self.order is not None and self.order.is_sorted
+
+    @property
+    def is_monotonic(self) -> bool:
+        """Whether it rises in every row, or falls in every row."""
+        return self.order is not None and self.order.is_sorted and self.order.runs == self.n_rows
+
+    @property
+    def is_consecutive(self) -> bool:
+        return (
+            self.order is not None and self.is_monotonic and abs(self.order.last - self.order.first) == self.n_rows - 1
+        )
+
+    @property
+    def is_unique(self) -> bool:
+        """Whether no value is missing or repeated in the first rows."""
+        return len(self.level_counts) == len(self.values.head)
+
+    @cached_property
+    def is_cyclic(self) -> bool:
+        """Whether it counts up and starts again at a steady pace, as months or the blocks of an experiment do."""
+        changes = np.flatnonzero(np.diff(self.head)) + 1
+        if len(changes) < SOME_ROWS:
+            return False
+        before, after, lengths = self.head[changes - 1], self.head[changes], np.diff(changes)
+        counts_on = ((after == before + 1) | (after == self.low)).mean() > NEARLY_ALL
+        usual = np.sort(lengths)[len(lengths) // 2]
+        return bool(counts_on and (np.abs(lengths - usual) <= (1 - MOSTLY) * usual).mean() > MOSTLY)
+
+    def count_within(self, low: float, high: float) -> int:
+        """Return how many of the other columns lie within a range."""
+        extremes, others = self.values.extremes, self.others
+        return int(np.count_nonzero((extremes.low[others] >= low) & (extremes.high[others] <= high)))
+
+    @property
+    def n_twins(self) -> int:
+        """How many other columns have the same range, as ratings or ranks on one scale do."""
+        extremes, others = self.values.extremes, self.others
+        return int(np.count_nonzero((extremes.low[others] == self.low) & (extremes.high[others] == self.high)))
