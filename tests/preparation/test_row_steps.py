@@ -182,7 +182,7 @@ def test_steps_on_a_sparse_table_copy_only_what_is_kept(monkeypatch):
 
 
 def test_steps_cost_a_stream_no_pass(streamed, monkeypatch):
-    path, passes, chunks = streamed(pd.DataFrame(X, columns=NAMES)), [], reader.FileReader.chunks
+    path, passes, chunks = streamed(pd.DataFrame(X, columns=NAMES).assign(day=DAYS)), [], reader.FileReader.chunks
     monkeypatch.setattr(reader.FileReader, "chunks", lambda *a, **k: passes.append(1) or chunks(*a, **k))
     truepca.pca(path)
     plain = len(passes)

@@ -60,6 +60,8 @@ def _about_strangers(variables: Sequence[str], step: str) -> list[Notice]:
 
 def apply_steps(table: Table, steps: Sequence[FittedStep]) -> Table:
     """Return new rows as fitted steps change them."""
+    if any(step.rows_lost for step in steps) and table.expect_labels():
+        table.settle()  # Scores may be written as they come, so the order in time must be known first.
     if steps and steps[0].keeps_zeros and is_sparse(table.cells):
         table = SplitTable(table)
     for step in steps:

@@ -15,7 +15,7 @@ from truepca.preparation.step import FittedStep, computed
 from truepca.preparation.time_order import StatedOrder, direction, time_order
 from truepca.tables import Block, Schema, Table
 from truepca.tables.schema import Kind
-from truepca.tables.table import DerivedTable, SchemaFunction
+from truepca.tables.table import ColumnsRevisedError, DerivedTable, SchemaFunction
 
 T = TypeVar("T")
 FIRST, LAST = slice(0, 1), slice(-1, None)
@@ -59,6 +59,8 @@ class Differencing(FittedStep):
         return "each row minus the one before it"
 
     def applied_to(self, table: Table) -> Table:
+        if table.expect_labels():  # Most files run oldest first, so the first pass begins as if this one does.
+            return _DifferencedStream(table, partial(self._confirmed_schema, table), newest_first=False)
         order = time_order(table, StatedOrder(self.order))
         sign = 1 if order is None else direction(order)
         schema_after = partial(self._schema_with, tuple(self._notices(table.schema, order is not None, sign)))
@@ -70,6 +72,14 @@ class Differencing(FittedStep):
                 f"or use {StatedOrder.ROWS.advice} to take them as they stand."
             )
         return _DifferencedStream(table, schema_after, newest_first=sign < 0)
+
+    def _confirmed_schema(self, table: Table, schema: Schema) -> Schema:
+        if table.expect_labels():
+            return self.schema_after(schema)
+        order = time_order(table, StatedOrder(self.order))
+        if order is not None and direction(order) != 1:
+            raise ColumnsRevisedError
+        return self._schema_with(tuple(self._notices(schema, order is not None, 1)), schema)
 
     def _schema_with(self, notices: tuple[Notice, ...], schema: Schema) -> Schema:
         more = tuple(notice for notice in notices if notice not in schema.notices)

@@ -12,8 +12,11 @@ from numpy.polynomial import legendre
 from truepca.advice import option
 from truepca.base import Cells, Floats, InputError, Notice, count
 from truepca.linalg.sparse import as_cells
+from truepca.linalg.tiles import cuts
 from truepca.preparation.step import FittedStep, computed, refuse_infinite, strips
 from truepca.tables import Block, Table
+
+BAND = 48  # columns; a wider band is mostly zeros, and a narrower one does not repay its call
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +70,17 @@ class SavitzkyGolay(FittedStep):
         return weights
 
     def _tile(self, cells: Cells, rows: slice, columns: slice) -> Floats:
-        """Return a tile of the result. It is read with a margin, so that only the row's true ends count as ends."""
-        start, stop, step = columns.indices(cells.shape[1])
-        left = max(start - self.window, 0)
-        x = np.ascontiguousarray(cells[rows, left : stop + self.window], dtype=float)
-        return self._filtered(x)[:, start - left : stop - left : step] if x.size else x[:, : stop - start : step]
-
-    def _filtered(self, x: Floats) -> Floats:
-        half, weights = self.window // 2, self._weights
-        filtered = np.empty(x.shape)
-        # The rows are filtered as one line. The columns in which they run into each other are the ends, which are
-        # then replaced.
-        inner = np.correlate(x.ravel(), weights[-1])
-        filtered.ravel()[(self.window - 1) // 2 :][: len(inner)] = inner
-        filtered[:, :half] = x[:, : self.window] @ weights[:half].T
-        filtered[:, x.shape[1] - half :] = x[:, -self.window :] @ weights[self.window - half : -1].T
+        """Return a tile of the result, as products with narrow bands of the filter's matrix."""
+        p, half = cells.shape[1], self.window // 2
+        wanted = np.arange(p)[columns]
+        firsts = (wanted - (self.window - 1) // 2).clip(0, p - self.window)  # where each column's window begins
+        places = np.where((wanted < half) | (wanted >= p - half), wanted - firsts, -1)
+        x = cells[rows, firsts[0] : firsts[-1] + self.window]
+        filtered = np.empty_like(x, dtype=float, shape=(len(x), len(wanted)))
+        for part in cuts(len(wanted), BAND):
+            starts = firsts[part] - firsts[part.start]
+            band = np.zeros((len(starts), starts[-1] + self.window))
+            np.put_along_axis(band, starts[:, None] + np.arange(self.window), self._weights[places[part]], axis=1)
+            left = firsts[part.start] - firsts[0]
+            np.matmul(x[:, left : left + band.shape[1]], band.T, out=filtered[:, part])
         return filtered

@@ -1,6 +1,7 @@
 """The order in time of rows that are labeled by dates."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -24,6 +25,7 @@ _BY_NAME = ("%d %b %Y", "%d %b %y", "%d%b%Y", "%b %d %Y", "%Y %b %d", "%b %Y", "
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _SEPARATOR = re.compile(r"[-/., ]+(?:Q(?=\d))?|(?<=\d{4}):?[QM](?=\d)|^Q(?=\d)", re.IGNORECASE)
 _END_OF_MONTH_NAME = re.compile(r"(?<=[A-Za-z]{3})[A-Za-z]+")
+_ISO_WITHOUT_ZONE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
 _PLAUSIBLE_NUMBER = re.compile(r"(1[6-9]|20)\d\d(\d\d){0,2}")  # any other bare number is an identifier
 
 Reader = Callable[[str], datetime]
@@ -80,10 +82,15 @@ def _readings(labels: Any, table: Table, stated: StatedOrder) -> list[NDArray[An
     """Return the labels as times, in each way that all of them can be read. Refuse if only some are dates."""
     if getattr(labels, "inferred_type", None) in ("datetime64", "period") and not labels.hasnans:
         return [labels.asi8]  # A pandas index need not be turned into text.
-    texts = label_texts(labels)
+    texts = labels if set(map(type, labels)) == {str} else label_texts(labels)
     first = next(filter(None, texts), "")
     if first.isdecimal() and not all(map(_PLAUSIBLE_NUMBER.fullmatch, texts)):
         return []
+    if _ISO_WITHOUT_ZONE.fullmatch(first):
+        # NumPy reads these ten times as fast. It warns of a time zone, and takes a blank for "not a time".
+        with suppress(ValueError, UserWarning), warnings.catch_warnings(action="error"):
+            if not np.isnat(times := np.array(texts, "datetime64[us]")).any():
+                return [times]
     attempts = [_leading_times(read, texts) for read in _readers(stated) if _leading_times(read, [first])]
     complete = [np.fromiter(times, object) for times in attempts if len(times) == len(texts)]
     if attempts and not complete and not first.isdecimal():

@@ -43,7 +43,7 @@ class NoRowsError(InputError):
 
 
 class ColumnsRevisedError(InputError):
-    """A pass overturned the guessed variables, so a table that was derived from them must be derived again."""
+    """A pass overturned a guess about the columns, so a table that was derived from it must be derived again."""
 
     def __init__(self, message: str = "The variables changed while the data was read.") -> None:
         super().__init__(message)
@@ -106,6 +106,10 @@ class Table(ABC):
     def settle(self) -> None:  # noqa: B027
         """Make the first pass if the schema is not yet final."""
 
+    def expect_labels(self) -> bool:
+        """Have the first pass keep the labels, which saves a pass for them. Return whether that pass is still due."""
+        return False
+
     def reviewed(self, deviations: Floats) -> "Table":
         """Return this table, or another to fit in its place if the variables' deviations betray a code or a total.
 
@@ -159,6 +163,9 @@ class DerivedTable(Table):
     def settle(self) -> None:
         self._source.settle()
         self._follow_source()
+
+    def expect_labels(self) -> bool:
+        return self._source.expect_labels()
 
     def _follow_source(self) -> None:
         """Take over what a pass has taught the source about its rows."""

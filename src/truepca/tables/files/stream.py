@@ -45,6 +45,7 @@ class FileTable(Table):
         self._settled = False
         self._all: Floats | None = None  # every column, when the table is kept in memory
         self._written: dict[int, list[Any]] = {}  # the cells of the last column that was read as written
+        self._kept_labels: dict[int, list[Any]] | None = None  # from the first pass, if it was asked to keep them
         streams = False
         while not (self._settled or streams):
             streams = self._start()
@@ -207,11 +208,16 @@ class FileTable(Table):
 
     def _blocks(self, columns: Sequence[int], labels: bool, survey: ColumnSurvey | None = None) -> Iterator[Block]:
         position, label = {j: i for i, j in enumerate(columns)}, self.roles.label if labels else None
-        chunks = self._reader.chunks(columns, written=[] if label is None else [label], survey=survey)
+        kept: dict[int, list[Any]] = {}
+        if survey and self._kept_labels is not None and self.roles.label is not None:
+            self._kept_labels = kept = {self.roles.label: []}
+        chunks = self._reader.chunks(columns, written=list(kept) if label is None else [label], survey=survey)
         # Reading keeps the cores busy, and BLAS threads that wait for one would slow each small product a hundredfold.
         with one_blas_thread() if len(self.variables) < READ_BOUND else nullcontext():
             for start, chunk, _ in chunks:
                 texts = None if label is None else label_texts(chunk.cells(position[label], ALL))
+                for j, cells in kept.items():
+                    cells += chunk.cells(position[j], ALL)
                 if self.roles.variables:
                     yield self._block(start, chunk.numbers, position, texts)
 
@@ -241,11 +247,17 @@ class FileTable(Table):
             self.settle()
             yield from self._blocks(self._with_label() if labels else self.roles.used, labels)
 
+    def expect_labels(self) -> bool:
+        self._kept_labels = self._kept_labels or {}
+        return not self._settled
+
     def labels(self) -> Sequence[Any] | None:
         self.settle()
         return None if self.roles.label is None else tidy_labels(self._as_written(self.roles.label))
 
     def _as_written(self, j: int) -> list[Any]:
+        if self._kept_labels and j in self._kept_labels:
+            return self._kept_labels[j]
         if j not in self._written or self.cells is None:
             chunks = self._reader.chunks([j], written=[j])
             self._written = {j: [cell for _, chunk, _ in chunks for cell in chunk.cells(0, ALL)]}
