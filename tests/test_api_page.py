@@ -9,6 +9,8 @@ import pytest
 
 import truepca
 from truepca.analysis.adequacy import Adequacy
+from truepca.analysis.comparison import FitComparison
+from truepca.analysis.monitoring import Monitoring
 from truepca.analysis.outliers import Outliers
 from truepca.analysis.overview import Overview
 from truepca.analysis.regression import Regression
@@ -24,6 +26,7 @@ from truepca.api.steps import Steps
 PAGE = (Path(__file__).parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
 SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 RESULTS = [Overview, Retention, Stability, Adequacy, Outliers, Scaling, Supplementary, Rotation, Regression]
+RESULTS += [Monitoring, FitComparison]
 CLASSES = [truepca.Fit, Plots, Audit, Steps, *RESULTS]
 OWNERS = {owner.__name__: owner for owner in [truepca, *CLASSES]}
 INTERNAL = {"model", "working"}

@@ -51,7 +51,7 @@ def alarms(n, p, tails, scale):
     outcome = fit.scores[:, 0] / fit.eigenvalues[0] ** 0.5 + RNG.normal(size=n)
     raised = {notice.code for notice in (*fit.notices, *fit.regress(outcome, 2).notices)}
     kinds = ["influential-rows", "nonlinear", "skewed", "small-component-matters"]
-    return [fit.outliers().flagged.size > 0, *(kind in raised for kind in kinds)]
+    return [kind in raised for kind in kinds]
 
 
 if __name__ == "__main__":
@@ -70,7 +70,7 @@ if __name__ == "__main__":
         ),
     )
     show(
-        ["Clean table", "Rows drawn from", "Outlier", "Influential rows", "Nonlinear", "Skewed", "Small component"],
+        ["Clean table", "Rows drawn from", "Influential rows", "Nonlinear", "Skewed", "Small component"],
         (
             [f"{n:,} × {p}", tails, *percent([alarms(n, p, tails, scale) for scale in [True, False] * 100])]
             for (n, p), tails in product([(20, 5), (150, 10), (2_000, 10)], ["normal", "t5, by column"])

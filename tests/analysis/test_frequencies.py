@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 
 import truepca
+from truepca.analysis.monitoring_limits import monitoring_limits
 from truepca.analysis.overview import overview
-from truepca.analysis.t2_q_limits import limits_for_new_rows
 from truepca.tables.files import stream
 
 
@@ -46,7 +46,7 @@ def test_outliers_and_their_limits_are_exactly_the_same(small):
     assert_allclose([ours.t2_limit, ours.q_limit], [theirs.t2_limit, theirs.q_limit])
     assert_allclose(np.repeat([ours.t2, ours.q], repeats, axis=1), [theirs.t2, theirs.q])
     assert counts[ours.flagged].sum() == len(theirs.flagged)
-    ours, theirs = limits_for_new_rows(counted.model, 2), limits_for_new_rows(expanded.model, 2)
+    ours, theirs = monitoring_limits(counted.model, 2), monitoring_limits(expanded.model, 2)
     assert_allclose([ours.t2, ours.q], [theirs.t2, theirs.q])
     assert_allclose(counted.row_contributions[:, 0], expanded.row_contributions[np.cumsum(repeats) - 1, 0] * repeats)
 

@@ -41,6 +41,38 @@ def test_with_every_component_q_is_0_and_has_no_limit():
 
 
 def test_many_flagged_rows_are_explained():
-    found = truepca.pca(np.random.default_rng(4).lognormal(size=(3_000, 4))).outliers(1)
+    x = factors(np.random.default_rng(4), 3_000, 4, (3,))
+    x[:30, 2] += 60
+    found = truepca.pca(x).outliers(1)
+    assert set(found.flagged) >= set(range(30))
     assert codes(found) == ["many-outliers"]
     assert "Check them for a shared error" in found.notices[0].message
+
+
+@pytest.mark.parametrize(("n", "p"), [(150, 10), (2_000, 6)])
+def test_clean_heavy_tails_are_not_flagged_but_a_wild_value_among_them_is(n, p):
+    rng, false_alarms = np.random.default_rng(5), 0
+    for scale in [True, False] * 15:
+        x = factors(rng, n, p, tails="t5")
+        false_alarms += truepca.pca(x, scale=scale).outliers(2).flagged.size > 0
+        x[7, 1] = 1_000
+        assert 7 in truepca.pca(x, scale=scale).outliers(2).flagged
+    assert false_alarms <= 3
+
+
+def test_the_farthest_rows_are_ranked_when_none_is_flagged():
+    found = truepca.pca(factors(np.random.default_rng(6), 100, 6)).outliers(2)
+    farthest = np.argsort(-np.maximum(found.t2 / found.t2_limit, found.q / found.q_limit))
+    assert not found.flagged.size
+    assert [row.position for row in found.unusual] == farthest[:5].tolist()
+    assert "still within the limits" in repr(found)
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_every_variable_at_fault_is_named_with_its_error(scale):
+    x, errors = factors(np.random.default_rng(7), 1_000, 30, (2, 2)), {2: 25, 9: -16, 11: 12, 20: 9, 28: -8}
+    x[40, list(errors)] += list(errors.values())
+    worst = truepca.pca(x, scale=scale).outliers(2).unusual[0]
+    found = dict(zip(worst.variables, worst.deviations, strict=True))
+    assert set(found) == {f"x{j + 1}" for j in errors}
+    assert_allclose([found[f"x{j + 1}"] * x[:, j].std() for j in errors], list(errors.values()), atol=3)

@@ -9,6 +9,7 @@ from scipy import sparse
 
 import truepca
 from truepca.analysis.adequacy import adequacy
+from truepca.analysis.monitoring_limits import monitoring_limits
 from truepca.analysis.outliers import outliers
 from truepca.analysis.overview import overview
 from truepca.analysis.regression import regress
@@ -16,7 +17,6 @@ from truepca.analysis.resampling import Membership, sum_by_group
 from truepca.analysis.retention import retention
 from truepca.analysis.rotation import rotate
 from truepca.analysis.stability import stability
-from truepca.analysis.t2_q_limits import limits_for_new_rows
 from truepca.base import UnavailableError
 from truepca.model.estimators import Estimator
 from truepca.model.recipe import Recipe
@@ -164,7 +164,7 @@ def rank_model():
     return fit_table(open_table(positive_table(10, 4)), Recipe(estimator=Estimator("rank", spearman)))
 
 
-@pytest.mark.parametrize("analysis", [stability, outliers, adequacy, limits_for_new_rows])
+@pytest.mark.parametrize("analysis", [stability, outliers, adequacy, monitoring_limits])
 def test_a_method_of_classical_pca_declines_another_estimator(rank_model, analysis):
     with pytest.raises(UnavailableError, match="a rank estimate"):
         analysis(rank_model)

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from references import data_path, expected
 
 import truepca
-from truepca.present import score_batches
+from truepca.model import scoring
 from truepca.present.plots.kinds import PlotKind
 
 ARRESTS = data_path("usarrests")
@@ -36,7 +36,7 @@ def test_scores_match_r(cli, suffix):
 
 
 def test_rows_without_labels_are_numbered_when_some_are_dropped(cli, monkeypatch):
-    monkeypatch.setattr(score_batches, "BATCH_CELLS", 1)
+    monkeypatch.setattr(scoring, "SMALL_BLOCK_CELLS", 1)
     values = np.random.default_rng(0).normal(size=(300, 3))
     values[60:140, 1] = np.nan
     np.save("t.npy", values)

@@ -7,6 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from references import data_path, expected
 
+import truepca
+
 
 @pytest.fixture
 def rows(cli):
@@ -79,3 +81,16 @@ def test_infinity_is_named_by_its_file_and_line(cli, tmp_path):
     cli("run", tmp_path / "old.csv", "--save", tmp_path / "m.json")
     refused = cli("transform", tmp_path / "m.json", tmp_path / "new.csv")
     assert refused.status == 2 and "'a' is infinite in row 2 (line 4) of new.csv" in refused.err
+
+
+def test_monitoring_takes_a_level_and_components_and_names_the_variables(cli, rows):
+    rows.loc["Ohio", "Murder"] = 60
+    rows.to_csv("new.csv")
+    words = ["transform", "model.json", "new.csv", "--outliers", "--level", "0.9", "-k", "1"]
+    printed = cli(*words, "--at-fault", "--chart", "chart.svg", "--json", "-o", "out.csv").json
+    found, written = truepca.load("model.json").monitor(rows, n_components=1, level=0.9), pd.read_csv("out.csv")
+    assert printed["flagged"] == found.flagged.tolist() == np.flatnonzero(written["flagged"]).tolist()
+    assert printed["q_limit"] == found.q_limit
+    assert written.set_index("State")["at_fault"]["Ohio"] == "Murder"
+    assert "Ohio" in Path("chart.svg").read_text(encoding="utf-8")
+    assert "--level 0.99" in cli(*words[:4], "--level", "95").err

@@ -12,9 +12,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from references import data_path, expected
+from scipy import stats
 
 import truepca
-from truepca.analysis.t2_q_limits import limits_for_new_rows
+from truepca.analysis.monitoring_limits import monitoring_limits
 
 KEPT = Path(__file__).parent / "version-1"
 PAGE = Path(__file__).parents[2] / "docs" / "models.md"
@@ -47,7 +48,7 @@ def test_round_trip_is_exact(kind, tmp_path):
     fit = FITS[kind]()
     loaded = truepca.load(fit.save(tmp_path / "a"))
     for field in fields(fit.model):
-        if field.name not in ("rows", "limits", "recipe", "preparation", "cache"):
+        if field.name not in ("rows", "limits", "limit_table", "recipe", "preparation", "cache"):
             np.testing.assert_equal(getattr(loaded.model, field.name), getattr(fit.model, field.name), field.name)
     np.testing.assert_equal(asdict(loaded.model.preparation), asdict(fit.model.preparation))
     assert loaded.model.recipe == replace(fit.model.recipe, n_components=len(fit.components))
@@ -63,7 +64,7 @@ def test_limits_are_kept_and_rows_are_not(tmp_path):
     fit = truepca.pca(x, n_components=2)
     path = fit.save(tmp_path / "model.json")
     assert path.stat().st_size < 3000
-    assert truepca.load(path).model.limits == limits_for_new_rows(fit.model)
+    assert truepca.load(path).model.limits == monitoring_limits(fit.model)
     with pytest.raises(truepca.InputError, match="no rows"):
         _ = truepca.load(path).scores
 
@@ -77,6 +78,15 @@ def test_version_1_opens():
     scores = gappy.transform(data_path("airquality"))
     assert gappy.imputation.cells == 44
     assert_allclose(np.cov(scores.T), np.diag(gappy.eigenvalues), atol=1e-12)
+
+
+def test_version_1_monitors_with_its_own_limits_or_by_normal_theory():
+    fit, saved = truepca.load(KEPT / "usarrests.json"), json.loads((KEPT / "usarrests.json").read_text())["limits"]
+    found = fit.monitor(data_path("usarrests"))
+    assert (found.n_components, found.t2_limit, found.q_limit) == (saved["n_components"], saved["t2"], saved["q"])
+    found = fit.monitor(data_path("usarrests"), n_components=2, level=0.95)
+    assert_allclose(found.t2_limit, 2 * (50**2 - 1) / (50 * 48) * stats.f.ppf(0.95, 2, 48), rtol=0.02)
+    assert [notice.code for notice in found.notices] == ["normal-limits"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

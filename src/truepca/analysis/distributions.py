@@ -4,13 +4,13 @@ The default screen needs them, and importing scipy.special takes longer than the
 approximated here. The errors stated below were measured against SciPy, and the tests hold them.
 """
 
-from math import erfc, log, sqrt
+from math import copysign, erfc, expm1, log, sqrt
 
 import numpy as np
 
 from truepca.base import Floats
 
-BISECTIONS = 45  # These fix the tilt to 3e-14, near the precision of float64.
+TILT_RANGE, BISECTIONS = (-15.0, 32.0), 45  # The range of −log(1 − tilt), which so many halvings fix to 1e-12.
 
 
 def student_t_975(dof: Floats) -> Floats:
@@ -50,18 +50,19 @@ def weighted_mean_quantile(values: Floats, copies: Floats, total_dof: float, cha
     largest = float(values.max())
     values = np.append(values / largest, 0.0)
     copies = np.append(copies, max(total_dof - copies.sum(), 0.0))
-    low, high, mean = 0.0, 1.0, 1.0
+    (low, high), mean = TILT_RANGE, 1.0
     for _ in range(BISECTIONS):
-        tilt = (low + high) / 2
+        middle = (low + high) / 2
+        tilt = -expm1(-middle)
         weights = copies / (1 - tilt * values)
         mean = float(weights @ values / weights.sum())
         steps = tilt * (values - mean) / (1 - tilt * mean)
-        r = sqrt(max(float(copies @ np.log1p(-steps)), 0.0))
-        u = sqrt(copies @ (steps / (1 - steps)) ** 2 / 2)
+        r = copysign(sqrt(max(float(copies @ np.log1p(-steps)), 0.0)), tilt)
+        u = copysign(sqrt(copies @ (steps / (1 - steps)) ** 2 / 2), tilt)
         if r * u == 0 or _normal_tail(r + log(u / r) / r) > chance:
-            low = tilt
+            low = middle
         else:
-            high = tilt
+            high = middle
     return mean * largest
 
 

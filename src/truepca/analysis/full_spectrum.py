@@ -53,7 +53,8 @@ def with_components(model: Model, k: int) -> Model:
 
 @cached
 def _cached_refit(model: Model, k: int) -> Model:
-    return refit(model, n_components=k)
+    larger = refit(model, n_components=k)
+    return larger.signed_like(model.loadings) if model.aligned else larger
 
 
 @cached

@@ -8,11 +8,12 @@ import numpy as np
 from truepca.advice import either
 from truepca.analysis.array_math import column_quantiles, divide_or_zero
 from truepca.analysis.close_components import normal_gap_errors, too_close
-from truepca.analysis.outliers import outliers
+from truepca.analysis.faulty_variables import faulty_variables
+from truepca.analysis.outliers import measure_fitted_rows
 from truepca.analysis.resampling import GroupSums, Membership, sum_by_group
 from truepca.analysis.row_values import labels_of
 from truepca.analysis.sample_size import effective_rows, observations_per_row
-from truepca.analysis.t2_q_limits import SPARE_ROWS
+from truepca.analysis.t2_q_limits import SPARE_ROWS, normal_limits_for_fitted_rows
 from truepca.analysis.used_rows import is_whole, require_rows, row_sample, weights_of
 from truepca.base import Floats, Ints, Notice, count, listing
 from truepca.model.fitted_rows import PreparedBlock
@@ -33,9 +34,11 @@ def influence_notices(model: Model, k: int) -> list[Notice]:
     if effective_rows(model) < max(ROWS_PER_SET_ASIDE, k + SPARE_ROWS):
         return []
     most = min(MOST_SET_ASIDE, rows.moments.observations // ROWS_PER_SET_ASIDE)
-    flagged = outliers(model, k).unusual
-    places = np.searchsorted(rows.input_positions, [row.position for row in flagged])
-    suspects = dict.fromkeys([*rows.used[places].tolist(), *_masked_outliers(model, k, most)])
+    # A row can sway a component without being an error, so the limits are not widened for heavy tails.
+    limits = normal_limits_for_fitted_rows(model, k)
+    *_, worst = measure_fitted_rows(model, limits)
+    flagged = [row for row in worst if row.excess > 1]
+    suspects = dict.fromkeys([*(row.position for row in flagged), *_masked_outliers(model, k, most)])
     set_aside = _first_observations(model, suspects, most)
     if not set_aside:
         return []
@@ -47,7 +50,8 @@ def influence_notices(model: Model, k: int) -> list[Notice]:
     names = [label if n == 1 else f"{n} of {label}" for label, n in zip(labels, set_aside.values(), strict=True)]
     message = f"Without {count(sum(set_aside.values()), 'row')} ({listing(names)}), {change}."
     if flagged:
-        message += f" Check {listing(flagged[0].variables)} in {flagged[0].label} first."
+        variables, _ = faulty_variables(model, flagged[0].z, limits)
+        message += f" Check {listing(variables)} in {labels[0]} first."
     return [Notice("influential-rows", message)]
 
 

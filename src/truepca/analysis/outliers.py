@@ -1,4 +1,4 @@
-"""The rows beyond the limits of T² or Q, and the variables that put them there."""
+"""The fit's own rows that lie beyond the limits of T² or Q, or nearest to them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,33 +6,36 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepca.analysis.faulty_variables import faulty_variables
+from truepca.analysis.outlier_limits import outlier_limits
 from truepca.analysis.retention import components_to_keep
 from truepca.analysis.row_values import labels_of
 from truepca.analysis.sample_size import has_frequencies, observations_per_row
 from truepca.analysis.sparse_rows import SparseRows, sparse_rows
-from truepca.analysis.t2_q_limits import limits_for_fitted_rows, t2_and_q
+from truepca.analysis.t2_q_limits import excess, t2_and_q
 from truepca.analysis.used_rows import require_rows, with_spans
 from truepca.base import Floats, Ints, Notice, count
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.model import Limits, Model
 from truepca.printing import Printable
+from truepca.tables import Table
 
 MOST_EXPLAINED = 20  # So many rows fill a screen.
-MOST_BLAMED, BLAMED_SHARE = 3, 0.5  # A variable is named if correcting it gains this share of the best one's gain.
+RANKED_UNFLAGGED = 5  # If no row is flagged, so many of the farthest are still worth a look.
 MANY_FLAGGED = 10  # More than this are a pattern, and no longer a list of rows to look at one by one.
 MOST_FOR_SUBTRACTION = 0.999  # If the components hold more of the variance, Q cannot be found as a difference.
 
 
 @dataclass(frozen=True)
 class Unusual:
-    """An unusual row is one beyond a limit, with the variables that put it there."""
+    """An unusual row is one of the farthest out, with the variables that put it there."""
 
     position: int  # in the input
     label: str
     t2: float
     q: float
-    variables: tuple[str, ...]  # those whose correction would do most to bring the row back, best first
+    variables: tuple[str, ...]  # those at fault, the one whose correction would do most first
     deviations: tuple[float, ...]  # by how many standard deviations each exceeds what the row's other values suggest
 
 
@@ -46,15 +49,15 @@ class Outliers(Printable):
     t2_limit: float
     q_limit: float | None  # None when the components leave no variance over, so that Q is 0
     flagged: Ints  # positions in the input
-    unusual: tuple[Unusual, ...]  # the worst of the flagged rows, worst first
+    unusual: tuple[Unusual, ...]  # worst first: the worst of the flagged rows or, if there are none, of all
     notices: tuple[Notice, ...]
 
 
-class _FlaggedRow(NamedTuple):
-    """A flagged row is kept with its values until it is known to be among the worst."""
+class FarRow(NamedTuple):
+    """A far row is kept with its prepared values until it is known to be among the worst."""
 
     excess: float
-    row: int  # among the used rows
+    position: int  # in the table
     z: Floats
 
 
@@ -66,31 +69,49 @@ def outliers(model: Model, n_components: int | None = None) -> Outliers:
 
 @cached
 def _find_outliers(model: Model, k: int) -> Outliers:
-    rows, limits = require_rows(model, "Finding outliers needs"), limits_for_fitted_rows(model, k)
-    t2, q = np.zeros(len(rows.used)), np.zeros(len(rows.used))
-    worst: list[_FlaggedRow] = []
-    for span, z, block_t2, block_q in _measured_blocks(model, rows, k):
-        t2[span] = block_t2
-        if limits.q is not None:
-            q[span] = block_q
-        excess = _excess(t2[span], q[span], limits)
-        beyond = np.flatnonzero(excess > 1)
-        beyond = beyond[np.argsort(-excess[beyond])[:MOST_EXPLAINED]]
-        worst += [_FlaggedRow(excess[i], span.start + i, z[i].copy()) for i in beyond.tolist()]
-        worst = sorted(worst, key=lambda found: (-found.excess, found.row))[:MOST_EXPLAINED]
-
-    labels = labels_of(rows.table, [rows.used[found.row] for found in worst], locate=True) if worst else ()
-    unusual = tuple(
-        Unusual(
-            int(rows.input_positions[row]), label, float(t2[row]), float(q[row]), *_blamed_variables(model, z, limits)
-        )
-        for (_, row, z), label in zip(worst, labels, strict=True)
-    )
-    flagged = _excess(t2, q, limits) > 1
+    rows, limits = require_rows(model, "Finding outliers needs"), outlier_limits(model, k)
+    t2, q, worst = measure_fitted_rows(model, limits)
+    unusual = explained(model, rows.table, worst, limits)
+    flagged = excess(t2, q, limits) > 1
     notices = _notices(
         int(observations_per_row(model)[flagged].sum()), "observation" if has_frequencies(model) else "row"
     )
     return Outliers(k, t2, q, limits.t2, limits.q, rows.input_positions[flagged], unusual, notices)
+
+
+def measure_fitted_rows(model: Model, limits: Limits) -> tuple[Floats, Floats, list[FarRow]]:
+    """Return each used row's T² and Q, and the rows that are farthest out for these limits."""
+    rows = require_rows(model, "Finding outliers needs")
+    t2, q = np.zeros(len(rows.used)), np.zeros(len(rows.used))
+    worst: list[FarRow] = []
+    for span, z, block_t2, block_q in _measured_blocks(model, rows, limits.n_components):
+        t2[span] = block_t2
+        if limits.q is not None:
+            q[span] = block_q
+        worst = with_farther_rows(worst, rows.used[span], z, excess(t2[span], q[span], limits))
+    return t2, q, worst
+
+
+def with_farther_rows(worst: list[FarRow], positions: Ints, z: Floats | SparseRows, excesses: Floats) -> list[FarRow]:
+    """Return the worst rows, worst first, among those so far and those of a further block."""
+    to_beat = worst[-1].excess if len(worst) == MOST_EXPLAINED else -np.inf
+    farther = np.flatnonzero(excesses > to_beat)
+    farther = farther[np.argsort(-excesses[farther], kind="stable")[:MOST_EXPLAINED]]
+    found = [FarRow(excesses[i], int(positions[i]), z[i].copy()) for i in farther.tolist()]
+    return sorted([*worst, *found], key=lambda row: (-row.excess, row.position))[:MOST_EXPLAINED]
+
+
+def explained(model: Model, table: Table, worst: list[FarRow], limits: Limits) -> tuple[Unusual, ...]:
+    """Return those of the worst rows that are beyond a limit or, if none is, the first few, with what is at fault."""
+    beyond = [row for row in worst if row.excess > 1]
+    rows = beyond or worst[:RANKED_UNFLAGGED]
+    positions = np.array([row.position for row in rows], dtype=np.intp)
+    labels = labels_of(table, positions, locate=bool(beyond))  # Only a flagged row is worth a search for its line.
+    unusual = []
+    for row, position, label in zip(rows, table.input_positions(positions).tolist(), labels, strict=True):
+        t2, q = t2_and_q(model, row.z[None], limits.n_components)
+        unusual.append(Unusual(position, label, float(t2[0]), float(q[0]), *faulty_variables(model, row.z, limits)))
+    return tuple(unusual)
 
 
 def _measured_blocks(
@@ -106,36 +127,11 @@ def _measured_blocks(
         yield span, block.z, *t2_and_q(model, block.z, k)
 
 
-def _excess(t2: Floats, q: Floats, limits: Limits) -> Floats:
-    """Return the larger of each row's two distances, as a multiple of its limit."""
-    return np.maximum(t2 / limits.t2, q / (limits.q or np.inf))
-
-
-def _blamed_variables(model: Model, z: Floats, limits: Limits) -> tuple[tuple[str, ...], tuple[float, ...]]:
-    """Return the variables with the largest reconstruction-based contributions, and how far off each one is.
-
-    The row's distance is zᵀΦz = T²/limit + Q/limit, and moving variable j alone can lower it by (Φz)ⱼ² / Φⱼⱼ. Unlike
-    squared residuals, this never blames an innocent variable most when only one is at fault.
-    """
-    loadings, z = model.loadings[model.varying, : limits.n_components], z[model.varying]
-    t2_weights, q_weight = 1 / (model.eigenvalues[: limits.n_components] * limits.t2), 1 / (limits.q or np.inf)
-    scores = z @ loadings
-    phi_z = loadings @ (scores * t2_weights) + (z - loadings @ scores) * q_weight
-    phi_diagonal = loadings**2 @ t2_weights + (1 - (loadings**2).sum(axis=1)).clip(0) * q_weight
-    corrections = phi_z / phi_diagonal
-    gains = phi_z * corrections
-    best = np.argsort(-gains)[:MOST_BLAMED]
-    best = best[gains[best] >= BLAMED_SHARE * gains.max()]
-    blamed = np.flatnonzero(model.varying)[best]
-    deviations = corrections[best] / np.sqrt(model.variances[blamed])
-    return tuple(model.variables[j] for j in blamed), tuple(deviations.tolist())
-
-
 def _notices(flagged: int, noun: str) -> tuple[Notice, ...]:
     if flagged <= MANY_FLAGGED:
         return ()
     message = (
         f"{count(flagged, noun)} are beyond the limits. Check them for a shared error, such as another unit or a "
-        "code for missing values. Skewed variables, heavy tails or a separate group can also put so many there."
+        "code for missing values. A separate group can also put so many there."
     )
     return (Notice("many-outliers", message),)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from truepca.base import Floats, Ints, Notice
+from truepca.base import Floats, InputError, Ints, Notice
 from truepca.model import scoring
 from truepca.model.model import Model
 from truepca.printing import Printable
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from truepca.analysis.adequacy import Adequacy
+    from truepca.analysis.comparison import FitComparison
+    from truepca.analysis.monitoring import Monitoring
     from truepca.analysis.outliers import Outliers
     from truepca.analysis.overview import Overview
     from truepca.analysis.regression import Regression
@@ -187,6 +189,34 @@ class Fit(Printable):
 
         return outliers(self.model, n_components)
 
+    def monitor(
+        self,
+        new: Any,
+        *,
+        n_components: int | None = None,
+        level: float | None = None,
+        options: ReadOptions | None = None,
+    ) -> Monitoring:
+        """Check new rows against the limits of T² and Q, and return those beyond them with the variables at fault.
+
+        `level` is the share of ordinary new rows within each limit, by default 0.9973.
+        """
+        from truepca.analysis.monitoring import monitor
+
+        return monitor(self.model, scoring.open_new_rows(self.model, new, options), n_components, level)
+
+    def compare(self, other: Fit, n_components: int | None = None) -> FitComparison:
+        """Return how alike this fit's components and another's are. Variables are matched by name."""
+        from truepca.analysis.comparison import compare
+
+        return compare(self.model, _model_of(other), n_components)
+
+    def aligned_to(self, reference: Fit) -> Fit:
+        """Return the same fit with signs that follow the reference's components, in every result and figure."""
+        from truepca.analysis.comparison import aligned_to
+
+        return Fit(aligned_to(self.model, _model_of(reference)))
+
     def scaling(self) -> Scaling:
         """Return each variable's share of the total variance, and what correlation PCA would change."""
         from truepca.analysis.scale_comparison import compare_scalings
@@ -255,3 +285,9 @@ class Fit(Printable):
         from truepca.present import summary
 
         return summary.document(self.model, overview(self.model))
+
+
+def _model_of(other: object) -> Model:
+    if not isinstance(other, Fit):
+        raise InputError(f"Give another fit, as from truepca.pca or truepca.load; got a {type(other).__name__}.")
+    return other.model

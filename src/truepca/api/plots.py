@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from truepca.model.model import Model
+from truepca.model.scoring import open_new_rows
+from truepca.tables import ReadOptions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -135,15 +137,33 @@ class Plots:
         """Draw the scores on each pair of the leading components. The panels replace `ax`, and are returned."""
         return np.array(self._draw("pairs", ax, components=components, color=color, ellipses=ellipses, note=note))
 
+    def control(
+        self,
+        new: Any,
+        ax: Axes | None = None,
+        *,
+        n_components: int | None = None,
+        level: float | None = None,
+        options: ReadOptions | None = None,
+        note: bool = True,
+    ) -> Axes:
+        """Draw the control chart of new rows: T² on the axes that are returned, and Q below them."""
+        from truepca.analysis.monitoring import monitor
+        from truepca.present.plots.figures import control_design, draw_figure
+        from truepca.present.plots.plot_options import PlotOptions
+
+        found = monitor(self.model, open_new_rows(self.model, new, options), n_components, level, by_variable=False)
+        return draw_figure(self.model, control_design(found), ax, PlotOptions(note=note))[0]
+
     def _draw(self, kind: str, ax: Axes | None, **options: Any) -> list[Axes]:
         """Draw a figure and return its panels. The code for figures is loaded only now, as a fit does not need it."""
-        from truepca.present.plots.figures import draw_figure
+        from truepca.present.plots.figures import DESIGNS, draw_figure
         from truepca.present.plots.kinds import PlotKind
         from truepca.present.plots.plot_options import PlotOptions
 
-        return draw_figure(self.model, PlotKind(kind), ax, PlotOptions(**options))
+        return draw_figure(self.model, DESIGNS[PlotKind(kind)], ax, PlotOptions(**options))
 
     def __repr__(self) -> str:
         from truepca.present.plots.kinds import PlotKind
 
-        return f"Figures of this fit: {', '.join(f'plot.{kind}()' for kind in PlotKind)}"
+        return f"Figures of this fit: {', '.join(f'plot.{kind}()' for kind in PlotKind)}, plot.control(new)"

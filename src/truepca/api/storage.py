@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from truepca.base import InputError, UnavailableError
@@ -14,13 +13,13 @@ from truepca.tables.writing import Place, atomic
 
 def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     """Write the model, with the limits of T² and Q for new rows where they are defined. `inputs` are kept safe."""
-    from truepca.analysis.t2_q_limits import limits_for_new_rows
+    from truepca.analysis.monitoring_limits import with_limits
 
     _check_path(path)
     with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
         if model.limits is None:
             with suppress(UnavailableError):
-                model = replace(model, limits=limits_for_new_rows(model))
+                model = with_limits(model)
         write_model(model, temporary)
     return Path(path)
 

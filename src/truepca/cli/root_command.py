@@ -13,6 +13,7 @@ from truepca.version import __version__
 COMMANDS = {
     "run": ("truepca.cli.run.run_command", "Analyze a table or a matrix, and explain the result."),
     "transform": ("truepca.cli.transform_command", "Score new rows with a saved model."),
+    "compare": ("truepca.cli.compare_command", "Compare the components of two saved models."),
     "audit": ("truepca.cli.audit_command", "Check a PCA that was made elsewhere."),
     "steps": ("truepca.cli.steps_command", "Show the working of a small PCA."),
     "explain": ("truepca.cli.explain_command", "Describe a mistake that an audit named."),

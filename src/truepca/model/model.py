@@ -1,7 +1,7 @@
 """A fitted PCA, and what follows from it by arithmetic alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -24,6 +24,16 @@ class Limits:
     n_components: int
     t2: float
     q: float | None  # None when the components leave no variance over
+    level: float | None = None  # the share of ordinary rows within each limit; a version 1 model does not state it
+
+
+@dataclass(frozen=True, eq=False)
+class LimitTable:
+    """A limit table has the limits for new rows, with a row for 1, 2, ... components and a column for each level."""
+
+    levels: Floats
+    t2: Floats
+    q: Floats
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,8 @@ class Model:
     matrix: Floats | None = None  # the analyzed matrix (p × p), if the route formed it
     rows: FittedRows | None = None  # None for a matrix or a loaded model
     limits: Limits | None = None  # for new rows; only a loaded model carries them, as it cannot work them out
+    limit_table: LimitTable | None = None  # likewise
+    aligned: bool = False  # True when the signs follow a reference, and not the sign rule
     cache: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see `caching.cached`
 
     def __post_init__(self) -> None:
@@ -122,3 +134,10 @@ class Model:
     def library(self) -> str:
         """The dataframe library that the caller uses."""
         return self.rows.table.schema.library if self.rows else "polars"
+
+    def signed_like(self, loadings: Floats) -> Self:
+        """Return the model with each of its first components pointing the way of that column of these loadings."""
+        k = min(loadings.shape[1], len(self.eigenvalues))
+        signs = np.ones(len(self.eigenvalues))
+        signs[:k] = np.where(np.einsum("ij,ij->j", self.loadings[:, :k], loadings[:, :k]) < 0, -1, 1)
+        return replace(self, loadings=self.loadings * signs + 0.0, aligned=True)  # Adding 0 turns −0 into 0.

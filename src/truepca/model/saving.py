@@ -12,7 +12,7 @@ import numpy as np
 from truepca.advice import either
 from truepca.base import InputError, Notice
 from truepca.model.estimators import CLASSICAL, ESTIMATORS
-from truepca.model.model import Inputs, Limits, Model
+from truepca.model.model import Inputs, Limits, LimitTable, Model
 from truepca.model.recipe import Recipe
 from truepca.model.saved_fields import FieldError, checked_fields, checksum
 from truepca.preparation import ColumnScaling, Preparation, StepRequest
@@ -69,6 +69,9 @@ _VERSION_2 = _VERSION_1 | {
     "mean_remainder?": ("p",),
     "n_columns?": int,
     "drop_totals": bool,
+    "limits?": _VERSION_1["limits?"] | {"level?": float},
+    "limit_table?": {"levels": ("levels",), "t2": ("tabled", "levels"), "q": ("tabled", "levels")},
+    "aligned": bool,
     "missing_codes": [{"variable": str, "codes": [float]}],
     "descriptions": [{"variable": str, "description": str}],
 }
@@ -84,6 +87,8 @@ def _version_1_as_2(fields: dict[str, Any]) -> dict[str, Any]:
         "mean_remainder": None,
         "n_columns": None,
         "drop_totals": False,
+        "limit_table": None,
+        "aligned": False,
         "missing_codes": [],
         "descriptions": [],
     }
@@ -174,12 +179,13 @@ def _fields_of(model: Model) -> dict[str, Any]:
         "matrix": model.matrix if len(model.variables) <= MOST_MATRIX_VARIABLES else None,
         "notices": [asdict(notice) for notice in model.notices],
         "limits": asdict(model.limits) if model.limits else None,
+        "limit_table": asdict(model.limit_table) if model.limit_table else None,
     } | {name: getattr(model, name) for name in _PLAIN_FIELDS}
 
 
 # These are saved under the names that they have in a model.
 _PLAIN_FIELDS = ["eigenvalues", "loadings", "spectrum", "total_variance", "rank", "route", "residual"]
-_PLAIN_FIELDS += ["n_used", "n_dropped", "n_effective"]
+_PLAIN_FIELDS += ["n_used", "n_dropped", "n_effective", "aligned"]
 
 
 def _model_of(fields: dict[str, Any]) -> Model:
@@ -215,5 +221,6 @@ def _model_of(fields: dict[str, Any]) -> Model:
         matrix=fields["matrix"],
         notices=tuple(Notice(**notice) for notice in fields["notices"]),
         limits=Limits(**fields["limits"]) if fields["limits"] else None,
+        limit_table=LimitTable(**fields["limit_table"]) if fields["limit_table"] else None,
         **plain,
     )

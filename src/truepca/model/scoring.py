@@ -1,6 +1,6 @@
 """The scores of the fitted rows and of new ones, and the way back from scores to rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,6 +17,8 @@ from truepca.preparation.chaining import apply_steps
 from truepca.tables import Block, ReadOptions, Table, open_like
 from truepca.tables.choices import Progress
 from truepca.tables.usable import cell_refusal, usable_rows
+
+SMALL_BLOCK_CELLS, FEWEST_BLOCK_ROWS = 500_000, 64
 
 
 def fitted_rows(model: Model) -> FittedRows:
@@ -102,6 +104,19 @@ def score_after_steps(model: Model, block: Block, table: Table | None = None) ->
     return values
 
 
+def small_blocks(table: Table, *, labels: bool) -> Iterator[Block]:
+    """Yield the table's rows in blocks that are small enough to be made dense. An empty block is passed on too."""
+    length = max(SMALL_BLOCK_CELLS // len(table.variables), FEWEST_BLOCK_ROWS)
+    for block in table.blocks(labels=labels):
+        for start in range(0, max(block.cells.shape[0], 1), length):
+            yield block.rows(slice(start, start + length))
+
+
+def standardized(model: Model, block: Block) -> Floats:
+    """Return Z for a small block of `prepared_rows`. A gap stays NaN."""
+    return model.preparation.standardize(as_cells(block.cells)[:, :])
+
+
 def transform(model: Model, table: Table) -> Any:
     """Return the scores of a table from `open_new_rows`. Those of a Dask collection are lazy."""
     model.preparation.centering()  # A model that cannot score declines now, before any lazy work is set up.
@@ -112,6 +127,11 @@ def transform(model: Model, table: Table) -> Any:
     except InputError:  # As in a fit, a row of totals or a misread number may not be known before a whole pass.
         table.settle()
         parts = _scored_blocks(model, table)
+    return in_input_order(model, table, parts)
+
+
+def in_input_order(model: Model, table: Table, parts: list[Floats]) -> Floats:
+    """Join the results for the blocks of new rows, so that each stands at its row's position in the input."""
     if 0 < table.n_rows <= model.preparation.rows_lost:
         raise InputError(
             f"This fit scores the change from one row to the next, and {table.name} has {count(table.n_rows, 'row')}. "

@@ -1,13 +1,12 @@
-"""The screens that say how far to trust a fit: retention, stability, adequacy, outliers and the effect of scaling."""
+"""The screens that say how far to trust a fit: retention, stability, adequacy and the effect of scaling."""
 
 import numpy as np
 
 from truepca.analysis.adequacy import Adequacy
-from truepca.analysis.outliers import Outliers
 from truepca.analysis.retention import Retention
 from truepca.analysis.scale_comparison import Scaling
 from truepca.analysis.stability import Stability
-from truepca.base import count, listing
+from truepca.base import listing
 from truepca.present.document import MOST_ROWS, Facts, Grid, Heading, Items, Paragraph, Part, cut_note, matrix, notices
 from truepca.present.geometry.variable_choice import strongest
 from truepca.present.number_formats import DASH, fixed, percent, significant
@@ -97,32 +96,6 @@ def adequacy_parts(adequacy: Adequacy) -> list[Part]:
         order = np.argsort(adequacy.kmo_per_variable, kind="stable")
         parts.append(matrix(adequacy.kmo_per_variable[order, None], [adequacy.variables[i] for i in order], ["KMO"]))
     return [*parts, *notices(adequacy.notices)]
-
-
-def outlier_parts(outliers: Outliers) -> list[Part]:
-    """Return the limits, and the worst rows with the variables that make them unusual."""
-    n_flagged = len(outliers.flagged)
-    q_limit = "Q is 0, as no variance is left" if outliers.q_limit is None else f"Q {significant(outliers.q_limit)}"
-    facts = [
-        ("Flagged", f"{n_flagged:,} of {count(len(outliers.t2), 'row')}"),
-        ("Limits", f"T² {significant(outliers.t2_limit)}, {q_limit}; 19 in 20 clean normal tables flag nothing"),
-    ]
-    parts: list[Part] = [Heading(f"Outliers, with {count(outliers.n_components, 'component')}"), Facts(facts)]
-    rows = [
-        [
-            row.label,
-            ", ".join(f"{name} {by:+.1f}" for name, by in zip(row.variables, row.deviations, strict=True)),
-            significant(row.t2),
-            significant(row.q),
-        ]
-        for row in outliers.unusual
-    ]
-    if rows:
-        note = "Each variable is given in standard deviations from what the row's other values suggest."
-        if n_flagged > len(rows):
-            note += f" These are the worst {len(rows)}."
-        parts.append(Grid(["Row", "Unusual in", "T²", "Q"], rows, note, labels=2))
-    return [*parts, *notices(outliers.notices)]
 
 
 def scaling_parts(scaling: Scaling) -> list[Part]:

@@ -5,7 +5,7 @@ from functools import singledispatch
 from truepca.analysis.overview import Overview
 from truepca.auditing.outcome import Outcome
 from truepca.base import InputError
-from truepca.present import component_screens, diagnostic_screens, summary
+from truepca.present import component_screens, diagnostic_screens, monitoring_screens, summary
 from truepca.present.document import Heading, Items, Part, notices
 
 
@@ -20,7 +20,9 @@ def document(result: object) -> list[Part]:
 document.register(diagnostic_screens.retention_parts)
 document.register(diagnostic_screens.stability_parts)
 document.register(diagnostic_screens.adequacy_parts)
-document.register(diagnostic_screens.outlier_parts)
+document.register(monitoring_screens.outlier_parts)
+document.register(monitoring_screens.monitoring_parts)
+document.register(monitoring_screens.comparison_parts)
 document.register(diagnostic_screens.scaling_parts)
 document.register(component_screens.contribution_parts)
 document.register(component_screens.supplementary_parts)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.analysis.t2_q_limits import t2_and_q
-from truepca.linalg.sparse import as_cells
+from truepca.analysis.faulty_variables import faulty_variables
+from truepca.analysis.t2_q_limits import excess, t2_and_q
 from truepca.model import scoring
 from truepca.model.model import Limits, Model
 from truepca.tables import Block, Table
@@ -19,9 +19,6 @@ from truepca.tables.writing.table_files import Batch
 if TYPE_CHECKING:
     from truepca.analysis.rotation import Rotation
 
-BATCH_CELLS, FEWEST_BATCH_ROWS = 500_000, 64
-NEGLIGIBLE_Q = 1e-26  # of a row's squared distance from the center; rounding alone leaves this much
-
 Columns = dict[str, NDArray[Any]]
 
 
@@ -29,7 +26,7 @@ def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits
     """Yield the scores of the rows used. If some were not, and there are no labels, a column `row` numbers them."""
     rows = scoring.fitted_rows(model)
     every_row_used = rows.moments.count == rows.table.n_rows
-    for block in _small_blocks(rows.table):  # These rows have been through the preparation's steps.
+    for block in scoring.small_blocks(rows.table, labels=True):  # These rows have been through the preparation's steps.
         scores = scoring.score_after_steps(model, block)
         used = ~np.isnan(scores[:, 0])
         if block.weights is not None:
@@ -49,12 +46,12 @@ def fitted_scores(model: Model, rotation: Rotation | None = None, limits: Limits
         yield labeled({name: values[used] for name, values in columns.items()}, labels, rows.table.schema.label_name)
 
 
-def new_scores(model: Model, table: Table, limits: Limits | None = None) -> Iterator[Batch]:
+def new_scores(model: Model, table: Table, limits: Limits | None = None, *, at_fault: bool = False) -> Iterator[Batch]:
     """Yield the scores of every raw row in its place. An incomplete row has gaps."""
-    for block in _small_blocks(scoring.prepared_rows(model, table)):
+    for block in scoring.small_blocks(scoring.prepared_rows(model, table), labels=True):
         columns = dict(zip(model.components, scoring.score_after_steps(model, block, table).T, strict=True))
         if limits is not None:
-            columns |= _distances(model, block, limits)
+            columns |= _distances(model, block, limits, at_fault)
         yield labeled(columns, block.labels, table.schema.label_name)
 
 
@@ -68,18 +65,14 @@ def labeled(columns: Columns, labels: Sequence[str] | None, heading: str | None)
     return {heading: labels, **columns}
 
 
-def _distances(model: Model, after_steps: Block, limits: Limits) -> Columns:
-    """Return T², Q, and whether either is beyond its limit. Q has no limit if the components leave nothing over."""
-    z = model.preparation.standardize(as_cells(after_steps.cells)[:, :])
+def _distances(model: Model, after_steps: Block, limits: Limits, at_fault: bool = False) -> Columns:
+    """Return T², Q, whether either is beyond its limit and, if asked, the variables at fault where one is."""
+    z = scoring.standardized(model, after_steps)
     t2, q = t2_and_q(model, z, limits.n_components)
-    q[q < NEGLIGIBLE_Q * model.total_variance * (1 + t2)] = 0
-    flagged = (t2 > limits.t2) | (q > (limits.q or np.inf))
-    return {"T2": t2, "Q": q, "flagged": np.ma.array(flagged, mask=np.isnan(t2))}
-
-
-def _small_blocks(table: Table) -> Iterator[Block]:
-    """Yield the table's rows with their labels, in blocks of a modest size. An empty block is passed on too."""
-    length = max(BATCH_CELLS // len(table.variables), FEWEST_BATCH_ROWS)
-    for block in table.blocks(labels=True):
-        for start in range(0, max(block.cells.shape[0], 1), length):
-            yield block.rows(slice(start, start + length))
+    flagged = excess(t2, q, limits) > 1
+    columns: Columns = {"T2": t2, "Q": q, "flagged": np.ma.array(flagged, mask=np.isnan(t2))}
+    if at_fault:
+        columns["at_fault"] = names = np.full(len(z), "", dtype=object)
+        for i in np.flatnonzero(flagged):
+            names[i] = "; ".join(faulty_variables(model, z[i], limits)[0])
+    return columns

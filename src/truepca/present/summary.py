@@ -43,13 +43,14 @@ def document(
 ) -> list[Part]:
     """Return the screen, cut to size unless `whole`. `rest` says where to see what was cut."""
     reading, messages = reading_sentences(overview), [*model.notices, *overview.notices]
+    signs = "their signs follow a reference" if model.aligned else "the largest entry of each is positive"
     ending = [Heading("Reading"), Items(reading), *notices(messages)]
     return [
         Heading(setting.screen_title(model)),
         setting.facts(model, more_facts),
         Heading("Variance"),
         variance_grid(model, len(model.components) if whole else MOST_COMPONENTS),
-        Heading("Loadings (unit eigenvectors; the largest entry of each is positive)"),
+        Heading(f"Loadings (unit eigenvectors; {signs})"),
         _loadings_grid(model, whole, rest),
         *(ending if whole else _with_short_names(ending, model.variables)),
     ]

@@ -108,6 +108,7 @@ TOPICS = OptionGroup(
             "Rotate the leading components by varimax, promax or oblimin.",
             type=click.Choice(["varimax", "promax", "oblimin"]),
         ),
+        SingleOption("--align-to", "MODEL", "Take the signs of this saved model, and compare the two."),
         SingleOption("--target", "COLUMN", "Regress this column on the components."),
         SingleOption("--predict", "FILE", "Predict the target for these rows.", needs=["--target"]),
     ],

@@ -51,6 +51,7 @@ class RunOptions:
     categories: list[str] | None
     supplementary_rows: str | None
     rotate: str | None
+    align_to: str | None
     target: str | None
     predict: str | None
 
@@ -77,7 +78,7 @@ class RunOptions:
     @property
     def inputs(self) -> list[str]:
         """Everything that is read, and so must not be overwritten."""
-        given = [*self.files, self.matrix, self.supplementary_rows, self.predict]
+        given = [*self.files, self.matrix, self.supplementary_rows, self.align_to, self.predict]
         return [path for path in given if path is not None]
 
     @property

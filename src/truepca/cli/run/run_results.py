@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from truepca.analysis.overview import overview
 from truepca.api.fit import Fit
+from truepca.api.pca import load
 from truepca.base import Notice, listing
 from truepca.cli.progress_bar import ProgressBar
 from truepca.cli.run.run_options import RunOptions
@@ -42,7 +43,8 @@ class RunResults:
     prediction_notices: Sequence[Notice] = ()  # about how the rows of --predict were read
 
     def __init__(self, fit: Fit, options: RunOptions, progress: ProgressBar) -> None:
-        self.fit = fit
+        self._reference = None if options.align_to is None else load(options.align_to)
+        self.fit = fit = fit if self._reference is None else fit.aligned_to(self._reference)
         self.options = options
         self._progress = progress
         # What -k asks for is also what is read, rotated and regressed on, less any null components.
@@ -63,6 +65,8 @@ class RunResults:
             self._add("adequacy", fit.adequacy)
         if options.outliers:
             self.outliers = self._add("outliers", lambda: fit.outliers(n_components))
+        if reference := self._reference:
+            self._add("comparison", lambda: fit.compare(reference))
         if options.scaling:
             self._add("scaling", fit.scaling)
         if options.tables:

@@ -87,7 +87,8 @@ def _scores(model: Model, components: tuple[int, ...]) -> Floats:
 
 def outlier_places(model: Model, outliers: Outliers) -> Ints:
     """Return the places of the worst outliers, worst first."""
-    return np.searchsorted(plotted_rows(model).input_positions, [row.position for row in outliers.unusual])
+    worst = outliers.unusual if outliers.flagged.size else ()
+    return np.searchsorted(plotted_rows(model).input_positions, [row.position for row in worst])
 
 
 def squared_distances(model: Model, components: tuple[int, ...], places: Ints) -> Floats:

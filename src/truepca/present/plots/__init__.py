@@ -15,6 +15,11 @@ def check_plot(kind: str, path: Place) -> None:
     """Refuse a kind of figure or of file that does not exist."""
     if kind not in list(PlotKind):
         raise InputError(f"There is no plot called {kind!r}. The kinds are {listing(PlotKind, len(PlotKind))}.")
+    check_figure_file(path)
+
+
+def check_figure_file(path: Place) -> None:
+    """Refuse a kind of file that figures cannot be written to."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to write to {path}. End its name with one of {listing(SUFFIXES)}.")
 
@@ -31,7 +36,8 @@ def write_plot(
     """Draw a figure to a file, without a display, and return any notices. A figure ignores options that it lacks."""
     check_plot(kind, path)
     from truepca.present.plots.figure_files import save_figure
+    from truepca.present.plots.figures import DESIGNS
     from truepca.present.plots.plot_options import PlotOptions
 
     with atomic(path, inputs=inputs) as temporary:
-        return save_figure(model, PlotKind(kind), temporary, PlotOptions(color=color, components=components))
+        return save_figure(model, DESIGNS[PlotKind(kind)], temporary, PlotOptions(color=color, components=components))

@@ -14,8 +14,7 @@ from matplotlib.text import Text
 from truepca.base import Notice, listing
 from truepca.model.model import Model
 from truepca.present.plots.figure_text import missing_letters
-from truepca.present.plots.figures import draw_figure, figure_size, layout_engine
-from truepca.present.plots.kinds import PlotKind
+from truepca.present.plots.figures import FigureDesign, draw_figure, figure_size, layout_engine
 from truepca.present.plots.plot_options import PlotOptions
 
 DPI = 300
@@ -34,12 +33,12 @@ def standard_settings() -> Iterator[None]:
         yield
 
 
-def save_figure(model: Model, kind: PlotKind, path: Path, options: PlotOptions) -> tuple[Notice, ...]:
+def save_figure(model: Model, design: FigureDesign, path: Path, options: PlotOptions) -> tuple[Notice, ...]:
     """Write a figure in the format of the path's suffix, and return a notice if a font was missing."""
     file_format = path.suffix.lower().removeprefix(".")
     with standard_settings():
-        figure = Figure(figure_size(model, kind, options), layout=layout_engine())
-        draw_figure(model, kind, figure.add_subplot(), options)
+        figure = Figure(figure_size(model, design, options), layout=layout_engine())
+        draw_figure(model, design, figure.add_subplot(), options)
         # Matplotlib's PDF writer would hide a failed write, as on a full disk, behind an error of its own.
         contents = BytesIO()
         figure.savefig(contents, format=file_format, dpi=DPI, metadata=UNDATED.get(file_format))
@@ -48,7 +47,7 @@ def save_figure(model: Model, kind: PlotKind, path: Path, options: PlotOptions) 
     if file_format == "svg" or not missing:  # An SVG is drawn with its viewer's fonts.
         return ()
     message = (
-        f"No installed font has {listing(missing)}, so the {kind} plot shows boxes in their place. "
+        f"No installed font has {listing(missing)}, so the figure {design.title!r} shows boxes in their place. "
         "Write it as SVG, or install a font that has them, such as Noto Sans."
     )
     return (Notice("missing-font", message),)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from truepca.analysis.monitoring import Monitoring
 from truepca.base import InputError
 from truepca.model.model import Model
 from truepca.present.plots import arrows, heatmap, loading_plots, outlier_plot, pairs_plot, score_plots, scree, style
 from truepca.present.plots.caption import Drawing
+from truepca.present.plots.control_chart import draw_control_chart
 from truepca.present.plots.kinds import PlotKind
 from truepca.present.plots.plot_options import PlotOptions
 from truepca.present.plots.variable_axis import along_scale, count_listed
@@ -45,9 +48,13 @@ DESIGNS = {
 }
 
 
-def figure_size(model: Model, kind: PlotKind, options: PlotOptions) -> tuple[float, float]:
+def control_design(found: Monitoring) -> FigureDesign:
+    """Return the design of a control chart. It is no `PlotKind`, since a fit alone cannot draw it."""
+    return FigureDesign("Control chart", partial(draw_control_chart, found), 5.0)
+
+
+def figure_size(model: Model, design: FigureDesign, options: PlotOptions) -> tuple[float, float]:
     """Return a figure's width and height. One that lists the variables grows with them."""
-    design = DESIGNS[kind]
     if design.variable_height is None or along_scale(model, options):
         return WIDTH, design.height
     return WIDTH, min(FRAME_HEIGHT + design.variable_height * count_listed(model, options), TALLEST)
@@ -58,26 +65,25 @@ def layout_engine() -> ConstrainedLayoutEngine:
     return ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08)
 
 
-def draw_figure(model: Model, kind: PlotKind, ax: Axes | None, options: PlotOptions) -> list[Axes]:
+def draw_figure(model: Model, design: FigureDesign, ax: Axes | None, options: PlotOptions) -> list[Axes]:
     """Draw on the caller's axes or on a new pyplot figure, and return the panels. Only pairs have more than one."""
     if isinstance(ax, Axes):
-        return _draw_with_note(model, kind, ax, options)
+        return _draw_with_note(model, design, ax, options)
     if ax is not None:
         raise InputError(f"ax must be one Matplotlib Axes, as plt.subplots() gives, and is a {type(ax).__name__}.")
 
     from matplotlib import pyplot
 
-    figure = pyplot.figure(figsize=figure_size(model, kind, options), layout=layout_engine())
+    figure = pyplot.figure(figsize=figure_size(model, design, options), layout=layout_engine())
     try:
-        return _draw_with_note(model, kind, figure.add_subplot(), options)
+        return _draw_with_note(model, design, figure.add_subplot(), options)
     except BaseException:
         pyplot.close(figure)  # A notebook would show the empty figure.
         raise
 
 
-def _draw_with_note(model: Model, kind: PlotKind, ax: Axes, options: PlotOptions) -> list[Axes]:
+def _draw_with_note(model: Model, design: FigureDesign, ax: Axes, options: PlotOptions) -> list[Axes]:
     """Draw the figure with its note underneath, so that it explains itself wherever it goes."""
-    design = DESIGNS[kind]
     width, _ = style.inches(ax)
     if design.variable_height is not None:
         width *= WIDTH_BESIDE_NAMES

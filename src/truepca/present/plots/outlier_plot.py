@@ -30,7 +30,7 @@ def draw_outliers(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     found = outliers(model, options.n_components)
     n_rows = len(found.t2)
     flagged = f"{count(len(found.flagged), 'row')} of {n_rows:,}" if len(found.flagged) else "no row"
-    notes = [f"Dashed lines are limits that 19 in 20 normal tables stay within. Here they flag {flagged}."]
+    notes = [f"Dashed lines are limits that 19 in 20 clean tables stay within. Here they flag {flagged}."]
     if found.q_limit:
         heights, height_title = found.q, "Q, squared distance from them"
     else:
@@ -40,8 +40,8 @@ def draw_outliers(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
 
     style.frame(ax, f"Hotelling's T², within {count(found.n_components, 'component')}", height_title)
     ax.update_datalim([(0, 0), (found.t2_limit, found.q_limit or 0)])
-    t2_compressed = _compress(ax.xaxis, ax.set_xscale, found.t2, found.t2_limit)
-    q_compressed = _compress(ax.yaxis, ax.set_yscale, found.q, found.q_limit)
+    t2_compressed = compress(ax.xaxis, ax.set_xscale, found.t2, found.t2_limit)
+    q_compressed = compress(ax.yaxis, ax.set_yscale, found.q, found.q_limit)
     if t2_compressed or q_compressed:
         notes.append("Large values are on a logarithmic scale.")
     key = draw_cloud(ax, point_cloud(model, points, choose_coloring(model, options.color)), square=False)
@@ -53,13 +53,14 @@ def draw_outliers(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     layer = LabelLayer(ax, points)
     if options.labels is None or options.labels:
         name_rows(layer, model, points, outlier_places(model, found), every=bool(options.labels))
-    description = f"T² against Q, with {flagged} beyond the limits. {listing(row.label for row in found.unusual)}"
-    return Drawing(description.strip(), [*notes, *key.notes], [(ax, points)])
+    farthest = listing(row.label for row in found.unusual)
+    description = f"T² against Q, with {flagged} beyond the limits. Farthest out: {farthest}."
+    return Drawing(description, [*notes, *key.notes], [(ax, points)])
 
 
-def _compress(axis: Axis, set_scale: Callable[..., None], values: Floats, limit: float | None) -> bool:
+def compress(axis: Axis, set_scale: Callable[..., None], values: Floats, limit: float | None) -> bool:
     """Make the axis logarithmic for large values if there is a gross outlier, and return whether there is one."""
-    if not limit or values.max() < GROSS * limit:
+    if not limit or values.max(initial=0) < GROSS * limit:
         return False
     set_scale("asinh", linear_width=LINEAR_PART * limit)
     decades = 10.0 ** np.arange(np.ceil(np.log10(limit / GROSS)), np.log10(values.max()) + 1)

@@ -59,7 +59,7 @@ def _on_groups(model: Model, grouping: Grouping) -> str:
 
 
 def _on_outliers(outliers: Outliers) -> str:
-    if not outliers.unusual:
+    if not outliers.flagged.size:
         return "No row is unusually far from the others, by Hotelling's T² or by Q."
     n_flagged = len(outliers.flagged)
     names = [row.label for row in outliers.unusual[:MOST_OUTLIERS]]
@@ -67,7 +67,7 @@ def _on_outliers(outliers: Outliers) -> str:
     which = f", most of all {listing(names)}" if n_flagged > len(names) else f": {listing(names)}"
     sentence = f"{count(n_flagged, 'row')} {verb} unusually far from the others{which}."
     if outliers.notices:
-        sentence += " So many may come from a shared error, skewed variables or a separate group."
+        sentence += " So many may come from a shared error or a separate group."
     return sentence
 
 

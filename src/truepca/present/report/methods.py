@@ -83,7 +83,8 @@ def _on_preparation(model: Model) -> Iterator[str]:
 def _on_components(model: Model) -> Iterator[str]:
     k = min(discussed_components(model), MOST_COMPONENTS)
     sizes = [f"{percent(model.proportion[j])} (eigenvalue {significant(model.eigenvalues[j], 3)})" for j in range(k)]
-    yield "Loadings are unit eigenvectors, each signed so that its largest entry is positive."
+    signed = "to agree with a reference fit" if model.aligned else "so that its largest entry is positive"
+    yield f"Loadings are unit eigenvectors, each signed {signed}."
     yield f"{listing(model.components[:k])} accounted for {listing(sizes)} of the total variance."
     if is_truncated(model):
         yield f"The analysis was limited to {count(len(model.eigenvalues), 'component')}."
@@ -109,7 +110,7 @@ def _on_stability(model: Model, stability: Stability) -> str:
 
 def _on_outliers(model: Model, outliers: Outliers) -> str:
     flagged = "none exceeded a limit"
-    if outliers.unusual:
+    if outliers.flagged.size:
         flagged = f"{len(outliers.flagged):,} exceeded a limit and stayed in the analysis"
     screened = "The table's rows" if has_frequencies(model) else "Observations"
     return (

@@ -70,9 +70,9 @@ def _size(model: Model, kind: PlotKind, options: PlotOptions) -> tuple[float, fl
         case PlotKind.PAIRS:
             return PAIRS_SIZE
         case PlotKind.LOADINGS | PlotKind.CONTRIBUTIONS:  # These stand side by side, so they are equally high.
-            return SIDE, max(figure_size(model, PlotKind.LOADINGS, options)[1], LOWEST)
+            return SIDE, max(figure_size(model, DESIGNS[PlotKind.LOADINGS], options)[1], LOWEST)
         case PlotKind.HEATMAP:
-            return SIDE, max(figure_size(model, kind, options)[1], SIDE)
+            return SIDE, max(figure_size(model, DESIGNS[kind], options)[1], SIDE)
         case _:
             return SIDE, SIDE
 

@@ -20,11 +20,14 @@ class _Call:
 def python_code(model: Model) -> str:
     """Return a program that makes this fit and its report."""
     call = _without_rows(model) if model.rows is None else _from_table(model, model.rows.source.schema)
+    if model.aligned:
+        call.remarks.append("reference: the fit whose signs this one follows")
+    aligning = ".aligned_to(reference)" if model.aligned else ""
     lines = [
         "import truepca",
         "",
         *(f"# {remark}" for remark in call.remarks),
-        f"fit = truepca.{call.function}({', '.join(call.arguments)})",
+        f"fit = truepca.{call.function}({', '.join(call.arguments)}){aligning}",
         'fit.report("report.html")',
     ]
     return "\n".join(lines)

@@ -1,0 +1,64 @@
+"""The control chart: the T² and the Q of new rows in their order, with the limits."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from mpl_toolkits.axes_grid1 import make_axes_locatable  # type: ignore[import-untyped]
+
+from truepca.analysis.monitoring import Monitoring
+from truepca.base import Floats, count
+from truepca.model.model import Model
+from truepca.present.monitoring_screens import level_phrase
+from truepca.present.plots import style
+from truepca.present.plots.caption import Drawing
+from truepca.present.plots.label_placement import LabelLayer
+from truepca.present.plots.outlier_plot import compress
+from truepca.present.plots.plot_options import PlotOptions
+from truepca.present.plots.style import BLUE, GRAY, MUTED, RED, TINY
+
+MOST_NAMED = 5  # Beyond this, the names would bury the points.
+MOST_MARKED = 2_000  # More rows than this are drawn as an image, and only the flagged ones as points.
+GAP = 0.15  # between the panels, in inches
+
+
+def draw_control_chart(found: Monitoring, ax: Axes, _: Model, __: PlotOptions) -> Drawing:
+    """Draw T² on these axes, and Q below them unless the components leave no variance over."""
+    series = [(ax, f"T², within {count(found.n_components, 'component')}", found.t2, found.t2_limit)]
+    if found.q_limit is not None:
+        below = make_axes_locatable(ax).append_axes("bottom", size="100%", pad=GAP, sharex=ax)
+        series.append((below, "Q, off them", found.q, found.q_limit))
+        ax.tick_params(labelbottom=False)
+    compressed = [_draw_series(found, *each) for each in series]
+    series[-1][0].set_xlabel("Row")
+    ax.xaxis.set_major_locator(style.round_ticks(8, integer=True))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+
+    flagged = f"{len(found.flagged):,} of {count(len(found.t2), 'row')}"
+    notes = [f"Dashed lines are the limits; {level_phrase(found.level)}. They flag {flagged}."]
+    if any(compressed):
+        notes.append("Large values are on a logarithmic scale.")
+    panels = [(panel, _points(values)) for panel, _title, values, _limit in series]
+    return Drawing(f"T² and Q in the order of the rows, with {flagged} beyond the limits.", notes, panels)
+
+
+def _points(values: Floats) -> Floats:
+    return np.column_stack([np.arange(1, len(values) + 1), values])
+
+
+def _draw_series(found: Monitoring, ax: Axes, title: str, values: Floats, limit: float) -> bool:
+    """Draw one distance with its limit, name the worst rows beyond it, and return whether the axis is compressed."""
+    points, many = _points(values), len(values) > MOST_MARKED
+    style.frame(ax, y=title)
+    ax.update_datalim([(1, 0), (1, limit)])
+    compressed = compress(ax.yaxis, ax.set_yscale, values[~np.isnan(values)], limit)
+    if many:
+        ax.plot(*points.T, color=BLUE, linewidth=0.5, rasterized=True)
+    else:
+        ax.plot(*points.T, color=GRAY, linewidth=0.6, marker="o", markersize=2.5, mfc=BLUE, mec="none")
+    ax.plot(*points[values > limit].T, "D", color=RED, markersize=3.5, mec="none", rasterized=many)
+    ax.axhline(limit, color=RED, linewidth=0.9, linestyle="--")
+    ax.margins(0.02, 0.12)
+    ax.set_ylim(bottom=0)
+    if named := [row for row in found.unusual if values[row.position] > limit][:MOST_NAMED]:
+        layer = LabelLayer(ax, points[~np.isnan(values)])
+        layer.add(points[[row.position for row in named]], [row.label for row in named], color=MUTED, fontsize=TINY)
+    return compressed
