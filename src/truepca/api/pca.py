@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +12,8 @@ from truepca.base import Floats, InputError, listing
 from truepca.model.first_pass import refuse_a_matrix
 from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
-from truepca.tables import ReadOptions, open_like
+from truepca.tables import ReadOptions, open_like, open_table
 from truepca.tables.arrays import epsilon_of
-from truepca.tables.labeled_weights import open_weighted
 from truepca.tables.names import made_up
 
 
@@ -28,13 +28,17 @@ def pca(
     frequencies: Any = None,
     missing: Literal["drop", "impute"] = "drop",
     prepare: str | Sequence[str] = (),
+    transpose: bool = False,
+    metadata: Any = None,
+    layer: str | None = None,
     observations: bool = False,
     options: ReadOptions | None = None,
 ) -> Fit:
     """Return the principal components of a table whose rows are observations.
 
     Args:
-        data: An array, nested lists, a pandas, Polars or Arrow table, a sparse matrix, a Dask collection, or a path.
+        data: An array, nested lists, a pandas, Polars or Arrow table, a sparse matrix, a Dask collection, an AnnData,
+            or a path.
         scale: True analyzes the correlation matrix, and False the covariance matrix. "pareto" lies between them:
             it divides each column by the square root of its standard deviation.
         n_components: How many to keep, or the fraction of the variance to reach. All by default.
@@ -44,16 +48,31 @@ def pca(
         frequencies: Given in the same way, the number of times that each row counts.
         missing: "drop" uses the complete rows; "impute" fills the gaps by regularized iterative PCA.
         prepare: Steps that change the rows first, in order, such as "log" or "log:income,area".
+        transpose: True if the data has its variables in rows, as a table of gene counts does.
+        metadata: A sample sheet, as a path or a frame, which is joined to the rows by label. Its columns can be
+            named as weights, colors, shapes, supplementary variables and targets.
+        layer: The layer of an AnnData to analyze in place of X, or "raw".
         observations: Confirms that a symmetric square table really holds observations, and is not a matrix.
         options: How a file is written, where that cannot be told from the file.
     """
     recipe = Recipe.of(scale=scale, n_components=n_components, prepare=prepare, missing=missing)
-    if not isinstance(observations, bool | np.bool_):
-        raise InputError(f"observations is {observations!r}. Give True or False.")
+    for name, value in (("observations", observations), ("transpose", transpose)):
+        if not isinstance(value, bool | np.bool_):
+            raise InputError(f"{name} is {value!r}. Give True or False.")
+    if layer is not None:
+        options = replace(options or ReadOptions(), layer=layer)
     # A long frame can be screened for codes on a sample, if the fit's deviations are the raw columns' own.
     provisional = not recipe.steps and weights is None and frequencies is None
-    table = open_weighted(
-        data, weights, frequencies, columns=columns, exclude=exclude, options=options, provisional=provisional
+    table = open_table(
+        data,
+        columns=columns,
+        exclude=exclude,
+        weights=weights,
+        frequencies=frequencies,
+        transpose=transpose,
+        metadata=metadata,
+        options=options,
+        provisional=provisional,
     )
     if not observations:
         refuse_a_matrix(table)

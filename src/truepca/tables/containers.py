@@ -16,8 +16,9 @@ from truepca.tables.names import as_text, made_up
 from truepca.tables.numerals import EXACT
 from truepca.tables.pairing import paired_columns
 from truepca.tables.pandas_columns import PandasColumns
+from truepca.tables.schema import Kind
 from truepca.tables.table import Table
-from truepca.tables.typed_columns import ArrayColumns, is_default_index
+from truepca.tables.typed_columns import ArrayColumns, Columns, is_default_index
 
 
 def open_container(data: Any, request: ColumnChoice) -> Table:
@@ -87,6 +88,10 @@ def open_columns(
     data: Mapping[Any, Any], request: ColumnChoice, name: str = "the data", *, named: bool = True
 ) -> Table:
     """Return a dict of columns as a table. Any pandas series among them are paired by their labels."""
+    return FrameTable(_dict_columns(data), request, name, named=named)
+
+
+def _dict_columns(data: Mapping[Any, Any]) -> ArrayColumns:
     if any(isinstance(values, Mapping) for values in data.values()):
         raise InputError("The data is a dict of dicts. Give a dict of columns, a list of rows or a dataframe.")
     data, index = paired_columns(data)
@@ -98,7 +103,7 @@ def open_columns(
                 f"Column {heading!r} has {count(len(array), 'value')}, but {names[0]!r} has {len(arrays[0]):,}. "
                 "Give every column the same length, with None for a missing value."
             )
-    return FrameTable(ArrayColumns(names, arrays, index), request, name, named=named)
+    return ArrayColumns(names, arrays, index)
 
 
 def _open_frame(data: Any, request: ColumnChoice) -> Table:
@@ -108,19 +113,65 @@ def _open_frame(data: Any, request: ColumnChoice) -> Table:
         # A frame made from an array has only numbers for names, which match nothing in a model with real ones.
         numbered = request.like and _is(data.columns, "pandas", "RangeIndex")
         named = not numbered or all(str(name).isdigit() for name in request.columns or ())
-        return FrameTable(PandasColumns(data), request, named=named)
+    else:
+        named = True
+    if columns := _columns_of(data):
+        return _open_vectors(data, columns, request) or FrameTable(columns, request, named=named)
+    if _is(data, "pandas", "Series") or _is(data, "polars", "Series"):
+        return _open_series(data, request)
+    if _is(data, "anndata", "AnnData"):
+        from truepca.tables.anndata_tables import open_anndata
+
+        return open_anndata(data, request)
+    return open_container(_converted(data), request)
+
+
+def _columns_of(data: Any) -> Columns | None:
+    """Return the columns of a pandas, Polars or Arrow frame, or None for anything else."""
+    if _is(data, "pandas", "DataFrame"):
+        return PandasColumns(data)
     if _is(data, "polars", "DataFrame") or _is(data, "pyarrow", "Table"):
         from truepca.tables.narwhals_columns import NarwhalsColumns
 
-        return FrameTable(NarwhalsColumns(data), request)
+        return NarwhalsColumns(data)
+    return None
+
+
+def named_columns(data: Any) -> Columns:
+    """Return the columns of a frame, of a series or of a dict of columns."""
+    if isinstance(data, Mapping):
+        return _dict_columns(data)
     if _is(data, "pandas", "Series") or _is(data, "polars", "Series"):
-        return _open_series(data, request)
-    return open_container(_converted(data), request)
+        data = data.to_frame()
+    if columns := _columns_of(_collected(data) if _is(data, "polars", "LazyFrame") else data):
+        return columns
+    raise InputError(f"The metadata is of type {type(data).__name__}. Give a frame, a dict of columns or a path.")
+
+
+def _open_vectors(frame: Any, columns: Columns, request: ColumnChoice, *, named: bool = True) -> Table | None:
+    """Return the vectors in a frame as a table, or None if its plain columns are to be analyzed."""
+    kinds = ((j, kind) for j, kind in enumerate(columns.types) if isinstance(kind, Kind))
+    suspects = [j for j, kind in kinds if kind is Kind.OTHER or (kind is Kind.TEXT and _holds_lists(columns, j))]
+    if not suspects:
+        return None
+    from truepca.tables.vector_frames import arrow_columns
+    from truepca.tables.vectors import open_vectors
+
+    return open_vectors(arrow_columns(frame, columns, suspects), request, named=named)
+
+
+def _holds_lists(columns: Columns, j: int) -> bool:
+    """Return whether a pandas column of objects begins with a list or an array."""
+    cells = columns.first_objects(j) if columns.library == "pandas" else ()
+    return isinstance(next((cell for cell in cells if cell is not None), None), list | tuple | np.ndarray)
 
 
 def _open_series(series: Any, request: ColumnChoice) -> Table:
     """Return a series as rows if it holds lists, as one new row for a model of several variables, or as one column."""
     from_pandas = _is(series, "pandas", "Series")
+    frame = series.to_frame()
+    if vectors := _open_vectors(frame, named_columns(frame), request, named=False):
+        return vectors
     if len(series) and _is_several(next(iter(series))):
         rows = series.to_list()
         if from_pandas and not is_default_index(series.index):
@@ -130,7 +181,7 @@ def _open_series(series: Any, request: ColumnChoice) -> Table:
         return _open_rows(rows, request)
     if request.like and len(request.columns or ()) > 1:
         return open_container(series.to_frame().T.infer_objects() if from_pandas else series.to_numpy(), request)
-    return _open_frame(series.to_frame(), request)
+    return _open_frame(frame, request)
 
 
 def _converted(data: Any) -> Any:

@@ -2,12 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from truepca.advice import option
+from truepca.base import InputError
 from truepca.tables.choices import DEFAULTS, ColumnChoice, Progress, ReadOptions, choose
 from truepca.tables.schema import MissingCodes
 from truepca.tables.table import Table
+
+if TYPE_CHECKING:
+    from truepca.tables.metadata import Metadata
 
 
 def open_table(
@@ -19,6 +25,7 @@ def open_table(
     frequencies: Any = None,
     reserved: Any = (),
     transpose: bool = False,
+    metadata: Any = None,
     epsilon: Any = None,
     provisional: bool = False,
     options: ReadOptions | None = None,
@@ -26,16 +33,48 @@ def open_table(
 ) -> Table:
     """Return an array, nested lists, a dict, a frame, a sparse matrix, a Dask collection or a path as a table.
 
-    `weights` and `frequencies` are a column's name or one number per row. `reserved` columns are kept out without a
-    notice. `epsilon`, one number or one per variable, replaces the relative spacing of the stored values.
-    `transpose` reads a source that has its variables in rows.
+    `weights` and `frequencies` are a column's name, or one number per row, paired by label if they have any.
+    `reserved` columns are kept out without a notice.
+    `epsilon`, one number or one per variable, replaces the relative spacing of the stored values.
+    `transpose` reads a source that has its variables in rows. `metadata` is a sample sheet, as a path or a frame.
     `provisional` lets a long frame be screened on a sample, and obliges the caller to call `Table.reviewed`.
     `progress` is called with the fraction done during each pass over a file.
     """
     request = choose(columns, exclude, weights, frequencies, reserved, options)
     if epsilon is not None or progress is not None or provisional:
         request = request._replace(epsilon=epsilon, progress=progress, provisional=provisional)
-    return _open_transposed(data, request) if transpose else _open(data, request)
+    if request.weights is not None:
+        from truepca.tables.labeled_weights import reweighted
+        from truepca.tables.pairing import has_labels
+
+        if has_labels(request.weights):
+            unweighted = request._replace(weights=None, frequencies=False)
+            return reweighted(_open_with(data, unweighted, transpose, metadata), request.weights, request.frequencies)
+    return _open_with(data, request, transpose, metadata)
+
+
+def _open_with(data: Any, request: ColumnChoice, transpose: bool, metadata: Any) -> Table:
+    open_data = partial(_open_transposed if transpose else _open, data)
+    if metadata is None:
+        table = open_data(request)
+    else:
+        from truepca.tables.sample_sheet import open_with_sheet
+
+        table = open_with_sheet(open_data, request, _open_metadata(metadata))
+    if request.options.layer is not None and table.schema.layer is None:
+        raise InputError(f"Only an AnnData has layers, and {table.name} is none. Leave out {option('layer')}.")
+    return table
+
+
+def _open_metadata(metadata: Any) -> "Metadata":
+    if _names_files(metadata):
+        from truepca.tables.files.sheet_file import read_metadata
+
+        return read_metadata(metadata)
+    from truepca.tables.containers import named_columns
+    from truepca.tables.metadata import Metadata
+
+    return Metadata.of(named_columns(metadata), "the metadata")
 
 
 def open_like(

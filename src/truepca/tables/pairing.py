@@ -83,7 +83,7 @@ def _places(labels: Sequence[Any], wanted: Sequence[Any], name: str, source: str
     """Return where each wanted label stands among `labels`, or refuse."""
     if _same(labels, wanted):
         return np.arange(len(wanted))
-    given, needed = list(map(_key, labels)), list(map(_key, wanted))
+    given, needed = list(map(as_key, labels)), list(map(as_key, wanted))
     if given == needed:
         return np.arange(len(needed))
     places = {key: i for i, key in enumerate(given)}
@@ -111,10 +111,10 @@ def _first_repeated(keys: Sequence[str]) -> str | None:
     return None
 
 
-def _key(label: Any) -> str:
+def as_key(label: Any) -> str:
     """Return a label as a file would spell it, so that 7 matches '7' and a date matches '2024-01-31'."""
     if isinstance(label, tuple):
-        return " ".join(map(_key, label))
+        return " ".join(map(as_key, label))
     if isinstance(label, datetime) and label == label and label.time() == time():
         return label.date().isoformat()
     if isinstance(label, float) and label.is_integer():

@@ -5,6 +5,7 @@ The source is first read as it lies, with no guess about its columns or its code
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from truepca.base import InputError, Notice
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.guesses.orientation import annotation_columns, is_axis, is_coordinate, unassigned_rows
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
-from truepca.tables.names import label_texts, quoted
+from truepca.tables.names import find_matching, label_texts, quoted
 from truepca.tables.schema import Kind
 from truepca.tables.table import Table, is_sparse
 
@@ -152,14 +153,27 @@ def _split_choices(
     samples = [j for j, name in enumerate(source.variables) if name not in axes]
     if request.like or not schema.named:
         return request, samples
-    headings = {*schema.source_columns, schema.label_name or ""} & (_texts(request.columns) | _texts(request.exclude))
-    if both := sorted(headings.intersection(names or ())):
-        raise InputError(f"{quoted(both)} names both a row and a column of {source.name}. Rename one of them.")
-    if chosen := headings & _texts(request.columns):
-        samples = [j for j in samples if source.variables[j] in chosen]
-    columns = [key for key in request.columns or () if not (isinstance(key, str) and key in headings)]
-    exclude = [key for key in request.exclude if not (isinstance(key, str) and key in headings)]
-    return request._replace(columns=tuple(columns) or None, exclude=tuple(exclude)), samples
+    headings = [*schema.source_columns, schema.label_name or ""]
+    keys = {key for key in _texts(request.columns) | _texts(request.exclude) if _refers_to(key, headings)}
+    if both := sorted(key for key in keys if _refers_to(key, names or ())):
+        raise InputError(f"{quoted(both)} could mean rows or columns of {source.name}. Give a name that only one has.")
+
+    def meant(given: Sequence[Any] | None) -> set[str]:
+        return {headings[j] for j in find_matching(list(keys & _texts(given)), headings, source.name)}
+
+    chosen, excluded = meant(request.columns) or set(headings), meant(request.exclude)
+    samples = [j for j in samples if source.variables[j] in chosen and source.variables[j] not in excluded]
+    columns, exclude = (
+        tuple(key for key in given if key not in keys) for given in (request.columns or (), request.exclude)
+    )
+    return request._replace(columns=columns or None, exclude=exclude), samples
+
+
+def _refers_to(key: str, names: Sequence[str]) -> bool:
+    """Return whether a name, a range or a pattern stands for any of these names."""
+    if "*" in key:
+        return any(fnmatchcase(name, key.replace("[", "[[]")) for name in names)
+    return key in names or all(end in names for end in key.split(":"))
 
 
 def _annotations_notice(source: Table, axes: list[str], naming: str | None, excluded: set[str]) -> list[Notice]:

@@ -10,6 +10,7 @@ from truepca.tables.choices import ColumnChoice, ReadOptions
 from truepca.tables.files.matrix_markers import refuse_matrix
 from truepca.tables.files.origin import File, locate
 from truepca.tables.files.source import Source
+from truepca.tables.schema import Kind
 from truepca.tables.table import Table
 
 
@@ -52,12 +53,13 @@ FORMATS = (
     Format("matrix_market:open_matrix_market", (b"%%MatrixMarket",), may_be_compressed=True),
     Format("arff:Arff", (), (".arff",), rb"(?i)(\xef\xbb\xbf)?(\s|%.*+)*+@relation\s", may_be_compressed=True),
     Format("eurostat:open_eurostat", pattern=rb"[\w,]+\\\w+\t", may_be_compressed=True, cells=TEXT.cells),
+    Format("h5ad:open_h5ad", (b"\x89HDF\r\n",), (".h5ad",)),
     *STATISTICAL,
     WORKBOOK,
 )
 _ARCHIVES = (".zip", ".zst", ".7z", ".tar", ".tgz")
 _DOCUMENTS = (".json", ".jsonl", ".pdf", ".html", ".xml", ".docx")
-_SAVED_OBJECTS = (".rds", ".rda", ".rdata", ".pkl", ".h5", ".h5ad", ".mat")
+_SAVED_OBJECTS = (".rds", ".rda", ".rdata", ".pkl", ".h5", ".mat")
 
 
 def format_of(file: File) -> Format:
@@ -89,6 +91,11 @@ def open_file(source: Any, request: ColumnChoice) -> Table:
             return opened
         else:
             raise InputError(f"{file.name} cannot be joined to other files. Save them as CSV or Parquet.")
+    if Kind.OTHER in sources[0].declared.kinds.values():
+        from truepca.tables.files.columnar.vector_files import open_vector_files
+
+        if vectors := open_vector_files(sources, request):
+            return vectors
     return FileTable(sources, request)
 
 

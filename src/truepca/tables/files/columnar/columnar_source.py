@@ -1,7 +1,7 @@
 """Turn Arrow's batches of typed columns into a source."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ class ColumnarSource(Source):
 
     def __init__(self, file: File, request: ColumnChoice, schema: Any) -> None:
         self.file, self.convention = file, DecimalMark(request.options.decimal)
+        self.schema = schema
         self._stored_names: list[str] = schema.names
         self.names = self._stored_names + [name for name in file.partitions if name not in self._stored_names]
         kinds, epsilons = {}, {}
@@ -48,25 +49,31 @@ class ColumnarSource(Source):
 
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
         seen = 0
-        stored = [j for j in scan.columns if j < len(self._stored_names)]
-        rows = max(CELLS // max(len(stored), 1), FEWEST_ROWS)
         with self.file.reading(self.format_name):
-            for batch, done in self._batches(stored or [0], rows):
-                if len(stored) < len(scan.columns):
-                    batch = self._with_partitions(batch, scan)
+            for batch, done in self.batches(scan.columns, max(CELLS // max(len(scan.columns), 1), FEWEST_ROWS)):
                 chunk = arrow_chunk(decode(batch, scan.numerals), scan, seen, done)
                 yield chunk
                 seen = chunk.seen
 
-    def _with_partitions(self, batch: Any, scan: Scan) -> Any:
+    def batches(self, columns: Sequence[int], rows: int) -> Batches:
+        """Yield any columns, stored or not, at most so many rows at a time."""
+        stored = [j for j in columns if j < len(self._stored_names)]
+        with self.file.reading(self.format_name):
+            for batch, done in self._batches(stored or [0], rows):
+                yield (batch if len(stored) == len(columns) else self._with_partitions(batch, columns)), done
+
+    def count_rows(self) -> int:
+        return sum(batch.num_rows for batch, _ in self.batches([0], CELLS))
+
+    def _with_partitions(self, batch: Any, wanted: Sequence[int]) -> Any:
         stored = iter(batch.columns)
         columns = []
-        for j in scan.columns:
+        for j in wanted:
             if j < len(self._stored_names):
                 columns.append(next(stored))
             else:
                 columns.append(_repeated(self.file.partitions[self.names[j]], batch.num_rows))
-        return pa.table(columns, names=[self.names[j] for j in scan.columns])
+        return pa.table(columns, names=[self.names[j] for j in wanted])
 
 
 class LoadedSource(ColumnarSource):

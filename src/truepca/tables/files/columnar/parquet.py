@@ -33,6 +33,10 @@ class Parquet(ColumnarSource):
 
     format_name = "a Parquet file"
 
+    def count_rows(self) -> int:
+        with self.file.reading(self.format_name), _opened(self.file) as parquet:
+            return int(parquet.metadata.num_rows)
+
     def _batches(self, columns: list[int], rows: int) -> Batches:
         names = self._stored_names
         wanted = [names[j] for j in columns] if len(set(names)) == len(names) else None
