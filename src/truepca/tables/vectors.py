@@ -6,6 +6,7 @@ Whatever library holds such a column, it is read as Arrow's lists, whose values 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ def open_vectors(source: ArrowColumns, request: ColumnChoice, *, named: bool = T
         return None
     lists = [name for name, arrow in source.types.items() if vector_dtype(arrow) and name not in request.exclude]
     lengths = {name: _first_lengths(source, name) for name in lists}
-    widths = {name: int(np.bincount(found).argmax()) for name, found in lengths.items() if found.any()}
+    widths = {name: mode(found.tolist()) for name, found in lengths.items() if found.any()}
     chosen, notices = _choose(source, request, widths, lengths) if named else (list(widths), [])
     if not chosen:
         return None
@@ -201,7 +202,7 @@ def _as_matrix(part: Any, width: int | None, start: int, where: str) -> NDArray[
     lengths = np.diff(offsets)
     if len(ragged := np.flatnonzero(present & (lengths != width))):
         raise InputError(
-            f"Row {start + ragged[0] + 1:,} of {where} has {count(int(lengths[ragged[0]]), 'value')}, but most have "
+            f"Row {start + ragged[0] + 1:,} of {where} has {count(int(lengths[ragged[0]]), 'value')}, but others have "
             f"{width:,}. Give every vector the same length, and a null where there is none."
         )
     lists = getattr(part, "storage", part)
