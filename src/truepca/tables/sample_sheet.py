@@ -193,7 +193,7 @@ def _about(join: _Join, table: Table, sheet_name: str) -> Iterator[Notice]:
     if respelled := {label: keys[place] for label, place in pairs if place >= 0 and label != keys[place]}:
         label, key = next(iter(respelled.items()))
         message = (
-            f"Found {count(len(respelled), 'label')} in {sheet_name} under another spelling: {label!r} as {key!r}."
+            f"Found {count(len(respelled), 'label')} in {sheet_name} under another spelling: {label!r} is {key!r}."
         )
         yield Notice("respelled-labels", message)
     sentences = []
