@@ -248,8 +248,8 @@ class Fit(Printable):
     ) -> Supplementary:
         """Place other columns, or new `rows`, on the components.
 
-        `columns` names columns of the data, or maps names to one value per row. A column of text is read as
-        categories, and so is any that `categories` names.
+        `columns` names columns of the data or its metadata, or maps names to one value per row. Text is read as
+        categories, and so is any column that `categories` names.
         """
         from truepca.analysis.supplementary import supplementary
 
@@ -262,17 +262,29 @@ class Fit(Printable):
 
         return check_fit(self.model)
 
-    def report(self, path: Place, *, color: Any = None, title: str | None = None, include: Any = ()) -> Path:
+    def report(
+        self, path: Place, *, color: Any = None, shape: Any = None, title: str | None = None, include: Any = ()
+    ) -> Path:
         """Write one HTML file that works offline, with the findings, figures, tables, self-audit and methods.
 
         `color` is a column's name, one value for each row, or a dict of such values by name. By default the reader
-        is offered the table's columns of categories; False keeps them out of the file. `include` adds a result of
-        this fit, such as its rotation or regression, or a list of them.
+        is offered the table's columns of categories; False keeps them out of the file. `shape` gives groups their
+        markers. `include` adds a result of this fit, such as its rotation or regression, or a list of them.
         """
         from truepca.present.report import write_report
 
         results = include if isinstance(include, list | tuple) else [include]
-        return write_report(self.model, path, color=color, title=title, results=results)
+        return write_report(self.model, path, color=color, shape=shape, title=title, results=results)
+
+    def to_anndata(self, adata: Any) -> Any:
+        """Write obsm["X_pca"], varm["PCs"] and uns["pca"] into an AnnData, as scanpy's PCA does, and return it.
+
+        The scores are those of the AnnData's own rows, so it may be another than the one that was fitted.
+        """
+        from truepca.api.anndata_output import write_to_anndata
+
+        write_to_anndata(self.model, adata)
+        return adata
 
     def save(self, path: Place) -> Path:
         """Write the fit as one JSON file, for `truepca.load` and `truepca transform`. It holds no row of the data."""

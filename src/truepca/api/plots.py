@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ class Plots:
     The options that several figures share are:
         components: Numbered from 1, as in (1, 3).
         color: A column's name, or one value for each row. A Series is paired with the rows by its labels.
+        shape: Given in the same way, the groups that get a marker each.
         ellipses: Whether each group of `color` gets an ellipse that holds 95% of it.
         labels: True names every row and False none. By default the outliers are named, or every row of a short table.
         top: How many of the strongest variables to show.
@@ -44,13 +46,14 @@ class Plots:
         *,
         components: Components = None,
         color: Any = None,
+        shape: Any = None,
         ellipses: bool = True,
         labels: bool | None = None,
         note: bool = True,
     ) -> Axes:
         """Draw the rows on two components, or on one against their number."""
         return self._draw(
-            "scores", ax, components=components, color=color, ellipses=ellipses, labels=labels, note=note
+            "scores", ax, components=components, color=color, shape=shape, ellipses=ellipses, labels=labels, note=note
         )[0]
 
     def biplot(
@@ -59,6 +62,7 @@ class Plots:
         *,
         components: Components = None,
         color: Any = None,
+        shape: Any = None,
         ellipses: bool = True,
         labels: bool | None = None,
         top: int | None = None,
@@ -66,7 +70,7 @@ class Plots:
         note: bool = True,
     ) -> Axes:
         """Draw the scores, with arrows along the scaled loadings or, without `scaled`, along the unit loadings."""
-        of_rows = {"color": color, "ellipses": ellipses, "labels": labels}
+        of_rows = {"color": color, "shape": shape, "ellipses": ellipses, "labels": labels}
         return self._draw("biplot", ax, components=components, top=top, scaled=scaled, note=note, **of_rows)[0]
 
     def circle(
@@ -119,11 +123,14 @@ class Plots:
         *,
         n_components: int | None = None,
         color: Any = None,
+        shape: Any = None,
         labels: bool | None = None,
         note: bool = True,
     ) -> Axes:
         """Draw Hotelling's T² against Q, with their limits."""
-        return self._draw("outliers", ax, n_components=n_components, color=color, labels=labels, note=note)[0]
+        return self._draw(
+            "outliers", ax, n_components=n_components, color=color, shape=shape, labels=labels, note=note
+        )[0]
 
     def pairs(
         self,
@@ -131,11 +138,26 @@ class Plots:
         *,
         components: Components = None,
         color: Any = None,
+        shape: Any = None,
         ellipses: bool = True,
         note: bool = True,
     ) -> NDArray[Any]:
         """Draw the scores on each pair of the leading components. The panels replace `ax`, and are returned."""
-        return np.array(self._draw("pairs", ax, components=components, color=color, ellipses=ellipses, note=note))
+        return np.array(
+            self._draw("pairs", ax, components=components, color=color, shape=shape, ellipses=ellipses, note=note)
+        )
+
+    def associations(
+        self,
+        ax: Axes | None = None,
+        *,
+        columns: str | Sequence[str] | None = None,
+        components: Components = None,
+        top: int | None = None,
+        note: bool = True,
+    ) -> Axes:
+        """Draw how much of each component goes with each of some `columns`, by default those of the metadata."""
+        return self._draw("associations", ax, columns=columns, components=components, top=top, note=note)[0]
 
     def control(
         self,

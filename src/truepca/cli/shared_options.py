@@ -54,6 +54,7 @@ READING = OptionGroup(
         SingleOption("--header", "LINE", "The line of the column names, or 'yes' or 'no'.", parse=parse_header),
         RepeatableOption("--na", "MARK", "A further mark of a missing value. May be repeated."),
         SingleOption("--sheet", "NAME", "The sheet of a workbook, by name or number."),
+        SingleOption("--layer", "NAME", "The layer of an .h5ad file to read in place of X, or 'raw'."),
         Switch("--keep-codes", "Analyze numbers such as -999, even if they look like codes for missing values."),
     ],
     gather_as="read_options",

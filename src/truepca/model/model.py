@@ -46,6 +46,8 @@ class Inputs:
     missing_codes: MissingCodes = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)  # such as the variable labels of SPSS
     drop_totals: bool = False  # True when the fitted source had rows of totals, so that new ones may have too
+    transposed: bool = False  # True when it had its variables in rows
+    layer: str | None = None  # of an AnnData
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -56,6 +58,8 @@ class Inputs:
             schema.missing_codes,
             schema.descriptions,
             bool(schema.total_rows),
+            schema.transposed,
+            schema.layer,
         )
 
 

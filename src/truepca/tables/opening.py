@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -86,6 +87,7 @@ def open_like(
     missing_codes: MissingCodes | None = None,
     drop_totals: bool = False,
     transposed: bool = False,
+    layer: str | None = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Table:
@@ -93,12 +95,13 @@ def open_like(
 
     `variables`, `named`, `n_columns` and `missing_codes` come from the schema of the table that was fitted.
     `drop_totals` says that it lost rows of totals, and that new rows are to lose theirs; otherwise every row stays.
-    `transposed` says that it had its variables in rows, as new data then may.
+    `transposed` says that it had its variables in rows, as new data then may. `layer` is the one that it had.
     A flat list, a Series or a dict of numbers is one row.
     """
+    options = options or DEFAULTS
     request = ColumnChoice(
         columns=tuple(variables),
-        options=options or DEFAULTS,
+        options=options if options.layer or not layer else replace(options, layer=layer),
         progress=progress,
         like=True,
         named=named,

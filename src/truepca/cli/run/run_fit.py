@@ -24,7 +24,9 @@ def fitted(options: RunOptions, progress: ProgressBar) -> Iterator[Fit]:
     elif options.files:
         others = " and others" if len(options.files) > 1 else ""
         progress.begin(f"Analyzing {options.files[0]}{others}")
-        yield _fit_files(options, partial(open_table, progress=progress))
+        yield _fit_files(
+            options, partial(open_table, transpose=options.transpose, metadata=options.metadata, progress=progress)
+        )
     else:
         yield from_matrix(
             options.matrix,

@@ -56,6 +56,13 @@ FROM_A_TABLE = OptionGroup(
     [
         COLUMNS,
         EXCLUDE,
+        Switch("--transpose", "Read a table that has its variables in rows.", excludes=["--scheduler"]),
+        SingleOption(
+            "--metadata",
+            "FILE",
+            "Join this sample sheet by label. Other options can name its columns.",
+            excludes=["--scheduler"],
+        ),
         SingleOption("--weights", "COLUMN", "Weight the rows by this column."),
         SingleOption(
             "--frequencies", "COLUMN", "Count each row as many times as this column says.", excludes=["--weights"]
@@ -115,8 +122,10 @@ TOPICS = OptionGroup(
 )
 SCREEN = OptionGroup("The screen", [Switch("--all", "Show every component and variable."), JSON])
 
+_FOR_FIGURES = ["--plot", "--report", "--metadata"]  # A command with a sample sheet may be run before its report.
 SCORES = SingleOption("--scores", "OUT", "The scores: .csv, .tsv, .parquet, .xlsx, or - to print.")
-COLOR = SingleOption("--color", "COLUMN", "Color the rows in figures by this column.", needs=["--plot", "--report"])
+COLOR = SingleOption("--color", "COLUMN", "Color the rows in figures by this column.", needs=_FOR_FIGURES)
+SHAPE = SingleOption("--shape", "COLUMN", "Give each group of this column a marker.", needs=_FOR_FIGURES)
 FILES_TO_WRITE = OptionGroup(
     "Files to write",
     [
@@ -127,14 +136,15 @@ FILES_TO_WRITE = OptionGroup(
         RepeatableOption(
             "--plot plots",
             "KIND:FILE",
-            "A .png, .svg or .pdf of scree, scores, biplot, circle, loadings, heatmap, contributions, outliers or "
-            "pairs. May be repeated.",
+            "A .png, .svg or .pdf of scree, scores, biplot, circle, loadings, heatmap, contributions, outliers, "
+            "pairs or associations. May be repeated.",
             parse=parse_plot,
         ),
         COLOR,
+        SHAPE,
         SingleOption("--axes", "I,J", "The components to plot, such as 1,3.", parse=parse_axes, needs=["--plot"]),
     ],
 )
 
 GROUPS = [ANALYSIS, FROM_A_TABLE, FROM_A_MATRIX, TOPICS, SCREEN, FILES_TO_WRITE, READING]
-OPTIONS_THAT_NEED_ROWS = [*FROM_A_TABLE.options, SCORES, COLOR]
+OPTIONS_THAT_NEED_ROWS = [*FROM_A_TABLE.options, SCORES, COLOR, SHAPE]

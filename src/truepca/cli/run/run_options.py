@@ -28,6 +28,8 @@ class RunOptions:
 
     columns: list[str] | None
     exclude: list[str] | None
+    transpose: bool
+    metadata: str | None
     weights: str | None
     frequencies: str | None
     missing: Literal["drop", "impute"] | None
@@ -64,6 +66,7 @@ class RunOptions:
     report: str | None
     plots: tuple[PlotFile, ...]
     color: str | None
+    shape: str | None
     axes: tuple[int, int] | None
 
     @property
@@ -78,7 +81,7 @@ class RunOptions:
     @property
     def inputs(self) -> list[str]:
         """Everything that is read, and so must not be overwritten."""
-        given = [*self.files, self.matrix, self.supplementary_rows, self.align_to, self.predict]
+        given = [*self.files, self.matrix, self.metadata, self.supplementary_rows, self.align_to, self.predict]
         return [path for path in given if path is not None]
 
     @property
@@ -101,8 +104,9 @@ class RunOptions:
     def reserved(self) -> dict[str, str]:
         """The columns that stay out of the fit for a later use, each with the word for that use."""
         uses = {}
-        if self.color is not None and self.color not in (self.columns or []):
-            uses[self.color] = "color"
+        for column, use in ((self.color, "color"), (self.shape, "shape")):
+            if column is not None and column not in (self.columns or []):
+                uses[column] = use
         uses |= dict.fromkeys(self.supplementary_columns, "supplementary")
         if self.target is not None:
             uses[self.target] = "target"

@@ -43,12 +43,20 @@ def write_outputs(results: RunResults, progress: ProgressBar) -> list[Notice]:
     # The figures come first, because --axes or --color may still be refused, and then nothing should be written.
     for kind, path in options.plots:
         progress.begin(f"Drawing {path}")
-        notices += write_plot(model, kind, path, color=options.color, components=options.axes, inputs=options.inputs)
+        notices += write_plot(
+            model, kind, path, color=options.color, shape=options.shape, components=options.axes, inputs=options.inputs
+        )
     if options.report is not None:
         progress.begin(f"Writing {options.report}")
         topics = list(results.topics.values())
         write_report(
-            model, options.report, color=options.color, command=command_line(), results=topics, inputs=options.inputs
+            model,
+            options.report,
+            color=options.color,
+            shape=options.shape,
+            command=command_line(),
+            results=topics,
+            inputs=options.inputs,
         )
     if options.save is not None:
         progress.begin(f"Writing {options.save}")

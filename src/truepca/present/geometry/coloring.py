@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from truepca.advice import option
+from truepca.analysis.covariate_sums import MISSING_CATEGORY
 from truepca.analysis.row_values import column_of
-from truepca.analysis.supplementary import MISSING_CATEGORY
 from truepca.analysis.used_rows import require_rows
 from truepca.base import Floats, InputError, Ints, Mask
 from truepca.model.model import Model
@@ -64,28 +65,42 @@ class Gradient:
 Coloring = Grouping | Gradient
 
 
-def choose_coloring(model: Model, color: Any) -> Coloring | None:
-    """Return the coloring that `color` asks for: a column's name, a value for each row, or None or False."""
+def choose_coloring(model: Model, color: Any, argument: str = "color") -> Coloring | None:
+    """Return the coloring that `color` asks for: a column's name, a value for each row, or None or False.
+
+    `argument` is what a refusal calls it.
+    """
     if color is None or color is False:
         return None
     if isinstance(color, Coloring):
         return color
     if isinstance(color, bool | np.bool_ | float):
-        raise InputError(f"color is {color!r}, but must be a column's name or one value for each row.")
+        raise InputError(f"{argument} is {color!r}, but must be a column's name or one value for each row.")
     if isinstance(color, str | int | np.integer):
         name = str(color)
         values = column_of(model, name)
     else:
         name = str(getattr(color, "name", None) or "")
-        values = column_of(model, "color", _with_dates_and_truth_as_text(_in_row_order(model, color)))
+        values = column_of(model, argument, _with_dates_and_truth_as_text(_in_row_order(model, color, argument)))
     if (found := coloring_of(name, values)) is None:
-        raise InputError(f"{name or 'color'} has no value in any row used, so there is nothing to color by.")
+        raise InputError(f"{name or argument} has no value in any row used, so there is nothing to {argument} by.")
     return found
 
 
-def _in_row_order(model: Model, values: Any) -> Any:
+def choose_shapes(model: Model, shape: Any) -> Grouping | None:
+    """Return the groups that get a marker each. `shape` is given as a color is."""
+    found = choose_coloring(model, shape, "shape")
+    if isinstance(found, Gradient):
+        raise InputError(
+            f"{found.name or 'shape'} holds measurements, and shapes can show only a few groups. "
+            f"Show it with {option('color', found.name or ...)}."
+        )
+    return found
+
+
+def _in_row_order(model: Model, values: Any, argument: str) -> Any:
     rows = require_rows(model, "Coloring needs")
-    return paired(values, "color", rows.table, rows.used)
+    return paired(values, argument, rows.table, rows.used)
 
 
 def _with_dates_and_truth_as_text(color: Any) -> NDArray[Any]:

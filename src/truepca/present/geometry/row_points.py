@@ -4,7 +4,7 @@ A row's *place* is its number among the rows used, from 0. Components are counte
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from truepca.base import Floats, Ints, Mask
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.model import Model
-from truepca.present.geometry.coloring import Coloring
+from truepca.present.geometry.coloring import Coloring, Grouping, choose_coloring, choose_shapes
 
 LEADING = 6  # These components are scored in one pass, which most figures of a fit then share.
 
@@ -34,6 +34,7 @@ class PointCloud:
     coloring: Coloring | None = None
     weights: Floats | None = None
     frequencies: bool = False  # True when a weight is the number of observations that its row stands for
+    shapes: Grouping | None = None  # the groups that the markers show, if they are not those of the colors
 
     def of_rows(self, rows: Mask) -> Self:
         """Return the cloud of some of the rows."""
@@ -41,6 +42,7 @@ class PointCloud:
             self,
             points=self.points[rows],
             coloring=None if self.coloring is None else self.coloring.of_rows(rows),
+            shapes=None if self.shapes is None else self.shapes.of_rows(rows),
             weights=None if self.weights is None else self.weights[rows],
         )
 
@@ -54,10 +56,12 @@ class PointCloud:
         return np.ones(len(self.points)) if self.weights is None else self.weights
 
 
-def point_cloud(model: Model, points: Floats, coloring: Coloring | None) -> PointCloud:
-    """Return these points, one for each row used, with the fit's weights."""
+def point_cloud(model: Model, points: Floats, color: Any, shape: Any = None) -> PointCloud:
+    """Return these points, one for each row used, with the fit's weights and the colors and shapes asked for."""
     weights = row_weights(model) if plotted_rows(model).moments.weighted else None
-    return PointCloud(points, coloring, weights, has_frequencies(model))
+    return PointCloud(
+        points, choose_coloring(model, color), weights, has_frequencies(model), choose_shapes(model, shape)
+    )
 
 
 def plotted_rows(model: Model) -> FittedRows:

@@ -30,6 +30,7 @@ def write_plot(
     path: Place,
     *,
     color: str | None = None,
+    shape: str | None = None,
     components: Sequence[int] | None = None,
     inputs: Iterable[Place] = (),
 ) -> tuple[Notice, ...]:
@@ -39,5 +40,6 @@ def write_plot(
     from truepca.present.plots.figures import DESIGNS
     from truepca.present.plots.plot_options import PlotOptions
 
+    options = PlotOptions(color=color, shape=shape, components=components)
     with atomic(path, inputs=inputs) as temporary:
-        return save_figure(model, DESIGNS[PlotKind(kind)], temporary, PlotOptions(color=color, components=components))
+        return save_figure(model, DESIGNS[PlotKind(kind)], temporary, options)

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import NullFormatter
 
-from truepca.analysis.supplementary import MISSING_CATEGORY
+from truepca.analysis.covariate_sums import MISSING_CATEGORY
 from truepca.base import Floats
 from truepca.present.geometry.coloring import Coloring, Gradient, Grouping
 from truepca.present.geometry.density import Histogram, histogram
@@ -85,7 +85,7 @@ def draw_cloud(ax: Axes, cloud: PointCloud, *, square: bool, panels: int = 1) ->
     if len(cloud.points) > MOST_POINTS:
         return _draw_density(ax, cloud, square, panels)
     _draw_points(ax, cloud, panels)
-    key = _color_key(cloud.coloring)
+    key = _color_key(cloud.coloring) if cloud.shapes is None else _key_with_shapes(cloud.coloring, cloud.shapes)
     return replace(key, notes=(FREQUENCY_NOTE,)) if cloud.frequencies else key
 
 
@@ -109,6 +109,18 @@ def _color_key(coloring: Coloring | None) -> ColorKey:
     return ColorKey()
 
 
+def _key_with_shapes(coloring: Coloring | None, shapes: Grouping) -> ColorKey:
+    """Return the key to the colors, followed by the markers under the name of their own column."""
+    key = _color_key(coloring)
+    for swatch, _ in key.entries:
+        swatch.set(marker="s")
+    pairs = zip(symbols(shapes), shapes.levels, strict=True)
+    markers = [(_swatch(Symbol(MUTED, symbol.marker)), level) for symbol, level in pairs]
+    if coloring is None:
+        return ColorKey(shapes.name, tuple(markers))
+    return replace(key, entries=(*key.entries, (_swatch(Symbol(MUTED, "")), f"{shapes.name or 'Shape'}:"), *markers))
+
+
 def _swatch(symbol: Symbol) -> Line2D:
     return Line2D([], [], color=symbol.color, marker=symbol.marker, markersize=5, linestyle="")
 
@@ -121,16 +133,22 @@ def _draw_points(ax: Axes, cloud: PointCloud, panels: int) -> None:
         "rasterized": len(points) * panels > MOST_VECTOR_POINTS,
         "zorder": 2,
     }
+    marked = cloud.shapes or coloring
+    if not isinstance(marked, Grouping):
+        ax.scatter(*points.T, color=_point_colors(coloring), linewidths=0, **look)
+        return
+    # The largest group goes underneath, where it cannot bury a small one.
+    for code in np.argsort(-np.bincount(marked.codes), kind="stable"):
+        symbol, group = symbols(marked)[code], cloud.of_rows(marked.codes == code)
+        stroke = 0.7 if symbol is NO_GROUP_SYMBOL else 0  # A cross is nothing but its stroke.
+        color = symbol.color if marked is coloring else _point_colors(group.coloring)
+        ax.scatter(*group.points.T, color=color, marker=symbol.marker, linewidths=stroke, **look)
+
+
+def _point_colors(coloring: Coloring | None) -> Any:
     if isinstance(coloring, Grouping):
-        # The largest group goes underneath, where it cannot bury a small one.
-        for code in np.argsort(-np.bincount(coloring.codes), kind="stable"):
-            symbol = symbols(coloring)[code]
-            stroke = 0.7 if symbol is NO_GROUP_SYMBOL else 0  # A cross is nothing but its stroke.
-            x, y = points[coloring.codes == code].T
-            ax.scatter(x, y, color=symbol.color, marker=symbol.marker, linewidths=stroke, **look)
-    else:
-        colors = BLUE if coloring is None else GRADIENT_COLORS(Normalize(*coloring.span)(coloring.values))
-        ax.scatter(*points.T, color=colors, linewidths=0, **look)
+        return to_rgba_array([symbol.color for symbol in symbols(coloring)])[coloring.codes]
+    return BLUE if coloring is None else GRADIENT_COLORS(Normalize(*coloring.span)(coloring.values))
 
 
 def _draw_density(ax: Axes, cloud: PointCloud, square: bool, panels: int) -> ColorKey:
@@ -155,7 +173,7 @@ def _draw_density(ax: Axes, cloud: PointCloud, square: bool, panels: int) -> Col
     corners = ax.transScale.inverted().transform(bins.corners.reshape(-1, 2)).reshape(bins.corners.shape)
     ax.use_sticky_edges = False
     ax.pcolormesh(corners[..., 0], corners[..., 1], pixels, rasterized=True, zorder=1)
-    return replace(key, notes=(note,))
+    return replace(key, notes=(note,) if cloud.shapes is None else (note, "So many rows leave no room for shapes."))
 
 
 def _density_title(cloud: PointCloud) -> str:

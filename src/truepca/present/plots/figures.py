@@ -11,6 +11,7 @@ from truepca.analysis.monitoring import Monitoring
 from truepca.base import InputError
 from truepca.model.model import Model
 from truepca.present.plots import arrows, heatmap, loading_plots, outlier_plot, pairs_plot, score_plots, scree, style
+from truepca.present.plots.association_plot import draw_associations
 from truepca.present.plots.caption import Drawing
 from truepca.present.plots.control_chart import draw_control_chart
 from truepca.present.plots.kinds import PlotKind
@@ -39,6 +40,7 @@ DESIGNS = {
     PlotKind.SCREE: FigureDesign("Variance by component", scree.draw_scree, 4.2),
     PlotKind.BIPLOT: FigureDesign("Biplot", score_plots.draw_biplot, 5.6),
     PlotKind.SCORES: FigureDesign("Scores", score_plots.draw_scores, 5.4),
+    PlotKind.ASSOCIATIONS: FigureDesign("Components and covariates", draw_associations, 4.2),
     PlotKind.CIRCLE: FigureDesign("Correlation circle", arrows.draw_circle, 6.0),
     PlotKind.LOADINGS: FigureDesign("Loadings", loading_plots.draw_loadings, 4.2, 0.27),
     PlotKind.CONTRIBUTIONS: FigureDesign("Contributions", loading_plots.draw_contributions, 4.2, 0.21),

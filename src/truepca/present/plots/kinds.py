@@ -15,3 +15,4 @@ class PlotKind(StrEnum):
     CONTRIBUTIONS = auto()
     OUTLIERS = auto()
     PAIRS = auto()
+    ASSOCIATIONS = auto()

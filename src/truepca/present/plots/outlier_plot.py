@@ -10,7 +10,6 @@ from matplotlib.ticker import FixedLocator, NullLocator
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, count, listing
 from truepca.model.model import Model
-from truepca.present.geometry.coloring import choose_coloring
 from truepca.present.geometry.row_points import outlier_places, point_cloud, row_numbers
 from truepca.present.plots import style
 from truepca.present.plots.caption import Drawing
@@ -44,7 +43,7 @@ def draw_outliers(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     q_compressed = compress(ax.yaxis, ax.set_yscale, found.q, found.q_limit)
     if t2_compressed or q_compressed:
         notes.append("Large values are on a logarithmic scale.")
-    key = draw_cloud(ax, point_cloud(model, points, choose_coloring(model, options.color)), square=False)
+    key = draw_cloud(ax, point_cloud(model, points, options.color, options.shape), square=False)
     key.draw(ax)
     for line, limit in ((ax.axvline, found.t2_limit), (ax.axhline, found.q_limit)):
         if limit:

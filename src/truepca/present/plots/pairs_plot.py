@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 
 from truepca.base import Floats, InputError
 from truepca.model.model import Model
-from truepca.present.geometry.coloring import choose_coloring
 from truepca.present.geometry.group_shapes import axis_limits, ellipsoids
 from truepca.present.geometry.row_points import point_cloud, scores_on
 from truepca.present.plots import style
@@ -25,7 +24,7 @@ def draw_pairs(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     require_two_components(model)
     if not 2 <= len(shown) <= MOST_PAIRED:
         raise InputError(f"Pairs are drawn for 2 to {MOST_PAIRED} components, not for {len(shown)}.")
-    cloud = point_cloud(model, scores_on(model, shown), choose_coloring(model, options.color))
+    cloud = point_cloud(model, scores_on(model, shown), options.color, options.shape)
     shapes = ellipsoids(cloud) if options.ellipses else []
     limits = axis_limits(cloud.points, shapes)
     panels = _replace_by_triangle(ax, limits[1] - limits[0])
@@ -42,7 +41,7 @@ def draw_pairs(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
             axis.label.set_fontsize(style.SMALL)
             axis.set_major_locator(style.round_ticks(4))
     # Without a coloring there is no key, because each panel's density has a scale of its own.
-    if cloud.coloring is not None:
+    if cloud.coloring is not None or cloud.shapes is not None:
         first = panels[0, 1]
         key.draw(first, legend_left=BESIDE_PANEL if key.scale is None else BESIDE_COLOR_BAR)
         if (legend := first.get_legend()) and len(panels) > 1:

@@ -24,6 +24,8 @@ class PlotOptions:
     components: Components = None
     n_components: int | None = None
     color: Any = None
+    shape: Any = None
+    columns: Any = None
     top: int | None = None
     labels: bool | None = None
     ordered: bool | None = None

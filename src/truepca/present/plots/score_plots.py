@@ -6,7 +6,6 @@ from matplotlib.axes import Axes
 from truepca.analysis.outliers import outliers
 from truepca.base import Floats, Mask, UnavailableError, count
 from truepca.model.model import Model
-from truepca.present.geometry.coloring import choose_coloring
 from truepca.present.geometry.group_shapes import CHI_SQUARED, ellipsoids
 from truepca.present.geometry.row_points import (
     PointCloud,
@@ -40,14 +39,14 @@ def draw_scores(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     shown = options.chosen_components(model, 2)
     if len(shown) == 1:
         points = np.column_stack([scores_on(model, shown), row_numbers(model)])
-        cloud = point_cloud(model, points, choose_coloring(model, options.color))
+        cloud = point_cloud(model, points, options.color, options.shape)
         style.frame(ax, component_title(model, shown[0]), "Row")
         key = draw_cloud(ax, cloud, square=False)
         key.draw(ax)
         notes, crowded = list(key.notes), None
     else:
         pair = options.chosen_pair(model)
-        cloud = point_cloud(model, scores_on(model, pair), choose_coloring(model, options.color))
+        cloud = point_cloud(model, scores_on(model, pair), options.color, options.shape)
         notes, crowded = _draw_plane(ax, model, pair, cloud, options), crowded_rows(cloud.points)
     notes += _mark_rows(LabelLayer(ax, cloud.points), model, cloud.points, options, has_room=crowded is None)
     if crowded is not None:
@@ -58,7 +57,7 @@ def draw_scores(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
 def draw_biplot(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     """Draw the rows on two components, and the variables as arrows."""
     pair = options.chosen_pair(model)
-    cloud = point_cloud(model, scores_on(model, pair), choose_coloring(model, options.color))
+    cloud = point_cloud(model, scores_on(model, pair), options.color, options.shape)
     tips = (model.scaled_loadings if options.scaled else model.loadings)[:, pair]
     arrows, arrow_notes = choose_arrows(model, tips, options, SHORTEST_ARROW)
     factor = magnification(tips, cloud.points)

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.colors import Normalize, to_hex
 
 from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.covariate_sums import MISSING_CATEGORY
 from truepca.analysis.outliers import Outliers
 from truepca.analysis.random_draws import seeded_generator
 from truepca.analysis.row_values import labels_of
-from truepca.analysis.supplementary import MISSING_CATEGORY
 from truepca.base import Floats, Ints
 from truepca.model.model import Model
 from truepca.present.geometry.coloring import Coloring, Gradient, Grouping

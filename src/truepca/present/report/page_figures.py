@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 
 from truepca.base import Ints
 from truepca.model.model import Model
-from truepca.present.geometry.coloring import Coloring
 from truepca.present.plots.figure_files import standard_settings
 from truepca.present.plots.figures import DESIGNS, figure_size, layout_engine
 from truepca.present.plots.kinds import PlotKind
@@ -38,12 +37,13 @@ class PageFigure:
     spots: list[list[list[float]]]  # for each panel, where the named rows are in the SVG's own units
 
 
-def page_figures(model: Model, coloring: Coloring | None, named_rows: Ints, omissions: Omissions) -> list[PageFigure]:
+def page_figures(model: Model, options: PlotOptions, named_rows: Ints, omissions: Omissions) -> list[PageFigure]:
     """Return every figure that applies to this fit, and add the others to `omissions`."""
-    options = PlotOptions(color=coloring)
     figures = []
     with standard_settings():
         for kind, design in DESIGNS.items():
+            if kind is PlotKind.ASSOCIATIONS and not (model.rows and model.rows.table.schema.metadata):
+                continue
             if kind is PlotKind.PAIRS and min(model.rank, len(model.eigenvalues)) < 3:
                 omissions.add(design.title, "With fewer than three components, there is no further pair to show.")
             elif figure := omissions.attempt(design.title, partial(_page_figure, model, kind, options, named_rows)):

@@ -43,11 +43,17 @@ def _without_rows(model: Model) -> _Call:
 
 
 def _from_table(model: Model, schema: Schema) -> _Call:
-    if [path.name for path in schema.paths] == [schema.name]:
+    if schema.paths and schema.paths[0].name == schema.name:
         call = _Call("pca", [repr(schema.name)], ["Add options= if the file was read with any."])
     else:
         call = _Call("pca", ["data"], ["data: the table that was analyzed"])
     call.arguments += _recipe_arguments(model)
+    if schema.transposed:
+        call.arguments.append("transpose=True")
+    if schema.layer is not None:
+        call.arguments.append(f"layer={schema.layer!r}")
+    if schema.metadata:
+        call.remarks.append("Add metadata= if a sample sheet was joined.")
     if schema.others and len(schema.variables) <= max(ALWAYS_LISTED, len(schema.others)):
         call.arguments.append(f"columns={list(schema.variables)!r}")
     elif schema.others:

@@ -1,0 +1,121 @@
+"""Which covariates go with which components, as a batch does with the component that it made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truepca.advice import option
+from truepca.analysis.covariate_sums import MOST_CATEGORIES, CategorySums, CorrelationSums, CovariateSums
+from truepca.analysis.sample_size import has_frequencies, row_weights
+from truepca.analysis.used_rows import require_rows
+from truepca.base import Floats, InputError, Mask, UnavailableError, listing
+from truepca.model.caching import cached
+from truepca.model.model import Model
+
+LEADING = 5  # Each further component that is tested makes all the tests stricter.
+LEVEL = 0.05  # the chance of any false relation, among all the covariates and components
+LEAST_EXPLAINED = 0.1  # Among many rows a weaker relation is sure, but it is not what the component is about.
+RANK_LEVEL = 0.05  # One far row can make a relation, so the ranks must show it too.
+MOST_LEVELS_SHARE = 2 / 3  # of the rows. A column with more categories nearly names them, and explains anything
+MOST_NAMED = 3  # covariates for one component
+NEARLY_ALL = 0.995  # A larger share would be rounded to 100%.
+MOST_OWN_COLUMNS = 12  # of a table without metadata, since each may take a pass over its file
+
+
+@dataclass(frozen=True, eq=False)
+class Associations:
+    """Associations have a row for each covariate, and a column for each of some components."""
+
+    covariates: tuple[str, ...]
+    components: tuple[str, ...]
+    explained: Floats  # the fraction of the component's variance: r² for numbers, and η² for categories
+    p_values: Floats
+    clear: Mask  # strong, beyond chance among all these tests, and not the work of a few rows
+    sentence: str  # which says the clear ones
+
+
+@cached
+def associations(
+    model: Model, columns: tuple[str, ...] | None = None, components: tuple[int, ...] | None = None
+) -> Associations:
+    """Relate columns to components, over the rows that have a value.
+
+    By default the columns are the metadata, or without any the columns that were left out unasked.
+    """
+    rows = require_rows(model, "Relating covariates to the components needs")
+    components = components or tuple(range(min(LEADING, model.rank, len(model.components))))
+    k, frequencies = max(components) + 1, has_frequencies(model)
+    usable = {}
+    for name in _default_columns(model) if columns is None else columns:
+        values = rows.table.column(name)[rows.used]
+        if _can_be_tested(values):
+            usable[name] = values
+        elif columns is not None:
+            raise InputError(f"{name} is the same in all rows, or differs in nearly all, so it cannot be a covariate.")
+    if not usable:
+        raise UnavailableError(
+            f"There is no covariate to relate to the components. Give some with {option('metadata')}."
+        )
+    scores = rows.project(np.where(model.eigenvalues > 0, model.loadings, 0)[:, :k])
+    score_ranks = np.column_stack([_ranks(column) for column in scores.T])
+    tested = []
+    for name, values in usable.items():
+        weights = row_weights(model) * _present(values)
+        sums = _summed(name, values, scores, weights, frequencies)
+        of_ranks = _summed(
+            name, values if values.dtype == object else _ranks(values), score_ranks, weights, frequencies
+        )
+        inflation = sums.inflation(model)
+        tested.append([sums.explained(), sums.p_values(inflation), of_ranks.p_values(inflation)])
+    explained, p_values, rank_p_values = np.array(tested).transpose(1, 0, 2)[:, :, components]
+    clear = (p_values < LEVEL / p_values.size) & (rank_p_values < RANK_LEVEL) & (explained >= LEAST_EXPLAINED)
+    covariates, names = tuple(usable), tuple(model.components[j] for j in components)
+    return Associations(covariates, names, explained, p_values, clear, _sentence(covariates, names, explained * clear))
+
+
+def _sentence(covariates: Sequence[str], components: Sequence[str], clear_shares: Floats) -> str:
+    """Return a sentence such as 'PC1 goes with batch (85% of its variance); PC2 with dose (40%).'"""
+    clauses: list[str] = []
+    for component, shares in zip(components, clear_shares.T, strict=True):
+        named: list[str] = []
+        for i in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]:
+            share = f"{shares[i]:.0%}" if shares[i] < NEARLY_ALL else "over 99%"
+            named.append(f"{covariates[i]} ({share}{'' if clauses or named else ' of its variance'})")
+        if named:
+            clauses.append(f"{component} {'with' if clauses else 'goes with'} {listing(named, MOST_NAMED)}")
+    if clauses:
+        return f"{'; '.join(clauses)}."
+    tested = components[0] if len(components) == 1 else f"any of {listing(components)}"
+    return f"No covariate clearly goes with {tested}. Those tested are {listing(covariates)}."
+
+
+def _default_columns(model: Model) -> Sequence[str]:
+    assert model.rows is not None
+    schema = model.rows.table.schema
+    return schema.metadata or [name for name in schema.unasked if name != schema.label_name][:MOST_OWN_COLUMNS]
+
+
+def _present(values: NDArray[Any]) -> Mask:
+    return np.asarray(np.not_equal(values, np.array(None)) if values.dtype == object else np.isfinite(values))
+
+
+def _can_be_tested(values: NDArray[Any]) -> bool:
+    known = values[_present(values)]
+    if values.dtype != object:
+        return bool(len(known) > 2 and known.min() < known.max() and not np.isinf(values).any())
+    return 2 <= len(set(map(str, known))) <= min(MOST_LEVELS_SHARE * len(known), MOST_CATEGORIES - 1)
+
+
+def _summed(name: str, values: NDArray[Any], scores: Floats, weights: Floats, frequencies: bool) -> CovariateSums:
+    sums = (CategorySums if values.dtype == object else CorrelationSums)(name, values, scores.shape[1], frequencies)
+    sums.add(slice(None), scores, weights)
+    return sums
+
+
+def _ranks(values: Floats) -> Floats:
+    """Return each number's rank, with ties sharing their mean rank, and NaN for a gap."""
+    _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.where(np.isnan(values), np.nan, (np.cumsum(sizes) - sizes / 2)[codes])

@@ -1,0 +1,49 @@
+"""The components against covariates, as a heat map in which a batch effect shows at a glance."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from truepca.analysis.associations import LEADING, associations
+from truepca.model.model import Model
+from truepca.present.number_formats import percent
+from truepca.present.plots import style
+from truepca.present.plots.caption import Drawing
+from truepca.present.plots.figure_text import figure_names, literal
+from truepca.present.plots.plot_options import PlotOptions
+from truepca.tables.choices import keys
+
+MOST_COVARIATES = 16  # With more, the numbers no longer fit their tiles.
+DARK = 0.6  # Beyond this share, a tile is so dark that its number is white.
+NOTE = (
+    "Each cell is the share of a component's variance that a covariate accounts for: r² for numbers, η² for "
+    "categories. A star marks a clear relation, allowing for the number of cells. Chance alone gives large shares "
+    "with few rows."
+)
+
+
+def draw_associations(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
+    """Draw a row of cells for each covariate, and a column for each component."""
+    shown = options.chosen_components(model, min(LEADING, model.rank))
+    found = associations(model, tuple(map(str, keys(options.columns))) or None, shown)
+    strength = (found.explained + found.clear).max(axis=1)
+    listed = np.sort(np.argsort(-strength, kind="stable")[: options.top or MOST_COVARIATES])
+    explained, clear = found.explained[listed], found.clear[listed]
+    style.frame(ax)
+    edges = np.arange(len(shown) + 1) - 0.5, np.arange(len(listed) + 1) - 0.5
+    tiles = ax.pcolormesh(*edges, explained, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.6)
+    for (i, j), share in np.ndenumerate(explained):
+        text, weight = (f"{share:.0%}*", "bold") if clear[i, j] else (f"{share:.0%}", "normal")
+        color = "white" if share > DARK else style.INK
+        literal(ax.text(j, i, text, color=color, weight=weight, fontsize=style.SMALL, ha="center", va="center"))
+    ax.set_xticks(range(len(shown)), [f"{model.components[j]}\n{percent(model.proportion[j])}" for j in shown])
+    ax.set_yticks(range(len(listed)), figure_names(found.covariates[i] for i in listed))
+    for label in (*ax.get_xticklabels(), *ax.get_yticklabels()):
+        literal(label)
+    ax.set_ylim(len(listed) - 0.5, -0.5)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    style.colorbar(ax, tiles, "Share of the variance").ax.yaxis.set_major_formatter(style.percent_tick)
+    notes = [NOTE]
+    if len(listed) < len(found.covariates):
+        notes.append(f"Only the strongest {len(listed)} of {len(found.covariates):,} covariates are shown.")
+    return Drawing(f"Components against covariates. {found.sentence}", notes)
