@@ -1,6 +1,5 @@
 """Writing a fit into an AnnData, under the names that scanpy gives to its own PCA."""
 
-import sys
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from truepca.tables.names import as_text, unique
 
 def write_to_anndata(model: Model, adata: Any) -> None:
     """Write the scores of the AnnData's own rows, the loadings and the variances."""
-    if not isinstance(adata, getattr(sys.modules.get("anndata"), "AnnData", ())):
+    if not hasattr(adata, "obsm"):
         raise InputError(f"to_anndata needs an AnnData to write into; got a {type(adata).__name__}.")
     table = scoring.open_new_rows(model, adata)
     scores = scoring.transform(model, table)

@@ -13,7 +13,7 @@ from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.tiles import cuts
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
-from truepca.tables.metadata import Metadata, with_metadata, without_metadata
+from truepca.tables.metadata import Metadata, open_beside, with_metadata
 from truepca.tables.names import as_text, quoted
 from truepca.tables.pandas_columns import PandasColumns
 from truepca.tables.table import Table
@@ -67,7 +67,7 @@ def annotated_table(
         index=obs.index,
     )
     fields = {"library": "pandas", "label_name": obs.index.name or "", "layer": request.options.layer}
-    return with_metadata(MatrixTable(matrix, without_metadata(request, metadata.names), **fields), metadata, request)
+    return with_metadata(open_beside(partial(MatrixTable, matrix, **fields), request, metadata), metadata, request)
 
 
 def _rows_at_once(stored: Any, name: str) -> int | None:

@@ -14,7 +14,7 @@ from truepca.base import Floats, InputError, Ints
 from truepca.linalg.tiles import ALL
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.labeled_weights import reweighted
-from truepca.tables.names import find, quoted, unique
+from truepca.tables.names import UnknownColumnError, find, quoted, unique
 from truepca.tables.pairing import as_key
 from truepca.tables.schema import Schema
 from truepca.tables.table import Block, DerivedTable, Table
@@ -64,17 +64,31 @@ def _at_places(read: Callable[[str, slice], NDArray[Any]], places: Ints, name: s
     return np.append(values, np.array([None], values.dtype))[places[rows]]
 
 
-def without_metadata(request: ColumnChoice, names: Sequence[str]) -> ColumnChoice:
-    """Return the request with which to open the data, when columns of these names are found elsewhere."""
-    if isinstance(request.weights, str) and request.weights in names:
+def open_beside(open_data: Callable[[ColumnChoice], Table], request: ColumnChoice, metadata: Metadata) -> Table:
+    """Return the data as a settled table, opened without those parts of the request that name the metadata."""
+    used = used_columns(request, metadata)
+    if isinstance(request.weights, str) and request.weights in used:
         request = request._replace(weights=None, frequencies=False)
-    return request._replace(reserved=tuple(key for key in request.reserved if key not in names), provisional=False)
+    try:
+        table = open_data(
+            request._replace(reserved=[key for key in request.reserved if key not in used], provisional=False)
+        )
+    except UnknownColumnError as error:
+        if request.like or not metadata.names:
+            raise
+        raise InputError(f"{error} Those of {metadata.name} are {quoted(metadata.names)}.") from None
+    table.settle()
+    return table
+
+
+def used_columns(request: ColumnChoice, metadata: Metadata) -> list[str]:
+    """Return the columns of the metadata that a request reserves, or takes its weights from."""
+    return [key for key in (*request.reserved, request.weights) if isinstance(key, str) and key in metadata.names]
 
 
 def with_metadata(table: Table, metadata: Metadata, request: ColumnChoice, /, **schema_fields: Any) -> Table:
     """Return the table with further columns, which have its rows in its order. `request` may use them."""
-    used = [key for key in (*request.reserved, request.weights) if isinstance(key, str) and key in metadata.names]
-    if both := [name for name in used if name in table.variables]:
+    if both := [name for name in used_columns(request, metadata) if name in table.variables]:
         raise InputError(
             f"Both {table.name} and {metadata.name} have a column {quoted(both)}. "
             f"To use that of the metadata, give {option('exclude', both)}."

@@ -14,6 +14,10 @@ from truepca.base import InputError, Notice, listing
 LONGEST = 60  # characters of a name in a message
 
 
+class UnknownColumnError(InputError):
+    """A column was asked for by a name that the source does not have."""
+
+
 @lru_cache(maxsize=16)
 def made_up(width: int) -> tuple[str, ...]:
     """Return the names x1, x2, ... of columns that have none."""
@@ -88,7 +92,7 @@ def find(wanted: Sequence[Any], names: Sequence[str], source: str) -> list[int]:
         else:
             unknown.append(name)
     if unknown:
-        raise InputError(
+        raise UnknownColumnError(
             f"There is no column {quoted(unknown)} in {source}. {suggestion(unknown[0], names, 'columns')}"
         )
     return found

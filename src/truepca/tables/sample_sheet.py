@@ -18,7 +18,7 @@ from truepca.linalg.tiles import ALL
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.guesses.column_headings import Hint, hint_of
 from truepca.tables.guesses.orientation import looks_transposed
-from truepca.tables.metadata import Metadata, with_metadata, without_metadata
+from truepca.tables.metadata import Metadata, open_beside, used_columns, with_metadata
 from truepca.tables.names import quoted
 from truepca.tables.pairing import as_key, paired
 from truepca.tables.table import Table
@@ -72,18 +72,16 @@ def open_with_sheet(open_data: Callable[[ColumnChoice], Table], request: ColumnC
     """Return the table that `open_data` gives for a request, with the sheet's columns as its metadata."""
     if not sheet.names:
         raise InputError(f"There is no column in {sheet.name}.")
-    own_request = without_metadata(request, sheet.names)
-    table = open_data(own_request)
-    table.settle()
+    table = open_beside(open_data, request, sheet)
     all_keys, all_labels = list(_sheet_keys(sheet)), list(_table_keys(table, sheet))
     if join := _best_join(all_labels, all_keys, sheet.name):
         # The key is no covariate.
         names = [name for name in sheet.names if name != join.keys.heading or name in request.reserved]
         sheet, places, notices = replace(sheet, names=names), join.places, list(_about(join, table, sheet.name))
     elif notice := _about_headings(table, all_keys, sheet.name):
-        if own_request.reserved != request.reserved or own_request.weights is not request.weights:
+        if used_columns(request, sheet):
             raise InputError(notice.message)
-        return with_metadata(table, replace(sheet, names=()), own_request, notices=(notice, *table.notices))
+        return with_metadata(table, replace(sheet, names=()), request, notices=(notice, *table.notices))
     elif all_keys and _has_own_labels(table):
         raise InputError(
             f"No column of {sheet.name} holds the labels of the rows of {table.name}, which begin "

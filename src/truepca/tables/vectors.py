@@ -20,7 +20,7 @@ from truepca.tables.arrow import arrow_type, parts, stored, validity
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.guesses.column_headings import Hint, hint_of
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
-from truepca.tables.metadata import Metadata, with_metadata, without_metadata
+from truepca.tables.metadata import Metadata, open_beside, with_metadata
 from truepca.tables.names import quoted, tidy_labels
 from truepca.tables.schema import Kind
 from truepca.tables.table import Table
@@ -83,12 +83,13 @@ def open_vectors(source: ArrowColumns, request: ColumnChoice, *, named: bool = T
         read_labels=partial(_labels, source, label),
         index=source.index,
     )
-    own = without_metadata(request, others)._replace(exclude=[key for key in request.exclude if key not in others])
+    own = request._replace(exclude=[key for key in request.exclude if key not in others])
     if not request.like and any(name in chosen for name in request.columns or ()):
         own = own._replace(columns=None)
     label_name = source.label_name if label is None else label
-    table = MatrixTable(matrix, own, notices=notices, library=source.library, label_name=label_name)
     side = Metadata(source.others.name, others, source.others.read)
+    open_matrix = partial(MatrixTable, matrix, notices=notices, library=source.library, label_name=label_name)
+    table = open_beside(open_matrix, own, side)
     unasked = [name for name in others if name not in request.exclude and name not in lists]
     left_out = dict.fromkeys(unasked if request.columns is None else (), Kind.OTHER)
     beside = {"others": (*table.schema.others, *others), "source_columns": (*table.schema.source_columns, *others)}
