@@ -66,7 +66,7 @@ def annotated_table(
         read_labels=obs.index.copy,
         index=obs.index,
     )
-    fields = {"library": "pandas", "label_name": obs.index.name or "", "layer": request.options.layer}
+    fields: dict[str, Any] = {"library": "pandas", "label_name": obs.index.name or "", "layer": request.options.layer}
     return with_metadata(open_beside(partial(MatrixTable, matrix, **fields), request, metadata), metadata, request)
 
 

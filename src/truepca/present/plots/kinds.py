@@ -14,5 +14,5 @@ class PlotKind(StrEnum):
     HEATMAP = auto()
     CONTRIBUTIONS = auto()
     OUTLIERS = auto()
-    PAIRS = auto()
     ASSOCIATIONS = auto()
+    PAIRS = auto()
