@@ -7,7 +7,7 @@ leading components, and a p × p matrix is never formed.
 
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from truepca.linalg.constancy import variances_from_sums
 from truepca.linalg.sums import SummedSolutions, pca_from_sums
 from truepca.linalg.threads import WORTH_A_THREAD, one_blas_thread
 from truepca.model.fitted_rows import PreparedBlock
+from truepca.model.imputed_matrix import gap_variance
 from truepca.model.model import Model
 from truepca.preparation import Preparation
 
@@ -61,6 +62,9 @@ class GroupSums:
     sums: Floats  # g × p: Σw·z
     squares: Floats  # g × p: Σw·z²
     cross: Floats  # g × p × m: Σw·z·(z @ basis)
+    # What filled cells lack is added to the variances (p) and the covariances (p × m) of every resample.
+    lost_variances: Floats | float = 0.0
+    lost_cross: Floats | float = 0.0
 
     def moments(self, copies: Floats) -> tuple[Floats, Floats]:
         """Return the variances (b × p) and covariances with the basis (b × p × m) of b × g copies of the groups."""
@@ -68,8 +72,8 @@ class GroupSums:
         mean = copies @ self.sums
         mean_scores = mean if self.basis is None else mean @ self.basis
         cross = np.tensordot(copies, self.cross, axes=1)
-        cross -= mean[:, :, None] * mean_scores[:, None, :]
-        return variances_from_sums(mean, copies @ self.squares), cross
+        cross -= mean[:, :, None] * mean_scores[:, None, :] - self.lost_cross
+        return variances_from_sums(mean, copies @ self.squares) + self.lost_variances, cross
 
     def solve(self, variances: Floats, cross: Floats) -> SummedSolutions:
         """Return the PCA of each table with these moments, scaled afresh as the recipe says."""
@@ -84,7 +88,8 @@ class GroupSums:
     def with_last_shared_out(self) -> "GroupSums":
         """Return the sums of all groups but the last, each with an equal part of the last one's."""
         fields = (self.weight, self.sums, self.squares, self.cross)
-        return GroupSums(self.preparation, self.basis, *(sums[:-1] + sums[-1] / (len(sums) - 1) for sums in fields))
+        weight, sums, squares, cross = (sums[:-1] + sums[-1] / (len(sums) - 1) for sums in fields)
+        return replace(self, weight=weight, sums=sums, squares=squares, cross=cross)
 
 
 def rescaling_factors(preparation: Preparation, variances: Floats) -> Floats:
@@ -112,6 +117,10 @@ def sum_by_group(model: Model, k: int, g: int, grouping: Grouping, sample: Prepa
     basis = None if m == p else _unit_score_basis(with_components(model, m), m)
     cross = np.zeros((g, p, p if basis is None else basis.shape[1]))
     totals = GroupSums(model.preparation, basis, np.zeros(g), np.zeros((g, p)), np.zeros((g, p)), cross)
+    if gaps := gap_variance(rows):
+        as_average = rows.moments.divisor / rows.moments.weight
+        lost_cross = gaps.times(np.eye(p) if basis is None else basis) * as_average
+        totals = replace(totals, lost_variances=gaps.variances * as_average, lost_cross=lost_cross)
     if sample is None and basis is not None and (sparse := sparse_rows(model)):
         scores = rows.project(basis)
         for group, members, weights in grouping(rows.used, row_weights(model)).by_group():

@@ -18,6 +18,7 @@ from truepca.linalg.bases import orthonormal, random_vectors
 from truepca.linalg.moments import Moments, moments
 from truepca.model.first_pass import enough_rows, first_pass_over
 from truepca.model.fitted_rows import FittedRows
+from truepca.model.imputed_matrix import GapVariance, gap_variance
 from truepca.model.model import Model
 from truepca.preparation import ColumnScaling
 
@@ -103,7 +104,8 @@ def _against_rows(model: Model, rows: FittedRows) -> Iterator[Check]:
     scores = _moments_like(rows, rows.project(model.loadings @ probes))
     fresh = enough_rows(rows.table, first_pass_over(rows.table, "none" if model.matrix is None else "double"))
     factors = model.varying / preparation.divisors
-    variances = fresh.squares * factors**2 / fresh.divisor
+    gaps = gap_variance(rows) or GapVariance(np.zeros(len(factors)), None, 0.0)
+    variances = fresh.squares * factors**2 / fresh.divisor + gaps.variances
     total = float(variances.sum())
 
     drift = np.abs(fresh.mean - preparation.mean)[model.varying] / preparation.sd[model.varying]
@@ -113,15 +115,22 @@ def _against_rows(model: Model, rows: FittedRows) -> Iterator[Check]:
     detail = f"Each prepared column's variance is {_prepared_variance(preparation.scaling)}."
     yield _judged(CheckName.SCALING, detail, _relative_error(variances, model.variances))
 
-    times: Product = rows.operator(standardized=False, transposed=False).square
+    of_rows: Product = rows.operator(standardized=False, transposed=False).square
     if fresh.cross is not None:
-        times = partial(np.matmul, fresh.cross * factors * factors[:, None] / fresh.divisor)
+        of_rows = partial(np.matmul, fresh.cross * factors * factors[:, None] / fresh.divisor)
+
+    def times(vectors: Floats) -> Floats:
+        return of_rows(vectors) + gaps.times(vectors)
+
     yield _eigenvectors(model, times(model.loadings), times, total)
 
     assert scores.cross is not None
-    excess = scores.cross / scores.divisor - probes.T * model.eigenvalues @ probes
+    axes = model.loadings @ probes
+    excess = scores.cross / scores.divisor + axes.T @ gaps.times(axes) - probes.T * model.eigenvalues @ probes
     rebuilt = f"and so rebuild {min(model.eigenvalues.sum() / total, 1):.1%} of the variance"
     detail = f"The scores are uncorrelated, have the eigenvalues as their variances, {rebuilt}."
+    if gaps.variances.any():
+        detail += " That counts in the variance that the filled cells lack."
     yield _judged(CheckName.SCORES, detail, np.abs(excess).max() / first)
     yield _proportions(model, total)
 

@@ -17,6 +17,7 @@ from truepca.model import fit_notices
 from truepca.model.components import Components, settle, wanted_components
 from truepca.model.first_pass import column_deviations, enough_rows, first_pass_over
 from truepca.model.fitted_rows import FittedRows
+from truepca.model.imputed_matrix import gap_variance, raised, restored_deviations
 from truepca.model.matrix_fit import decompose
 from truepca.model.model import Inputs, Model
 from truepca.model.recipe import Recipe
@@ -88,19 +89,20 @@ def _fit_by_plan(
     first_pass = first_pass_over(table, products)
     moments = enough_rows(table, first_pass)
     varying, sd = column_deviations(table, moments)
-    mean = moments.mean
+    mean, sd = moments.mean, restored_deviations(sd, steps, moments)
     preparation = Preparation(
         recipe.scaling, varying, mean, sd * varying, steps, (moments.shift - mean) + moments.offset
     )
     rows = FittedRows(source, table, preparation, moments, first_pass.whole, first_pass.sample)
     variances = preparation.variances
     total = float(np.add.reduce(variances))
-    if recipe.estimator.correlations is None:
+    formed = _formed_matrix(rows, recipe)
+    if formed is None:
         wanted = wanted_components(recipe.n_components, moments.observations, int(np.count_nonzero(varying)), total)
         components, matrix = _solve_rows(rows, sd, variances, wanted, products, costs, plan)
         solution_notices = list[Notice]()
     else:
-        matrix = recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances))
+        matrix = formed
         components, solution_notices = decompose(matrix, moments.observations, recipe.n_components)
     return Model(
         recipe=recipe,
@@ -129,6 +131,18 @@ def _fit_by_plan(
     )
 
 
+def _formed_matrix(rows: FittedRows, recipe: Recipe) -> Floats | None:
+    """Return the analyzed matrix where it does not follow from products with the rows alone."""
+    variances = rows.preparation.variances
+    if recipe.estimator.correlations is not None:
+        return recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances))
+    if (gaps := gap_variance(rows)) is None or gaps.matrix is None:
+        return None
+    matrix = rows.operator(standardized=False, transposed=False).cross() + gaps.matrix
+    matrix.flat[:: len(matrix) + 1] = variances
+    return matrix
+
+
 def _first_pass_products(plan: Plan, costs: Costs) -> Products:
     """Return how the pass that finds the means is to form the matrix too, which it can on a tall table."""
     first = next(iter(plan))
@@ -144,13 +158,14 @@ def _solve_rows(
     moments, varying = rows.moments, rows.preparation.varying
     # The problem takes over any cross-products, which become the analyzed matrix in place.
     matrix, moments.cross = moments.cross, None
+    gaps = gap_variance(rows)
     problem = Problem(
         n=moments.count,
         observations=moments.observations,
         varying=varying,
         sd=sd / rows.preparation.divisors,
         standardized=rows.preparation.scaling.standardizes,
-        wanted=wanted,
+        wanted=wanted if gaps is None else Wanted(wanted.most),
         noise=_storage_noise(rows, sd),
         operator=rows.operator,
         wide=matrix is None and moments.count < len(sd),
@@ -160,14 +175,15 @@ def _solve_rows(
         with np.errstate(invalid="ignore"):  # Products in float32 may have overflowed, and then go unused.
             matrix *= factors / moments.divisor
             matrix *= factors[:, None]
-        matrix.flat[:: len(matrix) + 1] = variances
+        matrix.flat[:: len(matrix) + 1] = variances if gaps is None else variances - gaps.variances
         if products == "single":
             problem.float32_matrix = matrix
         else:
             problem.matrix = matrix
     if Route.MIXED in plan and not SMALLEST_FLOAT32_SD < sd.min() <= sd.max() < LARGEST_FLOAT32_SD:
         plan = {route: cost for route, cost in plan.items() if route is not Route.MIXED}
-    return settle(problem, *routes.solve(problem, plan, costs)), problem.matrix
+    components = settle(problem, *routes.solve(problem, plan, costs))
+    return (components, problem.matrix) if gaps is None else (raised(components, gaps.level, wanted), None)
 
 
 def _storage_noise(rows: FittedRows, sd: Floats) -> Floats:

@@ -11,7 +11,8 @@ from truepca.advice import option
 from truepca.base import Floats, Notice, count
 from truepca.preparation.imputation.census import GapCensus, sample_rows, take_census
 from truepca.preparation.imputation.filling import Imputer
-from truepca.preparation.imputation.iteration import FactorModel, iterate
+from truepca.preparation.imputation.iteration import FactorModel, Regularization, iterate
+from truepca.preparation.imputation.lost_variance import LostVariance, lost_variance
 from truepca.preparation.imputation.tuning import choose_regularization
 from truepca.preparation.step import FittedStep
 from truepca.tables import Block, Table, open_table
@@ -30,6 +31,7 @@ class Imputation(FittedStep):
     iterations: int
     converged: bool
     imputer: Imputer = field(repr=False)
+    lost: LostVariance | None = field(default=None, repr=False)  # None without gaps, and in a loaded model
 
     learns: ClassVar[bool] = True
     saved_fields: ClassVar[Mapping[str, Any]] = {
@@ -45,13 +47,20 @@ class Imputation(FittedStep):
     def fit(cls, table: Table, argument: str) -> tuple[Self, Sequence[Notice]]:
         census = take_census(table)
         sample = sample_rows(table)
-        regularization, start = choose_regularization(sample), FactorModel.of_means(census)
+        regularization = _parsed(argument) if argument else choose_regularization(sample)
+        start = FactorModel.of_means(census)
         has_every_column = sample.values.shape[1] == len(table.variables)
         if regularization.rank and has_every_column and census.rows > WARM_START_RATIO * len(sample.values):
             start = iterate(open_table(sample.values, weights=sample.weights), census, start, regularization).model
         model, iterations, converged = iterate(table, census, start, regularization)
-        step = cls(int(census.gaps.sum()), *regularization, iterations, converged, model.imputer)
+        lost = lost_variance(table, census, model) if census.gaps.any() else None
+        step = cls(int(census.gaps.sum()), *regularization, iterations, converged, model.imputer, lost)
         return step, list(step._notices(table, census))
+
+    @property
+    def argument(self) -> str:
+        """The argument of `fit` that repeats this rank and ridge, without choosing them again."""
+        return f"{self.rank},{self.ridge}"
 
     def apply(self, block: Block) -> Block:
         return replace(block, cells=self.imputer.fill(block.cells))
@@ -66,6 +75,9 @@ class Imputation(FittedStep):
         if not self.rank:
             return f"{count(self.cells, 'cell')} imputed by the variables' means"
         return f"{count(self.cells, 'cell')} imputed by regularized iterative PCA with {count(self.rank, 'component')}"
+
+    def saved(self) -> dict[str, Any]:
+        return {name: value for name, value in super().saved().items() if name in self.saved_fields}
 
     @classmethod
     def restored(cls, saved: Mapping[str, Any]) -> Self:
@@ -84,7 +96,7 @@ class Imputation(FittedStep):
         yield Notice(
             "imputed",
             f"Filled {count(self.cells, 'cell')} ({share}) in {gap_listing(table, census.gaps)} {how}. "
-            "Filled values count as measured, so intervals and tests look surer than they are.",
+            "The eigenvalues and intervals allow for the noise that filled values lack.",
         )
         if not self.converged:
             emptiest = table.variables[int(census.gaps.argmax())]
@@ -93,3 +105,8 @@ class Imputation(FittedStep):
                 f"The filled values were still changing after {iterations}, so the data says little about them. "
                 f"Leave out the emptiest columns and compare, as with {option('exclude', [emptiest])}.",
             )
+
+
+def _parsed(argument: str) -> Regularization:
+    rank, ridge = argument.split(",")
+    return Regularization(int(rank), float(ridge))

@@ -19,6 +19,27 @@ from truepca.linalg.tiles import ALL, TILE, cuts
 STRIP = 4 * TILE  # cells that are filled at a time, enough to repay the calls for each number of gaps
 
 
+class Gaps:
+    """The gaps of some rows are listed by their positions, counted along the rows."""
+
+    def __init__(self, rows: NDArray[Any]) -> None:
+        self.width = rows.shape[1]
+        self.at = np.flatnonzero(np.isnan(rows))
+        self.row, self.column = np.divmod(self.at, self.width)
+
+    def by_count(self, cells_per_gap: int) -> Iterator[tuple[Ints, Ints]]:
+        """Yield stacks of rows with equally many gaps, and their gaps' places in the list. Empty rows are passed over.
+
+        Such rows have systems of one size, which can be solved together.
+        """
+        firsts = np.flatnonzero(np.diff(self.row, prepend=-1))
+        counts = np.diff(firsts, append=len(self.at))
+        for gaps in np.unique(counts[counts < self.width]):
+            alike = firsts[counts == gaps]
+            for part in cuts(len(alike), 1 + STRIP // (gaps * cells_per_gap)):
+                yield self.row[alike[part]], alike[part, None] + np.arange(gaps)
+
+
 @dataclass(frozen=True, eq=False)
 class Imputer:
     """An imputer holds the low-rank model that fills a row. Its fields are saved under these names."""
@@ -45,24 +66,17 @@ class Imputer:
 
     def _solved(self, rows: NDArray[Any]) -> tuple[Floats, Ints, Floats]:
         """Return z with 0 in its gaps, their positions, and what belongs there."""
-        at = np.flatnonzero(np.isnan(rows))
-        row, column = np.divmod(at, rows.shape[1])
-        firsts = np.flatnonzero(np.diff(row, prepend=-1))
-        counts = np.diff(firsts, append=len(at))
-        guess = np.full(len(at), np.nan)
+        gaps = Gaps(rows)
+        guess = np.full(len(gaps.at), np.nan)
         with np.errstate(invalid="ignore", over="ignore"):  # An infinity is refused by whoever uses the rows.
             z = np.subtract(rows, self.mean, order="C")
             z /= self.unit
-            z.reshape(-1)[at] = 0
+            z.reshape(-1)[gaps.at] = 0
             seen = z @ self.loadings
-            # Rows with equally many gaps have systems of one size, and are solved as a stack.
-            for gaps in np.unique(counts[counts < rows.shape[1]]):
-                alike = firsts[counts == gaps]
-                for part in cuts(len(alike), 1 + STRIP // (gaps * (1 + seen.shape[1]))):
-                    own = alike[part, None] + np.arange(gaps)
-                    w = self.loadings.take(column[own], axis=0)
-                    guess[own] = _fixed_point(w, seen[row[alike[part]], :, None])[:, :, 0]
-        return z, at, guess
+            for alike, own in gaps.by_count(1 + seen.shape[1]):
+                w = self.loadings.take(gaps.column[own], axis=0)
+                guess[own] = _fixed_point(w, seen[alike, :, None])[:, :, 0]
+        return z, gaps.at, guess
 
     def fill(self, cells: Cells) -> Cells:
         """Return the cells with their gaps filled. Only the filled values are stored; the rest is read where it is."""

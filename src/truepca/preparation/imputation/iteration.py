@@ -122,33 +122,50 @@ def _round(
     table: Table, census: GapCensus, before: FactorModel, regularization: Regularization
 ) -> tuple[FactorModel, float]:
     """Return the model of the table as `before` fills it, and the variance of a cell's noise."""
-    sums: Floats = table.fold(partial(_sums, before.imputer, before.basis, census.weight.max()), add)
-    weight, weight_squares = sums[-1, :2]
-    offset, squares, cross = np.split(sums[:-1] / weight * census.varying[:, None], [1, 2], axis=1)
-    variances = variances_from_sums(offset, squares)
+    offset, variances, cross, _, observations = filled_moments(table, census, before.imputer, before.basis)
     varying = variances > 0
     sd = np.sqrt(np.where(varying, variances, 1.0))
-    cross -= offset * (offset.T @ before.basis)
     # Covariances with uncorrelated scores of variance 1 are scaled loadings, up to a turn (Nyström).
-    basis, deviations, _ = np.linalg.svd(cross / sd @ whitening(before.basis.T @ cross), full_matrices=False)
+    basis, deviations, _ = np.linalg.svd(cross / sd[:, None] @ whitening(before.basis.T @ cross), full_matrices=False)
 
     rank, p = regularization.rank, int(varying.sum())
-    observations = weight * census.weight.max() if table.schema.frequencies else weight**2 / weight_squares
     n, values = max(observations, rank + 2), deviations[:rank] ** 2
     # The variance left over, per degree of freedom. Filled cells leave none, and do not count.
     noise = max((p - values.sum()) * (n - 1) / ((n - 1 - rank) * max(p - rank, 1) * (1 - census.share)), LEAST_NOISE)
     level = regularization.ridge * noise * max(1, p / (n - 1))  # A wide table's noise gathers in n − 1 components.
-    factors = basis[:, :rank] * varying * np.sqrt((values - level).clip(0))
+    factors = basis[:, :rank] * varying[:, None] * np.sqrt((values - level).clip(0))
     # A Procrustes rotation toward the last factors makes the two comparable.
     left, _, right = np.linalg.svd(factors.T @ before.factors)
-    mean, unit = before.mean + offset[:, 0] * before.unit, before.unit * sd[:, 0]
+    mean, unit = before.mean + offset * before.unit, before.unit * sd
     return FactorModel(mean, unit, factors @ (left @ right), level, basis), noise
+
+
+class FilledMoments(NamedTuple):
+    """These are the moments of the filled table in an imputer's units, as averages over the rows."""
+
+    mean: Floats  # p
+    variances: Floats  # p
+    cross: Floats  # p × m: the covariances with the scores on a basis
+    weight: float
+    observations: float  # what the rows are worth
+
+
+def filled_moments(table: Table, census: GapCensus, imputer: Imputer, basis: Floats) -> FilledMoments:
+    """Return the moments of the table as the imputer fills it, from one pass."""
+    total = census.weight.max()  # Weights are summed as shares of this, so that their squares stay in range.
+    sums: Floats = table.fold(partial(_sums, imputer, basis, total), add)
+    weight, weight_squares = sums[-1, :2]
+    averages = sums[:-1] / weight * census.varying[:, None]
+    mean, squares, cross = averages[:, 0], averages[:, 1], averages[:, 2:]
+    observations = weight * total if table.schema.frequencies else weight**2 / weight_squares
+    cross = cross - np.outer(mean, mean @ basis)
+    return FilledMoments(mean, variances_from_sums(mean, squares), cross, weight * total, observations)
 
 
 def _sums(imputer: Imputer, basis: Floats, total: float, block: Block) -> Floats:
     """Return Σw·z, Σw·z² and Σw·z·(z @ basis) side by side, above Σw and Σw², for the filled standardized rows z."""
     cells, (n, p) = as_cells(block.cells), block.cells.shape
-    weights = np.ones(n) if block.weights is None else block.weights / total
+    weights = (np.ones(n) if block.weights is None else block.weights) / total
 
     def work(spans: Iterator[slice]) -> Floats:
         sums = np.zeros((p + 1, 2 + basis.shape[1]))
