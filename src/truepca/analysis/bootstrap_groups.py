@@ -1,12 +1,14 @@
-"""Dealing the observations into the groups that the bootstrap resamples."""
+"""Dealing the observations into the groups that the bootstrap resamples: at random, or in runs if they depend."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 
 import numpy as np
 from numpy.random import Generator
 
 from truepca.analysis.resampling import GroupSums, Membership, sum_by_group
+from truepca.analysis.row_dependence import row_dependence
 from truepca.analysis.sample_size import has_frequencies
 from truepca.base import Floats, Ints
 from truepca.model.fitted_rows import PreparedBlock
@@ -17,20 +19,28 @@ PARTS_PER_GROUP = 25  # With this many, a group's sum is about as near to normal
 Dealer = Callable[[int], Ints]  # This returns the groups of so many further observations.
 
 
-def sum_random_groups(model: Model, k: int, g: int, n: int, sample: PreparedBlock | None, rng: Generator) -> GroupSums:
-    """Return the sums of g random groups of the n observations in the table, or in its sample."""
-    deal = _dealer(g, n, rng)
+def sum_groups(model: Model, k: int, g: int, n: int, sample: PreparedBlock | None, rng: Generator) -> GroupSums:
+    """Return the sums of g groups of the n observations in the table, or in its sample."""
+    deal = dealer(model, g, n, rng)
     if sample is not None or not has_frequencies(model):
         return sum_by_group(model, k, g, partial(_whole_rows, deal), sample)
     return sum_by_group(model, k, g + 1, partial(_split_rows, deal, g, n)).with_last_shared_out()
 
 
-def _dealer(g: int, n: int, rng: Generator) -> Dealer:
-    """Return a dealer that gives each observation a group of its own if there are enough, or else a random one."""
-    if g < n:
+def dealer(model: Model, g: int, n: int, rng: Generator) -> Dealer:
+    """Return a dealer that gives each of n observations a random group, or else cuts them into g runs in their order.
+
+    Runs are for dependent rows, and for so few that each has a group of its own. They end where a block does.
+    """
+    if g < n and not row_dependence(model).found:
         return lambda size: rng.integers(g, size=size)
-    unused = iter(range(g))
-    return lambda size: np.fromiter(unused, np.intp, size)
+    places, length = count(), block_length(model, n)
+    return lambda size: np.minimum(np.fromiter(places, np.intp, size) // length * g // (n // length), g - 1)
+
+
+def block_length(model: Model, n: int) -> int:
+    """Return how many neighbors stay together among n observations that are spread evenly over the table."""
+    return max(row_dependence(model).block_length * n // (model.n_used or n), 1)
 
 
 def _whole_rows(deal: Dealer, positions: Ints, weights: Floats) -> Membership:

@@ -4,15 +4,16 @@ Sorting a table also makes neighbors alike, so their correlation proves nothing.
 nearer to the next row than to one a few rows on, and in a dependent table it is. That is what is tested.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
 
 from truepca.analysis.array_math import column_quantiles, divide_or_zero, evenly_spaced
+from truepca.analysis.distributions import student_t_975
 from truepca.analysis.sample_size import effective_rows, has_frequencies
-from truepca.analysis.used_rows import is_remote, row_sample
-from truepca.base import Floats, Ints
+from truepca.analysis.used_rows import is_remote, require_rows, row_sample
+from truepca.base import Floats, Ints, Mask
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.model import Model
@@ -22,11 +23,15 @@ FEWEST_ROWS, MOST_ROWS, MOST_VARIABLES = 18, 2_000, 40  # Fewer rows show nothin
 # straddle two groups of a sorted table.
 LAG_SHARE, SHORTEST_LAG, LONGEST_LAG = 1 / 60, 3, 12
 LEAST_EXCESS = 0.1  # The next row must be the nearer one this much more often than not, as at a correlation of 0.3.
-LEAST_T = 3.3  # The edges of a dozen sorted groups cannot reach this many standard errors, and chance rarely does.
+WALKING_EXCESS = 0.2  # A random walk has a third or more, and a trend with noise has next to none.
+CLEAR = 1.7  # times the 5% point of t, which the edges of ten sorted groups cannot reach, and chance rarely does
+SORTED_BY_SCORE = 0.9  # A first component that follows the order this closely may be what the rows were ranked by.
 UNIT_ROOT = 14.0  # A random walk's n·(1 − ρ) is below this in 95% of series (Dickey and Fuller).
-MOST_REPLICATES = 30
-REPLICATE_CONTRAST = 1.5  # The steps from one set of replicates to the next are this much longer than any others.
+TIED_DECIMALS = 9  # Steps that agree this far are equal, as those of rounded values often are.
+MOST_REPLICATES, FEWEST_RUNS = 30, 5  # Longer or fewer runs are more like sorted groups.
+REPLICATE_CONTRAST = 1.5  # The steps from one set of replicates to the next are this much longer than the others.
 BLOCK_MULTIPLE = 3  # A block this many times as long as the dependence leaves its neighbors almost independent.
+FEWEST_BLOCKS = 8  # Longer blocks would be too few to resample.
 
 
 class DependenceKind(Enum):
@@ -52,6 +57,10 @@ class RowDependence:
     def found(self) -> bool:
         return self.kind is not DependenceKind.NONE
 
+    @property
+    def wanders(self) -> bool:
+        return self.kind is DependenceKind.WANDERING
+
 
 @cached
 def row_dependence(model: Model) -> RowDependence:
@@ -59,19 +68,22 @@ def row_dependence(model: Model) -> RowDependence:
     if model.rows is None or is_remote(model) or has_frequencies(model):
         return RowDependence()
     columns = evenly_spaced(np.flatnonzero(model.varying), MOST_VARIABLES)
-    first = _unsorted_columns(_first_rows(model.rows, columns))
-    if not _neighbors_are_nearer(first):
-        return RowDependence()
-    near, n = _measure(first), model.rows.moments.count
-    if len(first) == n or (sample := row_sample(model)) is None:
+    first, n = _first_rows(model.rows, columns), model.rows.moments.count
+    near = _dependence_in(first)
+    if not near.found or len(first) == n or (sample := row_sample(model)) is None:
         return near
     # The first rows of a long table show dependence over short distances, and the sample shows it over long ones.
-    spread = _unsorted_columns(sample.z[np.ix_(evenly_spaced(np.arange(len(sample.z)), MOST_ROWS), columns)])
-    if not _neighbors_are_nearer(spread):
-        return near if near.kind is not DependenceKind.WANDERING else _stretched(near, DependenceKind.SERIAL, 1.0)
-    far = _measure(spread)
-    kind = DependenceKind.WANDERING if far.kind is DependenceKind.WANDERING else DependenceKind.SERIAL
-    return _stretched(far, kind, n / len(spread))
+    spread = sample.z[np.ix_(evenly_spaced(np.arange(len(sample.z)), MOST_ROWS), columns)]
+    far, spacing = _dependence_in(spread), n / len(spread)
+    if not far.found or far.block_length * spacing <= 2 * near.block_length:
+        return replace(near, kind=DependenceKind.SERIAL) if near.wanders else near
+    return RowDependence(
+        kind=DependenceKind.WANDERING if far.wanders else DependenceKind.SERIAL,
+        block_length=round(far.block_length * spacing),
+        correlation=near.correlation,
+        mean_inflation=far.mean_inflation * spacing,
+        covariance_inflation=far.covariance_inflation * spacing,
+    )
 
 
 def independent_rows(model: Model) -> float:
@@ -79,15 +91,17 @@ def independent_rows(model: Model) -> float:
     return effective_rows(model) / row_dependence(model).covariance_inflation
 
 
-def _stretched(found: RowDependence, kind: DependenceKind, spacing: float) -> RowDependence:
-    """Return the dependence of a whole table, given that of rows which lie so far apart in it."""
-    return RowDependence(
-        kind,
-        round(found.block_length * spacing),
-        found.correlation ** (1 / spacing),
-        found.mean_inflation * spacing,
-        found.covariance_inflation * spacing,
-    )
+def association_inflation(model: Model, values: Floats, k: int) -> Floats:
+    """Return the factor by which dependence inflates the variance of each of k scores' covariance with the values.
+
+    There is one value, or one row of them, for each used row, with NaN for a gap. Independent values give 1.
+    """
+    if not row_dependence(model).found:
+        return np.ones(k)
+    values = values.reshape(len(values), -1)
+    own = _autocorrelations(np.nan_to_num(values - np.nanmean(values, axis=0)))
+    scores = require_rows(model, "A test needs").project(model.loadings[:, :k])
+    return np.array([_inflation(own, _autocorrelations(score[:, None])) for score in scores.T])
 
 
 def _first_rows(rows: FittedRows, columns: Ints) -> Floats:
@@ -99,52 +113,90 @@ def _first_rows(rows: FittedRows, columns: Ints) -> Floats:
     return np.concatenate(parts)[:MOST_ROWS]
 
 
-def _unsorted_columns(z: Floats) -> Floats:
-    """Return the columns that both rise and fall, standardized, less their regression on any that only do one."""
+def _dependence_in(z: Floats) -> RowDependence:
+    """Return the dependence in some rows. A column that only rises or only falls may be what they were sorted by."""
     steps, z = np.diff(z, axis=0), z - z.mean(axis=0)
-    unsorted = (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
-    keys, z = z[:, ~unsorted], z[:, unsorted]
-    if keys.any():
-        z = z - keys @ np.linalg.lstsq(keys, z)[0]
-    return divide_or_zero(z, z.std(axis=0))
+    unsorted: Mask = (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
+    if len(z) < FEWEST_ROWS or not unsorted.any():
+        return RowDependence()
+    keys, z = z[:, ~unsorted], _standardized(z[:, unsorted])
+    rest = z - keys @ np.linalg.lstsq(keys, z)[0] if keys.any() else z
+    # Noise in each variable can hide the dependence of what they share.
+    shared = _first_scores(rest)
+    order = _standardized(np.arange(len(z))[:, None] - (len(z) - 1) / 2)
+    excess = _excess_of_nearer_neighbors(rest)
+    of_shared = 0.0 if abs(np.mean(shared * order)) > SORTED_BY_SCORE else _excess_of_nearer_neighbors(shared)
+    return _measure(z, excess > WALKING_EXCESS) if max(excess, of_shared) > LEAST_EXCESS else RowDependence()
 
 
-def _neighbors_are_nearer(z: Floats) -> bool:
-    """Return whether a row is clearly nearer to the next row than to a later one, by a sign test."""
-    if len(z) < FEWEST_ROWS or not z.size:
-        return False
+def _standardized(centered: Floats) -> Floats:
+    return divide_or_zero(centered, centered.std(axis=0))
+
+
+def _first_scores(z: Floats) -> Floats:
+    """Return the standardized scores of the first component, as a column."""
+    return _standardized(z @ np.linalg.eigh(z.T @ z)[1][:, -1:])
+
+
+def _excess_of_nearer_neighbors(z: Floats) -> float:
+    """Return how much more often than not a row is nearer to the next row than to a later one, in the median column.
+
+    It is 0 unless a sign test over all the columns finds it clear.
+    """
     lag = int(np.clip(LAG_SHARE * len(z), SHORTEST_LAG, LONGEST_LAG))
     to_next, to_later = z[1 : 1 - lag] - z[:-lag], z[lag:] - z[:-lag]
     # Taking off the median step takes off the trend that sorting by a related column leaves.
     near, far = (np.abs(steps - column_quantiles(steps, 0.5)) for steps in (to_next, to_later))
-    signs = np.sign(far - near).mean(axis=1)
-    batches = signs[: len(signs) // lag * lag].reshape(-1, lag).mean(axis=1)
-    return bool(signs.mean() > max(LEAST_EXCESS, LEAST_T * batches.std(ddof=1) / np.sqrt(len(batches))))
+    signs = np.sign((far - near).round(TIED_DECIMALS))
+    batches = signs[: len(signs) // lag * lag].reshape(len(signs) // lag, -1).mean(axis=1)
+    error = batches.std(ddof=1) / np.sqrt(len(batches))
+    if batches.mean() <= CLEAR * student_t_975(np.array(len(batches) - 1.0)) * error:
+        return 0.0
+    return float(column_quantiles(signs.mean(axis=0), 0.5))
 
 
-def _measure(z: Floats) -> RowDependence:
-    """Return the kind and the reach of the dependence in these standardized rows, by Bartlett's formulas."""
-    n = len(z)
-    power = (np.abs(np.fft.rfft(z, 2 * n, axis=0)) ** 2).mean(axis=1)
-    correlations = np.fft.irfft(power)[1:n] / n
-    positive = correlations[: np.argmax(correlations <= 0)]
-    of_means, of_covariances = 1 + 2 * float(positive.sum()), 1 + 2 * float(positive @ positive)
+def _measure(z: Floats, may_wander: bool) -> RowDependence:
+    """Return the kind and the reach of the dependence in these standardized rows."""
+    of_variables, of_scores = _autocorrelations(z), _autocorrelations(_first_scores(z))
+    of_means, of_covariances = 1 + 2 * float(of_variables.sum()), _inflation(of_variables, of_variables)
     squared_steps = np.diff(z, axis=0) ** 2
-    correlation = max(1 - float(squared_steps.mean()) / 2, 0.0)
-    if replicates := _replicate_count(squared_steps.mean(axis=1)):
-        shared = max(1 - float(np.sort(squared_steps.mean(axis=1))[: n - n // replicates].mean()) / 2, 0.0)
-        of_means = max(of_means, 1 + (replicates - 1) * shared)
-        of_covariances = max(of_covariances, 1 + (replicates - 1) * shared**2)
-        return RowDependence(DependenceKind.REPLICATES, replicates, shared, of_means, of_covariances)
-    wanders = column_quantiles(squared_steps.sum(axis=0) / 2, 0.5) < UNIT_ROOT
-    kind = DependenceKind.WANDERING if wanders else DependenceKind.SERIAL
-    return RowDependence(kind, round(BLOCK_MULTIPLE * of_covariances), correlation, of_means, of_covariances)
+    steps = squared_steps.mean(axis=1)
+    if replicates := _replicate_count(steps):
+        within = np.delete(steps, np.s_[replicates - 1 :: replicates])
+        alike = max(1 - float(within.mean()) / 2, 0.0)
+        of_means = max(of_means, 1 + (replicates - 1) * alike)
+        of_covariances = max(of_covariances, 1 + (replicates - 1) * alike**2)
+        return RowDependence(DependenceKind.REPLICATES, replicates, alike, of_means, of_covariances)
+    reach = max(of_covariances, _inflation(of_scores, of_scores))
+    wanders = may_wander and column_quantiles(squared_steps.sum(axis=0) / 2, 0.5) < UNIT_ROOT
+    return RowDependence(
+        kind=DependenceKind.WANDERING if wanders else DependenceKind.SERIAL,
+        block_length=min(round(BLOCK_MULTIPLE * reach), len(z) // FEWEST_BLOCKS),
+        correlation=max(1 - float(steps.mean()) / 2, 0.0),
+        mean_inflation=of_means,
+        covariance_inflation=of_covariances,
+    )
+
+
+def _autocorrelations(centered: Floats) -> Floats:
+    """Return the columns' pooled autocorrelations at lags 1, 2, ..., until the first that is not positive."""
+    n = len(centered)
+    covariances = np.fft.irfft((np.abs(np.fft.rfft(centered, 2 * n, axis=0)) ** 2).sum(axis=1))[:n]
+    correlations = divide_or_zero(covariances[1:], covariances[0])
+    return correlations[: np.argmax(correlations <= 0)]
+
+
+def _inflation(first: Floats, second: Floats) -> float:
+    """Return the inflation of the covariance of two unrelated series with these autocorrelations (Bartlett)."""
+    lags = min(len(first), len(second))
+    return 1 + 2 * float(first[:lags] @ second[:lags])
 
 
 def _replicate_count(steps: Floats) -> int | None:
     """Return the length of the runs of rows between which these squared steps are long, if there are such runs."""
-    for length in range(2, min(MOST_REPLICATES, len(steps) // 5) + 1):
-        by_place = column_quantiles(steps[: len(steps) // length * length].reshape(-1, length), 0.5)
-        if by_place[-1] > REPLICATE_CONTRAST * by_place[:-1].max() and by_place[-1] > 1:
+    for length in range(2, min(MOST_REPLICATES, len(steps) // FEWEST_RUNS) + 1):
+        by_place = steps[: len(steps) // length * length].reshape(-1, length)
+        between, within = column_quantiles(by_place[:, -1], 0.25), column_quantiles(by_place[:, :-1], 0.5).max()
+        if between > REPLICATE_CONTRAST * within:
             return length
     return None

@@ -11,12 +11,13 @@ import numpy as np
 
 from truepca.advice import option
 from truepca.analysis.array_math import divide_or_zero
-from truepca.analysis.bootstrap_groups import sum_random_groups
+from truepca.analysis.bootstrap_groups import block_length, sum_groups
 from truepca.analysis.close_components import close_names, too_close
 from truepca.analysis.distributions import student_t_975
 from truepca.analysis.full_spectrum import checked_component_count
 from truepca.analysis.random_draws import seeded_generator
 from truepca.analysis.resampling import GroupSums, solved_width
+from truepca.analysis.row_dependence import independent_rows
 from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.standard_errors import BiasAndError, bootstrap_errors
 from truepca.analysis.used_rows import require_rows
@@ -55,7 +56,7 @@ class Stability(Printable):
     proportion_upper: Floats
     close_to: tuple[tuple[str, ...], ...]  # for each component, those that it cannot be told apart from
     resamples: int
-    groups: int  # how many units were resampled: the observations themselves, or random groups of them
+    groups: int  # how many units were resampled: the observations themselves, random groups, or runs of rows
 
 
 def stability(model: Model, n_components: int | None = None, *, resamples: int = RESAMPLES, seed: int = 0) -> Stability:
@@ -76,7 +77,7 @@ def bootstrap_intervals(model: Model, k: int, sample: PreparedBlock | None, resa
     """Return intervals for the first k components, from every row or from a random sample that stands in for them."""
     n = (model.n_used or 0) if sample is None else len(sample.z)
     rng, g = seeded_generator(seed), _group_count(model, k, n)
-    groups = sum_random_groups(model, k, g, n, sample, rng)
+    groups = sum_groups(model, k, g, n, sample, rng)
     errors = bootstrap_errors(model, k, groups, n, resamples, rng)
     unbounded = too_close(errors.shares, errors.gap, UNBOUNDED_GAP)
 
@@ -118,7 +119,7 @@ def _group_count(model: Model, k: int, n: int) -> int:
         found = f"there are {n}" if model.n_effective is None else f"these weights make the table worth {worth}"
         raise UnavailableError(f"Intervals need at least {FEWEST_ROWS} complete rows to resample, and {found}.")
     cells = len(model.variables) * solved_width(model, k)
-    g = min(n, max(USUAL_CELLS // cells, FEWEST_GROUPS), MOST_GROUPS)
+    g = min(n // block_length(model, n), max(USUAL_CELLS // cells, FEWEST_GROUPS), MOST_GROUPS)
     if g * cells > MOST_CELLS:
         raise UnavailableError(
             f"Intervals for {k:,} components of {len(model.variables):,} variables would take "
@@ -166,7 +167,7 @@ def _shares_if_tied(model: Model, shares: Floats, close: Mask) -> Floats:
     tied: Floats = (shares + close[:m, :m] @ shares) / (1 + close[:m].sum(axis=1))
     remaining = p - np.arange(m)
     levels = (1 - np.cumsum(shares) + shares).clip(0) / remaining
-    reach = (np.sqrt(remaining) + EDGE_ALLOWANCE) / np.sqrt(effective_rows(model))
+    reach = (np.sqrt(remaining) + EDGE_ALLOWANCE) / np.sqrt(independent_rows(model))
     within_bounds = (shares <= levels * (1 + reach) ** 2) & (shares[-1] >= levels * (1 - reach).clip(0) ** 2)
     starts_noise = within_bounds & (shares > NULL_SHARE)
     if starts_noise.any():

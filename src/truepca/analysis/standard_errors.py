@@ -11,8 +11,10 @@ from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.full_spectrum import analyzed_matrix, count_components
 from truepca.analysis.random_draws import in_batches
 from truepca.analysis.resampling import GroupSums, scaled_loadings_of
+from truepca.analysis.row_dependence import row_dependence
 from truepca.base import Floats
 from truepca.linalg.sums import SummedSolutions
+from truepca.model.imputed_matrix import gap_variance
 from truepca.model.model import Model
 
 NEGLIGIBLE_CORRECTION = 1e-9  # A smaller correction for the components outside the basis is not worth its products.
@@ -70,18 +72,33 @@ def bootstrap_errors(
 
     loading_parts, gap_parts = zip(*in_batches(work, resamples, groups.cross[0].size), strict=True)
     divisor = resamples * (g - 1) / g  # Resamples of g units vary by (g − 1) / g of what new samples would.
+    of_variables, of_components = _widening_for_gaps(model, axes, shares)
 
     def bias_and_error(distances: Floats) -> BiasAndError:
-        return BiasAndError(distances.mean(axis=0), np.sqrt((distances**2).sum(axis=0) / divisor))
+        return BiasAndError(distances.mean(axis=0), np.sqrt((distances**2).sum(axis=0) / divisor) * of_components[:k])
 
     return BootstrapErrors(
         axes=axes,
         shares=np.concatenate([model.proportion[:k], shares[k:]]),
-        loading=np.sqrt(np.sum(loading_parts, axis=0) / divisor),
+        loading=np.sqrt(np.sum(loading_parts, axis=0) / divisor) * np.outer(of_variables, of_components[:k]),
         eigenvalue=bias_and_error(eigenvalues - shares[:k]),
         proportion=bias_and_error(proportions - shares[:k]),
-        gap=np.sqrt(np.sum(gap_parts, axis=0) / divisor),
+        gap=np.sqrt(np.sum(gap_parts, axis=0) / divisor * np.outer(of_components, of_components)),
     )
+
+
+def _widening_for_gaps(model: Model, axes: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Return the factors by which filled gaps widen the errors of each variable, and of each of these components.
+
+    Where a share s of the information is observed, the filled rows vary by √s of what complete ones would, and the
+    estimate by 1/√s. For a variable, s is the share of its cells. A component's scores are better known than that.
+    """
+    gaps = None if model.rows is None else gap_variance(model.rows)
+    if gaps is None:
+        return np.ones(len(axes)), np.ones(len(shares))
+    observed = gaps.observed @ axes**2
+    lost = divide_or_zero((axes * gaps.times(axes)).sum(axis=0), shares * model.total_variance)
+    return 1 / gaps.observed, divide_or_zero(1.0, np.sqrt(observed) * (1 - lost).clip(observed, 1))
 
 
 def _solvers(model: Model, groups: GroupSums, n: int) -> tuple[SummedSolutions, Callable[[Floats], SummedSolutions]]:
@@ -91,7 +108,7 @@ def _solvers(model: Model, groups: GroupSums, n: int) -> tuple[SummedSolutions, 
         return groups.solve(variances, cross), lambda copies: groups.solve(*groups.moments(copies))
 
     # A sample shows how moments vary. The whole table's vary less, and around values that the fit knows.
-    shrinkage = np.sqrt(n / (model.n_used or n))
+    shrinkage = np.sqrt(min(n * row_dependence(model).covariance_inflation / (model.n_used or n), 1))
     known_cross = np.asarray(analyzed_matrix(model) if groups.basis is None else scaled_loadings_of(groups.basis))
 
     def solve_resamples(copies: Floats) -> SummedSolutions:

@@ -104,7 +104,7 @@ def _against_rows(model: Model, rows: FittedRows) -> Iterator[Check]:
     scores = _moments_like(rows, rows.project(model.loadings @ probes))
     fresh = enough_rows(rows.table, first_pass_over(rows.table, "none" if model.matrix is None else "double"))
     factors = model.varying / preparation.divisors
-    gaps = gap_variance(rows) or GapVariance(np.zeros(len(factors)), None, 0.0)
+    gaps = gap_variance(rows) or GapVariance(np.ones(len(factors)), np.zeros(len(factors)), None, 0.0)
     variances = fresh.squares * factors**2 / fresh.divisor + gaps.variances
     total = float(variances.sum())
 

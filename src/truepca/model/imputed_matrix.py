@@ -25,6 +25,7 @@ MOST_FORMED_VARIABLES = 2_000  # Past this, solving the whole matrix takes far l
 class GapVariance:
     """This is what the analyzed matrix has beyond ZᵀZ / (n − 1)."""
 
+    observed: Floats  # p: the share of each column that is not gaps
     variances: Floats  # p
     matrix: Floats | None  # p × p, or None if each eigenvalue is raised by `level` instead
     level: float
@@ -47,10 +48,10 @@ def gap_variance(rows: FittedRows) -> GapVariance | None:
     factors = rows.preparation.factors * np.sqrt(moments.weight / moments.divisor)
     variances, p = lost.variances * factors**2, int(rows.preparation.varying.sum())
     if lost.covariances is not None:
-        return GapVariance(variances, lost.covariances * factors * factors[:, None], 0.0)
+        return GapVariance(lost.observed, variances, lost.covariances * factors * factors[:, None], 0.0)
     if len(factors) < min(moments.count, MOST_FORMED_VARIABLES):
-        return GapVariance(variances, np.diag(variances), 0.0)
-    return GapVariance(variances, None, float(variances.sum()) / min(moments.observations - 1, p))
+        return GapVariance(lost.observed, variances, np.diag(variances), 0.0)
+    return GapVariance(lost.observed, variances, None, float(variances.sum()) / min(moments.observations - 1, p))
 
 
 def raised(components: Components, level: float, wanted: Wanted) -> Components:
