@@ -7,7 +7,7 @@ import numpy as np
 from truepca.advice import option
 from truepca.analysis.applicability import require_classical
 from truepca.analysis.full_spectrum import analyzed_matrix
-from truepca.analysis.sample_size import effective_rows
+from truepca.analysis.row_dependence import independent_rows
 from truepca.base import Floats, Notice, UnavailableError, count, listing
 from truepca.linalg.matrices import correlations_of
 from truepca.model.model import Model
@@ -62,8 +62,11 @@ def adequacy(model: Model) -> Adequacy:
     if model.n_used is None:
         message = f"Bartlett's test needs the number of rows behind the matrix. Give it with {option('n')}."
         notices.append(Notice("no-n", message))
-    elif (bartlett_factor := effective_rows(model) - 1 - (2 * p + 5) / 6) <= 0:
-        notices.append(Notice("few-rows", "The weights leave too few effective rows for Bartlett's test."))
+    elif (bartlett_factor := independent_rows(model) - 1 - (2 * p + 5) / 6) <= 0:
+        message = (
+            f"The rows are worth about {independent_rows(model):.0f} independent ones, too few for Bartlett's test."
+        )
+        notices.append(Notice("few-rows", message))
     else:
         chi2 = max(-bartlett_factor * float(np.log(eigenvalues).sum()), 0.0)
     return Adequacy(

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from math import ceil
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +13,7 @@ from truepca.advice import option
 from truepca.analysis.least_squares import INTERCEPT, PREDICTORS, cross_products, nested_fits, squared_errors
 from truepca.analysis.random_draws import seeded_generator
 from truepca.analysis.resampling import rescaling_factors
+from truepca.analysis.row_dependence import DependenceKind, row_dependence
 from truepca.analysis.sample_size import has_frequencies, observations_per_row, row_weights
 from truepca.analysis.used_rows import joined_blocks, weights_of, with_spans
 from truepca.base import Floats, InputError, Ints, Mask
@@ -25,6 +28,7 @@ from truepca.model.table_fit import fit_table
 from truepca.tables import Block, Table, open_like
 
 FOLDS = 10
+MOST_LEFT_BETWEEN = 0.25  # At most this share of the rows is given up to keep the folds of dependent rows apart.
 MOST_DEALT_SINGLY = 100_000  # With more observations, independent draws give folds that are as good as equal in size.
 # A p × p matrix for each fold is cheap up to the first number of variables, and past the second it never is.
 ALWAYS_SUMMED_VARIABLES, MOST_SUMMED_VARIABLES = 100, 1_500
@@ -46,14 +50,18 @@ class Folds:
     # Given a fold and a span of the used rows, this returns the share of each row's weight that is in the fold.
     shares: Callable[[int, slice], Floats]
 
+    @classmethod
+    def labeled(cls, labels: Ints) -> Self:
+        """Return the folds that hold whole rows, given each row's fold, or -1 for a row that is never held out."""
+        return cls(int(labels.max()) + 1, lambda fold, span: (labels[span] == fold).astype(float))
+
 
 def _deal_folds(model: Model, eligible: Mask, rng: Generator) -> Folds:
     """Return random folds of the observations in the eligible rows. The other rows are never held out."""
     if not has_frequencies(model):
-        count = min(FOLDS, int(eligible.sum()))
         labels = np.full(len(eligible), -1)
-        labels[eligible] = rng.permutation(eligible.sum()) % count
-        return Folds(count, lambda fold, span: (labels[span] == fold).astype(float))
+        labels[eligible] = rng.permutation(eligible.sum()) % FOLDS
+        return Folds.labeled(labels)
 
     frequencies = observations_per_row(model)
     to_deal = np.where(eligible, frequencies, 0).astype(np.int64)
@@ -67,12 +75,31 @@ def _deal_folds(model: Model, eligible: Mask, rng: Generator) -> Folds:
     return Folds(count, lambda fold, span: dealt[span, fold] / frequencies[span])
 
 
+def _cut_folds(model: Model, outcome: Floats) -> tuple[Folds, Floats]:
+    """Return folds that are runs of dependent rows, and the outcome with gaps for the rows that part two folds."""
+    dependence, known = row_dependence(model), np.flatnonzero(~np.isnan(outcome))
+    in_sets = dependence.kind is DependenceKind.REPLICATES and np.ptp(known) >= 2 * dependence.block_length
+    units, unit_of_row = np.unique(known // dependence.block_length if in_sets else known, return_inverse=True)
+    count = min(FOLDS, len(units))
+    labels = np.full(len(outcome), -1)
+    labels[known] = unit_of_row * count // len(units)
+    if not in_sets:  # Sets of replicates end where the folds do, but other rows resemble the last fold's.
+        between = min(ceil(dependence.covariance_inflation), int(MOST_LEFT_BETWEEN * len(known) / count))
+        starts = np.flatnonzero(np.diff(labels[known])) + 1
+        labels[known[starts[:, None] + np.arange(between)]] = -1
+    return Folds.labeled(labels), np.where(labels < 0, np.nan, outcome)
+
+
 def cross_validate(model: Model, outcome: Floats, most: int, seed: int) -> tuple[int, Floats]:
     """Return the number of components to use, and the root-mean-square error of prediction with 0 to `most` of them.
 
     It is the fewest whose excess over the best is within its standard error across the folds.
     """
-    folds = _deal_folds(model, ~np.isnan(outcome), seeded_generator(seed))
+    rng = seeded_generator(seed)
+    if row_dependence(model).found:
+        folds, outcome = _cut_folds(model, outcome)
+    else:
+        folds = _deal_folds(model, ~np.isnan(outcome), rng)
     solve_folds = _by_sums if _sums_suffice(model, most) else _by_refitting
     errors, weight = np.empty((folds.count, most + 1)), 0.0
     for fold, (training, held_out) in enumerate(solve_folds(model, outcome, folds, most)):
@@ -164,7 +191,10 @@ def _table_to_refit(model: Model) -> tuple[Table, Ints, Recipe]:
     """Return the table on which folds are fitted, the used rows' positions in it, and what remains of the recipe."""
     rows = fitted_rows(model)
     if _learns_from_rows(model):
-        return rows.source, rows.used, model.recipe
+        # The rank and ridge of an imputation take long to choose, and were chosen without the outcome.
+        settings = model.imputation.argument if model.imputation else ""
+        steps = tuple(replace(step, argument=settings) if step.imputes else step for step in model.recipe.steps)
+        return rows.source, rows.used, replace(model.recipe, steps=steps)
     recipe = replace(model.recipe, steps=())
     if rows.table.cells is not None or rows.moments.count * len(model.variables) > MOST_COPIED_CELLS:
         return rows.table, rows.used, recipe

@@ -7,6 +7,8 @@ import numpy as np
 
 from truepca.advice import either, option
 from truepca.analysis.cross_validation import cross_validate
+from truepca.analysis.dependence_effects import association_inflation
+from truepca.analysis.distributions import beta_quantile
 from truepca.analysis.full_spectrum import checked_component_count, count_with_variance, with_components
 from truepca.analysis.least_squares import cross_products, nested_fits, total_sum_of_squares
 from truepca.analysis.row_values import column_of
@@ -24,6 +26,7 @@ MOST_EXAMINED, MOST_LOADINGS = 100, 5_000_000
 SMALL = 0.1  # A component with less of the variance than this is one that people discard.
 MATTERS = 0.1  # A component with this share of the outcome's variance is worth a notice.
 FALSE_ALARMS = 0.01  # This is the chance of that notice for an unrelated outcome.
+CHANCE_FIT = 0.015  # Choosing the number of components turns this chance of an R² into one of about 4%.
 EXACT_FIT = 1e-12  # Unexplained variance counts as at least this, so that its logarithm is finite.
 
 
@@ -78,10 +81,13 @@ def regress(model: Model, y: Any, n_components: int | None = None, *, seed: int 
         products += cross_products(outcome[span], scores, weights)
     fits, explained = nested_fits(products)
     shares = explained / total_sum_of_squares(products)
+    observations = rows.moments.observations
+    worth = effective_rows(model) * n / observations / association_inflation(examined, outcome, m)
+    if n_components is None and not _beats_chance(shares[:k], worth[:k]):
+        k = 0
     on_scores = fits[: k + 1, k] * spread
     on_scores[0] += center
     coefficients = axes[:, :k] @ on_scores[1:] / model.preparation.divisors
-    observations = rows.moments.observations
     return Regression(
         target=target,
         variables=model.variables,
@@ -95,7 +101,7 @@ def regress(model: Model, y: Any, n_components: int | None = None, *, seed: int 
         cv_rmse=cv_rmse,
         notices=(
             *_outcome_notices(target, observations - n, k),
-            *_small_component_notices(examined, shares, k, effective_rows(model) * n / observations, target),
+            *_small_component_notices(examined, shares, k, worth, target),
         ),
         _model=model,
         _on_scores=on_scores,
@@ -126,6 +132,18 @@ def _checked_outcome(model: Model, target: str, values: Any) -> tuple[Floats, in
     return outcome, n
 
 
+def _beats_chance(shares: Floats, n: Floats) -> bool:
+    """Return whether components with these shares of the outcome, each from n independent rows, pass an F test.
+
+    The components were found without the outcome, so the test holds. Cross-validation alone is fooled too often.
+    """
+    if not len(shares):
+        return False
+    # By chance each component takes a share of 1 / (n − 1), so the sum is like that of equal ones from so many rows.
+    dof = float(len(shares) / np.sum(1 / np.maximum(n - 1, 1)))
+    return bool(shares.sum() > beta_quantile(len(shares), max(dof, len(shares) + 1), CHANCE_FIT))
+
+
 def _outcome_notices(target: str, missing: int, k: int) -> list[Notice]:
     notices = []
     if missing:
@@ -137,8 +155,11 @@ def _outcome_notices(target: str, missing: int, k: int) -> list[Notice]:
     return notices
 
 
-def _small_component_notices(model: Model, shares: Floats, k: int, n: float, target: str) -> list[Notice]:
-    """Name the component that explains most of the outcome, among those that a rule of variance would discard."""
+def _small_component_notices(model: Model, shares: Floats, k: int, n: Floats, target: str) -> list[Notice]:
+    """Name the component that explains most of the outcome, among those that a rule of variance would discard.
+
+    For each component, `n` is the number of independent rows that its share rests on.
+    """
     m = len(shares)
     proportion = model.proportion[:m]
     below_average, left_out = proportion < 1 / model.varying.sum(), np.arange(m) >= k

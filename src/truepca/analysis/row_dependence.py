@@ -10,27 +10,30 @@ from enum import Enum
 import numpy as np
 
 from truepca.analysis.array_math import column_quantiles, divide_or_zero, evenly_spaced
+from truepca.analysis.autocorrelation import autocorrelations, covariance_inflation, mean_inflation
 from truepca.analysis.distributions import student_t_975
 from truepca.analysis.sample_size import effective_rows, has_frequencies
-from truepca.analysis.used_rows import is_remote, require_rows, row_sample
+from truepca.analysis.used_rows import is_remote, row_sample
 from truepca.base import Floats, Ints, Mask
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
+from truepca.model.imputed_matrix import gap_variance
 from truepca.model.model import Model
 
-FEWEST_ROWS, MOST_ROWS, MOST_VARIABLES = 18, 2_000, 40  # Fewer rows show nothing, and more of either add only time.
+FEWEST_ROWS, MOST_ROWS, MOST_VARIABLES = 20, 2_000, 40  # Fewer rows show nothing, and more of either add only time.
 # A row is compared with the next, and with one that lies a small share of the table away, so that few such pairs
 # straddle two groups of a sorted table.
 LAG_SHARE, SHORTEST_LAG, LONGEST_LAG = 1 / 60, 3, 12
 LEAST_EXCESS = 0.1  # The next row must be the nearer one this much more often than not, as at a correlation of 0.3.
 WALKING_EXCESS = 0.2  # A random walk has a third or more, and a trend with noise has next to none.
 CLEAR = 1.7  # times the 5% point of t, which the edges of ten sorted groups cannot reach, and chance rarely does
+FEWEST_FOR_SCORES = 50  # In fewer rows, a handful of like neighbors would pass for dependent scores.
 SORTED_BY_SCORE = 0.9  # A first component that follows the order this closely may be what the rows were ranked by.
 UNIT_ROOT = 14.0  # A random walk's n·(1 − ρ) is below this in 95% of series (Dickey and Fuller).
-TIED_DECIMALS = 9  # Steps that agree this far are equal, as those of rounded values often are.
+TIED = 1e-9  # Steps that differ by less are equal but for rounding.
 MOST_REPLICATES, FEWEST_RUNS = 30, 5  # Longer or fewer runs are more like sorted groups.
 REPLICATE_CONTRAST = 1.5  # The steps from one set of replicates to the next are this much longer than the others.
-BLOCK_MULTIPLE = 3  # A block this many times as long as the dependence leaves its neighbors almost independent.
+BLOCK_MULTIPLE = 4  # A block this many times as long as the dependence leaves its neighbors almost independent.
 FEWEST_BLOCKS = 8  # Longer blocks would be too few to resample.
 
 
@@ -87,21 +90,13 @@ def row_dependence(model: Model) -> RowDependence:
 
 
 def independent_rows(model: Model) -> float:
-    """Return how many independent rows would estimate the covariances as well as the fit's rows do."""
-    return effective_rows(model) / row_dependence(model).covariance_inflation
+    """Return how many complete, independent rows would estimate the covariances as well as the fit's rows do.
 
-
-def association_inflation(model: Model, values: Floats, k: int) -> Floats:
-    """Return the factor by which dependence inflates the variance of each of k scores' covariance with the values.
-
-    There is one value, or one row of them, for each used row, with NaN for a gap. Independent values give 1.
+    A row with a filled gap says nothing of that variable's covariances.
     """
-    if not row_dependence(model).found:
-        return np.ones(k)
-    values = values.reshape(len(values), -1)
-    own = _autocorrelations(np.nan_to_num(values - np.nanmean(values, axis=0)))
-    scores = require_rows(model, "A test needs").project(model.loadings[:, :k])
-    return np.array([_inflation(own, _autocorrelations(score[:, None])) for score in scores.T])
+    gaps = None if model.rows is None else gap_variance(model.rows)
+    with_both = 1.0 if gaps is None else float(gaps.observed[model.varying].mean()) ** 2
+    return effective_rows(model) * with_both / row_dependence(model).covariance_inflation
 
 
 def _first_rows(rows: FittedRows, columns: Ints) -> Floats:
@@ -119,13 +114,16 @@ def _dependence_in(z: Floats) -> RowDependence:
     unsorted: Mask = (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
     if len(z) < FEWEST_ROWS or not unsorted.any():
         return RowDependence()
-    keys, z = z[:, ~unsorted], _standardized(z[:, unsorted])
-    rest = z - keys @ np.linalg.lstsq(keys, z)[0] if keys.any() else z
-    # Noise in each variable can hide the dependence of what they share.
-    shared = _first_scores(rest)
+    keys, z = _standardized(z[:, ~unsorted]), _standardized(z[:, unsorted])
     order = _standardized(np.arange(len(z))[:, None] - (len(z) - 1) / 2)
-    excess = _excess_of_nearer_neighbors(rest)
-    of_shared = 0.0 if abs(np.mean(shared * order)) > SORTED_BY_SCORE else _excess_of_nearer_neighbors(shared)
+    if keys.any():
+        trends = np.hstack([keys, order, keys**2 - 1])
+        excess = of_shared = _excess_of_nearer_neighbors(z, trends @ np.linalg.lstsq(trends, z)[0])
+    else:
+        # Noise in each variable can hide the dependence of what they share.
+        shared, excess = _first_scores(z), _excess_of_nearer_neighbors(z)
+        is_telling = len(z) >= FEWEST_FOR_SCORES and abs(np.mean(shared * order)) < SORTED_BY_SCORE
+        of_shared = _excess_of_nearer_neighbors(shared) if is_telling else 0.0
     return _measure(z, excess > WALKING_EXCESS) if max(excess, of_shared) > LEAST_EXCESS else RowDependence()
 
 
@@ -138,16 +136,17 @@ def _first_scores(z: Floats) -> Floats:
     return _standardized(z @ np.linalg.eigh(z.T @ z)[1][:, -1:])
 
 
-def _excess_of_nearer_neighbors(z: Floats) -> float:
+def _excess_of_nearer_neighbors(z: Floats, trend: Floats | float = 0.0) -> float:
     """Return how much more often than not a row is nearer to the next row than to a later one, in the median column.
 
     It is 0 unless a sign test over all the columns finds it clear.
     """
     lag = int(np.clip(LAG_SHARE * len(z), SHORTEST_LAG, LONGEST_LAG))
-    to_next, to_later = z[1 : 1 - lag] - z[:-lag], z[lag:] - z[:-lag]
+    near, far = (np.abs(steps) for steps in _steps(z, lag))
+    tied = np.abs(far - near) < TIED  # Taking off a trend would break the ties of rounded values in one direction.
     # Taking off the median step takes off the trend that sorting by a related column leaves.
-    near, far = (np.abs(steps - column_quantiles(steps, 0.5)) for steps in (to_next, to_later))
-    signs = np.sign((far - near).round(TIED_DECIMALS))
+    near, far = (np.abs(steps - column_quantiles(steps, 0.5)) for steps in _steps(z - trend, lag))
+    signs = np.where(tied, 0.0, np.sign(far - near))
     batches = signs[: len(signs) // lag * lag].reshape(len(signs) // lag, -1).mean(axis=1)
     error = batches.std(ddof=1) / np.sqrt(len(batches))
     if batches.mean() <= CLEAR * student_t_975(np.array(len(batches) - 1.0)) * error:
@@ -155,10 +154,15 @@ def _excess_of_nearer_neighbors(z: Floats) -> float:
     return float(column_quantiles(signs.mean(axis=0), 0.5))
 
 
+def _steps(z: Floats, lag: int) -> tuple[Floats, Floats]:
+    """Return the steps from each row to the next, and to the one `lag` rows on."""
+    return z[1 : 1 - lag] - z[:-lag], z[lag:] - z[:-lag]
+
+
 def _measure(z: Floats, may_wander: bool) -> RowDependence:
     """Return the kind and the reach of the dependence in these standardized rows."""
-    of_variables, of_scores = _autocorrelations(z), _autocorrelations(_first_scores(z))
-    of_means, of_covariances = 1 + 2 * float(of_variables.sum()), _inflation(of_variables, of_variables)
+    of_variables, of_scores = autocorrelations(z), autocorrelations(_first_scores(z))
+    of_means, of_covariances = mean_inflation(of_variables), covariance_inflation(of_variables, of_variables)
     squared_steps = np.diff(z, axis=0) ** 2
     steps = squared_steps.mean(axis=1)
     if replicates := _replicate_count(steps):
@@ -167,7 +171,7 @@ def _measure(z: Floats, may_wander: bool) -> RowDependence:
         of_means = max(of_means, 1 + (replicates - 1) * alike)
         of_covariances = max(of_covariances, 1 + (replicates - 1) * alike**2)
         return RowDependence(DependenceKind.REPLICATES, replicates, alike, of_means, of_covariances)
-    reach = max(of_covariances, _inflation(of_scores, of_scores))
+    reach = max(of_covariances, covariance_inflation(of_scores, of_scores))
     wanders = may_wander and column_quantiles(squared_steps.sum(axis=0) / 2, 0.5) < UNIT_ROOT
     return RowDependence(
         kind=DependenceKind.WANDERING if wanders else DependenceKind.SERIAL,
@@ -176,20 +180,6 @@ def _measure(z: Floats, may_wander: bool) -> RowDependence:
         mean_inflation=of_means,
         covariance_inflation=of_covariances,
     )
-
-
-def _autocorrelations(centered: Floats) -> Floats:
-    """Return the columns' pooled autocorrelations at lags 1, 2, ..., until the first that is not positive."""
-    n = len(centered)
-    covariances = np.fft.irfft((np.abs(np.fft.rfft(centered, 2 * n, axis=0)) ** 2).sum(axis=1))[:n]
-    correlations = divide_or_zero(covariances[1:], covariances[0])
-    return correlations[: np.argmax(correlations <= 0)]
-
-
-def _inflation(first: Floats, second: Floats) -> float:
-    """Return the inflation of the covariance of two unrelated series with these autocorrelations (Bartlett)."""
-    lags = min(len(first), len(second))
-    return 1 + 2 * float(first[:lags] @ second[:lags])
 
 
 def _replicate_count(steps: Floats) -> int | None:

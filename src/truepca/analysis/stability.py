@@ -13,6 +13,7 @@ from truepca.advice import option
 from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.bootstrap_groups import block_length, sum_groups
 from truepca.analysis.close_components import close_names, too_close
+from truepca.analysis.dependence_effects import unrelated_walks
 from truepca.analysis.distributions import student_t_975
 from truepca.analysis.full_spectrum import checked_component_count
 from truepca.analysis.random_draws import seeded_generator
@@ -94,6 +95,8 @@ def bootstrap_intervals(model: Model, k: int, sample: PreparedBlock | None, resa
     lower, upper = _loading_intervals(errors.axes, t * errors.loading, unbounded[:k])
     if model.varying.sum() > model.rank + 1:  # Each null component can then be any of many directions.
         lower[:, model.rank :], upper[:, model.rank :] = -1, 1
+    accidental = unrelated_walks(model)
+    lower[accidental], upper[accidental] = -1, 1
     lower[~model.varying] = upper[~model.varying] = 0
     return Stability(
         variables=model.variables,

@@ -95,8 +95,7 @@ class Imputation(FittedStep):
         share = f"{census.share:.1%}" if census.share >= 0.001 else "under 0.1%"
         yield Notice(
             "imputed",
-            f"Filled {count(self.cells, 'cell')} ({share}) in {gap_listing(table, census.gaps)} {how}. "
-            "The eigenvalues and intervals allow for the noise that filled values lack.",
+            f"Filled {count(self.cells, 'cell')} ({share}) in {gap_listing(table, census.gaps)} {how}.",
         )
         if not self.converged:
             emptiest = table.variables[int(census.gaps.argmax())]
