@@ -21,6 +21,8 @@ from truepca.base import UnavailableError
 from truepca.model.estimators import Estimator
 from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
+from truepca.preparation import imputation
+from truepca.preparation.imputation.iteration import Regularization
 from truepca.tables import open_table
 from truepca.tables.files import stream
 
@@ -67,7 +69,7 @@ def test_each_fold_is_scaled_afresh(scale, p):
     assert_allclose(found[[1, 3]], [leave_one_out_error(scores, x, y, k) for k in (1, 3)])
 
 
-def test_gaps_are_imputed_afresh_in_each_fold():
+def test_gaps_are_imputed_afresh_in_each_fold_with_the_rank_of_the_fit(monkeypatch):
     rng = np.random.default_rng(2)
     x, y = draw(rng, (10, 3)), draw(rng, 10)
     x[[1, 4, 7], [0, 1, 2]] = np.nan
@@ -75,7 +77,9 @@ def test_gaps_are_imputed_afresh_in_each_fold():
     def scores(training, rows):
         return truepca.pca(training, missing="impute").transform(rows)
 
-    found = truepca.pca(x, missing="impute").regress(y).cv_rmse
+    fit = truepca.pca(x, missing="impute")
+    found, chosen = fit.regress(y).cv_rmse, Regularization(fit.imputation.rank, fit.imputation.ridge)
+    monkeypatch.setattr(imputation, "choose_regularization", lambda sample: chosen)
     assert_allclose(found[[1, 2]], [leave_one_out_error(scores, x, y, k) for k in (1, 2)], rtol=1e-5)
 
 

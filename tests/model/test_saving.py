@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,9 @@ def test_round_trip_is_exact(kind, tmp_path):
     for field in fields(fit.model):
         if field.name not in ("rows", "limits", "limit_table", "recipe", "preparation", "cache"):
             np.testing.assert_equal(getattr(loaded.model, field.name), getattr(fit.model, field.name), field.name)
-    np.testing.assert_equal(asdict(loaded.model.preparation), asdict(fit.model.preparation))
+    # What the filled cells lack is already in the deviations and eigenvalues, and is not saved beside them.
+    saved = partial(asdict, dict_factory=lambda pairs: {name: value for name, value in pairs if name != "lost"})
+    np.testing.assert_equal(saved(loaded.model.preparation), saved(fit.model.preparation))
     assert loaded.model.recipe == replace(fit.model.recipe, n_components=len(fit.components))
     new = RANDOM[:5, : len(fit.variables)] + 5
     new[1, 0] = np.nan

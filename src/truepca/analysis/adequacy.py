@@ -8,6 +8,7 @@ from truepca.advice import option
 from truepca.analysis.applicability import require_classical
 from truepca.analysis.full_spectrum import analyzed_matrix
 from truepca.analysis.row_dependence import independent_rows
+from truepca.analysis.sample_size import effective_rows
 from truepca.base import Floats, Notice, UnavailableError, count, listing
 from truepca.linalg.matrices import correlations_of
 from truepca.model.model import Model
@@ -62,13 +63,19 @@ def adequacy(model: Model) -> Adequacy:
     if model.n_used is None:
         message = f"Bartlett's test needs the number of rows behind the matrix. Give it with {option('n')}."
         notices.append(Notice("no-n", message))
-    elif (bartlett_factor := independent_rows(model) - 1 - (2 * p + 5) / 6) <= 0:
-        message = (
-            f"The rows are worth about {independent_rows(model):.0f} independent ones, too few for Bartlett's test."
-        )
-        notices.append(Notice("few-rows", message))
     else:
-        chi2 = max(-bartlett_factor * float(np.log(eigenvalues).sum()), 0.0)
+        n, plain_n = independent_rows(model), effective_rows(model)
+        worth = f"The rows are worth about {n:,.0f} complete, independent ones"
+        if n > 1 + (2 * p + 5) / 6:
+            chi2 = _bartlett_chi2(eigenvalues, n)
+        else:
+            notices.append(Notice("few-rows", f"{worth}, which is too few for Bartlett's test."))
+        if chi2 is not None and n < plain_n:
+            message = (
+                f"{worth}, and Bartlett's test counts only those. Counting all {plain_n:,.0f}, as other programs do, "
+                f"gives a chi-square of {_bartlett_chi2(eigenvalues, plain_n):,.1f}."
+            )
+            notices.append(Notice("effective-rows", message))
     return Adequacy(
         variables=tuple(variables),
         kmo=None if alone.all() else float(plain.sum() / (plain.sum() + partial.sum())),
@@ -78,6 +85,10 @@ def adequacy(model: Model) -> Adequacy:
         bartlett_p=None if chi2 is None else float(chdtrc(df, chi2)),
         notices=tuple(notices),
     )
+
+
+def _bartlett_chi2(eigenvalues: Floats, n: float) -> float:
+    return max(-(n - 1 - (2 * len(eigenvalues) + 5) / 6) * float(np.log(eigenvalues).sum()), 0.0)
 
 
 def _correlation_matrix(model: Model) -> Floats:

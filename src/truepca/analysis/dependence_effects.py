@@ -62,7 +62,7 @@ def association_inflation(model: Model, values: Floats, k: int) -> Floats:
         # The first formula is the steadier. The second also sees clusters, in which both series change at once.
         return max(covariance_inflation(own, autocorrelations(score)), mean_inflation(autocorrelations(values * score)))
 
-    return 1 + stride * (np.array([inflation(score[:, None]) for score in scores.T]) - 1)
+    return np.array([1 + stride * (inflation(score[:, None]) - 1) for score in scores.T])
 
 
 def unrelated_walks(model: Model) -> Mask:

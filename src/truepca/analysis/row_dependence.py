@@ -11,28 +11,30 @@ import numpy as np
 
 from truepca.analysis.array_math import column_quantiles, divide_or_zero, evenly_spaced
 from truepca.analysis.autocorrelation import autocorrelations, covariance_inflation, mean_inflation
-from truepca.analysis.distributions import student_t_975
 from truepca.analysis.sample_size import effective_rows, has_frequencies
-from truepca.analysis.used_rows import is_remote, row_sample
-from truepca.base import Floats, Ints, Mask
+from truepca.analysis.used_rows import MOST_SAMPLED_VARIABLES, is_remote, row_sample
+from truepca.base import Floats, Ints
+from truepca.linalg.tiles import ALL
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.imputed_matrix import gap_variance
 from truepca.model.model import Model
+from truepca.tables.sampling import MOST_LEADING_ROWS, leading_size
 
-FEWEST_ROWS, MOST_ROWS, MOST_VARIABLES = 20, 2_000, 40  # Fewer rows show nothing, and more of either add only time.
+FEWEST_ROWS, MOST_VARIABLES = 20, 40  # Fewer rows show nothing, and more variables add only time.
 # A row is compared with the next, and with one that lies a small share of the table away, so that few such pairs
 # straddle two groups of a sorted table.
 LAG_SHARE, SHORTEST_LAG, LONGEST_LAG = 1 / 60, 3, 12
 LEAST_EXCESS = 0.1  # The next row must be the nearer one this much more often than not, as at a correlation of 0.3.
+LEAST_CORRELATION = 2.5  # over √n; a few like neighbors, as in a short list of cars by make, stay below it
 WALKING_EXCESS = 0.2  # A random walk has a third or more, and a trend with noise has next to none.
-CLEAR = 1.7  # times the 5% point of t, which the edges of ten sorted groups cannot reach, and chance rarely does
-FEWEST_FOR_SCORES = 50  # In fewer rows, a handful of like neighbors would pass for dependent scores.
+LEAST_T = 3.3  # The edges of ten sorted groups cannot reach this many standard errors, and chance rarely does.
 SORTED_BY_SCORE = 0.9  # A first component that follows the order this closely may be what the rows were ranked by.
 UNIT_ROOT = 14.0  # A random walk's n·(1 − ρ) is below this in 95% of series (Dickey and Fuller).
 TIED = 1e-9  # Steps that differ by less are equal but for rounding.
 MOST_REPLICATES, FEWEST_RUNS = 30, 5  # Longer or fewer runs are more like sorted groups.
 REPLICATE_CONTRAST = 1.5  # The steps from one set of replicates to the next are this much longer than the others.
+LEAST_STEP_BETWEEN = 1.0  # The mean squared step between unrelated standardized rows is 2.
 BLOCK_MULTIPLE = 4  # A block this many times as long as the dependence leaves its neighbors almost independent.
 FEWEST_BLOCKS = 8  # Longer blocks would be too few to resample.
 
@@ -70,13 +72,15 @@ def row_dependence(model: Model) -> RowDependence:
     """Return how the rows depend on their order. Absent, remote and counted rows are taken to be independent."""
     if model.rows is None or is_remote(model) or has_frequencies(model):
         return RowDependence()
+    if model.rows.table.sparse and len(model.variables) > MOST_SAMPLED_VARIABLES:
+        return RowDependence()  # Even its first rows would take long to read.
     columns = evenly_spaced(np.flatnonzero(model.varying), MOST_VARIABLES)
     first, n = _first_rows(model.rows, columns), model.rows.moments.count
     near = _dependence_in(first)
     if not near.found or len(first) == n or (sample := row_sample(model)) is None:
         return near
     # The first rows of a long table show dependence over short distances, and the sample shows it over long ones.
-    spread = sample.z[np.ix_(evenly_spaced(np.arange(len(sample.z)), MOST_ROWS), columns)]
+    spread = sample.z[np.ix_(evenly_spaced(np.arange(len(sample.z)), MOST_LEADING_ROWS), columns)]
     far, spacing = _dependence_in(spread), n / len(spread)
     if not far.found or far.block_length * spacing <= 2 * near.block_length:
         return replace(near, kind=DependenceKind.SERIAL) if near.wanders else near
@@ -100,35 +104,50 @@ def independent_rows(model: Model) -> float:
 
 
 def _first_rows(rows: FittedRows, columns: Ints) -> Floats:
-    parts = []
+    """Return these columns of the first used rows, without reading a streamed table again."""
+    if rows.streamed_sample is not None:
+        return rows.preparation.standardize(rows.streamed_sample.leading)[:, columns]
+    most, parts = leading_size(len(rows.table.variables)), []
     for block in rows.blocks():
-        parts.append(block.z[:MOST_ROWS, columns])
-        if sum(map(len, parts)) >= MOST_ROWS:
+        parts.append(block.z[:most, columns])
+        if sum(map(len, parts)) >= most:
             break
-    return np.concatenate(parts)[:MOST_ROWS]
+    return np.concatenate(parts)[:most]
 
 
-def _dependence_in(z: Floats) -> RowDependence:
+def _dependence_in(rows: Floats) -> RowDependence:
     """Return the dependence in some rows. A column that only rises or only falls may be what they were sorted by."""
-    steps, z = np.diff(z, axis=0), z - z.mean(axis=0)
-    unsorted: Mask = (steps > 0).any(axis=0) & (steps < 0).any(axis=0)
-    if len(z) < FEWEST_ROWS or not unsorted.any():
+    steps = np.diff(rows, axis=0)
+    is_key = ~((steps > 0).any(axis=0) & (steps < 0).any(axis=0))
+    if len(rows) < FEWEST_ROWS or is_key.all():
         return RowDependence()
-    keys, z = _standardized(z[:, ~unsorted]), _standardized(z[:, unsorted])
-    order = _standardized(np.arange(len(z))[:, None] - (len(z) - 1) / 2)
-    if keys.any():
-        trends = np.hstack([keys, order, keys**2 - 1])
-        excess = of_shared = _excess_of_nearer_neighbors(z, trends @ np.linalg.lstsq(trends, z)[0])
-    else:
-        # Noise in each variable can hide the dependence of what they share.
-        shared, excess = _first_scores(z), _excess_of_nearer_neighbors(z)
-        is_telling = len(z) >= FEWEST_FOR_SCORES and abs(np.mean(shared * order)) < SORTED_BY_SCORE
-        of_shared = _excess_of_nearer_neighbors(shared) if is_telling else 0.0
-    return _measure(z, excess > WALKING_EXCESS) if max(excess, of_shared) > LEAST_EXCESS else RowDependence()
+    z, keys = _standardized(rows[:, ~is_key]), _standardized(rows[:, is_key & steps.any(axis=0)])
+    if np.mean(z[1:] * z[:-1]) < LEAST_CORRELATION / np.sqrt(len(z)):
+        return RowDependence()
+    replicates = _replicate_count(z)
+    # Equal rows in runs of unequal length are a table of counts written out, or a sorted table of few values.
+    tested = ALL if replicates else np.append(True, steps.any(axis=1))
+    in_variables, in_scores = _excesses(z[tested], keys[tested])
+    if max(in_variables, in_scores) < LEAST_EXCESS:
+        return RowDependence()
+    return _of_replicates(z, replicates) if replicates else _of_series(z, in_variables > WALKING_EXCESS)
 
 
-def _standardized(centered: Floats) -> Floats:
-    return divide_or_zero(centered, centered.std(axis=0))
+def _excesses(z: Floats, keys: Floats) -> tuple[float, float]:
+    """Return the excess of nearer neighbors in the variables, and in their first component, which has less noise."""
+    if len(z) < FEWEST_ROWS:
+        return 0.0, 0.0
+    order = _standardized(np.arange(len(z), dtype=float)[:, None])
+    if keys.size:
+        trends = np.hstack([keys, keys**2 - 1, order])
+        return _excess_of_nearer_neighbors(z, trends @ np.linalg.lstsq(trends, z)[0]), 0.0
+    scores = _first_scores(z)
+    is_sorted = abs(np.mean(scores * order)) > SORTED_BY_SCORE
+    return _excess_of_nearer_neighbors(z), 0.0 if is_sorted else _excess_of_nearer_neighbors(scores)
+
+
+def _standardized(columns: Floats) -> Floats:
+    return divide_or_zero(columns - columns.mean(axis=0), columns.std(axis=0))
 
 
 def _first_scores(z: Floats) -> Floats:
@@ -149,7 +168,7 @@ def _excess_of_nearer_neighbors(z: Floats, trend: Floats | float = 0.0) -> float
     signs = np.where(tied, 0.0, np.sign(far - near))
     batches = signs[: len(signs) // lag * lag].reshape(len(signs) // lag, -1).mean(axis=1)
     error = batches.std(ddof=1) / np.sqrt(len(batches))
-    if batches.mean() <= CLEAR * student_t_975(np.array(len(batches) - 1.0)) * error:
+    if batches.mean() <= LEAST_T * error:
         return 0.0
     return float(column_quantiles(signs.mean(axis=0), 0.5))
 
@@ -159,34 +178,38 @@ def _steps(z: Floats, lag: int) -> tuple[Floats, Floats]:
     return z[1 : 1 - lag] - z[:-lag], z[lag:] - z[:-lag]
 
 
-def _measure(z: Floats, may_wander: bool) -> RowDependence:
-    """Return the kind and the reach of the dependence in these standardized rows."""
+def _of_series(z: Floats, may_wander: bool) -> RowDependence:
+    """Return the dependence of standardized rows whose likeness fades with distance."""
     of_variables, of_scores = autocorrelations(z), autocorrelations(_first_scores(z))
-    of_means, of_covariances = mean_inflation(of_variables), covariance_inflation(of_variables, of_variables)
-    squared_steps = np.diff(z, axis=0) ** 2
-    steps = squared_steps.mean(axis=1)
-    if replicates := _replicate_count(steps):
-        within = np.delete(steps, np.s_[replicates - 1 :: replicates])
-        alike = max(1 - float(within.mean()) / 2, 0.0)
-        of_means = max(of_means, 1 + (replicates - 1) * alike)
-        of_covariances = max(of_covariances, 1 + (replicates - 1) * alike**2)
-        return RowDependence(DependenceKind.REPLICATES, replicates, alike, of_means, of_covariances)
-    reach = max(of_covariances, covariance_inflation(of_scores, of_scores))
-    wanders = may_wander and column_quantiles(squared_steps.sum(axis=0) / 2, 0.5) < UNIT_ROOT
+    inflation = covariance_inflation(of_variables, of_variables)
+    reach = max(inflation, covariance_inflation(of_scores, of_scores))
+    unlikeness = (np.diff(z, axis=0) ** 2).mean(axis=0) / 2  # This is 1 − ρ for each column.
+    wanders = may_wander and len(z) * column_quantiles(unlikeness, 0.5) < UNIT_ROOT
     return RowDependence(
         kind=DependenceKind.WANDERING if wanders else DependenceKind.SERIAL,
         block_length=min(round(BLOCK_MULTIPLE * reach), len(z) // FEWEST_BLOCKS),
-        correlation=max(1 - float(steps.mean()) / 2, 0.0),
-        mean_inflation=of_means,
-        covariance_inflation=of_covariances,
+        correlation=max(1 - float(unlikeness.mean()), 0.0),
+        mean_inflation=mean_inflation(of_variables),
+        covariance_inflation=inflation,
     )
 
 
-def _replicate_count(steps: Floats) -> int | None:
-    """Return the length of the runs of rows between which these squared steps are long, if there are such runs."""
+def _of_replicates(z: Floats, length: int) -> RowDependence:
+    """Return the dependence of standardized rows in runs of this length, by Kish's design effect."""
+    within = np.delete(np.diff(z, axis=0), np.s_[length - 1 :: length], axis=0)
+    alike = max(1 - float(np.mean(within**2)) / 2, 0.0)
+    others = length - 1
+    return RowDependence(DependenceKind.REPLICATES, length, alike, 1 + others * alike, 1 + others * alike**2)
+
+
+def _replicate_count(z: Floats) -> int | None:
+    """Return the length of the runs of standardized rows between which the steps are long, if there are such runs."""
+    steps = (np.diff(z, axis=0) ** 2).mean(axis=1)
     for length in range(2, min(MOST_REPLICATES, len(steps) // FEWEST_RUNS) + 1):
         by_place = steps[: len(steps) // length * length].reshape(-1, length)
-        between, within = column_quantiles(by_place[:, -1], 0.25), column_quantiles(by_place[:, :-1], 0.5).max()
-        if between > REPLICATE_CONTRAST * within:
+        between, within = by_place[:, -1], by_place[:, :-1]
+        if between.mean() < LEAST_STEP_BETWEEN:
+            continue
+        if column_quantiles(between, 0.25) > REPLICATE_CONTRAST * column_quantiles(within, 0.5).max():
             return length
     return None

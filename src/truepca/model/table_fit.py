@@ -138,7 +138,7 @@ def _formed_matrix(rows: FittedRows, recipe: Recipe) -> Floats | None:
         return recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances))
     if (gaps := gap_variance(rows)) is None or gaps.matrix is None:
         return None
-    matrix = rows.operator(standardized=False, transposed=False).cross() + gaps.matrix
+    matrix: Floats = rows.operator(standardized=False, transposed=False).cross() + gaps.matrix
     matrix.flat[:: len(matrix) + 1] = variances
     return matrix
 

@@ -13,6 +13,7 @@ from truepca.linalg.sparse import SparseCells
 from truepca.linalg.tiles import ALL, TILE, cuts
 
 SAMPLE_CELLS, FEWEST_SAMPLED_ROWS = 200_000, 500  # enough for the diagnostics, and a moment's work for them
+MOST_LEADING_ROWS = 2_000  # enough to tell whether neighboring rows depend on each other
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # its fractional part, times 2⁶⁴
 ROWS_AT_ONCE = 2**19  # so that the keys of a very long table are never all held
 
@@ -24,6 +25,7 @@ class RowSample:
     positions: Ints  # increasing
     values: Floats
     weights: Floats | None
+    leading: Floats  # the values of the table's first rows, since no two sampled rows of a long table are neighbors
 
     def merge(self, other: "RowSample") -> "RowSample":
         positions = np.concatenate([self.positions, other.positions])
@@ -31,11 +33,12 @@ class RowSample:
         weights = None
         if self.weights is not None and other.weights is not None:
             weights = np.append(self.weights, other.weights)[kept]
-        return RowSample(positions[kept], np.vstack([self.values, other.values])[kept], weights)
+        leading = np.vstack([self.leading, other.leading])[: leading_size(self.values.shape[1])]
+        return RowSample(positions[kept], np.vstack([self.values, other.values])[kept], weights, leading)
 
 
 def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | None) -> RowSample:
-    """RowSample the complete rows of a block that begins at `start`. They stand at `positions` in it, or fill it."""
+    """Sample the complete rows of a block that begins at `start`. They stand at `positions` in it, or fill it."""
     n, p = cells.shape
 
     def placed(rows: Ints) -> Ints:
@@ -53,7 +56,15 @@ def draw(cells: Cells, start: int, positions: Ints | None, weights: Floats | Non
         spans = cuts(n, max(256, 16 * TILE // p))
         groups = np.split(kept, np.searchsorted(kept, [span.start for span in spans[1:]]))
         values = np.vstack([cells[at[0] : at[-1] + 1, ALL][at - at[0]] for at in groups if len(at)])
-    return RowSample(placed(kept), values.astype(float, copy=False), None if weights is None else weights[kept])
+    leading = np.array(cells[: min(n, leading_size(p)), ALL], float) if start < MOST_LEADING_ROWS else np.empty((0, p))
+    return RowSample(
+        placed(kept), values.astype(float, copy=False), None if weights is None else weights[kept], leading
+    )
+
+
+def leading_size(p: int) -> int:
+    """Return how many of a table's first rows a sample keeps at most."""
+    return min(sample_size(p), MOST_LEADING_ROWS)
 
 
 def sample_size(p: int) -> int:

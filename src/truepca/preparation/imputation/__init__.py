@@ -31,7 +31,7 @@ class Imputation(FittedStep):
     iterations: int
     converged: bool
     imputer: Imputer = field(repr=False)
-    lost: LostVariance | None = field(default=None, repr=False)  # None without gaps, and in a loaded model
+    lost: LostVariance | None = field(default=None, repr=False, kw_only=True)  # None without gaps, or once loaded
 
     learns: ClassVar[bool] = True
     saved_fields: ClassVar[Mapping[str, Any]] = {
@@ -54,7 +54,7 @@ class Imputation(FittedStep):
             start = iterate(open_table(sample.values, weights=sample.weights), census, start, regularization).model
         model, iterations, converged = iterate(table, census, start, regularization)
         lost = lost_variance(table, census, model) if census.gaps.any() else None
-        step = cls(int(census.gaps.sum()), *regularization, iterations, converged, model.imputer, lost)
+        step = cls(int(census.gaps.sum()), *regularization, iterations, converged, model.imputer, lost=lost)
         return step, list(step._notices(table, census))
 
     @property

@@ -93,5 +93,6 @@ def sample_rows(table: Table) -> RowSample:
 def _sample_block(block: Block, columns: range) -> RowSample:
     rows = usable_rows(replace(block, cells=picked(block.cells, columns)), assume_complete=True)
     if not rows.cells.shape[0]:
-        return RowSample(np.empty(0, dtype=np.intp), np.empty((0, len(columns))), rows.weights)
+        nothing = np.empty((0, len(columns)))
+        return RowSample(np.empty(0, dtype=np.intp), nothing, rows.weights, nothing)
     return rows.sample(block.start)

@@ -67,7 +67,7 @@ def _em_covariances(
     """
     p, mean, deviations = len(matrix), model.mean, np.sqrt(prior.diagonal())
     for _ in range(MOST_ROUNDS):
-        precision = np.linalg.inv((n * matrix + p * prior) / (n + p))
+        precision = np.asarray(np.linalg.inv((n * matrix + p * prior) / (n + p)), dtype=float)
         sums: Floats = table.fold(partial(_expected_sums, mean, model.unit, precision, census.weight.max()), add)
         offset, products = sums[:p, p] / sums[p, p], sums[:p, :p] / sums[p, p]
         before, matrix, mean = matrix, products - np.outer(offset, offset), mean + offset * model.unit
