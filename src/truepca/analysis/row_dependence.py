@@ -122,9 +122,9 @@ def _dependence_in(rows: Floats) -> RowDependence:
     if len(rows) < FEWEST_ROWS or is_key.all():
         return RowDependence()
     z, keys = _standardized(rows[:, ~is_key]), _standardized(rows[:, is_key & steps.any(axis=0)])
-    if np.mean(z[1:] * z[:-1]) < LEAST_CORRELATION / np.sqrt(len(z)):
-        return RowDependence()
     replicates = _replicate_count(z)
+    if not replicates and np.mean(z[1:] * z[:-1]) < LEAST_CORRELATION / np.sqrt(len(z)):
+        return RowDependence()
     # Equal rows in runs of unequal length are a table of counts written out, or a sorted table of few values.
     tested = ALL if replicates else np.append(True, steps.any(axis=1))
     in_variables, in_scores = _excesses(z[tested], keys[tested])

@@ -135,7 +135,7 @@ def _formed_matrix(rows: FittedRows, recipe: Recipe) -> Floats | None:
     """Return the analyzed matrix where it does not follow from products with the rows alone."""
     variances = rows.preparation.variances
     if recipe.estimator.correlations is not None:
-        return recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances))
+        return np.asarray(recipe.estimator.correlations(rows) * np.outer(np.sqrt(variances), np.sqrt(variances)))
     if (gaps := gap_variance(rows)) is None or gaps.matrix is None:
         return None
     matrix: Floats = rows.operator(standardized=False, transposed=False).cross() + gaps.matrix
