@@ -1,7 +1,7 @@
 """A dataframe, or any other typed columns, as a table."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class FrameTable(MemoryTable):
         self._columns, self._request, self._source, self._named = columns, request, name, named
         self._names, renamed = unique(columns.names)
         self._has_index = columns.labeled
-        texts = [j for j, kind in enumerate(columns.types) if kind is Kind.TEXT or kind is Kind.CATEGORY]
+        texts = [j for j, kind in columns.kinds.items() if kind in (Kind.TEXT, Kind.CATEGORY)]
         self._text_columns = texts[:LABEL_COLUMNS]
         self._total_rows: tuple[int, ...] = ()
         self._sampled = SampledExtremes() if request.provisional else None
@@ -98,7 +98,7 @@ class FrameTable(MemoryTable):
         facts.headings = () if list(self._names) == list(columns.names) else columns.names
         facts.declared = dict.fromkeys(columns.saved_index, Kind.ROW_NAMES)
         facts.head = None if self._has_index else columns.first_objects
-        facts.kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, Kind)}
+        facts.kinds = dict(columns.kinds)
         for j in [j for j, kind in facts.kinds.items() if kind is Kind.TEXT]:
             found = kind_from_sample(columns, j)
             if found is Kind.COMPLEX or (found and self._named):
@@ -188,16 +188,19 @@ class FrameTable(MemoryTable):
 
     def _check_integers(self, variables: Sequence[int]) -> None:
         """Note a fault for each column with an integer that float64 would alter."""
-        types = self._columns.types
-        risky = {dtype for dtype in set(types) if isinstance(dtype, np.dtype) and may_be_inexact(dtype)}
-        suspects = [j for j in variables if types[j] in risky] if risky else []
-        if suspects and self._values is not None:  # The extremes of whole numbers are never from a sample.
-            reach = dict(zip(self._values.columns, self._values.extremes.reach.tolist(), strict=True))
-            suspects = [j for j in suspects if not reach.get(j, np.inf) < EXACT]
-        elif suspects and isinstance(self.cells, np.ndarray) and not is_beyond_exact(self.cells):
-            suspects = []
+        types, values = self._columns.types, self._values
+        risky = {
+            dtype for dtype in self._columns.distinct_types if isinstance(dtype, np.dtype) and may_be_inexact(dtype)
+        }
+        if not risky:
+            return
+        suspects = set(variables)
+        if values is not None:  # The extremes of whole numbers are never from a sample.
+            suspects.difference_update(compress(values.columns, (values.extremes.reach < EXACT).tolist()))
+        elif isinstance(self.cells, np.ndarray) and not is_beyond_exact(self.cells):
+            return
         for j in suspects:
-            if found := first_inexact(self._columns.integers(j)):
+            if types[j] in risky and (found := first_inexact(self._columns.integers(j))):
                 self.facts.faults[j] = too_large(found[2], self.place(found[0]))
 
     def _find_totals(self) -> FoundTotals:
@@ -237,8 +240,10 @@ class FrameTable(MemoryTable):
         return read
 
     def _epsilon(self, variables: Sequence[int]) -> Floats:
-        types = self._columns.types
-        spacing = {dtype: epsilon_of(np.dtype(float) if isinstance(dtype, Kind) else dtype) for dtype in set(types)}
+        types, distinct = self._columns.types, self._columns.distinct_types
+        spacing = {dtype: epsilon_of(np.dtype(float) if isinstance(dtype, Kind) else dtype) for dtype in distinct}
+        if len(distinct) == 1:
+            return np.full(len(variables), spacing[types[0]])
         return np.array([spacing[types[j]] for j in variables])
 
     def _weights(self) -> Floats | None:

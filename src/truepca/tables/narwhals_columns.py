@@ -1,14 +1,17 @@
 """The columns of a Polars frame, an Arrow table, or any other frame that Narwhals knows."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Ints
+from truepca.base import Cells, Ints
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrow import saved_index
+from truepca.tables.memory import SMALL
 from truepca.tables.schema import Kind
 from truepca.tables.typed_columns import Columns, ColumnType
 
@@ -39,8 +42,17 @@ class NarwhalsColumns(Columns):
             frame = nw.from_native(native, eager_only=True)
             self.names = [str(name) for name in frame.columns]
         self._frame, self.n_rows = frame, len(frame)
-        self._series: list[nw.Series[Any]] = list(frame.iter_columns())
-        self.types = [_TYPES.get(type(series.dtype), Kind.OTHER) for series in self._series]
+        self.types = [_TYPES.get(type(dtype), Kind.OTHER) for dtype in frame.schema.values()]
+
+    @cached_property
+    def _series(self) -> "list[nw.Series[Any]]":
+        return list(self._frame.iter_columns())
+
+    def strips(self, columns: Sequence[int]) -> list[Cells]:
+        is_small = self.n_rows * len(columns) <= SMALL
+        if is_small and self.distinct_types == {np.dtype(float)} and list(columns) == list(range(len(self.names))):
+            return [self._frame.to_numpy()]  # One call takes a quarter of the time of one for each column.
+        return super().strips(columns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NarwhalsColumns, (self._native,)

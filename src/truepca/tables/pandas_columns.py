@@ -29,7 +29,8 @@ class PandasColumns(Columns):
     def __init__(self, frame: Any) -> None:
         self._frame = frame.copy(deep=False)  # It keeps today's columns, whatever the caller adds or drops later.
         self._arrays: dict[int, Any] = {}
-        self.names = [as_text(label) for label in frame.columns.tolist()]
+        labels = frame.columns.tolist()
+        self.names = labels if set(map(type, labels)) == {str} else list(map(as_text, labels))
         self._dtypes = frame.dtypes.tolist()
         known = {dtype: _column_type(dtype) for dtype in set(self._dtypes)}
         self.types = [known[dtype] for dtype in self._dtypes]
@@ -62,6 +63,8 @@ class PandasColumns(Columns):
         return PandasColumns(self._frame.iloc[rows])
 
     def strips(self, columns: Sequence[int]) -> list[Cells]:
+        if len(set(self._dtypes)) == 1 and list(columns) == list(range(len(self.names))):
+            return self._neighbors(list(columns))
         runs = groupby(enumerate(columns), lambda pair: (pair[1] - pair[0], self._dtypes[pair[1]]))
         return [strip for _, run in runs for strip in self._neighbors([j for _, j in run])]
 

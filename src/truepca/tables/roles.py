@@ -54,8 +54,8 @@ def assign(facts: ColumnFacts, request: ColumnChoice) -> Roles:
     free = [j for j in range(len(names)) if j not in aside and j not in left_out]
     guessed, doubtful = _guesses(facts, free, excluded, request)
     left_out |= guessed
-    variables = [j for j in free if j not in guessed] if chosen is None else chosen
-    variables = [j for j in variables if j not in excluded and j not in aside]
+    unwanted = excluded | aside | (guessed.keys() if chosen is None else set())
+    variables = [j for j in (free if chosen is None else chosen) if j not in unwanted]
     used = aside.union(variables) if left_out else aside
     left_out = {j: left_out[j] for j in sorted(left_out) if j not in used}
     label = _label(facts, left_out)
@@ -177,6 +177,8 @@ def _fault(facts: ColumnFacts, j: int, request: ColumnChoice) -> str | None:
 def schema_for(facts: ColumnFacts, roles: Roles, request: ColumnChoice, epsilon: Floats, **fields: Any) -> Schema:
     """Return the schema of a table whose columns have these roles. `fields` add to it, or replace what it would say."""
     names, variables = facts.names, roles.variables
+    others = sorted(set(range(len(names))).difference(variables)) if len(variables) < len(names) else []
+    described = variables if facts.descriptions else []
     derived: dict[str, Any] = {
         "name": facts.source,
         "variables": tuple([names[j] for j in variables]),
@@ -184,11 +186,11 @@ def schema_for(facts: ColumnFacts, roles: Roles, request: ColumnChoice, epsilon:
         "epsilon": epsilon if request.epsilon is None else np.full(len(variables), request.epsilon, float),
         "n_rows": facts.n_rows,
         "n_columns": len(names),
-        "others": tuple([names[j] for j in sorted(set(range(len(names))).difference(variables))]),
+        "others": tuple([names[j] for j in others]),
         "left_out": {names[j]: kind for j, kind in roles.unasked.items()},
         "source_columns": names,
         "label_name": None if roles.label is None else names[roles.label],
-        "descriptions": {names[j]: facts.descriptions[j] for j in variables if facts.descriptions.get(j)},
+        "descriptions": {names[j]: facts.descriptions[j] for j in described if facts.descriptions.get(j)},
         "frequencies": request.frequencies,
         "paths": request.paths,
     }

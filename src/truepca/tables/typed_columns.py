@@ -17,6 +17,7 @@ from truepca.tables.schema import Kind
 
 # A column's type is the dtype of its numbers, or else its kind. Text may yet turn out to spell numbers.
 ColumnType = np.dtype[Any] | Kind
+_KINDS = frozenset(Kind)
 _NUMPY_KINDS = {"c": Kind.COMPLEX, "M": Kind.DATE, "m": Kind.DATE, "V": Kind.OTHER}
 
 
@@ -50,6 +51,18 @@ class Columns(ABC):
     @abstractmethod
     def _zero_filled(self, j: int, rows: slice) -> NDArray[Any]:
         """Return an integer column with 0 in its gaps."""
+
+    @cached_property
+    def distinct_types(self) -> set[ColumnType]:
+        """The types that occur. Wide tables mostly have one, which spares a look at each column."""
+        return set(self.types)
+
+    @cached_property
+    def kinds(self) -> dict[int, Kind]:
+        """The kinds of the columns whose type is no number."""
+        if self.distinct_types.isdisjoint(_KINDS):
+            return {}
+        return {j: kind for j, kind in enumerate(self.types) if isinstance(kind, Kind)}
 
     def first_objects(self, j: int) -> list[Any]:
         """Return the first rows of a column as Python values. Several guesses look at them, so they are kept."""

@@ -197,3 +197,10 @@ def test_categories_class_codes_and_years_are_offered_as_colors_but_names_are_no
         ("year", ("2007", "2008", "2009")),
         ("cluster", ("1", "2", "3")),
     ]
+
+
+@pytest.mark.parametrize("n_years", [3, 20, 60])
+def test_a_year_is_offered_as_a_color_however_many_there_are(n_years):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["girth", "reach", "pace"])
+    model = truepca.pca(frame.assign(year=np.resize(range(1950, 1950 + n_years), 60))).model
+    assert [coloring.name for coloring in offered_colorings(model, None)] == ["year"]

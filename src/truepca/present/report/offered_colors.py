@@ -6,8 +6,9 @@ from typing import Any, TypeGuard
 
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.model import Model
-from truepca.present.geometry.coloring import MOST_GROUPS, Coloring, Grouping, choose_coloring, coloring_of
+from truepca.present.geometry.coloring import MOST_GROUPS, Coloring, Gradient, Grouping, choose_coloring, coloring_of
 from truepca.present.geometry.row_points import plotted_rows
+from truepca.tables.schema import Kind
 
 MOST_OFFERED = 8
 FIRST_ROWS = 1_000
@@ -41,13 +42,14 @@ def own_colorings(model: Model) -> list[Coloring]:
     by_number: list[Coloring] = []
     for name in _searched_columns(rows):
         values = rows.table.column(name)[rows.used]
+        is_year = rows.table.schema.left_out[name] is Kind.YEAR  # Many years make a gradient.
         # The first rows mostly show that a column is no category, before all of it is sorted into groups.
-        if len(set(map(str, values[:FIRST_ROWS]))) > MOST_GROUPS + 1:
+        if not is_year and len(set(map(str, values[:FIRST_ROWS]))) > MOST_GROUPS + 1:
             continue
         coloring = coloring_of(name, values)
         if _is_few_groups(coloring) and values.dtype == object:
             by_text.append(coloring)
-        elif _is_few_groups(coloring):
+        elif _is_few_groups(coloring) or (is_year and isinstance(coloring, Gradient)):
             by_number.append(coloring)
     return [*by_text, *by_number][:MOST_OFFERED]
 
@@ -55,7 +57,7 @@ def own_colorings(model: Model) -> list[Coloring]:
 def _searched_columns(rows: FittedRows) -> list[str]:
     schema = rows.table.schema
     most = min(max(MOST_SEARCHED_CELLS // schema.n_rows, FEWEST_SEARCHED), MOST_SEARCHED)
-    return [name for name in schema.unasked if name != schema.label_name][:most]
+    return [name for name, kind in schema.left_out.items() if name != schema.label_name or kind is Kind.YEAR][:most]
 
 
 def _is_few_groups(coloring: Coloring | None) -> TypeGuard[Grouping]:

@@ -82,11 +82,19 @@ def extremes_of(cells: Cells, before: Extremes | None = None) -> Extremes:
         suspects = [j for j, (least, greatest) in ends if least in CODE_LIKE or greatest in CODE_LIKE]
         if len(low) > WIDEST_SURVEY:
             suspects = [j for j in suspects if low[j] < 0 or high[j] >= LONG_CODE]
-        if before is None and suspects:
+        if before is not None:
+            suspects = [j for j in suspects if not _are_tails((low[j], high[j]), before.low[j], before.high[j])]
+        elif suspects:
             suspects = _without_plain_tails(cells, suspects, low, high)
         for j in suspects:
-            low[j], high[j], outlying[j] = _peeled(cells, j)
+            values = cells[:, j : j + 1]
+            unseen = values if before is None else values[~((values >= before.low[j]) & (values <= before.high[j]))]
+            low[j], high[j], outlying[j] = _peeled(unseen)
     return _with_tails(low, high, outlying) if before is None else before.merge(Extremes(low, high, outlying))
+
+
+def _are_tails(ends: tuple[float, float], low: float, high: float) -> bool:
+    return all(_is_tail(end, low, high) for end in ends if end in CODE_LIKE)
 
 
 def _without_plain_tails(cells: Cells, columns: list[int], low: Floats, high: Floats) -> list[int]:
@@ -132,9 +140,8 @@ def _tiles(strip: Cells, n_rows: int) -> list[tuple[slice, slice]]:
     return grid(strip) if strip.shape[1] > 1 else [(rows, slice(0, 1)) for rows in cuts(n_rows, TILE)]
 
 
-def _peeled(cells: Cells, j: int) -> tuple[float, float, Counter[float]]:
+def _peeled(column: Floats) -> tuple[float, float, Counter[float]]:
     """Return the range that is left once code-like values are taken off both ends of a column, and their counts."""
-    column = cells[:, j : j + 1]
     values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
     first, last = 0, len(values) - 1
     peeled: Counter[float] = Counter()

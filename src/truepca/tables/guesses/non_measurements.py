@@ -18,11 +18,13 @@ from truepca.tables.guesses.column_evidence import (
     WholeColumn,
 )
 from truepca.tables.guesses.column_headings import Hint, has_clue, hint_of, is_row_names
+from truepca.tables.guesses.extremes import WIDEST_SURVEY
 from truepca.tables.guesses.value_summary import GLANCE, MOST_CLASSES, OUTER, Order, ValueSummary
 from truepca.tables.schema import Kind
 
 SERIAL = 10_000  # measurements this large are not consecutive by chance, even in a few rows
 DENSE = 2  # a numbering from which rows were deleted spans at most this many numbers for each row
+SPARSE = 5  # and one of serial numbers this many
 LONG_NUMBER = 10**6  # unique numbers of seven digits or more are suspect wherever they stand
 UNRELATED = 3  # standard errors within which an identifier's rank correlation with a measurement stays
 MOST_HEADINGS = 500  # columns at each end whose headings are read. Those between are genes, pixels or the like
@@ -76,7 +78,8 @@ def _suspects(values: ValueSummary, names: Sequence[str], free: list[int]) -> li
         may_count = low in (0, 1) and _starts_counting(values.head[:GLANCE, i].tolist(), low)
         if low >= YEARS[0] or high - low + 1 == values.n_rows or may_count:
             suspects.add(i)
-    headed = values.whole.intersection(free[:MOST_HEADINGS] + free[-MOST_HEADINGS:])
+    ends = MOST_HEADINGS if len(free) <= WIDEST_SURVEY else OUTER
+    headed = values.whole.intersection(free[:ends] + free[-ends:])
     return sorted(i for i in headed if i in suspects or has_clue(names[values.columns[i]]))
 
 
@@ -157,7 +160,7 @@ def _numbering(column: WholeColumn) -> Guess | None:
     """Return the guess for numbers that count the rows, even if some rows were deleted or all were shuffled."""
     n_rows = column.n_rows
     shuffled = column.span == n_rows >= MANY_ROWS and column.is_unique
-    thinned = column.is_monotonic and column.span <= DENSE * n_rows
+    thinned = column.is_monotonic and column.span <= (DENSE if column.low < SERIAL else SPARSE) * n_rows
     if not (shuffled or thinned or _is_in_batches(column)):
         return None
     if column.low >= SERIAL:

@@ -29,17 +29,23 @@ class SampledExtremes:
             return extremes_of(cells)
         length = n_rows // (ONE_IN * RUNS)
         starts = np.linspace(0, n_rows - length, RUNS).astype(int).tolist()
-        sample = np.concatenate([cells[start : start + length, :] for start in starts], dtype=np.float64)
-        found = extremes_of(sample)
+        # A run stays in the cache for all that is worked out from it.
+        found, center, sums = None, None, np.zeros((2, width))
+        with np.errstate(all="ignore"):
+            for run in (cells[start : start + length, :] for start in starts):
+                found = extremes_of(run, found)
+                center = run[0].astype(float) if center is None else center
+                shifted = run - center
+                sums += np.ones(length) @ shifted, np.einsum("ij,ij->j", shifted, shifted)
+            means, squares = sums / (RUNS * length)
+            variances = squares - means**2
+        assert found is not None
         if len(whole):
             exact = extremes_of(apart(cells, whole.tolist()))
             found.low[whole], found.high[whole] = exact.low, exact.high
-        with np.errstate(all="ignore"):
-            sample -= sample.mean(axis=0)
-            variances = np.einsum("ij,ij->j", sample, sample) / len(sample)
         if found.outlying or (len(whole) and exact.outlying) or not np.isfinite(variances).all():
             return extremes_of(cells)
-        self._limits = variances * (1 + SURPRISING * np.sqrt(2 / len(sample)))
+        self._limits = variances * (1 + SURPRISING * np.sqrt(2 / (RUNS * length)))
         return found
 
     @property

@@ -109,6 +109,8 @@ def summarize_values(
 
 def whole_columns(head: Floats) -> Ints:
     """Return the positions of the columns that have no fraction in these rows."""
+    if (np.floor(head[0]) < head[0]).all():  # The first row settles a table of measured fractions.
+        return np.empty(0, np.intp)
     return np.flatnonzero(~(np.floor(head) < head).any(axis=0))
 
 
