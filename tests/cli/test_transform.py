@@ -94,3 +94,8 @@ def test_monitoring_takes_a_level_and_components_and_names_the_variables(cli, ro
     assert written.set_index("State")["at_fault"]["Ohio"] == "Murder"
     assert "Ohio" in Path("chart.svg").read_text(encoding="utf-8")
     assert "--level 0.99" in cli(*words[:4], "--level", "95").err
+
+
+def test_an_equals_sign_after_a_short_option_is_no_part_of_its_value(cli, rows):
+    assert cli("transform", "model.json", data_path("usarrests"), "-o=out.csv").status == 0
+    assert len(pd.read_csv("out.csv")) == len(rows)

@@ -40,3 +40,8 @@ def test_a_star_is_dropped_from_a_piece_and_from_data(tmp_path):
     assert read_piece(PieceName.SCORES, saved(tmp_path, "0.5*")).values[0, 0] == 0.5
     table = open_table(saved(tmp_path, "0.5*"))
     assert table.cells[0, 0] == 0.5 and "* dropped from the numbers" in table.notices[0].message
+
+
+def test_a_frame_says_that_it_lost_its_footnote_marks():
+    table = open_table({"sun": ["1.5#", "2.5", "4"], "rain": [3, 1, 2]})
+    assert table.cells[:, :][0, 0] == 1.5 and "'sun' with # dropped" in table.notices[0].message

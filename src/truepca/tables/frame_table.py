@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from truepca.base import Cells, Floats, Ints
+from truepca.base import Cells, Floats, Ints, Notice, listing
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrays import epsilon_of, first_inexact, is_beyond_exact, may_be_inexact
 from truepca.tables.choices import ColumnChoice
@@ -74,7 +74,7 @@ class FrameTable(MemoryTable):
             roles,
             request,
             self._epsilon(roles.variables),
-            notices=renamed + roles.notices + about_totals + about_codes,
+            notices=self._about_flags + renamed + roles.notices + about_totals + about_codes,
             missing_codes=codes,
             codes_unsought=request.seeks_codes and not named,
             total_rows=self._total_rows,
@@ -86,6 +86,7 @@ class FrameTable(MemoryTable):
     def _read(self) -> None:
         """Learn what the columns hold, and set the roles and `cells` that follow."""
         self._parsed: dict[int, Floats] = {}
+        self._about_flags: tuple[Notice, ...] = ()
         self._values: ValueSummary | None = None
         self.facts = self._facts()
         guessing = self._request.columns is None and self._named
@@ -112,6 +113,9 @@ class FrameTable(MemoryTable):
         if self._named and is_zero_padded(list(map(str, self._columns.first_objects(j)))):
             facts.declared[j] = Kind.IDENTIFIER
         self._parsed[j] = parsed.numbers
+        if parsed.flags and not parsed.kind:
+            message = f"Read {self._names[j]!r} with {listing(sorted(parsed.flags))} dropped from the numbers."
+            self._about_flags += (Notice("read-as", message),)
         # An array's column is left out only if there is not one number in it.
         if parsed.kind and (self._named or np.isnan(parsed.numbers).all()):
             facts.kinds[j] = parsed.kind

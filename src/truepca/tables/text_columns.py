@@ -22,6 +22,7 @@ class ParsedText(NamedTuple):
     numbers: Floats
     kind: Kind | None  # None if it is numeric
     fault: str | None  # why it cannot be a variable
+    flags: set[str]  # the footnote marks that were dropped from it
 
 
 def kind_from_sample(columns: Columns, j: int) -> Kind | None:
@@ -44,7 +45,7 @@ def parse_text(cells: Sequence[Any], options: ReadOptions, place: Callable[[int]
     numbers = numerals.read(list(map(_spelled, cells)), [0], range(len(cells)))[:, 0]
     present = int(np.count_nonzero(~np.isnan(numbers)))
     kind = numerals.tallies[0].kind(present, whole=not (np.floor(numbers) < numbers).any())
-    return ParsedText(numbers, kind, numerals.fault(0, present, place))
+    return ParsedText(numbers, kind, numerals.fault(0, present, place), numerals.tallies[0].flags)
 
 
 def _spelled(cell: Any) -> str:

@@ -9,7 +9,7 @@ from truepca import advice
 from truepca.base import InputError, count
 from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout.first_rows import FirstRows, n_filled
-from truepca.tables.files.layout.row_notes import FENCE, is_footnote, is_note
+from truepca.tables.files.layout.notes import FENCE, is_footnote, is_note
 from truepca.tables.files.layout.several_tables import stacked_tables
 from truepca.tables.names import quoted, shortened
 from truepca.tables.numerals import MISSING, has_digit, is_rule, is_word, is_zero_padded

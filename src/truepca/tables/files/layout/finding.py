@@ -6,11 +6,10 @@ from dataclasses import replace
 from truepca import advice
 from truepca.base import InputError
 from truepca.tables.files.dialect import Record
-from truepca.tables.files.layout import headings
 from truepca.tables.files.layout.body import Layout
-from truepca.tables.files.layout.column_notes import column_notes, declared_categories
 from truepca.tables.files.layout.first_rows import JUDGED_COLUMNS, FirstRows, is_key, n_filled, numbers_among
-from truepca.tables.files.layout.header import find_header
+from truepca.tables.files.layout.header import find_header, joined_headings, needs_second_row, one_for_each_column
+from truepca.tables.files.layout.notes import column_notes, declared_categories
 from truepca.tables.files.layout.several_tables import refuse_table_among
 from truepca.tables.names import made_up
 from truepca.tables.numerals import is_word
@@ -77,11 +76,11 @@ def _with_header(first: FirstRows, name: str, at: int) -> Layout:
     first_line = first.line_after(notes[-1][0] if notes else line)
     above = first.rows[at - 1][1] if at and not first.follows_gap(at) else []
     names = written
-    if notes and headings.needs_second_row(first, written, notes[0][1]):
-        names = headings.joined(written, notes.pop(0)[1])
-    elif n_filled(above) > 1 and headings.needs_second_row(first, written, above):
-        names = headings.joined(above, written)
-    names = headings.one_for_each_column(first, names, first_line)
+    if notes and needs_second_row(first, written, notes[0][1]):
+        names = joined_headings(written, notes.pop(0)[1])
+    elif n_filled(above) > 1 and needs_second_row(first, written, above):
+        names = joined_headings(above, written)
+    names = one_for_each_column(first, names, first_line)
 
     remarks = [f"the header on line {line}, skipping what is above"] if at else []
     if notes:

@@ -1,12 +1,29 @@
-"""Find the row of column names among the first rows of a file."""
+"""Find the row of column names, which may be numbers or take two rows, and make one name for each column."""
 
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
-from truepca.tables.files.layout.column_notes import MOST_UNLABELED_NOTES, is_numbering
-from truepca.tables.files.layout.first_rows import COMMENT_SIGNS, FirstRows, is_key, n_filled, numbers_among
-from truepca.tables.files.layout.numeric_header import is_numeric_header
+from truepca.tables.files.layout.first_rows import (
+    COMMENT_SIGNS,
+    SURELY_ORDERED,
+    TYPICAL_ROWS,
+    FirstRows,
+    is_key,
+    is_ordered,
+    n_filled,
+    numbers_among,
+    stands_apart,
+)
+from truepca.tables.files.layout.notes import MOST_UNLABELED_NOTES, is_numbering, is_units
+from truepca.tables.numerals import is_word
 
 FEWEST_NAMES = 3  # Two different words under a row of numbers could be two bad cells.
+EARLIEST_YEAR, LATEST_YEAR = 1700, 2200  # from the oldest yearly records to the farthest projections
+YEARS_AGAIN = 5  # A header of years may come again, but less often than once in so many rows.
+ORDERED_AND_APART = 4  # values; 1 such row in 12 is in order by chance, so it must also lie far from the others
+COUNTING = 3  # `0,1` is common as data, and `0,1,2` is not
+UNORDERED_CODES = 6  # whole numbers in no order, such as sample numbers, which must also lie far outside
 
 
 class HeaderRank(NamedTuple):
@@ -29,7 +46,7 @@ def find_header(first: FirstRows) -> int | None:
     best = max(candidates, key=lambda i: _rank(first, i, range(candidates[0], start)), default=None)
     if best is not None and _names_the_columns(first, first.rows[best][1]):
         return best
-    if start < len(first.rows) - 1 and is_numeric_header(first, start):
+    if start < len(first.rows) - 1 and _is_numeric_header(first, start):
         return start
     return best
 
@@ -89,3 +106,94 @@ def _rank(first: FirstRows, i: int, block: range) -> HeaderRank:
         ends_metadata=i == block[-1] and len(block) > 1 + MOST_UNLABELED_NOTES,
         position=i if starts_anew else -i,
     )
+
+
+def _is_numeric_header(first: FirstRows, i: int) -> bool:
+    """Return whether the i-th row, which holds numbers, is unlike the rows of numbers below it."""
+    cells = first.rows[i][1]
+    if _has_blank_corner(first, cells):
+        return True
+    top = first.numbers(cells)
+    following = [row for _, row in first.rows[i + 1 : i + 1 + TYPICAL_ROWS]]
+    below = [numbers for row in following if (numbers := first.numbers(row))]
+    if len(top) < 2 or len(set(top)) < len(top) or not below:
+        return False
+    if first.is_above_dates(cells):
+        return True  # `Date,0.25,0.5,1` over `2020-01-02,1.5,1.6,1.5`
+    if is_word(cells[0]) and is_units(first, following[0]) and is_ordered(top):
+        return True  # `tissue,1500.5,1496.6` over the types `d,c,c`
+    if is_ordered(top):
+        return _is_ordered_header(first, cells, below)
+    # `1041,1007,1033,...` over `0.5,0.7,0.2,...`
+    return len(top) >= UNORDERED_CODES and _is_whole_over_fractions(top, below) and stands_apart(top, below)
+
+
+def _has_blank_corner(first: FirstRows, cells: list[str]) -> bool:
+    """Return whether this row alone has no label, as `,0,1` over `Oslo,5,7`."""
+    return not cells[0] and 0 not in first.numeric and all(row[0] for row in first.typical if row is not cells)
+
+
+def _is_ordered_header(first: FirstRows, cells: list[str], below: list[list[float]]) -> bool:
+    top = first.numbers(cells)
+    if _are_years(top) and YEARS_AGAIN * sum(map(_are_years, below)) < len(below):
+        return True  # `country,2019,2020` over `Peru,5,6`
+    is_apart = stands_apart(top, below)
+    if 2 * sum(map(is_ordered, below)) > len(below) and not is_apart:
+        return False  # Most rows are in order, as growth curves are, so order says nothing.
+    if len(top) >= SURELY_ORDERED or (len(top) >= ORDERED_AND_APART and is_apart):
+        return True  # `400.5,401.5,402.5,403.5` over `0.2,0.4,0.3,0.1`
+    if cells[0] in first.words(cells):
+        return True  # `dose,10,20` over `1,0.2,0.4`, where a word heads a numeric column
+    whole_over_fractions = _is_whole_over_fractions(top, below)
+    if top == list(range(len(top))):
+        return len(top) >= COUNTING or whole_over_fractions or not cells[0]  # as pandas names the columns of an array
+    # `1,2,3` or `plant,7,14,28`, over fractions
+    counts_from_one = top == list(range(1, len(top) + 1))
+    return len(top) >= COUNTING and whole_over_fractions and (counts_from_one or is_word(cells[0]))
+
+
+def _are_whole(values: list[float]) -> bool:
+    return all(value % 1 == 0 for value in values)
+
+
+def _is_whole_over_fractions(top: list[float], below: list[list[float]]) -> bool:
+    return _are_whole(top) and not any(map(_are_whole, below))
+
+
+def _are_years(values: list[float]) -> bool:
+    return _are_whole(values) and min(values) >= EARLIEST_YEAR and max(values) <= LATEST_YEAR
+
+
+def needs_second_row(first: FirstRows, names: list[str], other: list[str]) -> bool:
+    """Return whether a header repeats names, or has blanks that the other row fills, as merged cells leave it."""
+    if len(other) != len(names):
+        return False
+    has_blanks = any(other[j] and not names[j] for j in first.numeric if 0 < j < len(names))
+    return has_blanks or len(set(names) - {""}) < n_filled(names)
+
+
+def joined_headings(upper: list[str], lower: list[str]) -> list[str]:
+    """Return two rows of headings as one. A merged cell leaves blanks to its right, or below it."""
+    groups: Iterator[str] = accumulate(upper, lambda group, cell: cell or group)
+    return [f"{group} {name}".strip() if name else own for group, own, name in zip(groups, upper, lower, strict=True)]
+
+
+def one_for_each_column(first: FirstRows, names: list[str], first_line: int) -> list[str]:
+    """Return the names without a comment sign or apostrophes, and with a blank for a column that has none."""
+    if names[0] in COMMENT_SIGNS and len(names) == first.width + 1:
+        names = names[1:]
+    names = [" ".join(name.split()) for name in [names[0].removeprefix("# "), *names[1:]]]
+    if all(len(name) > 1 and name[0] == name[-1] == "'" for name in names):
+        names = [name[1:-1] for name in names]
+    data = [cells for line, cells in first.rows if line >= first_line]
+    if len(names) != first.width - 1 or not data or len(data[0]) != first.width:
+        return names
+    if not any(cells[-1] for cells in first.typical):
+        return [*names, ""]  # Each row of data ends with a separator.
+    if len(names) > 1 and _are_row_names([cells[0] for cells in data if len(cells) == first.width]):
+        return ["", *names]  # R's write.table gives its row names no heading.
+    return names
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    return len(set(cells)) == len(cells) and all(cell.isdigit() or is_word(cell) for cell in cells)

@@ -1,5 +1,7 @@
 """The statistical packages store a date as a number, and only its display format says what the number counts."""
 
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -25,3 +27,9 @@ class Clock(NamedTuple):
 
 
 BARE_NUMBER = Clock()  # for a time of day, a duration, a weekday or a calendar that NumPy lacks
+Clocks = Mapping[str, Clock]  # by the pattern of their display formats
+
+
+def clock_of(display: str, clocks: Clocks) -> Clock | None:
+    """Return the first clock that matches a display format, or None if the format is not that of a date or a time."""
+    return next((clock for name, clock in clocks.items() if re.fullmatch(rf"(?i)({name})[\d.]*", display)), None)

@@ -1,6 +1,5 @@
 """Turn the variables of a statistical package's file into a source."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from truepca.tables.arrays import epsilon_of
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.columnar.columnar_source import LoadedSource
 from truepca.tables.files.origin import File
-from truepca.tables.files.statistical.clocks import Clock
+from truepca.tables.files.statistical.clocks import Clocks, clock_of
 from truepca.tables.files.statistical.value_labels import Coding, nominal_variables
 from truepca.tables.schema import Declared, Kind
 
@@ -42,21 +41,17 @@ class Dataset(LoadedSource):
     """A dataset is the table in a statistical package's file, with what the file declares about it.
 
     Args:
-        clock_of: Returns the clock of a display format, or None if the format is not that of a date or a time.
+        date_formats: The package's display formats for dates and times.
         weight: The name of the variable that weights the rows.
     """
 
     def __init__(
-        self,
-        file: File,
-        request: ColumnChoice,
-        contents: Contents,
-        clock_of: Callable[[str], Clock | None],
-        weight: str | None = None,
+        self, file: File, request: ColumnChoice, contents: Contents, date_formats: Clocks, weight: str | None = None
     ) -> None:
         columns, metadata = contents
         numbers = {name: np.array(columns[name], np.float64) for name in contents.numeric_names}
-        clocks = {name: clock for name in numbers if (clock := clock_of(metadata.original_variable_types[name] or ""))}
+        displays = metadata.original_variable_types
+        clocks = {name: clock for name in numbers if (clock := clock_of(displays[name] or "", date_formats))}
         codings = {
             name: Coding.of(values, metadata.variable_value_labels.get(name, {}), metadata.variable_measure[name])
             for name, values in numbers.items()

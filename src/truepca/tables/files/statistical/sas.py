@@ -1,7 +1,5 @@
 """Read SAS data sets and transport files."""
 
-import re
-
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.files.origin import File
 from truepca.tables.files.statistical.clocks import BARE_NUMBER, Clock
@@ -24,13 +22,9 @@ _CLOCKS = {_SECONDS: Clock(ORIGIN, "s", "s"), _DAYS: Clock(ORIGIN, "D", "D"), _T
 
 def open_sas7bdat(file: File, request: ColumnChoice) -> Dataset:
     """Return a SAS data set as a source."""
-    return Dataset(file, request, read_contents("read_sas7bdat", file, request), _clock_of)
+    return Dataset(file, request, read_contents("read_sas7bdat", file, request), _CLOCKS)
 
 
 def open_xport(file: File, request: ColumnChoice) -> Dataset:
     """Return a SAS transport file as a source."""
-    return Dataset(file, request, read_contents("read_xport", file, request), _clock_of)
-
-
-def _clock_of(display: str) -> Clock | None:
-    return next((clock for name, clock in _CLOCKS.items() if re.fullmatch(rf"(?i)({name})[\d.]*", display)), None)
+    return Dataset(file, request, read_contents("read_xport", file, request), _CLOCKS)

@@ -31,18 +31,14 @@ def open_sav(file: File, request: ColumnChoice) -> Dataset:
     with file.open() as (stream, _):
         rank = _weight_among_numeric(stream)
         weight = None if rank is None else contents.numeric_names[rank]
-    return Dataset(file, request, contents, _clock_of, weight)
+    return Dataset(file, request, contents, _CLOCKS, weight)
 
 
 def open_por(file: File, request: ColumnChoice) -> Dataset:
     """Return a portable file as a source."""
     contents = read_contents("read_por", file, request)
     weight = _portable_weight(file.head)
-    return Dataset(file, request, contents, _clock_of, weight if weight in contents.columns else None)
-
-
-def _clock_of(display: str) -> Clock | None:
-    return next((clock for name, clock in _CLOCKS.items() if re.fullmatch(rf"({name})[\d.]*", display)), None)
+    return Dataset(file, request, contents, _CLOCKS, weight if weight in contents.columns else None)
 
 
 def _weight_among_numeric(stream: IO[bytes]) -> int | None:
