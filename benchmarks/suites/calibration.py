@@ -30,9 +30,15 @@ def percent(outcomes):
 
 
 def covered(n, p, tails, scale):
+    return coverage(truepca.pca(table(n, p, tails), scale=scale))
+
+
+def coverage(fit):
+    """The shares of the intervals that hold the truth, for a fit to rows made with `mixing`."""
+    p, scale = len(fit.variables), fit.scale
     root = mixing(p) / (np.linalg.norm(mixing(p), axis=1, keepdims=True) if scale else 1)
     vectors, sd, _ = np.linalg.svd(root, full_matrices=False)
-    s = truepca.pca(table(n, p, tails), scale=scale).stability(2)
+    s = fit.stability(2)
     ends = [
         (s.lower, vectors[:, :2] * np.sign((vectors[:, :2] * s.loadings).sum(axis=0)), s.upper),
         (s.eigenvalue_lower, sd[:2] ** 2, s.eigenvalue_upper),

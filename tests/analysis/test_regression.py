@@ -60,3 +60,9 @@ def test_an_unrelated_outcome_gets_no_components():
 def test_refusals(y, reason):
     with pytest.raises(truepca.InputError, match=reason):
         truepca.pca(frame("iris")).regress(y)
+
+
+def test_a_noise_outcome_seldom_keeps_a_component():
+    rng = np.random.default_rng(0)
+    fit = truepca.pca(factors(rng, 40, 8))
+    assert np.mean([fit.regress(rng.standard_normal(40)).n_components > 0 for _ in range(200)]) <= 0.05

@@ -56,3 +56,16 @@ def plain_pca(x, scale=True):
 
     _, roots, vectors = np.linalg.svd(prepare(x), full_matrices=False)
     return roots**2 / (len(x) - 1), vectors.T, prepare
+
+
+def serial(rng, n, p, correlation=0.9):
+    """Return unrelated stationary series of variance 1, in which each row has this correlation with the next."""
+    x = draw(rng, (n, p))
+    for i in range(1, n):
+        x[i] = correlation * x[i - 1] + np.sqrt(1 - correlation**2) * x[i]
+    return x
+
+
+def replicated(rng, samples, times, p, noise=0.1):
+    """Return unrelated variables for some samples, each measured several times running."""
+    return np.repeat(draw(rng, (samples, p)), times, axis=0) + noise * draw(rng, (samples * times, p))

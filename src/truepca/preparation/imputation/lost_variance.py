@@ -24,6 +24,7 @@ from truepca.tables import Block, Table
 MOST_EM_VARIABLES = 100  # The time for a row grows with the cube of its gaps.
 TOLERANCE = 0.05  # in standard errors of a correlation; a round that moves them less is the last
 MOST_ROUNDS = 50  # Only a column that is nearly empty needs more, and its intervals are far wider than what remains.
+LEAST_FREEDOM = 0.5  # A rank is at most half the rows, but weights can make those count for fewer.
 LEAST_NOISE = 1e-8  # This share of each variance keeps the matrix invertible when a variable follows from the others.
 
 
@@ -38,23 +39,24 @@ class LostVariance:
 
 def lost_variance(table: Table, census: GapCensus, model: FactorModel) -> LostVariance:
     """Return what the table loses when this model fills it."""
-    p, rank = model.factors.shape
-    filled = filled_moments(table, census, model.imputer, model.imputer.loadings)
+    (p, rank), loadings = model.factors.shape, model.imputer.loadings
+    is_narrow = p <= MOST_EM_VARIABLES
+    filled = filled_moments(table, census, model.imputer, np.eye(p) if is_narrow else loadings)
     n, observed = filled.observations, census.weight / filled.weight
-    explained = filled.cross @ whitening(model.imputer.loadings.T @ filled.cross)
+    with_scores = filled.cross @ loadings if is_narrow else filled.cross
+    explained = ((with_scores @ whitening(loadings.T @ with_scores)) ** 2).sum(axis=1)
     # The components take up some of the noise, and the filled cells have none.
-    freedom = observed * max(1 - rank / max(n - 1, 1), 0.5) * (1 - rank / p)
-    lost = (1 - observed).clip(0) * (filled.variances - (explained**2).sum(axis=1)).clip(0) / freedom
-    if p > MOST_EM_VARIABLES or p >= n:
+    freedom = observed * max(1 - rank / max(n - 1, 1), LEAST_FREEDOM) * (1 - rank / p)
+    lost = (1 - observed).clip(0) * (filled.variances - explained).clip(0) / freedom
+    if not is_narrow or p >= n:
         return LostVariance(observed, lost * model.unit**2, None)
 
-    matrix = filled_moments(table, census, model.imputer, np.eye(p)).cross
     variances = np.where(filled.variances > 0, filled.variances + lost, 1.0)
     noise = np.maximum(variances - (model.factors**2).sum(axis=1), LEAST_NOISE * variances)
     prior = model.factors @ model.factors.T + np.diag(noise)
-    estimate = _em_covariances(table, census, model, matrix + np.diag(lost), prior, n)
+    estimate = _em_covariances(table, census, model, filled.cross + np.diag(lost), prior, n)
     units = model.unit * census.varying
-    covariances = (estimate - matrix) * units * units[:, None]
+    covariances = (estimate - filled.cross) * units * units[:, None]
     return LostVariance(observed, covariances.diagonal(), covariances)
 
 
