@@ -110,3 +110,16 @@ def test_a_matrix_with_n_has_the_limit_of_normal_theory(level):
 def test_bad_options_are_refused(options, advice):
     with pytest.raises(truepca.InputError, match=advice):
         truepca.pca(frame("usarrests")).monitor(frame("usarrests"), **options)
+
+
+def test_a_fault_that_the_components_absorb_in_part_is_not_blamed_on_its_neighbors():
+    x = spectra(np.random.default_rng(6), 130)
+    x[120:, 20:28] += 0.1
+    found = truepca.pca(x[:120]).monitor(x[120:], n_components=9)
+    assert {frozenset(row.variables) for row in found.unusual} == {frozenset(f"x{j}" for j in range(21, 29))}
+
+
+def test_a_dated_row_is_named_by_its_date():
+    x = pd.DataFrame(factors(np.random.default_rng(7), 60, 5), pd.date_range("2024-01-01", periods=60))
+    x.iloc[59, 2] += 50
+    assert truepca.pca(x[:50]).monitor(x[50:]).unusual[0].label == "2024-02-29"

@@ -25,6 +25,7 @@ ROWS_PER_SET_ASIDE = 10  # At most a tenth of the observations are set aside.
 FAR = 6  # A score this many of the other rows' deviations out is suspect, even if its T² is not.
 UNLIKE = 3  # A sample whose variance is off by this factor has missed a few large rows, or is swamped by them.
 NOTABLE_TURN = 20  # After a turn of this many degrees, a component reads differently.
+ONE_VARIABLE = 0.75  # A component with this share in one variable is little more than that variable.
 COMPONENT_LOSS, VARIABLE_LOSS = 0.5, 0.9  # So few rows should not hold these shares of a variance.
 
 
@@ -111,16 +112,24 @@ def _notable_changes(model: Model, k: int, remaining: GroupSums) -> Iterator[str
     same_or_close = too_close(eigenvalues, normal_gap_errors(effective_rows(model), k, m)) | np.eye(k, m, dtype=bool)
     turns = np.degrees(np.arccos(np.sqrt(squared_cosines.sum(axis=1, where=same_or_close).clip(0, 1))))
     losses = 1 - squared_cosines @ eigenvalues / model.eigenvalues[:k]
-    for name, turn, loss in zip(model.components[:k], turns, losses, strict=True):
-        if turn >= NOTABLE_TURN:
-            yield f"{name} turns by {turn:.0f}°"
-        if loss >= COMPONENT_LOSS:
-            yield f"{name} loses {loss:.0%} of its variance"
+    for j in np.flatnonzero((turns >= NOTABLE_TURN) | (losses >= COMPONENT_LOSS)):
+        squares = model.loadings[:, j] ** 2
+        if squares.max() >= ONE_VARIABLE and _is_two_valued(model, int(squares.argmax())):
+            continue  # This component is a rare 0/1 column, which rests on a few rows by its nature.
+        if turns[j] >= NOTABLE_TURN:
+            yield f"{model.components[j]} turns by {turns[j]:.0f}°"
+        if losses[j] >= COMPONENT_LOSS:
+            yield f"{model.components[j]} loses {losses[j]:.0%} of its variance"
 
     losses = 1 - divide_or_zero(variances[0], model.variances)
-    sample = row_sample(model)
     for j in np.flatnonzero(model.varying & (losses >= VARIABLE_LOSS)):
         # A rare 0/1 column becomes constant, which is no cause for alarm. Beside a wild enough value any column looks
         # as constant, so the sample tells the two apart.
-        if variances[0, j] > 0 or (sample is not None and len(set(sample.z[:, j])) > 2):
+        if variances[0, j] > 0 or not (row_sample(model) is None or _is_two_valued(model, int(j))):
             yield f"{model.variables[j]} loses {losses[j]:.0%} of its variance"
+
+
+def _is_two_valued(model: Model, variable: int) -> bool:
+    """Return whether there is a sample of the rows in which this variable has at most two values."""
+    sample = row_sample(model)
+    return sample is not None and len(set(sample.z[:, variable])) <= 2

@@ -1,6 +1,8 @@
 """Checking new rows against a model: their T² and Q, those beyond the limits, and the variables at fault."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +31,7 @@ class Monitoring(Printable):
     variables: tuple[str, ...]
     notices: tuple[Notice, ...]
     contributions: Floats = field(repr=False)  # rows × p squared residuals, which add up to Q
+    labels: Sequence[Any] | None = field(repr=False)  # of the rows, if they have any
 
 
 def monitor(
@@ -62,4 +65,5 @@ def monitor(
         variables=model.variables,
         notices=(*table.notices, *calibration_notices(model, limits)),
         contributions=values[:, 2:],
+        labels=table.labels(),
     )

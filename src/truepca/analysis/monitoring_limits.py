@@ -31,8 +31,9 @@ LEVELS = np.array(
     ]
 )
 MEDIAN = int(np.searchsorted(LEVELS, 0.5))
-# Further components are tried up to this number, as long as each has so many variables and rows behind it.
-MOST_FURTHER, VARIABLES_EACH, ROWS_EACH = 10, 5, 3
+# Further components are tried up to this number, as long as each has so many variables and rows behind it. With
+# fewer variables, the components absorb much of a fault and smear its contributions over the neighbors.
+MOST_FURTHER, VARIABLES_EACH, ROWS_EACH = 10, 15, 3
 WORTH_ADDING = 2  # They are taken if they cut the usual Q by more than this factor, which components of noise do not.
 MOST_SAMPLED_CELLS = 20_000_000  # A larger sample takes too much memory to be refitted.
 UPWARD = Context(prec=4, rounding=ROUND_CEILING)  # No sample fixes a quantile to more digits.

@@ -1,6 +1,7 @@
 """What is known of each row apart from its variables: its label, and its value in another column."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,8 @@ from truepca.model.model import Model
 from truepca.tables.names import as_text
 from truepca.tables.pairing import paired
 from truepca.tables.table import Table
+
+MIDNIGHT = " 00:00:00"  # Frames store a date as a time, which would clutter every label.
 
 
 def labels_of(table: Table, positions: Iterable[Any], *, locate: bool = False) -> tuple[str, ...]:
@@ -34,7 +37,7 @@ def value_text(value: object) -> str:
     """Return a label or a category as text. A whole number stays whole, even if it was stored as a float."""
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) <= 2**53 else f"{value:.15g}"
-    return as_text(value)
+    return as_text(value).removesuffix(MIDNIGHT) if isinstance(value, datetime) else as_text(value)
 
 
 def column_of(model: Model, name: str, values: Any = None) -> NDArray[Any]:

@@ -10,7 +10,7 @@ from truepca.analysis.distributions import beta_quantile, f_quantile, weighted_m
 from truepca.analysis.full_spectrum import all_eigenvalues, count_components, count_with_variance
 from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.used_rows import row_sample
-from truepca.base import Floats, UnavailableError
+from truepca.base import Floats, UnavailableError, count
 from truepca.model.model import Limits, Model
 
 FALSE_ALARMS = 0.025  # This is the chance that some row of a clean table passes one limit, and there are two limits.
@@ -50,9 +50,8 @@ def require_limits(model: Model, k: int) -> None:
         refit = either(python="from_matrix(matrix, n=...)", command_line="truepca run --n")
         raise UnavailableError(f"Limits for T² and Q need the number of rows behind the matrix. Give it with {refit}.")
     if effective_rows(model) < k + SPARE_ROWS:
-        raise UnavailableError(
-            f"Limits for {k} components need at least {k + SPARE_ROWS} rows. Use fewer with {option('n_components')}."
-        )
+        remedy = f"Use fewer with {option('n_components')}" if k > 1 else "Fit more rows"
+        raise UnavailableError(f"Limits for {count(k, 'component')} need at least {k + SPARE_ROWS} rows. {remedy}.")
 
 
 def leaves_variance(model: Model, k: int) -> bool:

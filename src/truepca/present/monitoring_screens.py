@@ -8,10 +8,11 @@ from truepca.analysis.comparison import FitComparison
 from truepca.analysis.monitoring import Monitoring
 from truepca.analysis.outliers import Outliers, Unusual
 from truepca.base import count
-from truepca.present.document import Facts, Grid, Heading, Part, notices
+from truepca.present.document import Facts, Grid, Heading, Items, Part, notices
 from truepca.present.number_formats import fixed, significant
 
-MOST_AT_FAULT = 8  # So many variables of one row fit a screen.
+# So many variables fit a line of the table. For a few rows that have more, a longer list follows it.
+MOST_IN_TABLE, MOST_LISTED, ROWS_LISTED = 3, 24, 5
 SHOWN_PAST_KEPT = 2  # enough to see whether a kept component has swapped with a later one
 
 
@@ -42,6 +43,8 @@ def _distance_parts(title: str, found: Outliers | Monitoring, promise: str) -> l
     parts: list[Part] = [Heading(f"{title}, with {count(found.n_components, 'component')}"), Facts(facts)]
     if found.unusual:
         parts.append(_unusual_grid(found.unusual, n_flagged))
+    if cut := [row for row in found.unusual if len(row.variables) > MOST_IN_TABLE]:
+        parts.append(Items([f"{row.label}: {_at_fault(row, MOST_LISTED)}" for row in cut[:ROWS_LISTED]]))
     return [*parts, *notices(found.notices)]
 
 
@@ -51,20 +54,20 @@ def _unusual_grid(unusual: Sequence[Unusual], n_flagged: int) -> Grid:
         note = f"These rows are the farthest out, and still within the limits. {note}"
     elif n_flagged > len(unusual):
         note += f" These are the worst {len(unusual)}."
-    rows = [[row.label, _at_fault(row), significant(row.t2), significant(row.q)] for row in unusual]
+    rows = [[row.label, _at_fault(row, MOST_IN_TABLE), significant(row.t2), significant(row.q)] for row in unusual]
     return Grid(["Row", "Unusual in", "T²", "Q"], rows, note, labels=2)
 
 
-def _at_fault(row: Unusual) -> str:
+def _at_fault(row: Unusual, most: int) -> str:
     words = [f"{name} {_signed(by)}" for name, by in zip(row.variables, row.deviations, strict=True)]
-    if len(words) > MOST_AT_FAULT:
-        words[MOST_AT_FAULT - 1 :] = [f"{len(words) - MOST_AT_FAULT + 1} more"]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
     return ", ".join(words)
 
 
 def _signed(deviations: float) -> str:
     """Return a deviation with its sign. Among closely related variables, a very small one can be a fault."""
-    return f"{deviations:+.1f}" if abs(deviations) >= 0.1 else f"{deviations:+.1g}"
+    return f"{deviations:+.1f}" if 0.1 <= abs(deviations) < 1e6 else f"{deviations:+.1g}"
 
 
 def comparison_parts(comparison: FitComparison) -> list[Part]:

@@ -2,14 +2,16 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from mpl_toolkits.axes_grid1 import make_axes_locatable  # type: ignore[import-untyped]
 
+from truepca.analysis.array_math import evenly_spaced
 from truepca.analysis.monitoring import Monitoring
-from truepca.base import Floats, count
+from truepca.analysis.row_values import value_text
+from truepca.base import Floats, InputError, count
 from truepca.model.model import Model
 from truepca.present.monitoring_screens import level_phrase
 from truepca.present.plots import style
 from truepca.present.plots.caption import Drawing
+from truepca.present.plots.figure_text import figure_names, literal
 from truepca.present.plots.label_placement import LabelLayer
 from truepca.present.plots.outlier_plot import compress
 from truepca.present.plots.plot_options import PlotOptions
@@ -17,27 +19,47 @@ from truepca.present.plots.style import BLUE, GRAY, MUTED, RED, TINY
 
 MOST_NAMED = 5  # Beyond this, the names would bury the points.
 MOST_MARKED = 2_000  # More rows than this are drawn as an image, and only the flagged ones as points.
-GAP = 0.15  # between the panels, in inches
+MOST_TICKS = 5  # So many dates fit side by side.
 
 
 def draw_control_chart(found: Monitoring, ax: Axes, _: Model, __: PlotOptions) -> Drawing:
     """Draw T² on these axes, and Q below them unless the components leave no variance over."""
     series = [(ax, f"T², within {count(found.n_components, 'component')}", found.t2, found.t2_limit)]
     if found.q_limit is not None:
-        below = make_axes_locatable(ax).append_axes("bottom", size="100%", pad=GAP, sharex=ax)
-        series.append((below, "Q, off them", found.q, found.q_limit))
-        ax.tick_params(labelbottom=False)
+        series.append((_panel_below(ax), "Q, off the components", found.q, found.q_limit))
     compressed = [_draw_series(found, *each) for each in series]
-    series[-1][0].set_xlabel("Row")
-    ax.xaxis.set_major_locator(style.round_ticks(8, integer=True))
-    ax.xaxis.set_major_formatter("{x:,.0f}")
+    _mark_rows(series[-1][0], found)
 
-    flagged = f"{len(found.flagged):,} of {count(len(found.t2), 'row')}"
+    flagged = f"{len(found.flagged):,} of {count(int(np.isfinite(found.t2).sum()), 'row')}"
     notes = [f"Dashed lines are the limits; {level_phrase(found.level)}. They flag {flagged}."]
     if any(compressed):
         notes.append("Large values are on a logarithmic scale.")
     panels = [(panel, _points(values)) for panel, _title, values, _limit in series]
     return Drawing(f"T² and Q in the order of the rows, with {flagged} beyond the limits.", notes, panels)
+
+
+def _panel_below(ax: Axes) -> Axes:
+    """Give the lower half of the axes' room to a new panel."""
+    if (room := ax.get_subplotspec()) is None:
+        raise InputError("A control chart needs axes that are part of a grid, as those from plt.subplots() are.")
+    halves = room.subgridspec(2, 1)
+    ax.set_subplotspec(halves[0])
+    ax.tick_params(labelbottom=False)
+    return ax.figure.add_subplot(halves[1], sharex=ax)
+
+
+def _mark_rows(ax: Axes, found: Monitoring) -> None:
+    """Mark the axis with some rows' labels, such as their dates, or else with their numbers."""
+    ax.set_xlabel("Row")
+    n, labels = len(found.t2), found.labels
+    if labels is None or len(labels) != n:
+        ax.xaxis.set_major_locator(style.round_ticks(MOST_TICKS, integer=True))
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        return
+    rows = evenly_spaced(np.arange(n), MOST_TICKS)
+    ax.set_xticks(rows + 1, figure_names(value_text(labels[i]) for i in rows.tolist()))
+    for text in ax.get_xticklabels():
+        literal(text)
 
 
 def _points(values: Floats) -> Floats:
