@@ -113,10 +113,18 @@ def test_bad_options_are_refused(options, advice):
 
 
 def test_a_fault_that_the_components_absorb_in_part_is_not_blamed_on_its_neighbors():
-    x = spectra(np.random.default_rng(6), 130)
-    x[120:, 20:28] += 0.1
-    found = truepca.pca(x[:120]).monitor(x[120:], n_components=9)
-    assert {frozenset(row.variables) for row in found.unusual} == {frozenset(f"x{j}" for j in range(21, 29))}
+    waves = np.cos(np.outer(np.arange(40) + 0.5, np.arange(8)) * np.pi / 40)
+    fit = truepca.from_matrix(waves @ waves.T + 1e-4 * np.eye(40), n=200, mean=np.zeros(40), n_components=8)
+    (row,) = fit.monitor([np.repeat([0.0, 1, 0], [10, 5, 25])]).unusual
+    assert sorted(row.variables) == ["x11", "x12", "x13", "x14", "x15"]
+
+
+def test_filled_cells_do_not_narrow_the_limit_for_complete_rows():
+    rng = np.random.default_rng(8)
+    x = factors(rng, 1_200, 12, (1.5, 1))
+    x[:200][rng.random((200, 12)) < 0.3] = np.nan
+    found = truepca.pca(x[:200], scale=False, missing="impute").monitor(x[200:], n_components=2, level=0.95)
+    assert np.mean(found.q > found.q_limit) < 0.07
 
 
 def test_a_dated_row_is_named_by_its_date():

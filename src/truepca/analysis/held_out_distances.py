@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.analysis.full_spectrum import count_with_variance
+from truepca.analysis.random_draws import seeded_generator
 from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.used_rows import weights_of
 from truepca.base import Floats, Mask
 from truepca.linalg.threads import without_spinning
 from truepca.model.fitted_rows import PreparedBlock
+from truepca.model.imputed_matrix import gap_variance
 from truepca.model.model import Model
+from truepca.model.scoring import fitted_rows
 
 FOLDS, FOLDS_WHEN_LARGE = 10, 4
 LARGE = 200  # With more rows and variables than this, ten eigenproblems would make saving a model slow.
@@ -34,6 +37,9 @@ def held_out_distances(model: Model, sample: PreparedBlock) -> Distances:
     There is a column for each number of components that every fold could fit.
     """
     z, weights = sample.z, weights_of(sample)
+    if (gaps := gap_variance(fitted_rows(model))) is not None:
+        # Filled cells lie close to the components. They get back the noise that a complete new row will have.
+        z = z + np.sqrt(gaps.variances) * seeded_generator(0).standard_normal(z.shape)
     n_folds = min(FOLDS if min(z.shape) <= LARGE else FOLDS_WHEN_LARGE, len(z))
     folds = np.arange(len(z)) * min(RUNS, len(z)) // len(z) % n_folds
     with without_spinning(z.size, 0):
