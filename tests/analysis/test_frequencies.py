@@ -111,7 +111,7 @@ def test_a_long_table_agrees_within_sampling_error(rows, most):
     y = x[:, 0] + draw(rng, rows)
     counted, expanded = both_fits(x, counts)
     assert_allclose(np.median(widths(counted.stability(2)) / widths(expanded.stability(2))), 1, atol=0.12)
-    assert_allclose(counted.retention().noise, expanded.retention().noise)
+    assert_allclose(counted.retention().noise, expanded.retention().noise, rtol=0.01)  # The rows' sizes are sampled.
     assert_allclose(counted.outliers(2).q_limit, expanded.outliers(2).q_limit, rtol=0.1)
     assert_allclose(counted.regress(y).cv_rmse, expanded.regress(np.repeat(y, counts)).cv_rmse)
 

@@ -49,7 +49,7 @@ def test_round_trip_is_exact(kind, tmp_path):
     fit = FITS[kind]()
     loaded = truepca.load(fit.save(tmp_path / "a"))
     for field in fields(fit.model):
-        if field.name not in ("rows", "limits", "limit_table", "recipe", "preparation", "cache"):
+        if field.name not in ("rows", "limits", "limit_table", "recommended", "recipe", "preparation", "cache"):
             np.testing.assert_equal(getattr(loaded.model, field.name), getattr(fit.model, field.name), field.name)
     # What the filled cells lack is already in the deviations and eigenvalues, and is not saved beside them.
     saved = partial(asdict, dict_factory=lambda pairs: {name: value for name, value in pairs if name != "lost"})

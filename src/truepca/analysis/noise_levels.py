@@ -1,31 +1,31 @@
 """The eigenvalues that unrelated variables would give, which are the yardstick of parallel analysis.
 
-The noise has the table's own rows and variances, which makes it valid under any scaling of the columns.
-A small table is permuted. A long one needs only random correlation matrices, whose cost does not depend on n.
-With many variables the eigenvalues hardly vary from draw to draw, and random matrix theory gives them directly.
+The noise has the table's own variances and rows of the same sizes, so it is valid under any scaling or weights.
+A small table has its cells' signs flipped at random. A long one needs only random correlation matrices, whose cost does
+not depend on n. With many variables the eigenvalues hardly vary, and random matrix theory gives them directly.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from math import ceil
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from truepca.analysis.applicability import require_classical
 from truepca.analysis.array_math import column_quantiles, divide_or_zero
-from truepca.analysis.full_spectrum import count_components
+from truepca.analysis.full_spectrum import count_components, with_components
+from truepca.analysis.noise_rows import RowSizes, independent_form, is_time_series, sizes_in_blocks, sizes_in_sample
 from truepca.analysis.random_draws import in_batches, seeded_generator
 from truepca.analysis.random_matrices import typical_eigenvalues
+from truepca.analysis.row_dependence import independent_rows, row_dependence
 from truepca.analysis.sample_size import effective_rows
-from truepca.analysis.used_rows import is_whole, row_sample
+from truepca.analysis.used_rows import is_remote, is_whole, row_sample, scored_blocks, weights_of
 from truepca.base import Floats
 from truepca.linalg import costs
 from truepca.model.caching import cached
-from truepca.model.fitted_rows import PreparedBlock
 from truepca.model.model import Model
 
 # The first component decides whether there is any structure at all, so it is held to a stricter quantile.
@@ -34,12 +34,15 @@ FIRST_QUANTILE, LATER_QUANTILE = 0.99, 0.95
 FIRST_MARGIN, LATER_MARGIN, FAR_MARGIN = 1.6, 1.3, 3.0
 # Among draws, a far level lies half as far again as the most extreme of them, and at least five deviations out.
 BEYOND_EXTREME, FAR_DEVIATIONS = 1.5, 5.0
-KURTOSIS_EFFECT = 1.5  # This multiple of the first-order effect of heavy tails covers the simulated ones.
+CENTERING_LOSS = 1.5  # Centering hides up to this many n-ths of the size of a large row.
+EARLY_LIFT = 0.6  # Large rows push each other, so they leave the bulk at this share of the size that one alone needs.
+SERIES_ALLOWANCE = 1.1  # The waves of a time series are only nearly independent.
+SURE = 3.0  # A component's variance must clear its level by this many standard errors to be clearly above it.
 ROUNDING = 1e-13  # An excess this small, beside a total of 1, is the solver's.
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000  # The fewest just give a 99th percentile, and more than the most change little.
 # These bound the estimated time of all draws. No clock is used, since results must repeat.
 USUAL_TIME, LONGEST_TIME = 8 * costs.MILLISECOND, 25 * costs.MILLISECOND
-ROTATIONS_PER_SHUFFLE = 50  # Rotations of one shuffle are nearly independent, and far cheaper than new shuffles.
+FEWEST_CELLS = 32  # Fewer have so few patterns of signs that even a perfect correlation could come by chance.
 FEWEST_DOF = 0.5  # Weights can leave a fraction of a degree of freedom, and a chi-square needs a positive one.
 
 Draw = Callable[[int, Generator], Floats]  # This returns so many random tables, each with its variables in rows.
@@ -48,7 +51,7 @@ Draw = Callable[[int, Generator], Floats]  # This returns so many random tables,
 class NoiseMethod(StrEnum):
     """A noise method is a way to find the eigenvalues of unrelated variables."""
 
-    PERMUTATION = "permutation"
+    SIGN_FLIPS = "sign-flips"
     SIMULATION = "simulation"
     ASYMPTOTIC = "asymptotic"
 
@@ -65,21 +68,87 @@ class NoiseLevels:
 
 @cached
 def noise_levels(model: Model, seed: int) -> NoiseLevels:
-    """Return the levels for this table's shape and variances, by the most faithful method that is quick."""
+    """Return the levels for this table's shape, variances and rows, by the most faithful method that is quick."""
     require_classical(model, "Parallel analysis")
-    n, m = effective_rows(model), count_components(model)
-    shares = model.variances[model.varying] / model.total_variance
-    p, sample = len(shares), row_sample(model)
-    if sample is not None and is_whole(sample, model) and (draws := _affordable_draws(sample.z.size, m)):
-        method, draw = NoiseMethod.PERMUTATION, partial(_permuted, sample.z.T[model.varying], sample.weights)
-        levels, far = _levels_of_draws(draw, draws, sample.z.size, shares, m, seed)
-    elif draws := _affordable_draws(m * p, m):
-        method, draw = NoiseMethod.SIMULATION, partial(_simulated, p, n - 1)
-        levels, far = _levels_of_draws(draw, draws, m * p, shares, m, seed)
+    if (model.n_used or 0) * model.varying.sum() < FEWEST_CELLS:
+        return _levels_for_sizes(model, None, seed)
+    sample = row_sample(model)
+    whole = sample is not None and is_whole(sample, model)
+    # Signs cannot undo what imputation made of the other cells, so filled rows count only as fewer rows.
+    can_flip = whole and model.imputation is None
+    if sample is not None and can_flip and (draws := _affordable_draws(sample.z.size, count_components(model))):
+        rows, center = independent_form(model, sample)
+        levels, far = _levels_of_draws(model, partial(_flipped, rows.T.copy(), center), draws, rows.size, seed)
+        widening = _allowance(model, (rows**2).sum(axis=1).max())
+        return _in_units(model, NoiseLevels(NoiseMethod.SIGN_FLIPS, draws, levels, far), widening)
+
+    found = _levels_for_sizes(model, None if sample is None else sizes_in_sample(model, sample), seed)
+    if model.rows is None or whole or is_remote(model) or row_dependence(model).found:
+        return found
+    if model.eigenvalues[0] > found.levels[0] and not is_clearly_above(model, 0, found.levels[0]):
+        # PC1 may be the work of a few large rows that the sample lacks.
+        return _levels_for_sizes(model, sizes_in_blocks(model, model.rows.blocks()), seed)
+    return found
+
+
+def _levels_for_sizes(model: Model, sizes: RowSizes | None, seed: int) -> NoiseLevels:
+    """Return the levels of normal noise whose rows have these sizes, or are equal if the sizes are not known."""
+    shares, m = _shares(model), count_components(model)
+    n = max(min(independent_rows(model), np.inf if sizes is None else sizes.equivalent_rows), 2)
+    if draws := _affordable_draws(m * len(shares), m):
+        draw = partial(_simulated, len(shares), n - 1)
+        found = NoiseLevels(NoiseMethod.SIMULATION, draws, *_levels_of_draws(model, draw, draws, m * len(shares), seed))
     else:
-        method = NoiseMethod.ASYMPTOTIC
-        levels, far = _asymptotic_levels(shares, n - 1, m, _excess_kurtosis(model, sample))
-    return NoiseLevels(method, draws, levels * model.total_variance, far * model.total_variance)
+        places, spacings = typical_eigenvalues(shares, n - 1, m)
+        margins = np.where(np.arange(m) == 0, FIRST_MARGIN, LATER_MARGIN)
+        found = NoiseLevels(NoiseMethod.ASYMPTOTIC, 0, places + margins * spacings, places + FAR_MARGIN * spacings)
+    if sizes is None:
+        return _in_units(model, found, 1.0)
+    # A row that exceeds the usual size by more than a threshold lifts one eigenvalue out of the bulk, by this much
+    # (Baik, Ben Arous and Péché).
+    excess, threshold = sizes.largest[:m] - 1 / n, EARLY_LIFT * np.sqrt(shares @ shares / n)
+    lifts = np.pad(divide_or_zero((excess - threshold).clip(0) ** 2, excess), (0, m - len(excess)))
+    # Equal rows are fewer than the table's, so they say nothing about its later eigenvalues.
+    far = np.where(np.arange(m) < n / 2, found.far + lifts, np.inf) if n < m else found.far + lifts
+    lifted = replace(found, levels=found.levels + lifts, far=far)
+    return _in_units(model, lifted, _allowance(model, sizes.largest[0]))
+
+
+def _shares(model: Model) -> Floats:
+    return model.variances[model.varying] / model.total_variance
+
+
+def _in_units(model: Model, in_shares: NoiseLevels, widening: float) -> NoiseLevels:
+    """Return levels in the units of the eigenvalues, given them as shares of the total variance."""
+    unit = widening * model.total_variance
+    return replace(in_shares, levels=(in_shares.levels + ROUNDING) * unit, far=(in_shares.far + ROUNDING) * unit)
+
+
+def _allowance(model: Model, largest_size: float) -> float:
+    """Return the factor that allows for rows that are not quite independent: all are pulled by the mean, or by time."""
+    # The mean's pull changes the eigenvalues only of uneven rows, and only a wide table is steady enough to show it.
+    wideness = max(1 - count_components(model) / model.varying.sum(), 0)
+    unevenness = 1 - 1 / max(largest_size * (model.n_used or 0), 1)
+    factor = 1 + CENTERING_LOSS * wideness * unevenness / effective_rows(model)
+    return float(factor * SERIES_ALLOWANCE if is_time_series(model) else factor)
+
+
+def is_clearly_above(model: Model, j: int, level: float) -> bool:
+    """Return whether component j exceeds this level in the common run of rows, and not only through a few."""
+    if model.rows is None or is_remote(model):
+        return True
+    vector, sample = with_components(model, j + 1).loadings[:, j], row_sample(model)
+    own = vector**2 @ model.variances  # This part of the eigenvalue needs no correlation.
+    if sample is None:
+        terms = np.concatenate([w * (t[:, 0] ** 2 - own) for _, t, w in scored_blocks(model.rows, vector[:, None])])
+        terms *= len(terms) / model.rows.moments.weight
+    else:
+        weights = weights_of(sample)
+        terms = ((sample.z @ vector) ** 2 - sample.z**2 @ vector**2) * weights / weights.mean()
+    terms /= model.total_variance
+    # Only the rows that speak for the component can mislead.
+    error = np.linalg.norm((terms - terms.mean()).clip(0)) / len(terms)
+    return bool(terms.mean() - SURE * error > (level - own) / model.total_variance)
 
 
 def _affordable_draws(cells: int, m: int) -> int:
@@ -90,8 +159,9 @@ def _affordable_draws(cells: int, m: int) -> int:
     return int(np.clip(USUAL_TIME / each, FEWEST_DRAWS, MOST_DRAWS))
 
 
-def _levels_of_draws(draw: Draw, draws: int, cells: int, shares: Floats, m: int, seed: int) -> tuple[Floats, Floats]:
-    """Return the usual and the far levels of m eigenvalues, as shares of the total variance."""
+def _levels_of_draws(model: Model, draw: Draw, draws: int, cells: int, seed: int) -> tuple[Floats, Floats]:
+    """Return the usual and the far levels of the eigenvalues, as shares of the total variance."""
+    shares, m = _shares(model), count_components(model)
 
     def work(spans: Iterator[slice]) -> Floats:
         batches = (draw(span.stop - span.start, seeded_generator(seed, span.start)) for span in spans)
@@ -103,24 +173,15 @@ def _levels_of_draws(draw: Draw, draws: int, cells: int, shares: Floats, m: int,
     levels[0] = column_quantiles(found[:, 0], FIRST_QUANTILE)
     mean, sd = found.mean(axis=0), found.std(axis=0)
     far = mean + sd * max(BEYOND_EXTREME * divide_or_zero(found - mean, sd).max(), FAR_DEVIATIONS)
-    return levels + ROUNDING, far + ROUNDING
+    return levels, far
 
 
-def _permuted(columns: Floats, weights: Floats | None, draws: int, rng: Generator) -> Floats:
-    """Return centered tables (draws × p × n), with each variable's values in an order of their own.
-
-    A shuffled column rotated by a random amount is again a shuffled column, and rotating is only a copy.
-    """
-    p, n = columns.shape
-    shuffles = ceil(draws / min(n, ROTATIONS_PER_SHUFFLE))  # A short column has few rotations.
-    shuffled = rng.permuted(np.broadcast_to(columns, (shuffles, p, n)), axis=2)
-    rotations = sliding_window_view(np.tile(shuffled, 2), n, axis=2)
-    tables: Floats = rotations[np.arange(draws)[:, None] % shuffles, np.arange(p), rng.integers(n, size=(draws, p))]
-    if weights is None:
-        return tables
-    weights = weights / weights.sum()
-    tables -= (tables @ weights)[..., None]
-    tables *= np.sqrt(weights)
+def _flipped(columns: Floats, center: Floats, draws: int, rng: Generator) -> Floats:
+    """Return centered tables (draws × p × n), in which each cell has its own size and a random sign."""
+    cells = draws * columns.size
+    bits = np.unpackbits(np.frombuffer(rng.bytes(ceil(cells / 8)), np.uint8), count=cells).view(np.int8)
+    tables: Floats = (2 * bits - 1).reshape(draws, *columns.shape) * columns
+    tables -= (tables @ center)[..., None] * center
     return tables
 
 
@@ -144,21 +205,3 @@ def _eigenvalues(tables: Floats, variances: Floats) -> Floats:
         tables *= divide_or_zero(np.sqrt(variances), np.linalg.norm(tables, axis=2))[..., None]
         products = tables.mT @ tables
     return np.asarray(np.linalg.eigvalsh(products)[:, ::-1], dtype=float)
-
-
-def _excess_kurtosis(model: Model, sample: PreparedBlock | None) -> float:
-    """Return the variables' excess kurtosis, averaged as their variances count in the noise. Without rows it is 0."""
-    if sample is None:
-        return 0.0
-    squares, shares = sample.z**2 / model.total_variance, model.variances / model.total_variance
-    return max(float(np.vdot(squares, squares) / len(squares) / (shares @ shares)) - 3, 0.0)
-
-
-def _asymptotic_levels(shares: Floats, dof: float, m: int, kurtosis: float) -> tuple[Floats, Floats]:
-    """Return the usual and the far levels by random matrix theory, as shares of the total variance."""
-    places, spacings = typical_eigenvalues(shares, dof, m)
-    margins = np.where(np.arange(m) == 0, FIRST_MARGIN, LATER_MARGIN)
-    # Heavy tails make some rows longer than others, which moves the spectrum out.
-    widening = 1 + KURTOSIS_EFFECT * kurtosis / np.sqrt(dof * (dof + 1 / (shares @ shares)))
-    levels, far = places + margins * spacings, places + FAR_MARGIN * spacings
-    return (levels + ROUNDING) * widening, (far + ROUNDING) * widening

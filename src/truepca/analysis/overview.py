@@ -11,7 +11,7 @@ import numpy as np
 
 from truepca.analysis import time_budget
 from truepca.analysis.codes_in_arrays import missing_code_notices
-from truepca.analysis.component_readings import Reading, read_at_face_value, read_components
+from truepca.analysis.component_readings import Reading, read_as_noise, read_at_face_value, read_components
 from truepca.analysis.full_spectrum import count_with_variance, is_truncated
 from truepca.analysis.influence import influence_notices, sampled_influence_notices
 from truepca.analysis.retention import Retention, components_to_keep, quick_recommendation, retention
@@ -22,17 +22,19 @@ from truepca.base import Notice, UnavailableError
 from truepca.model.caching import cached
 from truepca.model.model import Model
 from truepca.printing import Printable
+from truepca.tables.guesses.orientation import orientation_notices
 
 MOST_READ, MOST_READ_THOROUGHLY = 5, 50  # The first number of sentences fits on the default screen.
 # A reading from a sample of the rows needs the first number of resamples, and gains little past the second.
 FEWEST_RESAMPLES, MOST_RESAMPLES = 50, 100
+OTHER_RULES = ("no-elbow", "no-cross-validation")  # These notices do not bear on the recommendation.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Overview(Printable):
     """An overview gives the conclusions of the default screen, and says what it left out."""
 
-    recommended: int | None  # by parallel analysis
+    recommended: int | None  # as in `Retention`
     retention: Retention | None
     readings: tuple[Reading, ...]
     notices: tuple[Notice, ...]  # beyond those of the fit itself
@@ -52,14 +54,16 @@ def overview(model: Model, *, n_components: int | None = None, thorough: bool = 
 
 @cached
 def _cached_overview(model: Model, n_components: int | None, thorough: bool) -> Overview:
+    transposed = [] if model.rows is None else list(orientation_notices(model.rows.source))
     if notices := missing_code_notices(model, thorough):
         caveat = "The components are not read, because codes for missing values were analyzed as numbers."
-        return Overview(None, None, (), tuple(notices), (caveat,), ())
+        return Overview(None, None, (), (*transposed, *notices), (caveat,), ())
     draft = _OverviewDraft(model, thorough)
+    draft.notices += transposed
     draft.recommend()
-    if not n_components:
-        n_components = 1 if draft.retention is None else components_to_keep(model)
-    k = min(n_components, count_with_variance(model))
+    is_known = is_truncated(model) or draft.retention is not None
+    kept = components_to_keep(model) if is_known else 1
+    k = min(n_components or kept, count_with_variance(model))
     shown = min(k, MOST_READ_THOROUGHLY if thorough else MOST_READ)
     with draft.caveat_if_unavailable():
         draft.read(shown)
@@ -67,7 +71,7 @@ def _cached_overview(model: Model, n_components: int | None, thorough: bool) -> 
         draft.deferred.append(f"the reading of the components after PC{shown}")
     if model.rows is not None:
         with draft.caveat_if_unavailable():
-            draft.check_influence(shown)
+            draft.check_influence(min(kept, count_with_variance(model), MOST_READ))
         draft.check_shapes()
     return draft.finished()
 
@@ -113,16 +117,19 @@ class _OverviewDraft:
         cost = time_budget.remaining_eigenvalues(self.model)
         wanted = self.thorough or cost == 0 or self.recommended is None
         if wanted and self.try_to_spend(cost):
-            self.retention = retention(self.model)
+            self.retention = retention(self.model, quick=not self.thorough)
             self.recommended = self.retention.recommended
             if self.recommended is None:
-                self.caveats += [notice.message for notice in self.retention.notices if notice.code != "no-elbow"]
+                self.caveats += [notice.message for notice in self.retention.notices if notice.code not in OTHER_RULES]
         elif self.recommended is None:
             self.deferred.append("the number of components to keep")
 
     def read(self, k: int) -> None:
         """Read k components, with intervals from every row, or else from the sample."""
         model = self.model
+        if self.recommended == 0:
+            self.readings = read_as_noise(model, k)
+            return
         if model.rows is None:
             self.readings = read_at_face_value(model, k)
             self.caveats.append("Without the rows there are no intervals, so the loadings are read at face value.")

@@ -1,11 +1,14 @@
-"""How many components to keep, by five rules. Parallel analysis is the one recommended."""
+"""How many components to keep. The recommendation is parallel analysis, extended to the last clear gap in the scree."""
 
 from dataclasses import dataclass
+from math import ceil
 from numbers import Real
 
 import numpy as np
 
 from truepca.advice import option
+from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.eigenvalue_gaps import count_to_last_gap
 from truepca.analysis.full_spectrum import (
     MOST_EIGENVALUES,
     all_eigenvalues,
@@ -15,12 +18,23 @@ from truepca.analysis.full_spectrum import (
     is_truncated,
     with_components,
 )
-from truepca.analysis.noise_levels import NoiseLevels, NoiseMethod, noise_levels
+from truepca.analysis.held_out_cells import cross_validated_count
+from truepca.analysis.noise_levels import NoiseLevels, NoiseMethod, is_clearly_above, noise_levels
+from truepca.analysis.noise_rows import is_time_series
+from truepca.analysis.used_rows import row_sample
 from truepca.base import Floats, InputError, Mask, Notice, UnavailableError, count
+from truepca.model.caching import cached
 from truepca.model.model import Model
+from truepca.model.recipe import Recipe
+from truepca.model.table_fit import fit_table
+from truepca.preparation import ColumnScaling
 from truepca.printing import Printable
+from truepca.tables import open_like
 
 MOST_HIDING = 32  # When the first component is noise, a real one is sought among this many.
+INNOVATION_MARGIN = (
+    1.5  # Estimated innovations keep a little of the series' dependence, so they must pass by this factor.
+)
 FEWEST_FOR_ELBOW = 3  # Two points always lie on a line.
 TIE = 1e-9  # Rounding must not decide a comparison that is exactly even.
 
@@ -29,8 +43,9 @@ TIE = 1e-9  # Rounding must not decide a comparison that is exactly even.
 class Retention(Printable):
     """A retention gives each rule's number of components. A rule with no answer is None, and `notices` says why."""
 
-    recommended: int | None  # the answer of parallel analysis
+    recommended: int | None  # those of parallel analysis, and any more that come before a clear gap
     parallel: int | None  # those larger than unrelated variables would give
+    cross_validated: int | None  # those that help to predict held-out cells
     kaiser: int | None  # those larger than the average variable's variance
     broken_stick: int | None  # those larger than the pieces of a randomly broken total
     elbow: int | None  # those before the bend of the scree plot
@@ -43,19 +58,26 @@ class Retention(Printable):
     notices: tuple[Notice, ...]
 
 
-def retention(model: Model, *, threshold: float = 0.8, seed: int = 0) -> Retention:
-    """Return every rule's answer. `threshold` is the share of the variance for the cumulative rule."""
+def retention(model: Model, *, threshold: float = 0.8, seed: int = 0, quick: bool = False) -> Retention:
+    """Return every rule's answer. `threshold` is the share of the variance for the cumulative rule.
+
+    A quick retention leaves out cross-validation.
+    """
     if not isinstance(threshold, Real) or not 0 < threshold <= 1:
         raise InputError(f"threshold is {threshold!r}, but must be a fraction of the variance, such as 0.8.")
     noise, notices = _noise_or_reason(model, seed)
     eigenvalues = all_eigenvalues(model) if noise is None else _eigenvalues_to_decide(model, noise)
+    cross_validated, declined = (None, []) if quick or noise is None else _cross_validated_or_reason(model)
     shares, known, m = eigenvalues / model.total_variance, len(eigenvalues), count_components(model)
     parallel = None if noise is None else _count_above_noise(model, eigenvalues, noise)
+    if parallel and model.recommended is not None:
+        parallel = min(parallel, model.recommended)  # Without the rows, the noise is taken to be too even.
     broken_stick = np.cumsum(1 / np.arange(m, 0, -1))[::-1] / m
     short_of_threshold = _count_leading(np.cumsum(shares) < threshold - TIE, m)
     return Retention(
-        recommended=parallel,
+        recommended=None if noise is None else _recommend(model, eigenvalues, noise),
         parallel=parallel,
+        cross_validated=cross_validated,
         kaiser=_count_leading(shares * model.varying.sum() > 1 + TIE, m),
         broken_stick=_count_leading(shares > broken_stick[:known] + TIE, m),
         elbow=_elbow(shares) if known == m and m >= FEWEST_FOR_ELBOW else None,
@@ -65,7 +87,7 @@ def retention(model: Model, *, threshold: float = 0.8, seed: int = 0) -> Retenti
         noise=np.empty(0) if noise is None else noise.levels[:known],
         method=None if noise is None else noise.method,
         draws=0 if noise is None else noise.draws,
-        notices=(*notices, *_spectrum_notices(known, m)),
+        notices=(*notices, *declined, *_spectrum_notices(known, m)),
     )
 
 
@@ -75,15 +97,16 @@ def components_to_keep(model: Model, n_components: int | None = None) -> int:
         return checked_component_count(model, n_components)
     if is_truncated(model):
         return count_with_variance(model)
-    rules = retention(model)
+    rules = retention(model, quick=True)
     advised = rules.kaiser if rules.recommended is None else rules.recommended
     return advised or 1
 
 
 def quick_recommendation(model: Model) -> int | None:
-    """Return the recommended number if the fit's own eigenvalues settle it, and otherwise None."""
+    """Return the recommended number if the eigenvalues that the fit found settle it, and otherwise None."""
     noise, _ = _noise_or_reason(model, seed=0)
-    return None if noise is None else _count_above_noise(model, model.eigenvalues, noise)
+    known = model.eigenvalues if model.spectrum is None else model.spectrum
+    return None if noise is None else _recommend(model, known, noise)
 
 
 def _noise_or_reason(model: Model, seed: int) -> tuple[NoiseLevels | None, list[Notice]]:
@@ -97,17 +120,55 @@ def _noise_or_reason(model: Model, seed: int) -> tuple[NoiseLevels | None, list[
         return None, [Notice("no-parallel-analysis", str(reason))]
 
 
+def _cross_validated_or_reason(model: Model) -> tuple[int | None, list[Notice]]:
+    try:
+        return cross_validated_count(model), []
+    except UnavailableError as reason:
+        return None, [Notice("no-cross-validation", str(reason))]
+
+
+def _recommend(model: Model, eigenvalues: Floats, noise: NoiseLevels) -> int | None:
+    """Return the recommended number, or None if these leading eigenvalues do not settle it."""
+    if model.recommended is not None:  # It was saved by the fit, which had the rows.
+        return model.recommended
+    parallel = _count_above_noise(model, eigenvalues, noise)
+    if not parallel:
+        return parallel
+    return count_to_last_gap(model, eigenvalues, noise.levels, parallel)
+
+
 def _count_above_noise(model: Model, eigenvalues: Floats, noise: NoiseLevels) -> int | None:
     """Return the answer of Horn's parallel analysis, or None if these leading eigenvalues do not settle it."""
     known, m = len(eigenvalues), count_components(model)
     passed = eigenvalues > noise.levels[:known]
-    if not passed[0] and not model.preparation.scaling.standardizes:
-        # An unrelated variable in large units can come first and hide real components behind it.
-        hidden = np.flatnonzero((eigenvalues > noise.far[:known])[:MOST_HIDING])
-        if not hidden.size:
-            return 0 if known >= min(m, MOST_HIDING) else None
+    if passed[0]:
+        return _count_leading(passed, m)
+    # One huge row, or an unrelated variable in large units, can come first and hide real components behind it.
+    searched = min(ceil(m / 2), MOST_HIDING)  # In the later half, a large eigenvalue means only a flat scree.
+    hidden = np.flatnonzero((eigenvalues > noise.far[:known])[:searched])
+    if hidden.size and is_clearly_above(model, hidden[0], noise.levels[hidden[0]]):
         passed[: hidden[0] + 1] = True
-    return _count_leading(passed, m)
+        return _count_leading(passed, m)
+    if _innovations_are_correlated(model):
+        return 1
+    # No later eigenvalue exceeds the last one known.
+    return 0 if hidden.size or np.all(noise.far[known:searched] >= eigenvalues[-1]) else None
+
+
+@cached
+def _innovations_are_correlated(model: Model) -> bool:
+    """Return whether time series move together from step to step.
+
+    Slow series drift together by chance, so their levels can hardly prove a relation. Their steps can.
+    """
+    sample = row_sample(model)
+    if sample is None or not is_time_series(model):
+        return False
+    before, after = sample.z[:-1], sample.z[1:]
+    innovations = after - before * divide_or_zero((before * after).sum(axis=0), (before**2).sum(axis=0))
+    table = open_like(innovations, model.variables, named=False)
+    fitted = fit_table(table, Recipe(scaling=ColumnScaling.UNIT_VARIANCE, n_components=1))
+    return bool(fitted.eigenvalues[0] > INNOVATION_MARGIN * noise_levels(fitted, 0).levels[0])
 
 
 def _count_leading(passed: Mask, m: int) -> int | None:
@@ -118,9 +179,9 @@ def _count_leading(passed: Mask, m: int) -> int | None:
 
 
 def _eigenvalues_to_decide(model: Model, noise: NoiseLevels) -> Floats:
-    """Return all the eigenvalues or, for a very large table, enough for parallel analysis to end."""
+    """Return all the eigenvalues or, for a very large table, enough to settle the recommendation."""
     eigenvalues = all_eigenvalues(model)
-    while model.rows and len(eigenvalues) < MOST_EIGENVALUES and _count_above_noise(model, eigenvalues, noise) is None:
+    while model.rows and len(eigenvalues) < MOST_EIGENVALUES and _recommend(model, eigenvalues, noise) is None:
         eigenvalues = with_components(model, max(2 * len(eigenvalues), MOST_HIDING)).eigenvalues
     return eigenvalues
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from truepca.advice import option
+from truepca.analysis.component_readings import Reading, read_rotated
 from truepca.analysis.retention import components_to_keep
 from truepca.analysis.rotation_criteria import oblimin, promax, varimax
 from truepca.analysis.used_rows import require_rows
@@ -50,6 +51,7 @@ class Rotation(Printable):
     proportion: Floats
     matrix: Floats  # k × k; the unrotated scaled loadings times this are `scaled_loadings`
     score_weights: Floats  # p × k; prepared rows times this are `scores`
+    readings: tuple[Reading, ...]  # a sentence on each component
     _model: Model = field(repr=False)
 
     @cached_property
@@ -69,17 +71,20 @@ def rotate(model: Model, method: str = RotationMethod.VARIMAX, n_components: int
     order = np.argsort(-(variance / variance.max()).round(TIED_DECIMALS), kind="stable")
     signs = rule_signs(unrotated @ matrix[:, order])
     matrix, inverse = matrix[:, order] * signs, inverse[order] * signs[:, None]
+    components, pattern = tuple(f"RC{j + 1}" for j in range(k)), unrotated @ matrix
+    proportion = variance[order] / model.total_variance
     return Rotation(
         method=method,
         variables=model.variables,
-        components=tuple(f"RC{j + 1}" for j in range(k)),
-        scaled_loadings=unrotated @ matrix,
+        components=components,
+        scaled_loadings=pattern,
         structure=unrotated @ inverse.T,
         correlations=inverse @ inverse.T,
         variance=variance[order],
-        proportion=variance[order] / model.total_variance,
+        proportion=proportion,
         matrix=matrix,
         score_weights=model.loadings[:, :k] / np.sqrt(eigenvalues) @ inverse.T,
+        readings=read_rotated(model, components, pattern, proportion),
         _model=model,
     )
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from truepca.base import InputError, UnavailableError
@@ -14,13 +15,15 @@ from truepca.tables.writing import Place, atomic
 def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     """Write the model, with the limits of T² and Q for new rows where they are defined. `inputs` are kept safe."""
     from truepca.analysis.monitoring_limits import with_limits
+    from truepca.analysis.retention import quick_recommendation
 
     _check_path(path)
     with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
+        recommended = quick_recommendation(model)
         if model.limits is None:
             with suppress(UnavailableError):
                 model = with_limits(model)
-        write_model(model, temporary)
+        write_model(replace(model, recommended=recommended), temporary)
     return Path(path)
 
 

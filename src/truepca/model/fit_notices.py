@@ -21,6 +21,7 @@ TIED = 1e-7  # relative; closer eigenvalues leave their loadings to rounding
 # A variable dominates with the first share of the variance, or with the second if that is several fair shares.
 DOMINANT, MAJORITY, FAIR_SHARES = 0.8, 0.5, 3
 FEWEST_ROWS_FOR_DUPLICATES = 4  # with fewer, columns are perfectly correlated by chance
+MOST_DUPLICATES_IF_WIDE = 5  # more are chance, as when rare genes are each counted in the same one sample
 COMPARED_COMPONENTS, SAME_LOADINGS = 10, 1e-6  # duplicates must agree in so many loadings, this closely
 
 
@@ -118,7 +119,9 @@ def about_duplicates(rows: FittedRows, components: Components) -> Iterator[Notic
     sd, loadings = np.sqrt(preparation.variances), components.pairs.vectors[:, :COMPARED_COMPONENTS]
     left, right = (np.abs(loadings[columns]) / sd[columns, None] for columns in (firsts, seconds))
     same = np.all(np.abs(left - right) <= SAME_LOADINGS * np.max(left, axis=1, keepdims=True), axis=1)
-    if pairs := sorted(zip(firsts[same].tolist(), seconds[same].tolist(), strict=True)):
+    pairs = sorted(zip(firsts[same].tolist(), seconds[same].tolist(), strict=True))
+    by_chance = len(names) > rows.moments.count and len(pairs) > MOST_DUPLICATES_IF_WIDE
+    if pairs and not by_chance:
         twins = listing(f"{names[j]} repeats {names[i]}" for i, j in pairs)
         yield Notice(
             "duplicate-columns",

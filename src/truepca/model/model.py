@@ -85,6 +85,7 @@ class Model:
     rows: FittedRows | None = None  # None for a matrix or a loaded model
     limits: Limits | None = None  # for new rows; only a loaded model carries them, as it cannot work them out
     limit_table: LimitTable | None = None  # likewise
+    recommended: int | None = None  # the number of components to keep, which a loaded model also carries
     aligned: bool = False  # True when the signs follow a reference, and not the sign rule
     cache: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # see `caching.cached`
 

@@ -74,6 +74,7 @@ _VERSION_2 = _VERSION_1 | {
     "limits?": _VERSION_1["limits?"] | {"level?": float},
     "limit_table?": {"levels": ("levels",), "t2": ("tabled", "levels"), "q": ("tabled", "levels")},
     "aligned": bool,
+    "recommended?": int,
     "missing_codes": [{"variable": str, "codes": [float]}],
     "descriptions": [{"variable": str, "description": str}],
 }
@@ -93,6 +94,7 @@ def _version_1_as_2(fields: dict[str, Any]) -> dict[str, Any]:
         "layer": None,
         "limit_table": None,
         "aligned": False,
+        "recommended": None,
         "missing_codes": [],
         "descriptions": [],
     }
@@ -191,7 +193,7 @@ def _fields_of(model: Model) -> dict[str, Any]:
 
 # These are saved under the names that they have in a model.
 _PLAIN_FIELDS = ["eigenvalues", "loadings", "spectrum", "total_variance", "rank", "route", "residual"]
-_PLAIN_FIELDS += ["n_used", "n_dropped", "n_effective", "aligned"]
+_PLAIN_FIELDS += ["n_used", "n_dropped", "n_effective", "recommended", "aligned"]
 
 
 def _model_of(fields: dict[str, Any]) -> Model:

@@ -11,7 +11,7 @@ from truepca.analysis.regression import Regression
 from truepca.analysis.rotation import Rotation, RotationMethod
 from truepca.analysis.supplementary import Supplementary
 from truepca.base import Floats, count
-from truepca.present.document import MOST_ROWS, Bar, Facts, Grid, Heading, Part, cut_grid, matrix, notices
+from truepca.present.document import MOST_ROWS, Bar, Facts, Grid, Heading, Items, Part, cut_grid, matrix, notices
 from truepca.present.geometry.variable_choice import strongest
 from truepca.present.number_formats import fixed, percent, significant
 from truepca.present.setting import counted_noun, steps_phrase
@@ -55,7 +55,7 @@ def supplementary_parts(placed: Supplementary) -> list[Part]:
 
 
 def rotation_parts(rotation: Rotation) -> list[Part]:
-    """Return the rotated loadings and their variances, and the components' correlations if they may have any."""
+    """Return the rotated loadings and their variances, any correlations between the components, and their reading."""
     oblique = rotation.method is not RotationMethod.VARIMAX
     grid = partial(_titled_grid, components=rotation.components, most_columns=MOST_ROTATED)
     title = f"Rotated components ({rotation.method}): {'pattern matrix' if oblique else 'scaled loadings'}"
@@ -69,7 +69,8 @@ def rotation_parts(rotation: Rotation) -> list[Part]:
     parts.append(Grid(["", *rotation.components[:MOST_ROTATED]], shares, note))
     if oblique:
         parts += grid("Correlations between them", rotation.correlations, names=rotation.components)
-    return parts
+    sentences = [reading.sentence for reading in rotation.readings[:MOST_ROTATED]]
+    return [*parts, Heading("Reading of the rotated components"), Items(sentences)]
 
 
 def regression_parts(regression: Regression) -> list[Part]:

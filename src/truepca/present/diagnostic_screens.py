@@ -22,7 +22,9 @@ SMALLEST_P = 0.001  # that is written out
 def retention_parts(retention: Retention) -> list[Part]:
     """Return each rule's answer, and the eigenvalues beside those of noise."""
     rules = [
-        ("Parallel analysis (recommended)", "larger than in noise", retention.parallel),
+        ("Recommended", "above noise, or before a gap", retention.recommended),
+        ("Parallel analysis", "larger than in noise", retention.parallel),
+        ("Cross-validation", "predicting held-out cells", retention.cross_validated),
         ("Kaiser", "above the average variance", retention.kaiser),
         ("Broken stick", "above a random split", retention.broken_stick),
         ("Elbow", "before the scree's bend", retention.elbow),
@@ -34,7 +36,7 @@ def retention_parts(retention: Retention) -> list[Part]:
         Grid(["Rule", "Components", "Keep"], answers, labels=2),
     ]
     if retention.method is not None:
-        shown = min((retention.parallel or 0) + SHOWN_PAST_KEPT, MOST_COMPONENTS)
+        shown = min((retention.recommended or 0) + SHOWN_PAST_KEPT, MOST_COMPONENTS)
         pairs = zip(retention.eigenvalues[:shown], retention.noise, strict=False)
         rows = [[f"PC{j}", significant(value), significant(noise)] for j, (value, noise) in enumerate(pairs, 1)]
         source = f"{retention.draws:,} draws by {retention.method}" if retention.draws else "random matrix theory"

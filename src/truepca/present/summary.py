@@ -88,13 +88,16 @@ def reading_sentences(overview: Overview) -> list[str]:
     if overview.recommended == 0:
         sentences.append("Parallel analysis recommends 0 components: unrelated variables would give ones as large.")
     elif overview.recommended is not None:
-        sentences.append(f"Parallel analysis recommends keeping {count(overview.recommended, 'component')}.")
-    close = [reading.component for reading in overview.readings if reading.kind is ReadingKind.CLOSE]
+        is_horns = overview.retention is not None and overview.retention.parallel == overview.recommended
+        rule = "Parallel analysis" if is_horns else "Parallel analysis with the gap rule"
+        sentences.append(f"{rule} recommends keeping {count(overview.recommended, 'component')}.")
+    readings = [reading for reading in overview.readings if reading.kind is not ReadingKind.NOISE]
+    close = [reading.component for reading in readings if reading.kind is ReadingKind.CLOSE]
     if len(close) > 1:
-        sentences += [reading.sentence for reading in overview.readings if reading.component not in close]
+        sentences += [reading.sentence for reading in readings if reading.component not in close]
         sentences.append(f"{listing(close)} are each too close to a neighbor to tell apart, so they are not named.")
     else:
-        sentences += [reading.sentence for reading in overview.readings]
+        sentences += [reading.sentence for reading in readings]
     sentences += overview.caveats
     if overview.deferred:
         thorough = advice.either(python="interpret()", command_line="--interpret")

@@ -135,7 +135,7 @@ def test_a_rotation_and_a_regression_join_the_findings_and_methods(tmp_path):
     ]
     fit = truepca.pca(x + 0.1 * np.random.default_rng(2).normal(size=x.shape))
     text = page(fit, tmp_path, include=[fit.rotate("varimax", 2), fit.regress(x[:, 3], 2)])
-    assert re.search(r"After varimax rotation, RC2 \(\d+\.\d%\) gathers x[45] and x[45]\.", text)
+    assert re.search(r"After varimax rotation, RC2 \(\d+\.\d% of the variance\) is led by x[45] and x[45]\.", text)
     assert "varimax rotation with Kaiser normalization. y was regressed on the first 2 components." in text
     with pytest.raises(truepca.InputError, match="A str is not the result"):
         page(fit, tmp_path, include="varimax")

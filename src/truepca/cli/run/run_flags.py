@@ -96,7 +96,7 @@ TOPICS = OptionGroup(
     "What it means",
     [
         Switch("--interpret", "Read the components fully, however long it takes."),
-        Switch("--retention", "How many components to keep, by five rules."),
+        Switch("--retention", "How many components to keep, by six rules."),
         Switch("--stability", "95% intervals for loadings and eigenvalues."),
         Switch("--adequacy", "KMO and Bartlett's test."),
         Switch("--outliers", "Unusual rows, by Hotelling's T² and Q."),

@@ -1,10 +1,9 @@
 """Whether the variables lie along a scale, as the wavelengths of a spectrum do, and where."""
 
-import re
-
 import numpy as np
 
 from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.variable_scale import NUMBERED_NAME
 from truepca.base import Floats
 from truepca.model.model import Model
 
@@ -12,7 +11,6 @@ FEWEST_ORDERED = 50  # Fewer variables read well enough as bars.
 SMOOTH = 0.8  # the autocorrelation of loadings that vary smoothly; among unordered variables it is 0 ± 1/√p
 FLAT = 1e-12  # Loadings whose squared deviations sum to less than this are equal but for rounding.
 UNEVEN = 3  # a scale's longest step over its usual one; rounded wavenumbers are not quite evenly spaced
-NUMBERED_NAME = re.compile(r"(?P<prefix>\D*?)(?P<number>\d+(?:\.\d+)?)(?P<suffix>\D*)")
 
 
 def scale_positions(model: Model) -> Floats:

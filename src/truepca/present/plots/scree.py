@@ -22,8 +22,8 @@ TICK_POINTS_PER_INCH, LARGEST_TICK_POINTS = 19, 8.5  # the size of that percenta
 
 
 def draw_scree(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
-    """Draw the proportions as bars, of which those that parallel analysis keeps are blue."""
-    found = retention(model)
+    """Draw the proportions as bars, of which those that are recommended are blue."""
+    found = retention(model, quick=True)
     keep = found.recommended
     shares = found.eigenvalues[: options.top or _usually_shown(found)] / model.total_variance
     noise = found.noise[: len(shares)] / model.total_variance
@@ -39,6 +39,8 @@ def draw_scree(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
         (chance,) = ax.plot(numbers[: len(noise)], noise, "--", color=RED, linewidth=1.1, marker="_")
         entries.append((chance, "Parallel analysis"))
         notes.append("The dashed line is what unrelated variables would reach by chance.")
+    if keep and keep != found.parallel:
+        notes.append("A blue bar below it stands well above the bars that follow.")
     if keep:
         entries.append((Patch(color=BLUE), f"Recommended: {keep}"))
     if len(shares) < len(found.eigenvalues):
@@ -74,4 +76,4 @@ def _number_bars(ax: Axes, shares: Floats) -> None:
 def _description(shares: Floats, keep: int | None) -> str:
     leading = listing(f"PC{j} holds {percent(share)}" for j, share in enumerate(shares[:MOST_DESCRIBED], 1))
     text = f"Scree plot: {leading} of the variance."
-    return text if keep is None else f"{text} Parallel analysis keeps {keep}."
+    return text if keep is None else f"{text} The recommended number is {keep}."

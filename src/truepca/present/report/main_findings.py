@@ -2,11 +2,9 @@
 
 from functools import singledispatch
 
-import numpy as np
-
 from truepca.analysis.outliers import Outliers
 from truepca.analysis.regression import Regression
-from truepca.analysis.retention import components_to_keep
+from truepca.analysis.retention import components_to_keep, retention
 from truepca.analysis.rotation import Rotation
 from truepca.base import count, listing
 from truepca.model.model import Model
@@ -19,17 +17,18 @@ from truepca.present.number_formats import percent
 from truepca.present.report.fit_results import FitResults
 
 MOST_ROTATED, MOST_OUTLIERS = 12, 3  # that are named
-WORTH_NAMING = 0.5  # of a rotated component's largest loading
 
 
 def headline(model: Model) -> str:
-    """Return the sentence that says how much of the variance the leading components hold."""
-    p = len(model.variables)
-    # That all the components hold all the variance would be no finding.
-    k = min(max(components_to_keep(model), discussed_components(model)), max(p - 1, 1))
-    leading = "The first component holds" if k == 1 else f"The first {k:,} components hold"
+    """Return the sentence that says how much of the variance the recommended components hold."""
     rows = f" in {count(model.n_used, setting.counted_noun(model))}" if model.n_used else ""
-    return f"{leading} {percent(model.cumulative[k - 1])} of the variance of {count(p, 'variable')}{rows}."
+    table = f"{count(len(model.variables), 'variable')}{rows}"
+    rules = retention(model, quick=True)
+    if rules.recommended == 0:
+        return f"No component of {table} stands out from noise."
+    k = rules.recommended or components_to_keep(model)
+    leading = "The first component holds" if k == 1 else f"The first {k:,} components hold"
+    return f"{leading} {percent(rules.eigenvalues[:k].sum() / model.total_variance)} of the variance of {table}."
 
 
 def sentences(results: FitResults, coloring: Coloring | None) -> list[str]:
@@ -85,17 +84,4 @@ def _on_regression(regression: Regression) -> list[str]:
 
 @_findings.register
 def _on_rotation(rotation: Rotation) -> list[str]:
-    found = []
-    for j, component in enumerate(rotation.components[:MOST_ROTATED]):
-        names = _own_variables(rotation, j)
-        what = f"gathers {listing(names)}" if names else "has no variable of its own"
-        found.append(f"After {rotation.method} rotation, {component} ({percent(rotation.proportion[j])}) {what}.")
-    return found
-
-
-def _own_variables(rotation: Rotation, j: int) -> list[str]:
-    """Return the variables that load most on this component, and not weakly. A negative one is marked."""
-    loadings, sizes = rotation.scaled_loadings[:, j], np.abs(rotation.scaled_loadings)
-    own = np.flatnonzero((sizes.argmax(axis=1) == j) & (sizes[:, j] >= WORTH_NAMING * sizes[:, j].max()))
-    own = own[np.argsort(-sizes[own, j], kind="stable")]
-    return [f"{rotation.variables[i]} (−)" if loadings[i] < 0 else rotation.variables[i] for i in own]
+    return [f"After {rotation.method} rotation, {reading.sentence}" for reading in rotation.readings[:MOST_ROTATED]]

@@ -27,7 +27,7 @@ ROTATIONS = {
     RotationMethod.OBLIMIN: "direct oblimin rotation with δ = 0",
 }
 NOISE_DRAWS = {
-    NoiseMethod.PERMUTATION: "permutations of each variable",
+    NoiseMethod.SIGN_FLIPS: "tables with the cells' signs flipped at random",
     NoiseMethod.SIMULATION: "simulated normal tables",
 }
 
@@ -98,7 +98,12 @@ def _on_retention(model: Model, retention: Retention) -> list[str]:
     if retention.method in NOISE_DRAWS:
         source = f"{retention.draws:,} {NOISE_DRAWS[retention.method]}"
     held = f", holding {percent(retention.eigenvalues[:k].sum() / model.total_variance)} of the variance" if k else ""
-    return [f"Parallel analysis, based on {source}, supported {count(k, 'component')}{held}."]
+    if k == retention.parallel:
+        return [f"Parallel analysis, based on {source}, supported {count(k, 'component')}{held}."]
+    return [
+        f"Parallel analysis, based on {source}, was extended to the last clear gap between eigenvalues, "
+        f"and then supported {count(k, 'component')}{held}."
+    ]
 
 
 def _on_stability(model: Model, stability: Stability) -> str:

@@ -1,0 +1,71 @@
+"""The components that a strong one hides from parallel analysis, which are found by the gap that follows them.
+
+Parallel analysis gives its noise the table's whole variance, so after a component with 90% of it nothing else passes.
+Tests against the variance that is left pass nearly everything in a real table, whose noise is never quite even.
+A gap between neighboring eigenvalues depends on neither.
+"""
+
+from math import ceil, log, sqrt
+
+import numpy as np
+
+from truepca.analysis.close_components import DISTINCT_GAP
+from truepca.analysis.full_spectrum import count_components
+from truepca.analysis.noise_rows import is_time_series
+from truepca.analysis.row_dependence import DependenceKind, row_dependence
+from truepca.analysis.sample_size import effective_rows
+from truepca.base import Floats
+from truepca.model.model import Model
+
+SMALLEST_SHARE = 0.001  # A component with less of the variance is not worth keeping, however real.
+ABOVE_REST = 1.25  # A candidate's share of the variance that is left must be this many times that of noise.
+MOST_ADDED = 32  # The search ends here, so that a truncated fit need not find its whole spectrum.
+# A gap is the logarithm of the ratio between neighboring eigenvalues. Its net size is less that of noise at its place.
+WIDE_GAP, WIDE_NET_GAP = log(3), log(2)  # A component this far above the next stands alone.
+# A cliff ends a group of components. Its net size is at least this, and it is this many times the gaps that follow it.
+LOWEST_CLIFF, CLIFF_STEEPNESS, FOLLOWING_GAPS = log(1.5), 2.5, 5
+NULL_SHARE = 1e-30  # This stands in for 0, which has no logarithm.
+
+
+def count_to_last_gap(model: Model, eigenvalues: Floats, levels: Floats, k: int) -> int | None:
+    """Return how many components come before the last clear gap, if the first k are kept in any case.
+
+    `levels` are those of parallel analysis. The answer is None if these leading eigenvalues do not settle it.
+    """
+    m, shares = count_components(model), eigenvalues / model.total_variance
+    if is_time_series(model):
+        # Unrelated slow series have wide gaps too, but these are known to be related. Only their units count here.
+        levels = np.sort(model.variances)[::-1][:m]
+    end = _end_of_candidates(model, shares, levels, k)
+    if end is None or (end > k and len(shares) < min(end + FOLLOWING_GAPS + 1, m)):
+        return None
+
+    gaps = -np.diff(np.log(shares.clip(NULL_SHARE)))
+    # Sampling alone opens this gap between equal eigenvalues. Many variables steady them as many rows do.
+    by_chance = DISTINCT_GAP * 2 / sqrt(max(effective_rows(model), model.varying.sum()))
+    first = k
+    for j in range(first, end):
+        net_gap = gaps[j] - log(levels[j] / levels[j + 1])
+        following = gaps[j + 1 : j + 1 + FOLLOWING_GAPS]
+        # A wide gap may come one component late, as when a curve's slope and curvature are of like size.
+        stands_alone = j in (k, first + 1) and gaps[j] > WIDE_GAP and net_gap > WIDE_NET_GAP
+        is_cliff = net_gap > LOWEST_CLIFF and gaps[j] > CLIFF_STEEPNESS * following.mean()
+        if gaps[j] > by_chance and (stands_alone or is_cliff):
+            k = j + 1
+    return k
+
+
+def _end_of_candidates(model: Model, shares: Floats, levels: Floats, k: int) -> int | None:
+    """Return the position of the first component after k that cannot be kept, or None if it lies past those known."""
+    m, dependence = len(levels), row_dependence(model)
+    if dependence.kind is DependenceKind.REPLICATES:
+        m = min(m, int(effective_rows(model)) // dependence.block_length - 1)
+    # A gap in the later half marks variables that nearly repeat each other, and not the end of the structure.
+    last = min(ceil(m / 2), m - 2, k + MOST_ADDED)
+    for j in range(k, last):
+        if j >= len(shares):
+            return None
+        of_rest_in_noise = levels[j] / levels[j:].sum()
+        if shares[j] < max(SMALLEST_SHARE, ABOVE_REST * of_rest_in_noise * (1 - shares[:j].sum())):
+            return j
+    return max(last, k)
