@@ -123,7 +123,7 @@ def _by_heading(column: WholeColumn) -> Guess | None:
 
 
 def _by_values(column: WholeColumn) -> Guess | None:
-    if column.n_rows < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
+    if len(column.head) < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
         return None
     if (column.low, column.high) in CYCLES and column.is_cyclic and not column.is_sorted:
         return Guess(Kind.DATE, clear=False)
