@@ -127,6 +127,12 @@ def test_a_total_of_all_others_is_left_out_and_one_of_some_is_named(offer):  # n
     assert "france (perhaps a total" in said(open_table(frame.assign(age=RANDOM.uniform(size=N) / 10)))
 
 
+def test_sorted_counts_from_one_are_not_numbers_of_plots():
+    nights = np.repeat(range(1, 26), np.ceil(200 * 0.8 ** np.arange(25)).astype(int))
+    frame = pd.DataFrame({"nights": nights, "girth": RANDOM.normal(size=len(nights))}).assign(pace=lambda x: x.girth**2)
+    assert open_table(frame).variables == tuple(frame)
+
+
 def test_a_near_twin_is_no_total():
     large = 1e4 + MEASURED.girth
     frame = MEASURED.abs().assign(before=large, after=large + RANDOM.uniform(1, 3, N))

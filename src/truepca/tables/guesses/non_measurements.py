@@ -205,7 +205,8 @@ def _long_numbers(column: WholeColumn) -> Guess | None:
     uneven = leading and long and column.is_monotonic and steps.std() > UNEVEN * abs(steps.mean())
     repeats = len(column.level_counts) < NEARLY_ALL * len(head)  # as a subject's number does, or its town's population
     if uneven or ((long or issued) and not _is_related(column)):
-        return Guess(Kind.IDENTIFIER, clear=not alike and (bool(leading) or not repeats))
+        convincing = leading or (not repeats and len(head) >= MANY_ROWS)  # A few rows would show no relation anyway.
+        return Guess(Kind.IDENTIFIER, clear=bool(convincing and not alike))
     return Guess(Kind.IDENTIFIER, clear=False) if leading and (long or issued or column.headless) else None
 
 
@@ -256,7 +257,8 @@ def _sorted_classes(column: WholeColumn, order: Order) -> Guess | None:
     classes = long_runs and (column.hint is Hint.CLASS or (placed and not column.n_twins))
     # No scale has so many levels, or fills ten so evenly. These number the firms, stations or plots of a study.
     balanced = order.runs >= SOME_ROWS and (counts[:-1] * order.runs == column.n_rows).all()
-    units = column.low == 1 and (order.runs > MOST_CLASSES or balanced) and not column.n_twins
+    steady = 1 / 2 < counts[: order.runs // 4 + 1].mean() * order.runs / column.n_rows < 2  # unlike a histogram's start
+    units = column.low == 1 and ((order.runs > MOST_CLASSES and steady) or balanced) and not column.n_twins
     return Guess(Kind.CLASS_CODE, clear=numbered and (classes or bool(units)) and column.hint not in _TIMES)
 
 
@@ -266,7 +268,8 @@ def _last_classes(column: WholeColumn) -> Guess | None:
     few = len(counts) < FEWEST_RATINGS
     if not (few or (column.headless and column.is_filled)):
         return None
-    levels = np.count_nonzero(np.diff(np.sort(head[:, column.others[-COMPARED:]], axis=0), axis=0), axis=0) + 1
+    in_order = np.sort(head[:, column.others[-COMPARED:]], axis=0)
+    levels = np.count_nonzero(in_order[1:] > in_order[:-1], axis=0) + 1
     alone = not ((levels > 1) & (levels <= max(len(counts), FEWEST_RATINGS - 1))).any()
     if column.headless and 2 * column.n_twins < len(column.others):
         return Guess(Kind.CLASS_CODE, clear=few and alone)
