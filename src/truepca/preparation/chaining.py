@@ -36,12 +36,17 @@ def fit_steps(table: Table, requests: Sequence[StepRequest]) -> tuple[Table, tup
             notices += step_notices
         if table.cells is None and before.cells is not None:
             table = gathered(table)
-        elif table.cells is None and not table.remote and len(table.variables) < len(before.variables):
-            # What is left of a file's columns usually fits in memory, and then no later pass reads the file.
-            table = gathered(table, GATHERED_SHARE * memory_limit())
+        elif len(table.variables) < len(before.variables):
+            table = _held_if_it_fits(table)  # Then no later pass reads the columns that were left out.
+    if source.sparse and all(step.keeps_zeros for step in steps):
+        table = _held_if_it_fits(table)  # The solvers that profit from sparse rows need them all at hand.
     if spectral := [request.name for request in requests if request.step_class.needs_channels]:
         notices += _about_strangers(source.variables, spectral[0])
     return table, tuple(steps), notices
+
+
+def _held_if_it_fits(table: Table) -> Table:
+    return table if table.cells is not None or table.remote else gathered(table, GATHERED_SHARE * memory_limit())
 
 
 def _about_strangers(variables: Sequence[str], step: str) -> list[Notice]:
