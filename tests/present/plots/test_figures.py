@@ -117,10 +117,10 @@ def test_labels_stay_apart_and_inside_when_the_figure_is_resized(decathlon, kind
 
 def test_figures_use_the_callers_axes_and_change_no_setting(iris):
     before = dict(matplotlib.rcParams)
-    figure, axes = pyplot.subplots(3, 3)
+    figure, axes = pyplot.subplots(3, 4)
     for kind, ax in zip(list(PlotKind)[:-1], axes.flat, strict=False):
         assert getattr(iris.plot, kind)(ax) is ax
-    assert {panel.figure for panel in iris.plot.pairs(axes[2, 2], components=(1, 2, 3))} == {figure}
+    assert {panel.figure for panel in iris.plot.pairs(axes[2, 3], components=(1, 2, 3))} == {figure}
     assert pyplot.get_fignums() == [figure.number]
     assert dict(matplotlib.rcParams) == before
 

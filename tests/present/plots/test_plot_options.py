@@ -17,6 +17,8 @@ BAD_VALUES = {
     "components": [True, "12", (), 1.5, (1, None), [[1, 2]]],
     "n_components": [0, "two", True],
     "color": [True, 0.5, "red"],
+    "shape": [True, "nothing", [1, 2], "Sepal.Length"],
+    "columns": ["nothing", 2.5],
     "top": [-1, 0, 2.5, True, "all"],
     "labels": ["yes", 5, ["a", "b"]],
     "ordered": ["auto"],

@@ -19,6 +19,7 @@ from truepca.present.report.reproduction import python_code
 
 RNG = np.random.default_rng(8)
 DATA = RNG.normal(size=(40, 2)) @ RNG.normal(size=(2, 3)) + 0.3 * RNG.normal(size=(40, 3))
+WITHOUT_METADATA = set(PlotKind) - {"associations"}
 OF_VARIABLES = {"scree", "circle", "loadings", "heatmap", "contributions"}
 
 
@@ -38,9 +39,9 @@ def rows(text):
     ("make", "expected"),
     [
         (lambda: truepca.from_matrix("9 3; 3 4"), OF_VARIABLES),
-        (lambda: truepca.pca(DATA, n_components=1), set(PlotKind) - {"biplot", "circle", "pairs"}),
-        (lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2), set(PlotKind) - {"pairs"}),
-        (lambda: truepca.pca([[11, 1, 7], [12, 3, 7], [13, 5, 7]], scale=False), set(PlotKind) - {"pairs"}),
+        (lambda: truepca.pca(DATA, n_components=1), WITHOUT_METADATA - {"biplot", "circle", "pairs"}),
+        (lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2), WITHOUT_METADATA - {"pairs"}),
+        (lambda: truepca.pca([[11, 1, 7], [12, 3, 7], [13, 5, 7]], scale=False), WITHOUT_METADATA - {"pairs"}),
     ],
     ids=["matrix", "one component", "sparse, weighted and truncated", "rank 1 with a constant"],
 )

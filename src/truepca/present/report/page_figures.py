@@ -10,6 +10,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from truepca.advice import option
 from truepca.base import Ints
 from truepca.model.model import Model
 from truepca.present.plots.figure_files import standard_settings
@@ -43,8 +44,8 @@ def page_figures(model: Model, options: PlotOptions, named_rows: Ints, omissions
     with standard_settings():
         for kind, design in DESIGNS.items():
             if kind is PlotKind.ASSOCIATIONS and not (model.rows and model.rows.table.schema.metadata):
-                continue
-            if kind is PlotKind.PAIRS and min(model.rank, len(model.eigenvalues)) < 3:
+                omissions.add(design.title, f"This needs a sample sheet, given with {option('metadata')}.")
+            elif kind is PlotKind.PAIRS and min(model.rank, len(model.eigenvalues)) < 3:
                 omissions.add(design.title, "With fewer than three components, there is no further pair to show.")
             elif figure := omissions.attempt(design.title, partial(_page_figure, model, kind, options, named_rows)):
                 figures.append(figure)

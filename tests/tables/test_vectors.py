@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from pyarrow import feather, parquet
+
+import truepca
+from truepca import InputError
+from truepca.tables import open_table, vectors
+
+VALUES = np.random.default_rng(0).normal(size=(40, 6)).astype(np.float16)
+BESIDE = {"id": [f"d{i}" for i in range(40)], "stars": np.arange(40) % 5 + 0.5, "topic": list("ab") * 20}
+
+
+def arrow(rows=VALUES, kind=pa.list_(pa.float32())):  # noqa: B008
+    lists = pa.array([None if row is None else list(map(float, row)) for row in rows], pa.list_(pa.float64()))
+    return pa.table({**BESIDE, "v": lists.cast(kind)})
+
+
+def values(table):
+    return np.concatenate([block.cells[:, :] for block in table.blocks()])
+
+
+@pytest.fixture
+def streaming(monkeypatch):
+    monkeypatch.setattr(vectors, "SMALL", 0)
+    monkeypatch.setattr(vectors, "BATCH_CELLS", 42)
+
+
+@pytest.mark.parametrize("kind", [pa.list_(pa.float32()), pa.large_list(pa.float64()), pa.list_(pa.float16(), 6)])
+@pytest.mark.parametrize("null", [False, True])
+def test_vectors_are_the_variables_in_every_source(kind, null, tmp_path, streaming):
+    expected = VALUES.astype(float)
+    expected[9] = np.nan if null else expected[9]
+    table = arrow([None if np.isnan(row[0]) else row for row in expected], kind)
+    parquet.write_table(table, tmp_path / "a.parquet", row_group_size=16)
+    feather.write_feather(table, tmp_path / "a.arrow")
+    chunked = pa.concat_tables([table[:5], table[5:]])
+    for data in (table, chunked, pl.from_arrow(table), table.to_pandas(), *tmp_path.iterdir()):
+        opened = open_table(data)
+        assert_array_equal(values(opened), expected)
+        assert opened.variables == tuple(f"v_{j}" for j in range(6)) and opened.labels() == BESIDE["id"]
+        assert opened.column("topic").tolist() == BESIDE["topic"]
+        assert 'left out \'stars\'. To analyze those instead, use exclude=["v"]' in opened.notices[0].message
+
+
+def test_vectors_in_memory_are_not_copied():
+    table = arrow()
+    assert np.shares_memory(open_table(table).cells, table["v"].chunk(0).values.to_numpy())
+
+
+def test_a_ragged_vector_is_refused_by_its_row(tmp_path, streaming):
+    table = arrow([*VALUES[:30], VALUES[30, :5], *VALUES[31:]])
+    parquet.write_table(table, tmp_path / "a.parquet")
+    for data in (table, table.to_pandas(), tmp_path / "a.parquet"):
+        with pytest.raises(InputError, match=r"Row 31 of the column 'v' .* has 5 values, but others have 6"):
+            truepca.pca(data)
+
+
+def test_the_caller_chooses_among_vectors_and_plain_columns():
+    table = arrow().append_column("w", arrow(-VALUES[:, :3])["v"])
+    with pytest.raises(InputError, match=r'several columns of vectors.*columns=\["v"\]'):
+        open_table(table)
+    assert_array_equal(values(open_table(table, columns="w")), -VALUES[:, :3])
+    assert open_table(table, columns=["w", "stars"]).variables == ("w_0", "w_1", "w_2", "stars")
+    assert open_table(table, columns=["v_1", "v_3"]).variables == ("v_1", "v_3")
+    assert open_table(table, exclude=["v", "w"]).variables == ("stars",)
+    assert_array_equal(open_table(table, exclude="w", weights="stars").weights, BESIDE["stars"])
+
+
+def test_tags_and_short_lists_do_not_displace_measurements():
+    frame = pd.DataFrame(VALUES.astype(float), columns=list("abcdef"))
+    frame = frame.assign(box=list(VALUES[:, :4].astype(float)), tags=[list(range(7 + i % 2)) for i in range(40)])
+    assert open_table(frame).variables == tuple("abcdef")
+
+
+def test_new_vectors_are_scored_and_must_have_the_models_length(tmp_path, streaming):
+    parquet.write_table(arrow()[:25], tmp_path / "a.parquet")
+    parquet.write_table(arrow()[25:], tmp_path / "b.parquet")
+    fit, of_array = truepca.pca(tmp_path / "*.parquet"), truepca.pca(VALUES.astype(np.float32))
+    for model in (fit, of_array):
+        for new in (tmp_path / "*.parquet", arrow(), pl.from_arrow(arrow())["v"], VALUES):
+            assert_allclose(model.transform(new), of_array.scores, atol=1e-9)
+    with pytest.raises(InputError, match="have 12 entries, but the model was fitted to 6"):
+        fit.transform(arrow(np.hstack([VALUES, VALUES])))
