@@ -91,5 +91,5 @@ def test_a_sheet_that_describes_the_columns_says_so():
 
 def test_no_output_replaces_the_sheet(tmp_path):
     SHEET.to_csv(tmp_path / "sheet.csv")
-    with pytest.raises(InputError, match="sheet.csv"):
+    with pytest.raises(InputError, match=r"sheet\.csv"):
         truepca.pca(DATA, metadata=tmp_path / "sheet.csv").save(tmp_path / "sheet.csv")

@@ -43,7 +43,7 @@ def test_vectors_are_the_variables_in_every_source(kind, null, tmp_path, streami
         assert_array_equal(values(opened), expected)
         assert opened.variables == tuple(f"v_{j}" for j in range(6)) and opened.labels() == BESIDE["id"]
         assert opened.column("topic").tolist() == BESIDE["topic"]
-        assert 'left out \'stars\'. To analyze those instead, use exclude=["v"]' in opened.notices[0].message
+        assert "left out 'stars'. To analyze those instead, use exclude=[\"v\"]" in opened.notices[0].message
 
 
 def test_vectors_in_memory_are_not_copied():

@@ -18,7 +18,9 @@ from truepca.model.model import Model
 LEADING = 5  # Each further component that is tested makes all the tests stricter.
 LEVEL = 0.05  # the chance of any false relation, among all the covariates and components
 LEAST_EXPLAINED = 0.1  # Among many rows a weaker relation is sure, but it is not what the component is about.
-RANK_LEVEL = 0.05  # One far row can make a relation, so the ranks must show it too.
+# A few far rows can make a relation, so the ranks must show it too. Ranks in so few rows cannot reach a stricter level
+# than LEVEL, even if two groups lie wholly apart. Each further row halves the level that they can reach.
+FEWEST_RANKED = 6
 MOST_LEVELS_SHARE = 2 / 3  # of the rows. A column with more categories nearly names them, and explains anything
 MOST_NAMED = 3  # covariates for one component
 NEARLY_ALL = 0.995  # A larger share would be rounded to 100%.
@@ -71,7 +73,9 @@ def associations(
         inflation = sums.inflation(model)
         tested.append([sums.explained(), sums.p_values(inflation), of_ranks.p_values(inflation)])
     explained, p_values, rank_p_values = np.array(tested).transpose(1, 0, 2)[:, :, components]
-    clear = (p_values < LEVEL / p_values.size) & (rank_p_values < RANK_LEVEL) & (explained >= LEAST_EXPLAINED)
+    level = LEVEL / p_values.size  # Bonferroni's
+    rank_level = max(level, LEVEL * 0.5 ** max(len(scores) - FEWEST_RANKED, 0))
+    clear = (p_values < level) & (rank_p_values < rank_level) & (explained >= LEAST_EXPLAINED)
     covariates, names = tuple(usable), tuple(model.components[j] for j in components)
     return Associations(covariates, names, explained, p_values, clear, _sentence(covariates, names, explained * clear))
 

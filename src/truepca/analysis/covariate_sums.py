@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.dependence_effects import association_inflation
 from truepca.analysis.row_dependence import row_dependence
 from truepca.analysis.row_values import value_text
 from truepca.base import Floats, InputError
@@ -47,7 +48,7 @@ class CovariateSums(ABC):
         """Return the factor by which dependence between the rows makes each relation look surer than it is."""
         if not row_dependence(model).found:
             return np.ones(self.k)
-        return np.full(self.k, row_dependence(model).covariance_inflation)
+        return association_inflation(model, self._regressors(), self.k)
 
     def p_values(self, inflation: Floats) -> Floats:
         """Return the chance of so strong a relation with each score if there were none, or NaN with too few rows."""

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from truepca.advice import option
-from truepca.base import InputError, Notice
+from truepca.base import InputError, Notice, listing
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.guesses.orientation import annotation_columns, is_axis, is_coordinate, unassigned_rows
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
@@ -181,8 +181,12 @@ def _annotations_notice(source: Table, axes: list[str], naming: str | None, excl
     others = [name for name in (*source.schema.left_out, *axes) if name != naming and name not in excluded]
     if not others and naming not in axes and source.schema.left_out.get(naming or "") is not Kind.OTHER:
         return []
-    sentences = [] if naming is None else [f"The variables are named by {quoted([naming or 'the first column'])}."]
+    sentences = [] if naming is None else [f"The variables are named by {_spoken(naming)}."]
     if others:
-        sentences.append(f"Left out, as no observations: {quoted(name or 'the first column' for name in others)}.")
+        sentences.append(f"Left out, as no observations: {listing(map(_spoken, others))}.")
     remedy = f"To choose the observations yourself, give their headings to {option('columns')}."
     return [Notice("columns-left-out", " ".join([*sentences, remedy]))]
+
+
+def _spoken(heading: str) -> str:
+    return quoted([heading]) if heading else "the first column"

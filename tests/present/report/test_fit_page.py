@@ -40,7 +40,10 @@ def rows(text):
     [
         (lambda: truepca.from_matrix("9 3; 3 4"), OF_VARIABLES),
         (lambda: truepca.pca(DATA, n_components=1), WITHOUT_METADATA - {"biplot", "circle", "pairs"}),
-        (lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2), WITHOUT_METADATA - {"pairs"}),
+        (
+            lambda: truepca.pca(sparse.csr_array(DATA), weights=np.arange(40), n_components=2),
+            WITHOUT_METADATA - {"pairs"},
+        ),
         (lambda: truepca.pca([[11, 1, 7], [12, 3, 7], [13, 5, 7]], scale=False), WITHOUT_METADATA - {"pairs"}),
     ],
     ids=["matrix", "one component", "sparse, weighted and truncated", "rank 1 with a constant"],

@@ -33,6 +33,7 @@ FEWEST_ALONG_AXIS = 10  # Fewer measurements may rise in even steps by chance.
 EVEN_STEPS = 0.25  # the deviation of an axis's steps over their mean. An instrument's own grid stays well below it
 FEWEST_FEATURES, FEWEST_COUNTED = 100, 10_000  # rows, with and without names that say what they are
 MOST_FEATURES = 1_000_000  # No array has more probes, and the labels of a longer table take a while to read.
+MANY_SPECTRA = 20  # So many columns beside a wavelength are no properties of one spectrum, however unlike they are.
 SAMPLED_ROWS = 2_000
 LIKE_TOTALS = 20  # The libraries of one experiment differ in size by less than this factor.
 LIKE_PROFILES = 0.7  # the least mean correlation between their logarithms, which for real samples is above 0.9
@@ -115,10 +116,11 @@ def _evidence(table: Table) -> str | None:
     annotations = set(annotation_columns(schema.source_columns, [places[name] for name in schema.variables]))
     samples = [i for i, name in enumerate(schema.variables) if places[name] not in annotations]
     head = np.nan_to_num(np.asarray(next(table.blocks()).cells[:SAMPLED_ROWS, :], dtype=float)[:, samples])
-    if len(samples) < 2 or not _are_alike(head):
-        return None
-    if axis is not None:
+    are_alike = len(samples) > 1 and _are_alike(head)
+    if axis is not None and (are_alike or len(samples) >= MANY_SPECTRA):
         return f"{axis!r} runs down its rows"
+    if not are_alike:
+        return None
     if n_rows >= FEWEST_COUNTED and _are_counts(head):
         return f"{n_rows:,} named rows of counts stand under only {len(samples):,} headings"
     all_labels = table.labels()
