@@ -73,6 +73,8 @@ def open_new_rows(
         n_columns=inputs.n_columns,
         missing_codes=inputs.missing_codes,
         drop_totals=inputs.drop_totals,
+        transposed=inputs.transposed,
+        layer=inputs.layer,
         options=options,
         progress=progress,
     )
