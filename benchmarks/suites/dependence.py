@@ -91,7 +91,7 @@ if __name__ == "__main__":
     )
     show(
         ["Rows", "Notice", "Told to take differences", "Nonlinear"],
-        ([name, *percent([alarms(rows, n, 10) for n in (60, 150, 600) * 70])] for rows, name in NAMES.items()),
+        ([name, *percent([alarms(rows, n, 10) for n in (60, 150, 600) * 40])] for rows, name in NAMES.items()),
     )
     designs = [(independent, 30, 6), (independent, 200, 10), (serial, 300, 9), (triplicates, 60, 50), (walks, 200, 9)]
     show(
@@ -115,7 +115,7 @@ if __name__ == "__main__":
             [
                 f"{n:,} × {p}",
                 "by another column" if selective else "by chance",
-                *percent([covered_with_gaps(n, p, selective, scale) for scale in [True, False] * 40]),
+                *percent([covered_with_gaps(n, p, selective, scale) for scale in [True, False] * 30]),
             ]
             for n, p, selective in designs
         ),

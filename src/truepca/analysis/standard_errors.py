@@ -11,7 +11,7 @@ from truepca.analysis.array_math import divide_or_zero
 from truepca.analysis.full_spectrum import analyzed_matrix, count_components
 from truepca.analysis.random_draws import in_batches
 from truepca.analysis.resampling import GroupSums, scaled_loadings_of
-from truepca.analysis.row_dependence import row_dependence
+from truepca.analysis.row_dependence import DependenceKind, row_dependence
 from truepca.base import Floats
 from truepca.linalg.sums import SummedSolutions
 from truepca.model.imputed_matrix import gap_variance
@@ -73,9 +73,10 @@ def bootstrap_errors(
     loading_parts, gap_parts = zip(*in_batches(work, resamples, groups.cross[0].size), strict=True)
     divisor = resamples * (g - 1) / g  # Resamples of g units vary by (g − 1) / g of what new samples would.
     of_variables, of_components = _widening_for_gaps(model, axes, shares)
+    widening = of_components[:k] * _widening_for_runs(model)
 
     def bias_and_error(distances: Floats) -> BiasAndError:
-        return BiasAndError(distances.mean(axis=0), np.sqrt((distances**2).sum(axis=0) / divisor) * of_components[:k])
+        return BiasAndError(distances.mean(axis=0), np.sqrt((distances**2).sum(axis=0) / divisor) * widening)
 
     return BootstrapErrors(
         axes=axes,
@@ -85,6 +86,14 @@ def bootstrap_errors(
         proportion=bias_and_error(proportions - shares[:k]),
         gap=np.sqrt(np.sum(gap_parts, axis=0) / divisor * np.outer(of_components, of_components)),
     )
+
+
+def _widening_for_runs(model: Model) -> float:
+    """Return the factor that makes up for the dependence of a series across the ends of its resampled runs."""
+    dependence = row_dependence(model)
+    if dependence.kind in (DependenceKind.NONE, DependenceKind.REPLICATES):
+        return 1.0
+    return float(np.sqrt(1 + dependence.covariance_inflation / dependence.block_length))
 
 
 def _widening_for_gaps(model: Model, axes: Floats, shares: Floats) -> tuple[Floats, Floats]:
