@@ -95,7 +95,8 @@ class Imputation(FittedStep):
         share = f"{census.share:.1%}" if census.share >= 0.001 else "under 0.1%"
         yield Notice(
             "imputed",
-            f"Filled {count(self.cells, 'cell')} ({share}) in {gap_listing(table, census.gaps)} {how}.",
+            f"Filled {count(self.cells, 'cell')} ({share}) in {gap_listing(table, census.gaps)} {how}. "
+            f"To compare with the complete rows alone, use {option('missing', 'drop')}.",
         )
         if not self.converged:
             emptiest = table.variables[int(census.gaps.argmax())]
