@@ -56,7 +56,10 @@ def adequacy(model: Model) -> Adequacy:
     partial = _squares_off_diagonal(correlations_of((vectors / eigenvalues) @ vectors.T))
     alone = plain < UNCORRELATED**2
     if alone.any():
-        notices.append(Notice("no-kmo", f"KMO is 0/0 for {listing(variables[alone])}, correlated with nothing."))
+        message = f"KMO is 0/0 for {listing(variables[alone])}, correlated with nothing."
+        if model.rows is not None and not alone.all():
+            message += f" To do without, use {option('exclude', variables[alone].tolist())}."
+        notices.append(Notice("no-kmo", message))
 
     p = len(variables)
     chi2, df = None, p * (p - 1) // 2

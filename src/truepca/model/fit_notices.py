@@ -14,6 +14,7 @@ from truepca.model.first_pass import FirstPass
 from truepca.model.fitted_rows import FittedRows
 from truepca.preparation import Preparation
 from truepca.tables import Block
+from truepca.tables.names import MOST_ADVISED
 from truepca.tables.usable import gap_listing
 
 MANY_DROPPED = 0.2  # of the rows; with more gone, the rest may not be typical
@@ -50,20 +51,31 @@ def _count_gaps(block: Block) -> Ints:
     return find_gaps(as_cells(block.cells), block.start)[1]
 
 
-def about_components(names: Sequence[str], preparation: Preparation, components: Components) -> Iterator[Notice]:
-    """Yield the notices on the columns and on the spectrum."""
+def about_components(
+    names: Sequence[str], preparation: Preparation, components: Components, *, excludable: bool = False
+) -> Iterator[Notice]:
+    """Yield the notices on the columns and on the spectrum. `excludable` is as for `about_columns`."""
     variances = None if preparation.scaling.standardizes else preparation.variances
-    yield from about_columns(names, preparation.varying, variances)
+    yield from about_columns(names, preparation.varying, variances, excludable=excludable)
     possible_rank = np.count_nonzero(preparation.varying) - sum(step.constraints for step in preparation.steps)
     yield from _about_spectrum(len(components.eigenvalues), components.pairs, possible_rank)
 
 
-def about_columns(names: Sequence[str], varying: Mask, variances: Floats | None) -> Iterator[Notice]:
-    """Yield the notices on constant and dominant columns. `variances` is None where all were made equal."""
+def about_columns(
+    names: Sequence[str], varying: Mask, variances: Floats | None, *, excludable: bool = False
+) -> Iterator[Notice]:
+    """Yield the notices on constant and dominant columns.
+
+    `variances` is None where all were made equal. `excludable` says that a column can be left out by name, and that
+    the others would stay as they are.
+    """
     p = int(np.count_nonzero(varying))
     if p < len(varying):
-        constant = listing(names[j] for j in np.flatnonzero(~varying).tolist())
-        yield Notice("constant-columns", f"Constant, so with zero loadings and no share of the variance: {constant}.")
+        constant = [names[j] for j in np.flatnonzero(~varying).tolist()]
+        message = f"Constant, so with zero loadings and no share of the variance: {listing(constant)}."
+        if excludable and len(constant) <= MOST_ADVISED:
+            message += f" To do without, use {option('exclude', constant)}."
+        yield Notice("constant-columns", message)
     if variances is not None and p > 1:
         top = int(variances.argmax())
         share = variances[top] / np.add.reduce(variances)
@@ -92,7 +104,8 @@ def _about_spectrum(k: int, pairs: Eigenpairs, possible_rank: float) -> Iterator
         yield Notice(
             "null-components",
             f"{_component_range(rank, k - 1)} {'has' if k - rank == 1 else 'have'} no variance: the data has rank "
-            f"{rank:,}, as some variables or rows are combinations of others, to within rounding.",
+            f"{rank:,}, as some variables or rows are combinations of others, to within rounding. "
+            f"To keep only the components that vary, use {option('n_components', rank)}.",
         )
     if pairs.digits < PROMISED_DIGITS:
         yield Notice(
@@ -123,10 +136,11 @@ def about_duplicates(rows: FittedRows, components: Components) -> Iterator[Notic
     by_chance = len(names) > rows.moments.count and len(pairs) > MOST_DUPLICATES_IF_WIDE
     if pairs and not by_chance:
         twins = listing(f"{names[j]} repeats {names[i]}" for i, j in pairs)
+        copies = [names[j] for j in sorted({j for _, j in pairs})]
         yield Notice(
             "duplicate-columns",
             f"Perfectly correlated columns count twice in the analysis: {twins}. "
-            f"Consider keeping one of each pair, as with {option('exclude', [names[pairs[0][1]]])}.",
+            f"To keep one of each pair, use {option('exclude', copies[:MOST_ADVISED])}.",
         )
 
 

@@ -118,7 +118,7 @@ def _fit_by_plan(
             *table.notices,
             *fit_notices.about_rows(rows, first_pass),
             *solution_notices,
-            *fit_notices.about_components(table.variables, preparation, components),
+            *fit_notices.about_components(table.variables, preparation, components, excludable=not steps),
             *fit_notices.about_duplicates(rows, components),
         ),
         n_used=moments.observations,

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from truepca.advice import option
 from truepca.base import InputError, Notice, listing
 
 LONGEST = 60  # characters of a name in a message
+MOST_ADVISED = 12  # names in an option; more would bury the message
 
 
 class UnknownColumnError(InputError):
@@ -60,6 +62,8 @@ def unique(names: Sequence[str]) -> tuple[tuple[str, ...], tuple[Notice, ...]]:
         taken.add(new)
         result.append(new)
     message = f"Some columns share a name. The later ones are called {quoted(renamed)}."
+    if 0 < len(renamed) <= MOST_ADVISED:
+        message += f" If they are copies, use {option('exclude', renamed)}."
     return tuple(result), (Notice("repeated-names", message),) if renamed else ()
 
 
