@@ -62,6 +62,7 @@ def test_clear_ones_are_left_out_unless_they_are_asked_for(name, column, place, 
         ("year built", RANDOM.integers(1700, 2020, N), 1),
         ("time", range(N), 0),
         ("month", RANDOM.integers(1, 13, N), 1),
+        ("preis", np.resize([base + end for base in range(19000, 49000, 5000) for end in range(995, 1000)], N), 0),
         ("bloc", np.tile([1, 2, 3], 30), 1),
         ("region", np.repeat([1, 2, 3, 2, 4, 5], 15), 1),
         ("wavelength", range(400, 400 + N), 0),
@@ -131,6 +132,11 @@ def test_sorted_counts_from_one_are_not_numbers_of_plots():
     nights = np.repeat(range(1, 26), np.ceil(200 * 0.8 ** np.arange(25)).astype(int))
     frame = pd.DataFrame({"nights": nights, "girth": RANDOM.normal(size=len(nights))}).assign(pace=lambda x: x.girth**2)
     assert open_table(frame).variables == tuple(frame)
+
+
+def test_ages_that_cycle_beside_a_year_are_no_months():
+    frame = MEASURED.assign(year=2000 + np.arange(N) // 12, age=np.arange(N) % 12 + 1)
+    assert open_table(frame).variables == (*MEASURED, "age")
 
 
 def test_a_near_twin_is_no_total():

@@ -88,8 +88,8 @@ def _starts_counting(values: list[float], low: float) -> bool:
 
 
 def _hint(name: str, names: Sequence[str]) -> Hint:
-    """Return what a heading names. R puts X above row numbers that it saved and read again."""
-    return Hint.UNKNOWN if name == "X" and "Y" not in names else hint_of(name)
+    """Return what a heading names. R puts X above row numbers that it saved and read again, and mm may be a month."""
+    return Hint.UNKNOWN if (name == "X" and "Y" not in names) or name.lower() == "mm" else hint_of(name)
 
 
 def _by_heading(column: WholeColumn) -> Guess | None:
@@ -123,12 +123,10 @@ def _by_heading(column: WholeColumn) -> Guess | None:
 
 
 def _by_values(column: WholeColumn) -> Guess | None:
-    if len(column.head) < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
+    if column.hint is Hint.QUANTITY or len(column.head) < FEW_ROWS or not -np.inf < column.low < column.high < np.inf:
         return None
     if (column.low, column.high) in CYCLES and column.is_cyclic and not column.is_sorted:
         return Guess(Kind.DATE, clear=False)
-    if column.hint is Hint.QUANTITY:
-        return None
     return _calendar(column) or _numbering(column) or _long_numbers(column) or _class_code(column)
 
 
@@ -197,13 +195,13 @@ def _long_numbers(column: WholeColumn) -> Guess | None:
     same_length = len(f"{column.low:.0f}") == len(f"{column.high:.0f}")
     long = same_length and column.low >= LONG_NUMBER
     leading = column.is_first and np.median(head) >= SERIAL
+    repeats = len(column.level_counts) < NEARLY_ALL * len(head)  # as a subject's number does, but also a list price
     if leading and _is_clumped(head):
-        return Guess(Kind.IDENTIFIER, clear=not alike)
+        return Guess(Kind.IDENTIFIER, clear=not (alike or repeats))
     issued = leading and same_length and column.is_monotonic and column.low >= LONG_NUMBER / 10
     # Identifiers that were given out in order follow any trend or sorting, but a measured trend moves more evenly.
     steps = np.diff(head)
     uneven = leading and long and column.is_monotonic and steps.std() > UNEVEN * abs(steps.mean())
-    repeats = len(column.level_counts) < NEARLY_ALL * len(head)  # as a subject's number does, or its town's population
     if uneven or ((long or issued) and not _is_related(column)):
         convincing = leading or (not repeats and len(head) >= MANY_ROWS)  # A few rows would show no relation anyway.
         return Guess(Kind.IDENTIFIER, clear=bool(convincing and not alike))
