@@ -31,3 +31,12 @@ def test_cross_validation_with_top_finds_the_outcome():
     regression = truepca.pca(X, prepare=["log", "top:6"]).regress(y)
     fixed = truepca.pca(np.log(X), columns=regression.variables).regress(y)
     assert regression.n_components >= 1 and not np.allclose(regression.cv_rmse[1:], fixed.cv_rmse[1:])
+
+
+def test_intervals_take_in_the_choice_of_columns():
+    fit = truepca.pca(X, prepare=["log", "top:6"], scale=False)
+    refitted = fit.stability(1, resamples=40)
+    given = truepca.pca(np.log(X), columns=fit.variables, scale=False).stability(1, resamples=40)
+    assert (refitted.refitted, given.refitted) == (True, None)
+    assert (refitted.upper - refitted.lower).mean() > 1.5 * (given.upper - given.lower).mean()
+    assert refitted.eigenvalue_lower < fit.eigenvalues[0] < refitted.eigenvalue_upper

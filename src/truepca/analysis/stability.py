@@ -17,6 +17,7 @@ from truepca.analysis.dependence_effects import unrelated_walks
 from truepca.analysis.distributions import student_t_975
 from truepca.analysis.full_spectrum import checked_component_count
 from truepca.analysis.random_draws import seeded_generator
+from truepca.analysis.refitting import can_refit, first_learning_step
 from truepca.analysis.resampling import GroupSums, solved_width
 from truepca.analysis.row_dependence import independent_rows
 from truepca.analysis.sample_size import effective_rows
@@ -58,28 +59,36 @@ class Stability(Printable):
     close_to: tuple[tuple[str, ...], ...]  # for each component, those that it cannot be told apart from
     resamples: int
     groups: int  # how many units were resampled: the observations themselves, random groups, or runs of rows
+    refitted: bool | None  # whether top or msc was fitted again to each resample; None without such a step
 
 
-def stability(model: Model, n_components: int | None = None, *, resamples: int = RESAMPLES, seed: int = 0) -> Stability:
-    """Return intervals for all of the fit's components, or for the first few, from every row."""
+def stability(
+    model: Model, n_components: int | None = None, *, resamples: int = RESAMPLES, seed: int = 0, refit: bool = True
+) -> Stability:
+    """Return intervals for all of the fit's components, or for the first few, from every row.
+
+    Without `refit`, what a step such as top has learned is taken as given, which is far quicker.
+    """
     k = len(model.eigenvalues) if n_components is None else checked_component_count(model, n_components)
     if not isinstance(resamples, Integral) or resamples < FEWEST_RESAMPLES:
         raise InputError(f"resamples is {resamples!r}, but must be a whole number, at least {FEWEST_RESAMPLES}.")
     require_rows(model, "Intervals come from resampling")
-    return _intervals_from_every_row(model, k, resamples, seed)
+    return _intervals_from_every_row(model, k, resamples, seed, refit and can_refit(model))
 
 
 @cached
-def _intervals_from_every_row(model: Model, k: int, resamples: int, seed: int) -> Stability:
-    return bootstrap_intervals(model, k, None, resamples, seed)
+def _intervals_from_every_row(model: Model, k: int, resamples: int, seed: int, refit: bool) -> Stability:
+    return bootstrap_intervals(model, k, None, resamples, seed, refit)
 
 
-def bootstrap_intervals(model: Model, k: int, sample: PreparedBlock | None, resamples: int, seed: int = 0) -> Stability:
+def bootstrap_intervals(
+    model: Model, k: int, sample: PreparedBlock | None, resamples: int, seed: int = 0, refit: bool = False
+) -> Stability:
     """Return intervals for the first k components, from every row or from a random sample that stands in for them."""
     n = (model.n_used or 0) if sample is None else len(sample.z)
     rng, g = seeded_generator(seed), _group_count(model, k, n)
     groups = sum_groups(model, k, g, n, sample, rng)
-    errors = bootstrap_errors(model, k, groups, n, resamples, rng)
+    errors = bootstrap_errors(model, k, groups, n, resamples, rng, refit)
     unbounded = too_close(errors.shares, errors.gap, UNBOUNDED_GAP)
 
     shares, if_tied = errors.shares[:k], _shares_if_tied(model, errors.shares, unbounded)[:k]
@@ -113,6 +122,7 @@ def bootstrap_intervals(model: Model, k: int, sample: PreparedBlock | None, resa
         close_to=close_names(too_close(errors.shares, errors.gap[:k])),
         resamples=resamples,
         groups=g,
+        refitted=None if first_learning_step(model) is None else refit,
     )
 
 

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from truepca.analysis.array_math import divide_or_zero
+from truepca.analysis.bootstrap_groups import dealer
 from truepca.analysis.full_spectrum import analyzed_matrix, count_components
 from truepca.analysis.random_draws import in_batches
+from truepca.analysis.refitting import refitting_solver
 from truepca.analysis.resampling import GroupSums, scaled_loadings_of
 from truepca.analysis.row_dependence import DependenceKind, row_dependence
 from truepca.base import Floats
@@ -41,9 +43,12 @@ class BootstrapErrors:
 
 
 def bootstrap_errors(
-    model: Model, k: int, groups: GroupSums, n: int, resamples: int, rng: Generator
+    model: Model, k: int, groups: GroupSums, n: int, resamples: int, rng: Generator, refit: bool = False
 ) -> BootstrapErrors:
-    """Return the errors from resampling these groups of n observations. They take in the resamples' bias."""
+    """Return the errors from resampling these groups of n observations. They take in the resamples' bias.
+
+    With `refit`, the steps that learn from the rows are fitted again to each resample.
+    """
     own, solve_resamples = _solvers(model, groups, n)
     m = own.eigenvalues.shape[1]
     axes, shares = own.loadings(np.eye(m))[0], own.eigenvalues[0] / own.total[0]
@@ -51,6 +56,9 @@ def bootstrap_errors(
     correction = _outside_correction(model, shares, k)
 
     g = len(groups.weight)
+    if refit:
+        solve_resamples = refitting_solver(model, m, dealer(model, g, n, rng)(n))
+        correction = np.zeros(k)  # A whole fit is not confined to a basis.
     copies = rng.multinomial(g, np.full(g, 1 / g), resamples).astype(float)
     eigenvalues, proportions = np.empty((2, resamples, k))
 

@@ -17,6 +17,7 @@ MOST_INTERVAL_COLUMNS = 3  # So many fit 80 columns.
 KMO_WORDS = ((0.8, "good"), (0.7, "fair"), (0.6, "mediocre"), (0.5, "poor"), (0.0, "too low"))  # Kaiser's bands
 SIGNIFICANCE = 0.05
 SMALLEST_P = 0.001  # that is written out
+REFITTING = {None: "", True: ", with the steps fitted to each", False: ", with the fitted steps taken as given"}
 
 
 def retention_parts(retention: Retention) -> list[Part]:
@@ -62,7 +63,7 @@ def stability_parts(stability: Stability) -> list[Part]:
         for i in np.sort(strongest(stability.loadings[:, : len(leading)], MOST_ROWS))
     ]
     parts: list[Part] = [
-        Heading(f"95% intervals, from {stability.resamples:,} resamples"),
+        Heading(f"95% intervals, from {stability.resamples:,} resamples{REFITTING[stability.refitted]}"),
         Grid(["", "Eigenvalue", "Interval", "Proportion", "Interval"], sizes),
         Grid(["Loadings", *leading], loadings, cut_note(stability.loadings.shape, (len(loadings), len(leading)))),
     ]
