@@ -264,3 +264,18 @@ def test_a_column_that_is_no_channel_is_pointed_out():
     frame = pd.DataFrame(X, columns=["Brix", *(f"wl{j / 2}" for j in range(11))])
     assert 'exclude=["Brix"]' in truepca.pca(frame, prepare="snv").notices[0].message
     assert not truepca.pca(frame, prepare="snv", exclude=["Brix"]).model.notices
+
+
+@pytest.mark.parametrize("layout", [np.array, lambda x: da.from_array(x, (40, 4))])
+def test_differences_that_vary_by_rounding_alone_do_not_count(layout):
+    levels = 100 + X[:, :2].cumsum(axis=0) / 1000
+    fit = truepca.pca(layout(np.c_[100 + np.arange(90) / 10, levels, levels[:, 0] - levels[:, 1] / 3]), prepare="diff")
+    assert (fit.sd[0], fit.rank) == (0, 2)
+
+
+def test_a_streamed_file_in_no_order_is_refused_and_new_rows_need_two(streamed):
+    frame = pd.DataFrame(X, columns=NAMES).assign(day=DAYS)
+    with pytest.raises(truepca.InputError, match=r"not in time order.*diff:rows"):
+        truepca.pca(streamed(frame.sample(frac=1, random_state=0)), prepare="diff")
+    with pytest.raises(truepca.InputError, match="has 1 row"):
+        truepca.pca(frame, prepare="diff").transform(frame[:1])

@@ -11,7 +11,7 @@ from truepca.advice import option
 from truepca.base import Cells, Floats, InputError, Ints, Notice, listing
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL
-from truepca.preparation.step import FittedStep, computed
+from truepca.preparation.step import FittedStep, computed, strips
 from truepca.preparation.time_order import StatedOrder, direction, time_order
 from truepca.tables import Block, Schema, Table
 from truepca.tables.schema import Kind
@@ -65,7 +65,14 @@ class Differencing(FittedStep):
         sign = 1 if order is None else direction(order)
         schema_after = partial(self._schema_with, tuple(self._notices(table.schema, order is not None, sign)))
         if table.cells is not None:
-            return table.map(partial(self.apply, order=order), schema_after)
+            differences = table.map(partial(self.apply, order=order), schema_after)
+            if table.n_rows:
+                whole = Block(0, table.cells)
+                largest = reduce(np.fmax, (_largest(strip) for _, strip in strips(as_cells(differences.cells))))
+                differences.schema = _with_rounding(
+                    differences.schema, table.schema, _row(whole, FIRST), _row(whole, LAST), largest
+                )
+            return differences
         if not sign:
             raise InputError(
                 f"The rows of {table.name} are not in time order, and are too many to sort here. Sort them by date, "
@@ -102,6 +109,24 @@ class Differencing(FittedStep):
             )
 
 
+def _largest(values: Floats) -> Floats:
+    """Return each column's largest magnitude, or 0 if it has only gaps."""
+    largest: Floats = np.fmax.reduce(np.abs(values), axis=0, initial=0)
+    return largest
+
+
+def _with_rounding(schema: Schema, before: Schema, first: Block, last: Block, largest: Floats) -> Schema:
+    """Return the schema with the precision of the differences, of which `largest` is each column's largest.
+
+    A difference keeps the rounding of the levels. So a column that rises by 0.1 in each row has differences that vary
+    by rounding alone, and must count as constant.
+    """
+    levels = _largest(np.vstack([first.cells[ALL, ALL], last.cells[ALL, ALL]]))
+    with np.errstate(invalid="ignore"):  # An infinite value is refused by whoever uses the rows.
+        inherited = before.epsilon * levels / np.where(largest > 0, largest, np.inf)
+    return replace(schema, epsilon=np.fmax(schema.epsilon, inherited))
+
+
 def _tile_of_differences(cells: Cells, before: Ints, rows: slice, columns: slice) -> Floats:
     tile, wanted = np.array(cells[rows, columns], dtype=float), before[rows]
     if len(found := wanted[wanted != NONE]):
@@ -118,6 +143,7 @@ class _Run(Generic[T]):
     first: Block
     last: Block
     summaries: list[T]  # at most one
+    largest: Floats  # each column's largest difference
 
 
 @dataclass(frozen=True)
@@ -141,7 +167,9 @@ class _Differencer:
         """Return a block's run in a list, which is empty if the block is."""
         if not (n := block.cells.shape[0]):
             return []
-        return [_Run(_row(block, FIRST), _row(block, LAST), [summarize(self.within(block))] if n > 1 else [])]
+        within = self.within(block)
+        summaries = [summarize(within)] if n > 1 else []
+        return [_Run(_row(block, FIRST), _row(block, LAST), summaries, _largest(within.cells[ALL, ALL]))]
 
     def merge(
         self, summarize: Callable[[Block], T], merge: Callable[[T, T], T], above: list[_Run[T]], below: list[_Run[T]]
@@ -149,8 +177,10 @@ class _Differencer:
         if not (above and below):
             return above + below
         (upper,), (lower,) = above, below
-        summaries = [*upper.summaries, summarize(self.between(upper.last, lower.first)), *lower.summaries]
-        return [_Run(upper.first, lower.last, [reduce(merge, summaries)])]
+        between = self.between(upper.last, lower.first)
+        summaries = [*upper.summaries, summarize(between), *lower.summaries]
+        largest = _largest(np.vstack([upper.largest, between.cells[ALL, ALL], lower.largest]))
+        return [_Run(upper.first, lower.last, [reduce(merge, summaries)], largest)]
 
     def latest_row(self, block: Block) -> Floats:
         """Return the position of the block's latest row followed by its values, as a matrix of one row or none."""
@@ -196,6 +226,7 @@ class _DifferencedStream(DerivedTable):
             partial(differencer.summarize, summarize), partial(differencer.merge, summarize, merge)
         )
         self._follow_source()
+        self.schema = _with_rounding(self.schema, self._source.schema, run.first, run.last, run.largest)
         if differencer.newest_first:
             return reduce(merge, [*run.summaries, summarize(_blank(run.last))])
         return reduce(merge, [summarize(_blank(run.first)), *run.summaries])
