@@ -16,12 +16,13 @@ from truepca.model.caching import cached
 from truepca.model.model import Model
 
 LEADING = 5  # Each further component that is tested makes all the tests stricter.
-LEVEL = 0.05  # the chance of any false relation, among all the covariates and components
+LEVEL = 0.05  # the false discovery rate, which is the chance of naming any relation if there is none
 LEAST_EXPLAINED = 0.1  # Among many rows a weaker relation is sure, but it is not what the component is about.
 # A few far rows can make a relation, so the ranks must show it too. Ranks in so few rows cannot reach a stricter level
 # than LEVEL, even if two groups lie wholly apart. Each further row halves the level that they can reach.
 FEWEST_RANKED = 6
 MOST_LEVELS_SHARE = 2 / 3  # of the rows. A column with more categories nearly names them, and explains anything
+MOST_CODES = 12  # as many as a figure shows as groups
 MOST_NAMED = 3  # covariates for one component
 NEARLY_ALL = 0.995  # A larger share would be rounded to 100%.
 MOST_OWN_COLUMNS = 12  # of a table without metadata, since each may take a pass over its file
@@ -39,6 +40,16 @@ class Associations:
     sentence: str  # which says the clear ones
 
 
+def metadata_associations(model: Model) -> Associations | None:
+    """Return the associations of the metadata, or None if there is none that can be a covariate."""
+    if model.rows is None or not model.rows.table.schema.metadata:
+        return None
+    try:
+        return associations(model)
+    except UnavailableError:
+        return None
+
+
 @cached
 def associations(
     model: Model, columns: tuple[str, ...] | None = None, components: tuple[int, ...] | None = None
@@ -52,7 +63,7 @@ def associations(
     k, frequencies = max(components) + 1, has_frequencies(model)
     usable = {}
     for name in _default_columns(model) if columns is None else columns:
-        values = rows.table.column(name)[rows.used]
+        values = _with_codes_as_categories(rows.table.column(name)[rows.used])
         if _can_be_tested(values):
             usable[name] = values
         elif columns is not None:
@@ -73,11 +84,17 @@ def associations(
         inflation = sums.inflation(model)
         tested.append([sums.explained(), sums.p_values(inflation), of_ranks.p_values(inflation)])
     explained, p_values, rank_p_values = np.array(tested).transpose(1, 0, 2)[:, :, components]
-    level = LEVEL / p_values.size  # Bonferroni's
+    level = _benjamini_hochberg(p_values)
     rank_level = max(level, LEVEL * 0.5 ** max(len(scores) - FEWEST_RANKED, 0))
-    clear = (p_values < level) & (rank_p_values < rank_level) & (explained >= LEAST_EXPLAINED)
+    clear = (p_values <= level) & (rank_p_values <= rank_level) & (explained >= LEAST_EXPLAINED)
     covariates, names = tuple(usable), tuple(model.components[j] for j in components)
     return Associations(covariates, names, explained, p_values, clear, _sentence(covariates, names, explained * clear))
+
+
+def _benjamini_hochberg(p_values: Floats) -> float:
+    """Return the level at which the expected share of false relations among those found is at most LEVEL."""
+    levels = LEVEL * np.arange(1, p_values.size + 1) / p_values.size
+    return float(levels[np.sort(p_values, axis=None) <= levels].max(initial=levels[0]))
 
 
 def _sentence(covariates: Sequence[str], components: Sequence[str], clear_shares: Floats) -> str:
@@ -100,6 +117,15 @@ def _default_columns(model: Model) -> Sequence[str]:
     assert model.rows is not None
     schema = model.rows.table.schema
     return schema.metadata or [name for name in schema.unasked if name != schema.label_name][:MOST_OWN_COLUMNS]
+
+
+def _with_codes_as_categories(values: NDArray[Any]) -> NDArray[Any]:
+    """Return a few whole numbers that each occur often as categories, since batch 2 need not lie between 1 and 3."""
+    if values.dtype == object:
+        return values
+    levels = np.unique(values[~np.isnan(values)])
+    are_codes = len(levels) <= min(MOST_CODES, len(values) / 2) and (levels == levels.round()).all()
+    return np.where(np.isnan(values), np.array(None), values) if are_codes else values
 
 
 def _present(values: NDArray[Any]) -> Mask:

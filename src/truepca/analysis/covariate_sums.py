@@ -124,12 +124,12 @@ class CategorySums(CovariateSums):
     def mean_scores(self) -> Floats:
         return divide_or_zero(self.score_sums, self.weight[:, None])
 
-    def v_tests(self, eigenvalues: Floats) -> Floats:
+    def v_tests(self, variances: Floats) -> Floats:
         """Return the mean scores in standard errors. Without weights, a mean's variance is λ·(1/size − 1/n)."""
         weight, squared, total = self.weight, self.squared_weight, self.weight.sum()
         from_inside = divide_or_zero(squared * (total - weight) ** 2, (weight * total) ** 2)
         from_outside = (squared.sum() - squared) / total**2
-        return divide_or_zero(self.mean_scores(), np.sqrt(np.outer(from_inside + from_outside, eigenvalues)))
+        return divide_or_zero(self.mean_scores(), np.sqrt(np.outer(from_inside + from_outside, variances)))
 
     def explained(self) -> Floats:
         of_mean = self.score_sums.sum(axis=0) ** 2 / self.weight.sum()  # It is 0 unless rows were given no weight.

@@ -5,11 +5,12 @@ It may take a fifth of the time that reading and fitting took, or a moment on a 
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from truepca.analysis import time_budget
+from truepca.analysis.associations import Associations, metadata_associations
 from truepca.analysis.codes_in_arrays import missing_code_notices
 from truepca.analysis.component_readings import Reading, read_as_noise, read_at_face_value, read_components
 from truepca.analysis.full_spectrum import count_with_variance, is_truncated
@@ -40,6 +41,7 @@ class Overview(Printable):
     notices: tuple[Notice, ...]  # beyond those of the fit itself
     caveats: tuple[str, ...]  # sentences on what could not be done at any cost
     deferred: tuple[str, ...]  # what a thorough overview would add
+    associations: Associations | None = None  # of the metadata with the leading components
 
 
 def overview(model: Model, *, n_components: int | None = None, thorough: bool = False) -> Overview:
@@ -73,7 +75,7 @@ def _cached_overview(model: Model, n_components: int | None, thorough: bool) -> 
         with draft.caveat_if_unavailable():
             draft.check_influence(min(kept, count_with_variance(model), MOST_READ))
         draft.check_shapes()
-    return draft.finished()
+    return replace(draft.finished(), associations=metadata_associations(model))
 
 
 class _OverviewDraft:

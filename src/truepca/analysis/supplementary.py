@@ -14,7 +14,7 @@ from truepca.analysis.used_rows import require_rows, scored_blocks
 from truepca.base import Floats, InputError
 from truepca.linalg.sparse import as_cells
 from truepca.model.model import Model
-from truepca.model.scoring import prepared_rows, score_after_steps
+from truepca.model.scoring import fitted_rows, prepared_rows, score_after_steps
 from truepca.printing import Printable
 from truepca.tables.choices import keys
 from truepca.tables.table import Block, Table
@@ -74,6 +74,11 @@ def supplementary(
             for sums in all_sums:
                 sums.add(*scored)
 
+    inflations = {sums: sums.inflation(model) for sums in all_sums}
+
+    def v_tests(factor: CategorySums) -> Floats:
+        return factor.v_tests(factor.score_squares / fitted_rows(model).moments.divisor * inflations[factor])
+
     def stacked(parts: Iterable[Floats]) -> Floats:
         return np.vstack([np.empty((0, k)), *parts])
 
@@ -90,10 +95,10 @@ def supplementary(
         categories=tuple((name, level) for name, factor in factors.items() for level in factor.levels),
         category_sizes=tuple(int(size) for factor in factors.values() for size in factor.sizes),
         category_scores=stacked(factor.mean_scores() for factor in factors.values()),
-        v_tests=stacked(factor.v_tests(model.eigenvalues) for factor in factors.values()),
+        v_tests=stacked(map(v_tests, factors.values())),
         factors=tuple(factors),
         eta2=stacked(factor.explained() for factor in factors.values()),
-        p_values=stacked(sums.p_values(sums.inflation(model)) for sums in all_sums),
+        p_values=stacked(sums.p_values(inflations[sums]) for sums in all_sums),
     )
 
 

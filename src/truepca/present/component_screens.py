@@ -20,6 +20,7 @@ MOST_COLUMNS = 6  # So many fit 80 columns.
 MOST_ROTATED = 12  # The user chose their number, so more of them are shown.
 # Three fixed decimals suit a table whose largest number lies in this range.
 SMALLEST_FIXED, LARGEST_FIXED = 0.1, 100
+SMALLEST_FIXED_P = 0.001  # A smaller p-value has no digit among three decimals.
 # A regression shows its leading components, and also the best predictors, which may come late.
 LEADING_PREDICTORS, BEST_PREDICTORS = 10, 2
 
@@ -44,6 +45,7 @@ def supplementary_parts(placed: Supplementary) -> list[Part]:
     grid = partial(_titled_grid, components=placed.components)
     of_rows = partial(grid, names=placed.row_labels, noun="row")
     of_groups = partial(grid, names=[f"{column} = {level}" for column, level in placed.categories], noun="group")
+    tested = [*placed.variables, *placed.factors]
     return [
         *of_rows("Supplementary rows: scores", placed.row_scores, style=significant),
         *of_rows("Supplementary rows: cos²", placed.row_cos2),
@@ -51,7 +53,17 @@ def supplementary_parts(placed: Supplementary) -> list[Part]:
         *of_groups("Categories: mean scores", placed.category_scores, style=significant),
         *of_groups("Categories: v-tests (beyond ±2 is unlikely by chance)", placed.v_tests),
         *grid("Categories: share of each component's variance (η²)", placed.eta2, names=placed.factors),
+        *grid(
+            "P-values of no relation (F test; not adjusted for their number)",
+            placed.p_values,
+            names=tested,
+            style=_p_value,
+        ),
     ]
+
+
+def _p_value(chance: float) -> str:
+    return f"{chance:.1e}" if 0 < chance < SMALLEST_FIXED_P else fixed(chance)
 
 
 def rotation_parts(rotation: Rotation) -> list[Part]:

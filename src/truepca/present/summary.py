@@ -98,6 +98,8 @@ def reading_sentences(overview: Overview) -> list[str]:
         sentences.append(f"{listing(close)} are each too close to a neighbor to tell apart, so they are not named.")
     else:
         sentences += [reading.sentence for reading in readings]
+    if overview.associations is not None:
+        sentences.append(overview.associations.sentence)
     sentences += overview.caveats
     if overview.deferred:
         thorough = advice.either(python="interpret()", command_line="--interpret")

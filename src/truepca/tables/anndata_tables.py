@@ -20,6 +20,7 @@ from truepca.tables.table import Table
 
 MAIN, RAW = "X", "raw"
 LOADED_SHARE = 0.25  # of the memory. A matrix on disk that takes more is streamed
+LARGE = 10**8  # bytes; a smaller matrix is no burden on any machine
 BLOCK_ENTRIES = 2**22  # stored values in a block: some tens of megabytes
 INDEX_BYTES = 4  # beside each value of a sparse matrix
 
@@ -52,7 +53,7 @@ def annotated_table(
     """Return the table of a matrix that is in memory or on disk. `open_matrix` gives access to it for one pass."""
     with open_matrix() as stored:
         shape, dtype = stored.shape, np.dtype(stored.dtype)
-        rows_at_once = _rows_at_once(stored, name)
+        rows_at_once, sparse = _rows_at_once(stored, name, request.weights is None), hasattr(stored, "group")
     if dtype.kind not in "fiub" or tuple(shape) != (len(obs), len(var_names)):
         raise InputError(f"The matrix in {name} does not hold a real number for each row of obs and of var.")
     metadata = Metadata.of(PandasColumns(obs), f"the obs of {name}")
@@ -62,6 +63,7 @@ def annotated_table(
         dtype=dtype,
         read=partial(_read, open_matrix, rows_at_once, request),
         streams=rows_at_once is not None,
+        sparse=sparse,
         names=list(map(as_text, var_names)),
         read_labels=obs.index.copy,
         index=obs.index,
@@ -70,7 +72,7 @@ def annotated_table(
     return with_metadata(open_beside(partial(MatrixTable, matrix, **fields), request, metadata), metadata, request)
 
 
-def _rows_at_once(stored: Any, name: str) -> int | None:
+def _rows_at_once(stored: Any, name: str, may_be_gathered: bool) -> int | None:
     """Return how many rows make a block of a matrix that is to stream, or None if it is to be held in memory."""
     if _is_in_memory(stored):
         return None
@@ -78,7 +80,9 @@ def _rows_at_once(stored: Any, name: str) -> int | None:
     is_sparse = hasattr(stored, "group")
     entries = stored.group["data"].shape[0] if is_sparse else n_rows * width
     size = entries * (stored.dtype.itemsize + (INDEX_BYTES if is_sparse else 0))
-    if size <= LOADED_SHARE * memory_limit():
+    # Steps may leave little of such a matrix, and the fit gathers what is left if there is room.
+    quick_to_reread = is_sparse and stored.format == "csr" and not stored.group["data"].compression
+    if size <= LOADED_SHARE * memory_limit() and not (quick_to_reread and may_be_gathered and size > LARGE):
         return None
     if is_sparse and stored.format == "csc":
         if size < memory_limit() / 2:

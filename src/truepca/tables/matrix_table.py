@@ -29,6 +29,7 @@ class LabeledMatrix:
     dtype: np.dtype[Any]
     read: Callable[[], Iterator[Any]]  # It yields the runs of rows, of which there is one unless the matrix streams.
     streams: bool = False
+    sparse: bool = False  # of one that streams
     names: Sequence[str] | None = None
     read_labels: Callable[[], Sequence[Any] | None] | None = None
     index: Any = None  # the pandas index of the rows
@@ -61,6 +62,10 @@ class MatrixTable(Table):
     def _whole(self) -> Any:
         (whole,) = self._matrix.read()
         return whole
+
+    @property
+    def sparse(self) -> bool:
+        return self._matrix.sparse if self._matrix.streams else super().sparse
 
     def _variables_of(self, rows: Any) -> Any:
         rows = as_compressed(rows) if is_sparse(rows) else rows

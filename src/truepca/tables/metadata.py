@@ -110,6 +110,10 @@ class _DescribedTable(DerivedTable):
         self.schema, self._metadata = schema, metadata
         self.cells, self.weights = source.cells, source.weights
 
+    @property
+    def sparse(self) -> bool:
+        return self._source.sparse
+
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
         return self._source.blocks(labels=labels)
 

@@ -13,7 +13,7 @@ from truepca.present.plots.plot_options import PlotOptions
 from truepca.tables.choices import keys
 
 MOST_COVARIATES = 16  # With more, the numbers no longer fit their tiles.
-DARK = 0.6  # Beyond this share, a tile is so dark that its number is white.
+DARK = 0.55  # Beyond this share, a tile is so dark that its number is white.
 NOTE = (
     "Each cell is the share of a component's variance that a covariate accounts for: r² for numbers, η² for "
     "categories. A star marks a clear relation, allowing for the number of cells. Chance alone gives large shares "
