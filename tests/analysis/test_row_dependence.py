@@ -22,10 +22,10 @@ def advice(fit):
     return message
 
 
-def test_a_stationary_series_has_bartletts_inflations():
+def test_a_stationary_series_has_bartletts_inflation():
     found = dependence(serial(np.random.default_rng(0), 2_000, 8, 0.8))
     assert found.kind is DependenceKind.SERIAL
-    assert_allclose([found.mean_inflation, found.covariance_inflation], [1.8 / 0.2, 1.64 / 0.36], rtol=0.15)
+    assert found.covariance_inflation == pytest.approx(1.64 / 0.36, rel=0.15)
 
 
 @pytest.mark.parametrize(("samples", "times", "noise"), [(20, 3, 0.1), (20, 3, 0), (12, 2, 0.1), (40, 8, 0.1)])

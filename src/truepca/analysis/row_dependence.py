@@ -6,14 +6,15 @@ nearer to the next row than to one a few rows on, and in a dependent table it is
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from math import ceil
 
 import numpy as np
 
 from truepca.analysis.array_math import column_quantiles, divide_or_zero, evenly_spaced
-from truepca.analysis.autocorrelation import autocorrelations, covariance_inflation, mean_inflation
+from truepca.analysis.autocorrelation import autocorrelations, covariance_inflation
 from truepca.analysis.sample_size import effective_rows, has_frequencies
-from truepca.analysis.used_rows import MOST_SAMPLED_VARIABLES, is_remote, row_sample
-from truepca.base import Floats, Ints
+from truepca.analysis.used_rows import is_remote, row_sample
+from truepca.base import Floats
 from truepca.linalg.tiles import ALL
 from truepca.model.caching import cached
 from truepca.model.fitted_rows import FittedRows
@@ -50,13 +51,11 @@ class DependenceKind(Enum):
 
 @dataclass(frozen=True)
 class RowDependence:
-    """This says how the rows depend on their order. An inflation is the factor by which a sampling variance grows."""
+    """This says how the rows depend on their order."""
 
     kind: DependenceKind = DependenceKind.NONE
     block_length: int = 1  # Runs of this many rows are nearly independent of each other.
-    correlation: float = 0.0  # of a row with the next, averaged over the variables
-    mean_inflation: float = 1.0
-    covariance_inflation: float = 1.0
+    covariance_inflation: float = 1.0  # the factor by which the sampling variance of a covariance grows
 
     @property
     def found(self) -> bool:
@@ -72,23 +71,20 @@ def row_dependence(model: Model) -> RowDependence:
     """Return how the rows depend on their order. Absent, remote and counted rows are taken to be independent."""
     if model.rows is None or is_remote(model) or has_frequencies(model):
         return RowDependence()
-    if model.rows.table.sparse and len(model.variables) > MOST_SAMPLED_VARIABLES:
-        return RowDependence()  # Even its first rows would take long to read.
-    columns = evenly_spaced(np.flatnonzero(model.varying), MOST_VARIABLES)
+    columns = slice(None, None, ceil(len(model.variables) / MOST_VARIABLES))
     first, n = _first_rows(model.rows, columns), model.rows.moments.count
     near = _dependence_in(first)
-    if not near.found or len(first) == n or (sample := row_sample(model)) is None:
+    is_series = near.found and near.kind is not DependenceKind.REPLICATES
+    if not is_series or len(first) == n or (sample := row_sample(model)) is None:
         return near
     # The first rows of a long table show dependence over short distances, and the sample shows it over long ones.
-    spread = sample.z[np.ix_(evenly_spaced(np.arange(len(sample.z)), MOST_LEADING_ROWS), columns)]
+    spread = sample.z[evenly_spaced(np.arange(len(sample.z)), MOST_LEADING_ROWS), columns]
     far, spacing = _dependence_in(spread), n / len(spread)
-    if not far.found or far.block_length * spacing <= 2 * near.block_length:
-        return replace(near, kind=DependenceKind.SERIAL) if near.wanders else near
+    if not far.found or far.block_length * spacing <= near.block_length:
+        return replace(near, kind=DependenceKind.SERIAL)
     return RowDependence(
         kind=DependenceKind.WANDERING if far.wanders else DependenceKind.SERIAL,
         block_length=round(far.block_length * spacing),
-        correlation=near.correlation,
-        mean_inflation=far.mean_inflation * spacing,
         covariance_inflation=far.covariance_inflation * spacing,
     )
 
@@ -103,16 +99,14 @@ def independent_rows(model: Model) -> float:
     return effective_rows(model) * with_both / row_dependence(model).covariance_inflation
 
 
-def _first_rows(rows: FittedRows, columns: Ints) -> Floats:
+def _first_rows(rows: FittedRows, columns: slice) -> Floats:
     """Return these columns of the first used rows, without reading a streamed table again."""
-    if rows.streamed_sample is not None:
-        return rows.preparation.standardize(rows.streamed_sample.leading)[:, columns]
-    most, parts = leading_size(len(rows.table.variables)), []
-    for block in rows.blocks():
-        parts.append(block.z[:most, columns])
-        if sum(map(len, parts)) >= most:
-            break
-    return np.concatenate(parts)[:most]
+    if rows.whole is None:
+        assert rows.streamed_sample is not None
+        return rows.streamed_sample.leading[:, columns]
+    rows.table.check_unchanged()
+    most = min(leading_size(len(rows.table.variables)), rows.moments.count)
+    return np.asarray(rows.whole.cells[:most, columns], dtype=float)
 
 
 def _dependence_in(rows: Floats) -> RowDependence:
@@ -188,8 +182,6 @@ def _of_series(z: Floats, may_wander: bool) -> RowDependence:
     return RowDependence(
         kind=DependenceKind.WANDERING if wanders else DependenceKind.SERIAL,
         block_length=min(round(BLOCK_MULTIPLE * reach), len(z) // FEWEST_BLOCKS),
-        correlation=max(1 - float(unlikeness.mean()), 0.0),
-        mean_inflation=mean_inflation(of_variables),
         covariance_inflation=inflation,
     )
 
@@ -198,8 +190,7 @@ def _of_replicates(z: Floats, length: int) -> RowDependence:
     """Return the dependence of standardized rows in runs of this length, by Kish's design effect."""
     within = np.delete(np.diff(z, axis=0), np.s_[length - 1 :: length], axis=0)
     alike = max(1 - float(np.mean(within**2)) / 2, 0.0)
-    others = length - 1
-    return RowDependence(DependenceKind.REPLICATES, length, alike, 1 + others * alike, 1 + others * alike**2)
+    return RowDependence(DependenceKind.REPLICATES, length, 1 + (length - 1) * alike**2)
 
 
 def _replicate_count(z: Floats) -> int | None:
