@@ -116,3 +116,10 @@ def test_bartletts_test_of_exact_triplicates_is_that_of_the_samples():
     found = truepca.pca(np.repeat(x, 3, axis=0)).adequacy()
     assert found.bartlett_chi2 == pytest.approx(truepca.pca(x).adequacy().bartlett_chi2)
     assert codes(found) == ["effective-rows"]
+
+
+def test_spectra_sorted_by_one_channel_are_independent_but_series_that_only_rise_wander():
+    rng = np.random.default_rng(0)
+    spectra = draw(rng, (80, 1)) + 0.01 * draw(rng, (80, 200)).cumsum(axis=1) / 14
+    assert not dependence(spectra[np.argsort(spectra[:, 101])]).found
+    assert dependence(rng.gamma(2, size=(100, 6)).cumsum(axis=0)).wanders

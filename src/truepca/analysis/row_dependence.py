@@ -73,13 +73,19 @@ def row_dependence(model: Model) -> RowDependence:
         return RowDependence()
     columns = slice(None, None, ceil(len(model.variables) / MOST_VARIABLES))
     first, n = _first_rows(model.rows, columns), model.rows.moments.count
-    near = _dependence_in(first)
+    near = _dependence_in(first, first[:, _sort_key(first)])
     is_series = near.found and near.kind is not DependenceKind.REPLICATES
-    if not is_series or len(first) == n or (sample := row_sample(model)) is None:
+    if not is_series or (sample := row_sample(model)) is None:
         return near
+    key = _sort_key(sample.z)  # It may be among the columns that were passed over.
+    if key.stop and key.start % columns.step:
+        near = _dependence_in(first, _first_rows(model.rows, key))
+    if not near.found or len(first) == n:
+        return near
+
     # The first rows of a long table show dependence over short distances, and the sample shows it over long ones.
-    spread = sample.z[evenly_spaced(np.arange(len(sample.z)), MOST_LEADING_ROWS), columns]
-    far, spacing = _dependence_in(spread), n / len(spread)
+    spread = evenly_spaced(np.arange(len(sample.z)), MOST_LEADING_ROWS)
+    far, spacing = _dependence_in(sample.z[spread, columns], sample.z[spread, key]), n / len(spread)
     if not far.found or far.block_length * spacing <= near.block_length:
         return replace(near, kind=DependenceKind.SERIAL)
     return RowDependence(
@@ -109,31 +115,41 @@ def _first_rows(rows: FittedRows, columns: slice) -> Floats:
     return np.asarray(rows.whole.cells[:most, columns], dtype=float)
 
 
-def _dependence_in(rows: Floats) -> RowDependence:
-    """Return the dependence in some rows. A column that only rises or only falls may be what they were sorted by."""
+def _sort_key(rows: Floats) -> slice:
+    """Return the column that the rows may be sorted by, if any: the most varied of those that only rise or fall."""
     steps = np.diff(rows, axis=0)
-    is_key = ~((steps > 0).any(axis=0) & (steps < 0).any(axis=0))
-    if len(rows) < FEWEST_ROWS or is_key.all():
+    rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
+    changes = np.where((rises == 0) | (falls == 0), rises + falls, 0)
+    j = int(changes.argmax())
+    return slice(j, j + 1) if changes[j] else slice(0, 0)
+
+
+def _dependence_in(rows: Floats, key: Floats) -> RowDependence:
+    """Return the dependence in some rows, beyond what follows from their sort key, which is one column or none."""
+    steps = np.diff(rows, axis=0)
+    is_key = (rows == key).all(axis=0) if key.size else False
+    tested_columns = steps.any(axis=0) & np.logical_not(is_key)
+    if len(rows) < FEWEST_ROWS or not tested_columns.any():
         return RowDependence()
-    z, keys = _standardized(rows[:, ~is_key]), _standardized(rows[:, is_key & steps.any(axis=0)])
+    z, key = _standardized(rows[:, tested_columns]), _standardized(key)
     replicates = _replicate_count(z)
     if not replicates and np.mean(z[1:] * z[:-1]) < LEAST_CORRELATION / np.sqrt(len(z)):
         return RowDependence()
     # Equal rows in runs of unequal length are a table of counts written out, or a sorted table of few values.
     tested = ALL if replicates else np.append(True, steps.any(axis=1))
-    in_variables, in_scores = _excesses(z[tested], keys[tested])
+    in_variables, in_scores = _excesses(z[tested], key[tested])
     if max(in_variables, in_scores) < LEAST_EXCESS:
         return RowDependence()
     return _of_replicates(z, replicates) if replicates else _of_series(z, in_variables > WALKING_EXCESS)
 
 
-def _excesses(z: Floats, keys: Floats) -> tuple[float, float]:
+def _excesses(z: Floats, key: Floats) -> tuple[float, float]:
     """Return the excess of nearer neighbors in the variables, and in their first component, which has less noise."""
     if len(z) < FEWEST_ROWS:
         return 0.0, 0.0
     order = _standardized(np.arange(len(z), dtype=float)[:, None])
-    if keys.size:
-        trends = np.hstack([keys, keys**2 - 1, order])
+    if key.size:
+        trends = np.hstack([key, key**2 - 1, order])
         return _excess_of_nearer_neighbors(z, trends @ np.linalg.lstsq(trends, z)[0]), 0.0
     scores = _first_scores(z)
     is_sorted = abs(np.mean(scores * order)) > SORTED_BY_SCORE
