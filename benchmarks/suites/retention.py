@@ -7,8 +7,8 @@ from benchmarks.measure import show
 from truepca.analysis.retention import retention
 
 RNG = np.random.default_rng(3)
-NOISE_RUNS, PLANTED_RUNS = 100, 40
-SHAPES = [(30, 6), (200, 20), (500, 100), (30_000, 20), (40, 1_000)]
+NOISE_RUNS, PLANTED_RUNS = 60, 30
+SHAPES = [(30, 6), (60, 10), (200, 20), (500, 100), (30_000, 20), (40, 1_000)]
 DRAWS, MOST_KEPT = 50, 20  # for the published rules, which draw new tables for each component
 
 

@@ -18,7 +18,9 @@ from truepca.base import Floats
 from truepca.model.model import Model
 
 SMALLEST_SHARE = 0.001  # A component with less of the variance is not worth keeping, however real.
-ABOVE_REST = 1.25  # A candidate's share of the variance that is left must be this many times that of noise.
+# A candidate's share of the variance that is left must be this many times that of noise. Among many components, uneven
+# noise alone reaches the first multiple, so the second applies.
+ABOVE_REST, ABOVE_REST_OF_MANY, MANY = 1.25, 3.0, 100
 MOST_ADDED = 32  # The search ends here, so that a truncated fit need not find its whole spectrum.
 # A gap is the logarithm of the ratio between neighboring eigenvalues. Its net size is less that of noise at its place.
 WIDE_GAP, WIDE_NET_GAP = log(3), log(2)  # A component this far above the next stands alone.
@@ -62,10 +64,11 @@ def _end_of_candidates(model: Model, shares: Floats, levels: Floats, k: int) -> 
         m = min(m, int(effective_rows(model)) // dependence.block_length - 1)
     # A gap in the later half marks variables that nearly repeat each other, and not the end of the structure.
     last = min(ceil(m / 2), m - 2, k + MOST_ADDED)
+    multiple = ABOVE_REST_OF_MANY if m > MANY else ABOVE_REST
     for j in range(k, last):
         if j >= len(shares):
             return None
         of_rest_in_noise = levels[j] / levels[j:].sum()
-        if shares[j] < max(SMALLEST_SHARE, ABOVE_REST * of_rest_in_noise * (1 - shares[:j].sum())):
+        if shares[j] < max(SMALLEST_SHARE, multiple * of_rest_in_noise * (1 - shares[:j].sum())):
             return j
     return max(last, k)

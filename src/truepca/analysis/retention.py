@@ -32,6 +32,7 @@ from truepca.printing import Printable
 from truepca.tables import open_like
 
 MOST_HIDING = 32  # When the first component is noise, a real one is sought among this many.
+MOST_HIDING_ROWS = 4  # With equal variances only huge rows can hide one, and they are few.
 INNOVATION_MARGIN = (
     1.5  # Estimated innovations keep a little of the series' dependence, so they must pass by this factor.
 )
@@ -144,7 +145,8 @@ def _count_above_noise(model: Model, eigenvalues: Floats, noise: NoiseLevels) ->
     if passed[0]:
         return _count_leading(passed, m)
     # One huge row, or an unrelated variable in large units, can come first and hide real components behind it.
-    searched = min(ceil(m / 2), MOST_HIDING)  # In the later half, a large eigenvalue means only a flat scree.
+    most = MOST_HIDING_ROWS if model.preparation.scaling.standardizes else MOST_HIDING
+    searched = min(ceil(m / 2), most)  # In the later half, a large eigenvalue means only a flat scree.
     hidden = np.flatnonzero((eigenvalues > noise.far[:known])[:searched])
     if hidden.size and is_clearly_above(model, hidden[0], noise.levels[hidden[0]]):
         passed[: hidden[0] + 1] = True
