@@ -119,13 +119,14 @@ PLANTED = {
     "1 strong factor, 200 × 10": (1, lambda: planted(200, 10, [10], uneven=True)),
     "1 strong and 2 weak, 200 × 20": (3, lambda: planted(200, 20, [20, 0.5, 0.3])),
     "The same, with uneven noise": (3, lambda: planted(200, 20, [20, 0.5, 0.3], uneven=True)),
+    "3 factors, uneven rows, 200 × 20": (3, lambda: planted(200, 20, [1, 0.6, 0.4]) * RNG.lognormal(0, 0.5, (200, 1))),
     "1 strong and 3 weak, 40 × 100": (4, lambda: planted(40, 100, [30, 1, 0.5, 0.5])),
     "3 factors and minor ones, 1,000 × 20": (3, lambda: planted(1_000, 20, [2, 1, 0.5], minor=0.04)),
 }
 RULES = ["Recommended", "Horn", "Cross-validated", "Deflated", "Revised", "NEST", "Above the rest"]
 
 
-def simulate():
+if __name__ == "__main__":
     show(
         ["Noise", *(f"{n:,} × {p:,}" for n, p in SHAPES)],
         (
@@ -152,7 +153,3 @@ def simulate():
             for name, (k, make) in PLANTED.items()
         ),
     )
-
-
-if __name__ == "__main__":
-    simulate()

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from designs import codes, draw, factors, reference_fit
+from designs import codes, correlated_groups, draw, factors, reference_fit
 from scipy import signal, sparse
 from scipy.fft import dct
 
@@ -144,6 +144,14 @@ def test_a_huge_row_is_no_component_wherever_it_lies_and_hides_none():
     x = factors(rng, 200, 10, (2,))
     x[0] = 30 * draw(rng, 10)
     assert truepca.pca(x).retention().recommended == 2
+
+
+def test_an_outlier_is_not_kept_for_its_gap():
+    x = correlated_groups(np.random.default_rng(12), 100, 8, noise=0.2)
+    x[5] += np.resize([3, -3], 8)
+    found = truepca.pca(x).retention()
+    assert found.eigenvalues[1] > 5 * found.eigenvalues[2]
+    assert found.recommended == 1
 
 
 def test_wandering_curves_keep_level_slope_and_curvature():

@@ -10,10 +10,11 @@ from math import ceil, log, sqrt
 import numpy as np
 
 from truepca.analysis.close_components import DISTINCT_GAP
-from truepca.analysis.full_spectrum import count_components
+from truepca.analysis.full_spectrum import count_components, with_components
 from truepca.analysis.noise_rows import is_time_series
 from truepca.analysis.row_dependence import DependenceKind, row_dependence
 from truepca.analysis.sample_size import effective_rows
+from truepca.analysis.used_rows import is_whole, row_sample, weights_of
 from truepca.base import Floats
 from truepca.model.model import Model
 
@@ -26,6 +27,7 @@ MOST_ADDED = 32  # The search ends here, so that a truncated fit need not find i
 WIDE_GAP, WIDE_NET_GAP = log(3), log(2)  # A component this far above the next stands alone.
 # A cliff ends a group of components. Its net size is at least this, and it is this many times the gaps that follow it.
 LOWEST_CLIFF, CLIFF_STEEPNESS, FOLLOWING_GAPS = log(1.5), 2.5, 5
+ONE_ROW = 0.5  # A row with more of a component's variance than this is an outlier, and no pattern.
 NULL_SHARE = 1e-30  # This stands in for 0, which has no logarithm.
 
 
@@ -43,18 +45,31 @@ def count_to_last_gap(model: Model, eigenvalues: Floats, levels: Floats, k: int)
         return None
 
     gaps = -np.diff(np.log(shares.clip(NULL_SHARE)))
-    # Sampling alone opens this gap between equal eigenvalues. Many variables steady them as many rows do.
-    by_chance = DISTINCT_GAP * 2 / sqrt(max(effective_rows(model), model.varying.sum()))
     first = k
     for j in range(first, end):
         net_gap = gaps[j] - log(levels[j] / levels[j + 1])
         following = gaps[j + 1 : j + 1 + FOLLOWING_GAPS]
         # A wide gap may come one component late, as when a curve's slope and curvature are of like size.
-        stands_alone = j in (k, first + 1) and gaps[j] > WIDE_GAP and net_gap > WIDE_NET_GAP
-        is_cliff = net_gap > LOWEST_CLIFF and gaps[j] > CLIFF_STEEPNESS * following.mean()
-        if gaps[j] > by_chance and (stands_alone or is_cliff):
+        stands_alone = j in (k, first + 1) and gaps[j] > max(WIDE_GAP, _chance_gap(model)) and net_gap > WIDE_NET_GAP
+        lowest = max(CLIFF_STEEPNESS * following.mean(), _chance_gap(model, row_dependence(model).covariance_inflation))
+        is_cliff = gaps[j] > lowest and net_gap > LOWEST_CLIFF
+        if (stands_alone or is_cliff) and not _is_one_row(model, j):
             k = j + 1
     return k
+
+
+def _chance_gap(model: Model, inflation: float = 1.0) -> float:
+    """Return the gap that sampling can open between equal eigenvalues. Many variables steady them as many rows do."""
+    return DISTINCT_GAP * 2 / sqrt(max(effective_rows(model) / inflation, model.varying.sum()))
+
+
+def _is_one_row(model: Model, j: int) -> bool:
+    """Return whether one row makes most of component j. Only a table that its sample holds whole is checked."""
+    sample = row_sample(model)
+    if sample is None or not is_whole(sample, model):
+        return False
+    squares = weights_of(sample) * (sample.z @ with_components(model, j + 1).loadings[:, j]) ** 2
+    return bool(squares.max() > ONE_ROW * squares.sum())
 
 
 def _end_of_candidates(model: Model, shares: Floats, levels: Floats, k: int) -> int | None:

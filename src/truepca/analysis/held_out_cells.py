@@ -41,7 +41,10 @@ def cross_validated_count(model: Model) -> int:
     by_fold = [_errors(z, weights, folds == fold) for fold in range(FOLDS)]
     errors = np.array([found[: min(map(len, by_fold))] for found in by_fold])
     excess = errors - errors[:, [errors.sum(axis=0).argmin()]]
-    return int(np.argmax(excess.mean(axis=0) <= excess.std(axis=0, ddof=1) / np.sqrt(FOLDS)))
+    k = int(np.argmax(excess.mean(axis=0) <= excess.std(axis=0, ddof=1) / np.sqrt(FOLDS)))
+    if k == MOST_TRIED:
+        raise UnavailableError(f"The cross-validated error still falls at {MOST_TRIED} components, the most it tries.")
+    return k
 
 
 def _errors(z: Floats, weights: Floats, held_out: Mask) -> Floats:

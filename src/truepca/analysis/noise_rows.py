@@ -36,8 +36,7 @@ def is_time_series(model: Model) -> bool:
 def independent_form(model: Model, sample: PreparedBlock) -> tuple[Floats, Floats]:
     """Return the sample as independent rows of total variance 1, and the unit vector that centering takes from them."""
     weights, dependence = weights_of(sample), row_dependence(model)
-    center, z = np.sqrt(weights / weights.sum()), sample.z[:, model.varying]
-    z = z / np.sqrt(model.total_variance)
+    center, z = np.sqrt(weights / weights.sum()), sample.z[:, model.varying] / np.sqrt(model.total_variance)
     total_sd = np.sqrt((center**2 @ z**2).sum())
     if sample.weights is not None:
         z = z - column_quantiles(z, 0.5)  # A weighted mean would carry the heaviest row into all the others.

@@ -33,9 +33,7 @@ from truepca.tables import open_like
 
 MOST_HIDING = 32  # When the first component is noise, a real one is sought among this many.
 MOST_HIDING_ROWS = 4  # With equal variances only huge rows can hide one, and they are few.
-INNOVATION_MARGIN = (
-    1.5  # Estimated innovations keep a little of the series' dependence, so they must pass by this factor.
-)
+INNOVATION_MARGIN = 1.5  # Estimated innovations keep a little dependence, so they must pass by this factor.
 FEWEST_FOR_ELBOW = 3  # Two points always lie on a line.
 TIE = 1e-9  # Rounding must not decide a comparison that is exactly even.
 
