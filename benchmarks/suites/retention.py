@@ -126,7 +126,7 @@ PLANTED = {
 RULES = ["Recommended", "Horn", "Cross-validated", "Deflated", "Revised", "NEST", "Above the rest"]
 
 
-if __name__ == "__main__":
+def show_noise():
     show(
         ["Noise", *(f"{n:,} × {p:,}" for n, p in SHAPES)],
         (
@@ -140,6 +140,9 @@ if __name__ == "__main__":
             for name, make in NOISE.items()
         ),
     )
+
+
+def show_planted():
     show(
         ["Planted", *RULES],
         (
@@ -153,3 +156,8 @@ if __name__ == "__main__":
             for name, (k, make) in PLANTED.items()
         ),
     )
+
+
+if __name__ == "__main__":
+    show_noise()
+    show_planted()

@@ -37,8 +37,9 @@ def count_to_last_gap(model: Model, eigenvalues: Floats, levels: Floats, k: int)
     `levels` are those of parallel analysis. The answer is None if these leading eigenvalues do not settle it.
     """
     m, shares = count_components(model), eigenvalues / model.total_variance
-    if is_time_series(model):
-        # Unrelated slow series have wide gaps too, but these are known to be related. Only their units count here.
+    if is_time_series(model) and m == model.varying.sum():
+        # A few unrelated series have wide gaps by chance, as wide as those of a yield curve. But these series are
+        # known to be related, so only their units are allowed for.
         levels = np.sort(model.variances)[::-1][:m]
     end = _end_of_candidates(model, shares, levels, k)
     if end is None or (end > k and len(shares) < min(end + FOLLOWING_GAPS + 1, m)):

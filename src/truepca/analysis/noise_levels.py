@@ -36,7 +36,7 @@ FIRST_MARGIN, LATER_MARGIN, FAR_MARGIN = 1.6, 1.3, 3.0
 BEYOND_EXTREME, FAR_DEVIATIONS = 1.5, 5.0
 CENTERING_LOSS = 1.5  # Centering hides up to this many n-ths of the size of a large row.
 EARLY_LIFT = 0.6  # Large rows push each other, so they leave the bulk at this share of the size that one alone needs.
-SERIES_ALLOWANCE = 1.1  # The waves of a time series are only nearly independent.
+SERIES_ALLOWANCE = 1.15  # The waves of a time series are only nearly independent.
 SURE = 3.0  # A component's variance must clear its level by this many standard errors to be clearly above it.
 ROUNDING = 1e-13  # An excess this small, beside a total of 1, is the solver's.
 FEWEST_DRAWS, MOST_DRAWS = 100, 1_000  # The fewest just give a 99th percentile, and more than the most change little.
@@ -120,8 +120,17 @@ def _shares(model: Model) -> Floats:
 
 def _in_units(model: Model, in_shares: NoiseLevels, widening: float) -> NoiseLevels:
     """Return levels in the units of the eigenvalues, given them as shares of the total variance."""
-    unit = widening * model.total_variance
-    return replace(in_shares, levels=(in_shares.levels + ROUNDING) * unit, far=(in_shares.far + ROUNDING) * unit)
+    levels, far = (
+        widened(model, (shares + ROUNDING) * model.total_variance, widening)
+        for shares in (in_shares.levels, in_shares.far)
+    )
+    return replace(in_shares, levels=levels, far=far)
+
+
+def widened(model: Model, levels: Floats, factor: float) -> Floats:
+    """Return the levels with a multiple of the part that chance adds to the variables' own variances."""
+    own = np.sort(model.variances)[::-1][: len(levels)]
+    return np.asarray(np.maximum(levels, own + factor * (levels - own)))
 
 
 def _allowance(model: Model, largest_size: float) -> float:

@@ -19,7 +19,7 @@ from truepca.analysis.full_spectrum import (
     with_components,
 )
 from truepca.analysis.held_out_cells import cross_validated_count
-from truepca.analysis.noise_levels import NoiseLevels, NoiseMethod, is_clearly_above, noise_levels
+from truepca.analysis.noise_levels import NoiseLevels, NoiseMethod, is_clearly_above, noise_levels, widened
 from truepca.analysis.noise_rows import is_time_series
 from truepca.analysis.used_rows import row_sample
 from truepca.base import Floats, InputError, Mask, Notice, UnavailableError, count
@@ -27,13 +27,12 @@ from truepca.model.caching import cached
 from truepca.model.model import Model
 from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
-from truepca.preparation import ColumnScaling
 from truepca.printing import Printable
 from truepca.tables import open_like
 
 MOST_HIDING = 32  # When the first component is noise, a real one is sought among this many.
 MOST_HIDING_ROWS = 4  # With equal variances only huge rows can hide one, and they are few.
-INNOVATION_MARGIN = 1.5  # Estimated innovations keep a little dependence, so they must pass by this factor.
+INNOVATION_MARGIN = 1.5  # Estimated innovations keep a little dependence, so chance gets this multiple of its room.
 FEWEST_FOR_ELBOW = 3  # Two points always lie on a line.
 TIE = 1e-9  # Rounding must not decide a comparison that is exactly even.
 
@@ -133,7 +132,7 @@ def _recommend(model: Model, eigenvalues: Floats, noise: NoiseLevels) -> int | N
     parallel = _count_above_noise(model, eigenvalues, noise)
     if not parallel:
         return parallel
-    return count_to_last_gap(model, eigenvalues, noise.levels, parallel)
+    return count_to_last_gap(model, eigenvalues, noise.levels, max(parallel, _count_in_innovations(model)))
 
 
 def _count_above_noise(model: Model, eigenvalues: Floats, noise: NoiseLevels) -> int | None:
@@ -149,26 +148,27 @@ def _count_above_noise(model: Model, eigenvalues: Floats, noise: NoiseLevels) ->
     if hidden.size and is_clearly_above(model, hidden[0], noise.levels[hidden[0]]):
         passed[: hidden[0] + 1] = True
         return _count_leading(passed, m)
-    if _innovations_are_correlated(model):
+    if _count_in_innovations(model):
         return 1
     # No later eigenvalue exceeds the last one known.
     return 0 if hidden.size or np.all(noise.far[known:searched] >= eigenvalues[-1]) else None
 
 
 @cached
-def _innovations_are_correlated(model: Model) -> bool:
-    """Return whether time series move together from step to step.
+def _count_in_innovations(model: Model) -> int:
+    """Return how many components the steps of time series clearly have, or 0 for other rows.
 
     Slow series drift together by chance, so their levels can hardly prove a relation. Their steps can.
     """
     sample = row_sample(model)
     if sample is None or not is_time_series(model):
-        return False
+        return 0
     before, after = sample.z[:-1], sample.z[1:]
     innovations = after - before * divide_or_zero((before * after).sum(axis=0), (before**2).sum(axis=0))
     table = open_like(innovations, model.variables, named=False)
-    fitted = fit_table(table, Recipe(scaling=ColumnScaling.UNIT_VARIANCE, n_components=1))
-    return bool(fitted.eigenvalues[0] > INNOVATION_MARGIN * noise_levels(fitted, 0).levels[0])
+    fitted = fit_table(table, Recipe(scaling=model.recipe.scaling))
+    passed = fitted.eigenvalues > widened(fitted, noise_levels(fitted, 0).levels, INNOVATION_MARGIN)
+    return int(np.argmin(np.append(passed, False)))
 
 
 def _count_leading(passed: Mask, m: int) -> int | None:
