@@ -279,3 +279,11 @@ def test_a_streamed_file_in_no_order_is_refused_and_new_rows_need_two(streamed):
         truepca.pca(streamed(frame.sample(frac=1, random_state=0)), prepare="diff")
     with pytest.raises(truepca.InputError, match="has 1 row"):
         truepca.pca(frame, prepare="diff").transform(frame[:1])
+
+
+def test_a_gap_in_one_block_of_a_sparse_table(monkeypatch):
+    monkeypatch.setattr(sparse_blocks, "BLOCK_ENTRIES", 400)
+    x = X.copy()
+    x[50, 2] = np.nan
+    fit = truepca.pca(sparse.csr_array(x), prepare=["log-cpm", "top:4"], scale=False)
+    assert_allclose(fit.eigenvalues, eigenvalues(top(np.log2(1 + 1e6 * shares(x)), 4)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from truepca.advice import option
 from truepca.base import Cells, Floats, InputError, Notice
+from truepca.linalg.gaps import find_gaps
 from truepca.linalg.moments import EPSILON
 from truepca.linalg.sparse import as_cells
 from truepca.preparation.column_moments import ColumnMoments, column_moments
@@ -38,7 +39,9 @@ class RowDivision(FittedStep):
         """Return the error for a row whose norm is not positive."""
 
     def apply(self, block: Block) -> Block:
-        if is_sparse(block.cells) and np.isfinite((matrix := compressed_rows(block.cells)).data).all():
+        if is_sparse(block.cells):
+            matrix = compressed_rows(block.cells)
+            find_gaps(as_cells(matrix), block.start)  # This refuses an infinite value.
             entries, lengths = matrix.data.astype(float), np.diff(matrix.indptr)
             sums = np.zeros((2, len(lengths)))
             for row_sums, terms in zip(sums, self._terms(entries), strict=True):
