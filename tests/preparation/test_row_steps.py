@@ -287,3 +287,10 @@ def test_a_gap_in_one_block_of_a_sparse_table(monkeypatch):
     x[50, 2] = np.nan
     fit = truepca.pca(sparse.csr_array(x), prepare=["log-cpm", "top:4"], scale=False)
     assert_allclose(fit.eigenvalues, eigenvalues(top(np.log2(1 + 1e6 * shares(x)), 4)))
+
+
+def test_differences_find_the_dates_beside_a_sorted_index_and_count_a_weightless_first_row_once():
+    frame = pd.DataFrame(X, columns=NAMES).assign(day=DAYS)[::-1]
+    assert_allclose(truepca.pca(frame, columns="x*", prepare="diff").mean, (X[-1] - X[0]) / 89)
+    weighted = truepca.pca(X, weights=np.arange(90), prepare="diff")
+    assert (weighted.n_used, weighted.n_dropped, weighted.model.notices) == (89, 0, ())

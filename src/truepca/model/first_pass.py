@@ -1,6 +1,6 @@
 """The first pass over a table, which finds the moments of its usable rows, and the refusals that follow from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -9,10 +9,11 @@ import numpy as np
 
 from truepca.advice import either, option
 from truepca.base import Floats, InputError, Ints, Mask
-from truepca.linalg.gaps import CellError
+from truepca.linalg.gaps import CellError, find_gaps
 from truepca.linalg.moments import Moments, NotFiniteError, Products, moments
-from truepca.linalg.sparse import SparseCells, sparse_moments
+from truepca.linalg.sparse import SparseCells, as_cells, sparse_moments
 from truepca.linalg.tiles import ALL, cuts
+from truepca.preparation import FittedStep
 from truepca.tables.sampling import RowSample
 from truepca.tables.table import Block, Table
 from truepca.tables.usable import UsableRows, cell_refusal, gap_listing, usable_rows
@@ -120,15 +121,30 @@ def _of_rows(rows: UsableRows, epsilon: Floats, products: Products) -> FirstPass
     return FirstPass(summary, rows.incomplete, rows.incomplete_weight, rows.gaps, rows)
 
 
-def enough_rows(table: Table, found: FirstPass) -> Moments:
-    """Return the moments, or refuse if the usable rows are too few to have a variance."""
+def columns_with_gaps(table: Table, found: FirstPass, source: Table, steps: Sequence[FittedStep]) -> str:
+    """Return the listing of the columns whose gaps cost rows, or '' if none did. `steps` made `table` of `source`."""
+    if found.gaps is None or not found.incomplete:
+        return ""
+    if not any(step.needs_whole_rows or step.rows_lost for step in steps):
+        return gap_listing(table, found.gaps)
+    if found.incomplete <= sum(step.rows_lost for step in steps):
+        return ""
+    return gap_listing(source, source.fold(_count_gaps, np.add))  # These steps spread a gap beyond its own cell.
+
+
+def _count_gaps(block: Block) -> Ints:
+    return find_gaps(as_cells(block.cells), block.start)[1]
+
+
+def enough_rows(table: Table, found: FirstPass, gaps: str = "") -> Moments:
+    """Return the moments, or refuse if the usable rows are too few. `gaps` is from `columns_with_gaps`."""
     summary = found.moments
     if summary is None or summary.count < 2:
         n = summary.count if summary else 0
         message = f"PCA needs at least two complete rows, and {table.name} has {n} of {table.n_rows:,}."
-        if found.gaps is not None and found.incomplete:
+        if gaps:
             message += (
-                f" The gaps are in {gap_listing(table, found.gaps)}. Leave out the emptiest columns with "
+                f" The gaps are in {gaps}. Leave out the emptiest columns with "
                 f"{option('exclude')}, or fill the gaps with {option('missing', 'impute')}."
             )
         # Gaps that came from codes such as -999 are not to be seen in the source.

@@ -6,16 +6,12 @@ import numpy as np
 
 from truepca.advice import option
 from truepca.base import Floats, Ints, Mask, Notice, count, listing
-from truepca.linalg.gaps import find_gaps
 from truepca.linalg.problem import PROMISED_DIGITS, Eigenpairs
-from truepca.linalg.sparse import as_cells
 from truepca.model.components import Components
 from truepca.model.first_pass import FirstPass
 from truepca.model.fitted_rows import FittedRows
 from truepca.preparation import Preparation
-from truepca.tables import Block
 from truepca.tables.names import MOST_ADVISED
-from truepca.tables.usable import gap_listing
 
 MANY_DROPPED = 0.2  # of the rows; with more gone, the rest may not be typical
 TIED = 1e-7  # relative; closer eigenvalues leave their loadings to rounding
@@ -26,17 +22,12 @@ MOST_DUPLICATES_IF_WIDE = 5  # more are chance, as when rare genes are each coun
 COMPARED_COMPONENTS, SAME_LOADINGS = 10, 1e-6  # duplicates must agree in so many loadings, this closely
 
 
-def about_rows(rows: FittedRows, first_pass: FirstPass) -> Iterator[Notice]:
-    """Yield the notices on rows that were left out."""
+def about_rows(rows: FittedRows, first_pass: FirstPass, gaps: str) -> Iterator[Notice]:
+    """Yield the notices on rows that were left out. `gaps` lists the columns that cost any."""
     table, moments, lost = rows.table, rows.moments, rows.preparation.rows_lost
     dropped = first_pass.incomplete - lost
-    if dropped and first_pass.gaps is not None:
-        if any(step.needs_whole_rows or step.rows_lost for step in rows.preparation.steps):
-            # These steps spread a gap, so its place is found in the raw rows.
-            columns = gap_listing(rows.source, rows.source.fold(_count_gaps, np.add))
-        else:
-            columns = gap_listing(table, first_pass.gaps)
-        message = f"Dropped {dropped:,} of {count(table.n_rows - lost, 'row')} for missing values in {columns}."
+    if gaps:
+        message = f"Dropped {dropped:,} of {count(table.n_rows - lost, 'row')} for missing values in {gaps}."
         if lost:
             message += " A gap leaves no difference for its own row, or for the next."
         if dropped > MANY_DROPPED * table.n_rows:
@@ -45,10 +36,6 @@ def about_rows(rows: FittedRows, first_pass: FirstPass) -> Iterator[Notice]:
     if weightless := table.n_rows - first_pass.incomplete - moments.count:
         kind = "frequency" if moments.frequencies else "weight"
         yield Notice("zero-weights", f"Left out {count(weightless, 'row')} with {kind} 0.")
-
-
-def _count_gaps(block: Block) -> Ints:
-    return find_gaps(as_cells(block.cells), block.start)[1]
 
 
 def about_components(

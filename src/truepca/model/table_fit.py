@@ -15,7 +15,7 @@ from truepca.linalg.routes import Plan, Route
 from truepca.linalg.threads import without_spinning
 from truepca.model import fit_notices
 from truepca.model.components import Components, settle, wanted_components
-from truepca.model.first_pass import column_deviations, enough_rows, first_pass_over
+from truepca.model.first_pass import column_deviations, columns_with_gaps, enough_rows, first_pass_over
 from truepca.model.fitted_rows import FittedRows
 from truepca.model.imputed_matrix import gap_variance, raised, restored_deviations
 from truepca.model.matrix_fit import decompose
@@ -87,7 +87,8 @@ def _fit_by_plan(
 ) -> Model:
     products = _first_pass_products(plan, costs)
     first_pass = first_pass_over(table, products)
-    moments = enough_rows(table, first_pass)
+    gaps = columns_with_gaps(table, first_pass, source, steps)
+    moments = enough_rows(table, first_pass, gaps)
     varying, sd = column_deviations(table, moments)
     mean, sd = moments.mean, restored_deviations(sd, steps, moments)
     preparation = Preparation(
@@ -116,7 +117,7 @@ def _fit_by_plan(
         residual=components.pairs.residual,
         notices=(
             *table.notices,
-            *fit_notices.about_rows(rows, first_pass),
+            *fit_notices.about_rows(rows, first_pass, gaps),
             *solution_notices,
             *fit_notices.about_components(table.variables, preparation, components, excludable=not steps),
             *fit_notices.about_duplicates(rows, components),

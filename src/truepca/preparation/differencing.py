@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 
 from truepca.advice import option
-from truepca.base import Cells, Floats, InputError, Ints, Notice, listing
+from truepca.base import Cells, Floats, InputError, Ints, Mask, Notice, listing
 from truepca.linalg.sparse import as_cells
 from truepca.linalg.tiles import ALL
 from truepca.preparation.step import FittedStep, computed, strips
@@ -53,7 +53,8 @@ class Differencing(FittedStep):
         before[order[1:]] = order[:-1]
         tile = partial(_tile_of_differences, cells, before)
         # Each tile of shuffled rows would have to read them all.
-        return replace(block, cells=computed(cells.shape, tile) if direction(order) else tile(ALL, ALL))
+        differences = computed(cells.shape, tile) if direction(order) else tile(ALL, ALL)
+        return _counted(replace(block, cells=differences), before == NONE)
 
     def describe(self, variables: Sequence[str]) -> str:
         return "each row minus the one before it"
@@ -245,4 +246,9 @@ def _row(block: Block, span: slice) -> Block:
 
 
 def _blank(row: Block) -> Block:
-    return replace(row, cells=np.full(row.cells.shape, np.nan))
+    return _counted(replace(row, cells=np.full(row.cells.shape, np.nan)), np.array([True]))
+
+
+def _counted(block: Block, earliest: Mask) -> Block:
+    """Return the block with a weight for the earliest row, so that it is always counted among the incomplete ones."""
+    return block if block.weights is None else replace(block, weights=np.where(earliest, 1.0, block.weights))

@@ -28,6 +28,8 @@ _END_OF_MONTH_NAME = re.compile(r"(?<=[A-Za-z]{3})[A-Za-z]+")
 _ISO_WITHOUT_ZONE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
 _PLAUSIBLE_NUMBER = re.compile(r"(1[6-9]|20)\d\d(\d\d){0,2}")  # any other bare number is an identifier
 
+MOST_COLUMNS_TRIED = 5  # dates stand among the first columns that are not variables
+
 Reader = Callable[[str], datetime]
 
 
@@ -49,9 +51,24 @@ def time_order(table: Table, stated: StatedOrder) -> Ints | None:
     if stated is StatedOrder.ROWS or table.schema.label_name is None:
         return None
     table.settle()
+    for labels in _possible_dates(table):
+        if readings := _readings(labels, table, stated):
+            return _order_of(labels, readings, table)
+    return None
+
+
+def _possible_dates(table: Table) -> Iterator[Any]:
+    """Yield the labels, and beside a pandas index, which may be left over from sorting, any column that could be."""
     labels = table.labels()
-    if labels is None or not len(labels) or not (readings := _readings(labels, table, stated)):
-        return None
+    if labels is not None and len(labels):
+        yield labels
+    for name in () if table.index() is None else table.schema.others[:MOST_COLUMNS_TRIED]:
+        if (values := table.column(name)).dtype == object and len(set(values)) == len(values) > 0:
+            yield values
+
+
+def _order_of(labels: Any, readings: list[NDArray[Any]], table: Table) -> Ints:
+    """Return the one order that the readings of these labels give, or refuse."""
     orders = [np.argsort(times, kind="stable") for times in readings]
     # Under the wrong reading of 01/02/2020, dates that are in order seem to be shuffled.
     candidates = [i for i, order in enumerate(orders) if direction(order)] or range(len(orders))
@@ -82,7 +99,7 @@ def _readings(labels: Any, table: Table, stated: StatedOrder) -> list[NDArray[An
     """Return the labels as times, in each way that all of them can be read. Refuse if only some are dates."""
     if getattr(labels, "inferred_type", None) in ("datetime64", "period") and not labels.hasnans:
         return [labels.asi8]  # A pandas index need not be turned into text.
-    texts = labels if set(map(type, labels)) == {str} else label_texts(labels)
+    texts = list(labels) if set(map(type, labels)) == {str} else label_texts(labels)
     first = next(filter(None, texts), "")
     if first.isdecimal() and not all(map(_PLAUSIBLE_NUMBER.fullmatch, texts)):
         return []
