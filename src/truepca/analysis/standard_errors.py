@@ -80,7 +80,7 @@ def bootstrap_errors(
 
     loading_parts, gap_parts = zip(*in_batches(work, resamples, groups.cross[0].size), strict=True)
     divisor = resamples * (g - 1) / g  # Resamples of g units vary by (g − 1) / g of what new samples would.
-    of_variables, of_components = _widening_for_gaps(model, axes, shares)
+    of_loadings, of_components = _widening_for_gaps(model, axes, shares)
     widening = of_components[:k] * _widening_for_runs(model)
 
     def bias_and_error(distances: Floats) -> BiasAndError:
@@ -89,7 +89,7 @@ def bootstrap_errors(
     return BootstrapErrors(
         axes=axes,
         shares=np.concatenate([model.proportion[:k], shares[k:]]),
-        loading=np.sqrt(np.sum(loading_parts, axis=0) / divisor) * np.outer(of_variables, of_components[:k]),
+        loading=np.sqrt(np.sum(loading_parts, axis=0) / divisor) * of_loadings[:, :k],
         eigenvalue=bias_and_error(eigenvalues - shares[:k]),
         proportion=bias_and_error(proportions - shares[:k]),
         gap=np.sqrt(np.sum(gap_parts, axis=0) / divisor * np.outer(of_components, of_components)),
@@ -105,17 +105,18 @@ def _widening_for_runs(model: Model) -> float:
 
 
 def _widening_for_gaps(model: Model, axes: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    """Return the factors by which filled gaps widen the errors of each variable, and of each of these components.
+    """Return the factors by which filled gaps widen the errors of these components' loadings and eigenvalues.
 
     Where a share s of the information is observed, the filled rows vary by √s of what complete ones would, and the
     estimate by 1/√s. For a variable, s is the share of its cells. A component's scores are better known than that.
     """
     gaps = None if model.rows is None else gap_variance(model.rows)
     if gaps is None:
-        return np.ones(len(axes)), np.ones(len(shares))
+        return np.ones(axes.shape), np.ones(len(shares))
     observed = gaps.observed @ axes**2
     lost = divide_or_zero((axes * gaps.times(axes)).sum(axis=0), shares * model.total_variance)
-    return 1 / gaps.observed, divide_or_zero(1.0, np.sqrt(observed) * (1 - lost).clip(observed, 1))
+    known = (1 - lost).clip(observed, 1)
+    return divide_or_zero(1.0, np.outer(gaps.observed, known)), divide_or_zero(1.0, np.sqrt(observed) * known)
 
 
 def _solvers(model: Model, groups: GroupSums, n: int) -> tuple[SummedSolutions, Callable[[Floats], SummedSolutions]]:
