@@ -197,9 +197,9 @@ def test_the_working_stops_at_the_first_step_that_differs():
         ({"data": THREE, "n": 50, "eigenvalues": "2.829"}, "n is 50"),
         ({"mean": [1, np.nan], "loadings": "0.6 0.8", "new_data": "1 2", "scores": "1"}, "gap"),
         ({"data": [[1e80, 1], [3e80, 2], [4e80, 4]], "eigenvalues": [1.9]}, "too extreme"),
-        ({"matrix": S, "scale": "yes"}, "scale must be"),
+        ({"matrix": S, "scale": "yes"}, "scale is 'yes'"),
         ({"matrix": S, "n": 1.5}, "whole number"),
-        ({"matrix": S, "columns": ["a"]}, "only from the data"),
+        ({"matrix": S, "columns": ["a"]}, "only to the data"),
     ],
 )
 def test_pieces_that_cannot_belong_together_are_refused(pieces, words):

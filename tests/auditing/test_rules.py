@@ -11,7 +11,7 @@ import pytest
 from planting import varimax
 
 import truepca
-from truepca.auditing import auditor
+from truepca.auditing import showings
 from truepca.auditing.catalog import CONVENTIONS, MISTAKES
 
 rng = np.random.default_rng(7)
@@ -104,6 +104,7 @@ MISTAKE_PAIRS = {
         {"data": GAPPY, **eigenvalues_of(WITH_ZEROS)},
         {"data": GAPPY - np.nanmean(GAPPY, axis=0), **eigenvalues_of(np.nan_to_num(GAPPY - np.nanmean(GAPPY, axis=0)))},
     ),
+    "data-differs": Pair(pca_of(standardized(X[1:])), {"data": X[1:], **pca_of(standardized(X[1:]))}),
     "matrix-as-data": Pair({"eigenvalues": eigenvalues_of(R)["eigenvalues"][:3]}, {"matrix": R, "eigenvalues": L[:3]}),
     "unsorted": Pair(
         {"eigenvalues": L[SWAPPED], "loadings": V[:, SWAPPED]},
@@ -180,6 +181,11 @@ CONVENTION_PAIRS = {
     "more-columns": Pair(
         {"data": WITH_YEAR, **pca_of(standardized(WITH_YEAR.to_numpy()))}, {"data": WITH_YEAR, **pca_of(Z)}
     ),
+    "transformed": Pair({"data": X + 30, **eigenvalues_of(np.log(X + 30))}, {"data": X + 30, "eigenvalues": L}),
+    "oblique-rotation": Pair(
+        {"loadings": in_columns(ROTATED @ np.linalg.inv([[1, 0], [0.6, 0.8]])).set_axis(["RC1", "RC2"], axis=1)},
+        {"loadings": in_columns(ROTATED).set_axis(["RC1", "RC2"], axis=1)},
+    ),
     "unweighted": Pair(
         {"data": WEIGHTED_FILE, "eigenvalues": L},
         {"data": WEIGHTED_FILE, **eigenvalues_of(np.repeat(X, COUNTS, axis=0))},
@@ -232,7 +238,7 @@ BESIDE = {"follows": ["single-entry"], "any-direction": ["unexplained"]}
 @pytest.fixture
 def audit(monkeypatch, tmp_path):
     """Return a function that audits, and gives the codes of all the rules in the best account, reported or not."""
-    search, accounts = auditor.search, []
+    search, accounts = showings.search, []
 
     def recording(*arguments):
         candidates = search(*arguments)
@@ -247,7 +253,7 @@ def audit(monkeypatch, tmp_path):
     rows = [f"{','.join(map(str, row))},{{{count}}}" for row, count in zip(X, COUNTS, strict=True)]
     (tmp_path / WEIGHTED_FILE).write_text("\n".join([*header, *rows]), encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(auditor, "search", recording)
+    monkeypatch.setattr(showings, "search", recording)
     return run
 
 

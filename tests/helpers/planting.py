@@ -16,7 +16,15 @@ PAIRS = ["unsorted", "pairs-mismatched", "loadings-transposed", "loadings-rows-p
 PROPORTIONS = ["eigenvalue-as-proportion", "proportion-of-kept", "proportion-from-sd", "proportion-from-squares"]
 SCORES = ["scores-transposed", "scores-not-centered", "scores-not-scaled", "sign-mismatch", "scores-rows-permuted"]
 NEW_ROWS = ["new-rows-own-mean", "new-rows-refitted"]
-ALONE = ["mixed-matrices", "invalid-matrix", "approximate", "wrong-total", "single-entry", "unexplained"]
+ALONE = [
+    "data-differs",
+    "mixed-matrices",
+    "invalid-matrix",
+    "approximate",
+    "wrong-total",
+    "single-entry",
+    "unexplained",
+]
 CODES = [*UPSTREAM, *OTHER_TABLE, *PAIRS, "singular-values", *PROPORTIONS, *SCORES, *NEW_ROWS, *ALONE]
 NEED_EVERY_VECTOR = ["scores-transposed", "loadings-transposed", "approximate", "pairs-mismatched", "unsorted"]
 NEED_EVERY_VECTOR += ["loadings-rows-permuted"]
@@ -34,7 +42,8 @@ PIECES = [
 ]
 SPOILS = {
     **dict.fromkeys(
-        [*UPSTREAM, *OTHER_TABLE, "unsorted", "pairs-mismatched", "approximate"], ("eigenvalues", "loadings")
+        [*UPSTREAM, *OTHER_TABLE, "unsorted", "pairs-mismatched", "approximate", "data-differs"],
+        ("eigenvalues", "loadings"),
     ),
     **dict.fromkeys(["loadings-transposed", "loadings-rows-permuted", "not-unit-length"], ("loadings",)),
     **dict.fromkeys([*PROPORTIONS, "wrong-total"], ("proportion",)),
@@ -103,7 +112,7 @@ def draw_habits(rng, table, codes):
     needed = {piece for code in codes for piece in SPOILS.get(code, ("eigenvalues", "loadings", "scores"))}
     often = [0.15] * 4 + [0.6, 0.15, 0.6, 0.2, 0.7, 0.5]
     pieces = [name for name, odds in zip(PIECES, often, strict=True) if name in needed or rng.random() < odds]
-    if set(codes) & set(OTHER_TABLE):
+    if set(codes) & {*OTHER_TABLE, "data-differs"}:
         pieces = [name for name in pieces if name in needed or name in ("proportion", "sdev")]
     most = min(n - 1, p) if codes else min(n, p)
     habits = Habits(
@@ -177,6 +186,8 @@ class Analysis:
         if "extra-column" in self.codes:
             table = table.assign(X=np.arange(1.0, len(table) + 1))[["X", *table.columns]]
         table = table.dropna() if self.habits.gaps == "drop" else table.fillna(table.mean())
+        if "data-differs" in self.codes:
+            return table.drop(table.index[self.habits.dice("row").integers(len(table))])
         if "matrix-as-data" in self.codes:
             return table.corr().fillna(0) if self.scale else table.cov()
         return table.T if "table-transposed" in self.codes else table

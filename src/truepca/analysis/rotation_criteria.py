@@ -22,6 +22,12 @@ STILL_MATRIX, STILL_PAIR, STILL_GRADIENT = 1e-12, 1e-11, 1e-12
 UNCONVERGED_GRADIENT = 1e-6  # The line search often stalls before STILL_GRADIENT, but harmlessly if below this.
 
 
+def kaiser_normalized(loadings: Floats) -> Floats:
+    """Return the loadings with each row at length 1. An empty row stays empty."""
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
+    return loadings / np.where(lengths > EMPTY_ROW * lengths.max(), lengths, np.inf)
+
+
 def varimax(loadings: Floats) -> Floats:
     """Return the orthogonal matrix that maximizes the variance of the squared loadings, with Kaiser normalization."""
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
@@ -62,13 +68,17 @@ def _pairwise_varimax(normalized: Floats) -> Floats:
     raise LinAlgError
 
 
-def promax(loadings: Floats) -> Floats:
-    """Return the oblique matrix that comes nearest to a power of the varimax loadings, with their signs kept."""
+def promax(loadings: Floats, power: int = PROMAX_POWER, *, normalize: bool = False) -> Floats:
+    """Return the oblique matrix that comes nearest to a power of the varimax loadings, with their signs kept.
+
+    `normalize` gives each row length 1 before it is raised to the power, as SPSS and SAS do.
+    """
     start = varimax(loadings)
     rotated = loadings @ start
     largest = np.abs(rotated).max(axis=0)
     relative = rotated / largest
-    target = relative * np.abs(relative) ** (PROMAX_POWER - 1)
+    base = kaiser_normalized(rotated) if normalize else relative
+    target = base * np.abs(base) ** (power - 1)
     fitted = np.linalg.lstsq(relative, target)[0] / largest[:, None]
     return np.asarray(start @ fitted * np.linalg.norm(np.linalg.inv(fitted), axis=1))
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from truepca.auditing.outcome import Outcome
 from truepca.base import UnavailableError
@@ -35,7 +35,10 @@ class Audit(Outcome):
     def steps(self) -> Steps:
         """Return the worked solution of a small problem, as far as the first step that differs."""
         if self._work_out is None:
-            raise UnavailableError("A fit's own check has no steps. Pass its data to truepca.steps.")
+            raise UnavailableError(
+                "There are no steps for weights, for Pareto scaling, or for a fit's own check. "
+                "For a plain PCA, pass the data to truepca.steps."
+            )
         from truepca.working import StepKey
 
         worked, keys = self._work_out(), [StepKey(finding.step) for finding in self.findings if finding.step]
@@ -53,8 +56,13 @@ def audit(
     *,
     columns: Any = None,
     exclude: Any = None,
-    scale: bool | None = None,
+    weights: Any = None,
+    frequencies: Any = None,
+    prepare: str | Sequence[str] = (),
+    transpose: bool = False,
+    scale: bool | Literal["pareto"] | None = None,
     n: int | None = None,
+    total: float | str | None = None,
     mean: Any = None,
     sd: Any = None,
     standardized: Any = None,
@@ -78,8 +86,9 @@ def audit(
 
     Args:
         data: The table that was analyzed. `columns` and `exclude` choose its variables.
-        scale: True if correlation PCA was meant, False for covariance PCA, None to accept either.
-        n: The number of rows, when the data is not given.
+        weights, frequencies, prepare, transpose: What was meant to be done with it, as for `truepca.pca`.
+        scale: True if correlation PCA was meant, False for covariance PCA, None to accept either, or "pareto".
+        n, total: The number of rows and the total variance, when the data is not given.
         mean, sd, standardized: The analyst's own preparation of the data.
         matrix: The covariance or correlation matrix.
         eigenvalues, sdev: The components' variances, or their square roots.
@@ -111,12 +120,15 @@ def audit(
         printout=printout,
         options=options_for_pieces(options, data),
     )
-    stated = read_audit_options(data, columns, exclude, scale, n, options)
+    of_table = {"columns": columns, "exclude": exclude, "weights": weights, "frequencies": frequencies}
+    of_table |= {"prepare": prepare, "transpose": transpose}
+    stated = read_audit_options(data, of_table, scale, n, total, options)
     found = audit_claim(claim, stated, Audit)
-    if not _can_be_worked(stated.table, claim):
+    is_plain = not stated.weights_stated and stated.scaling is not ColumnScaling.PARETO
+    if not (is_plain and _can_be_worked(stated.table, claim)):
         found = replace(found, findings=tuple(replace(finding, step=None) for finding in found.findings))
     scale = stated.scale if found.analysis is None else found.analysis == ColumnScaling.UNIT_VARIANCE.analysis
-    return replace(found, _work_out=partial(_work_out, stated.table, claim, scale))
+    return replace(found, _work_out=partial(_work_out, stated.table, claim, scale) if is_plain else None)
 
 
 def check_fit(model: Model) -> Audit:

@@ -8,6 +8,7 @@ Each package uses only those before it:
 - `engine` replays a PCA stage by stage, and searches for the cheapest account of the claim.
 - `conventions` and `rules` hold the other ways to take a stage, which are right and wrong respectively.
 - `findings` turns the best account into what the user reads.
+- `derived` checks the tables that follow from the pieces, such as communalities, against that account.
 
-`auditor.py` runs them in that order.
+`showings.py` runs the first six for one set of pieces, and `auditor.py` joins all that is found into a verdict.
 """

@@ -81,6 +81,11 @@ class Bounded:
         nearest_to_zero = np.where(size > self.slack, size - self.slack, 1 / UNKNOWN)
         return Bounded(1 / divisor, self.slack / nearest_to_zero / np.where(size > 0, size, 1.0))
 
+    def inverse(self) -> Bounded:
+        """Return the inverse of a square matrix, with its bound to first order."""
+        inverse = np.asarray(np.linalg.pinv(self.value), dtype=np.float64)
+        return Bounded(inverse, np.abs(inverse) @ self.slack @ np.abs(inverse))
+
     def sqrt(self) -> Bounded:
         """Return the square roots, taking a negative number for 0."""
         root, low, high = np.sqrt(np.maximum([self.value, self.value - self.slack, self.value + self.slack], 0))

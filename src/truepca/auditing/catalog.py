@@ -19,6 +19,7 @@ from truepca.auditing.engine.rule import ConventionRule, Mistake
 from truepca.auditing.engine.stages import Stage
 from truepca.auditing.rules import (
     wrong_centering,
+    wrong_data,
     wrong_loadings,
     wrong_matrix,
     wrong_numbers,
@@ -43,7 +44,7 @@ _CONVENTION_MODULES = (
 )
 # The keys are the headings of the list of codes.
 _MISTAKE_MODULES = {
-    "The matrix": (wrong_centering, wrong_matrix, wrong_table),
+    "The matrix": (wrong_centering, wrong_matrix, wrong_table, wrong_data),
     "The decomposition": (wrong_order, wrong_loadings, wrong_solving),
     "The proportions": (wrong_proportions,),
     "The scores": (wrong_scores,),

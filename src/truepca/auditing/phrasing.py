@@ -8,7 +8,7 @@ from truepca.claims import CLAIM_PIECES, PieceName
 MOST_ENTRIES = 6  # A longer vector would not fit on a line.
 PLAIN_FROM, PLAIN_BELOW = 1e4, 1e9  # In this range a whole number reads better than an exponent.
 
-_PLURALS = {
+_PLURALS: dict[str, str] = {
     PieceName.MEAN: "means",
     PieceName.SD: "deviations",
     PieceName.STANDARDIZED: "standardized rows",
@@ -19,14 +19,14 @@ _PLURALS = {
 }
 
 
-def named(pieces: Iterable[PieceName]) -> str:
-    """Return the pieces as a phrase, such as 'means and loadings'."""
-    return listing((_PLURALS.get(piece, piece) for piece in pieces), len(CLAIM_PIECES))
+def named(pieces: Iterable[str]) -> str:
+    """Return pieces or statistics as a phrase, such as 'means and loadings'."""
+    return listing(map(plural, pieces), len(CLAIM_PIECES))
 
 
-def matrix_name(scale: bool) -> str:
-    """Return the word for the matrix that is analyzed with or without scaling."""
-    return "correlation" if scale else "covariance"
+def plural(piece: str) -> str:
+    """Return the words for all the numbers of a piece. Any other name is left as it is."""
+    return _PLURALS.get(piece, piece)
 
 
 def component_names(k: int) -> list[str]:

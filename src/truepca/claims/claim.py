@@ -49,6 +49,7 @@ class Mark(StrEnum):
 
     PERCENT = "percent"  # It has % signs or such a heading. The values stay as written: 94.3, not 0.943.
     ROTATED = "rotated"  # It is headed as rotated: RC1, Rotated Component Matrix, Rotation Sums of Squared Loadings.
+    OBLIQUE = "oblique"  # It is ROTATED, and the printout says obliquely. Such loadings are the pattern matrix.
     GUESSED = "guessed"  # No label says that it is this piece, so a misfit is no grounds for an accusation.
     ORIENTED = "oriented"  # The labels, or the model, settle that the columns are the components.
     IN_ROWS = "in-rows"  # It was written with the components in rows, and has been transposed. It is also ORIENTED.

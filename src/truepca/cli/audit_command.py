@@ -1,6 +1,6 @@
 """`truepca audit` checks a PCA that was made elsewhere."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,7 +10,7 @@ from truepca.claims import file_name
 from truepca.cli.console import show, tell
 from truepca.cli.exit_status import ExitStatus
 from truepca.cli.grouped_command import GroupedCommand, command_line
-from truepca.cli.option_groups import OptionGroup, SingleOption, Switch
+from truepca.cli.option_groups import OptionGroup, RepeatableOption, SingleOption, Switch
 from truepca.cli.shared_options import COLUMNS, EXCLUDE, JSON, READING, stated_scale
 from truepca.present.json_output import dumps, plain
 from truepca.tables import ReadOptions
@@ -44,10 +44,22 @@ INTENDED_ANALYSIS = OptionGroup(
     [
         Switch("--correlation", "Correlation PCA.", excludes=["--covariance"]),
         Switch("--covariance", "Covariance PCA. With neither, both are accepted."),
+        Switch("--pareto", "Pareto scaling.", excludes=["--correlation", "--covariance"]),
+        SingleOption("--n", "N", "The number of rows, when the data is not given.", type=int),
+        SingleOption("--total", "X", "The total variance, when only some of the eigenvalues are given."),
+    ],
+)
+OF_TABLE = OptionGroup(
+    "What was meant to be done with FILE",
+    [
         COLUMNS,
         EXCLUDE,
-        SingleOption("--n", "N", "The number of rows, when the data is not given.", type=int),
+        SingleOption("--weights", "COLUMN", "Weight the rows by this column."),
+        SingleOption("--frequencies", "COLUMN", "Count each row this many times.", excludes=["--weights"]),
+        RepeatableOption("--prepare", "STEP", "Change the values first, as in truepca run. May be repeated."),
+        Switch("--transpose", "Take its columns as the observations."),
     ],
+    gather_as="of_table",
 )
 OUTPUT = OptionGroup(
     "Output",
@@ -61,7 +73,7 @@ OUTPUT = OptionGroup(
 
 @click.command(
     cls=GroupedCommand,
-    groups=[PIECES, INTENDED_ANALYSIS, OUTPUT, READING],
+    groups=[PIECES, INTENDED_ANALYSIS, OF_TABLE, OUTPUT, READING],
     examples=["data.csv --printout output.txt", '--matrix "9 3; 3 4" --loadings "0.906, 0.424"'],
 )
 @click.argument("file", required=False)
@@ -70,9 +82,10 @@ def audit(
     pieces: dict[str, str | None],
     correlation: bool,
     covariance: bool,
-    columns: list[str] | None,
-    exclude: list[str] | None,
+    pareto: bool,
+    of_table: dict[str, Any],
     n: int | None,
+    total: str | None,
     json: bool,
     steps: bool,
     report: str | None,
@@ -81,7 +94,7 @@ def audit(
     """Check a PCA that was made elsewhere, and name its mistakes.
 
     FILE is the data that was analyzed, if you have it. The exit status is 0 for a correct result, 1 for a wrong one,
-    and 2 when nothing could be checked.
+    and 2 when it could not be checked.
     """
     if not any(pieces.values()):
         raise InputError("There is no result to check. Give some of it, such as --loadings FILE or --printout FILE.")
@@ -89,8 +102,9 @@ def audit(
         from truepca.present.report import check_report
 
         check_report(report)
-    scale = stated_scale(correlation=correlation, covariance=covariance)
-    result = api.audit(file, columns=columns, exclude=exclude, scale=scale, n=n, options=read_options, **pieces)
+    scale: Any = "pareto" if pareto else stated_scale(correlation=correlation, covariance=covariance)
+    given: dict[str, Any] = of_table | pieces
+    result = api.audit(file, scale=scale, n=n, total=total, options=read_options, **given)
     working = _right_working(result) if steps else None
     if report is not None:
         from truepca.present.report import write_audit

@@ -59,7 +59,9 @@ UNIT_LENGTH_SCORES = ConventionRule(
 @replays(ANY_DIRECTION, stages.DIRECTION, delay=ASTRAY_DELAY)
 def _pointing_elsewhere(replay: ColumnReplay, account: Account) -> Results[ColumnReplay]:
     """Let truepca's own columns go on though no length makes them fit, to be found permuted or unexplained."""
-    if not account.within(replay.name) and not points_along(replay):
+    are_new = replay.rows is not None and replay.rows.are_new  # These may be centered wrongly and shuffled too.
+    is_own = all(are_new and applied.stage is stages.ROW_CENTER for applied in account.within(replay.name))
+    if is_own and not points_along(replay):
         yield replay
 
 

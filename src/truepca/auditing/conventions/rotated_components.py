@@ -1,15 +1,16 @@
-"""Orthogonal rotations of the leading components."""
+"""Orthogonal and oblique rotations of the leading components."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from truepca.auditing.bounded import Bounded
+from truepca.auditing.conventions.oblique_fitting import fit_oblique
 from truepca.auditing.conventions.rotation_fitting import (
     FittedRotation,
     fit_rotation,
     fit_rotation_of_scores,
-    is_varimax,
+    varimax_normalizations,
 )
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account
@@ -35,6 +36,11 @@ ROTATION = ConventionRule(
     cause=f"The leading components are rotated, by a method other than varimax. {_NOT_PRINCIPAL}",
     rank=Rank.ANY_ROTATION,
 )
+OBLIQUE_ROTATION = ConventionRule(
+    code="oblique-rotation",
+    cause=f"The leading components are rotated obliquely, so they are correlated. {_NOT_PRINCIPAL}",
+    rank=Rank.OTHER_ROTATION,
+)
 ROTATED_VARIANCES = ConventionRule(
     code="rotated-variances", cause="The variances of the rotated components.", reported=False
 )
@@ -42,30 +48,73 @@ ROTATED_VARIANCES = ConventionRule(
 
 @replays(VARIMAX, stages.BASIS)
 def _varimax(decomposition: Decomposition, _: Account) -> Results[Solution]:
-    for solution, by_varimax in _rotations(decomposition, of_unit_loadings=False):
-        if by_varimax:
-            yield solution
-    for solution, by_varimax in _rotations(decomposition, of_unit_loadings=True):
-        if by_varimax:
-            yield Noted(solution, f"The unit loadings are rotated by varimax, as in Stata. {_NOT_PRINCIPAL}")
+    for of_unit_loadings in (False, True):
+        subject = "The unit loadings, as in Stata," if of_unit_loadings else "The leading components"
+        for solution, normalizations in _orthogonal(decomposition, of_unit_loadings):
+            if normalizations:
+                how = " or ".join("with" if normalized else "without" for normalized in normalizations)
+                yield Noted(solution, f"{subject} are rotated by varimax, {how} Kaiser normalization. {_NOT_PRINCIPAL}")
+
+
+@replays(ROTATION, stages.BASIS, rank=Rank.OTHER_ROTATION)
+def _stated_rotation(decomposition: Decomposition, _: Account) -> Results[Solution]:
+    piece = _rotatable(decomposition)
+    if piece is not None and Mark.ROTATED in piece.marks:
+        for of_unit_loadings in (False, True):
+            yield from (one for one, by_varimax in _orthogonal(decomposition, of_unit_loadings) if not by_varimax)
 
 
 @replays(ROTATION, stages.BASIS)
-def _other_rotation(decomposition: Decomposition, _: Account) -> Results[Solution]:
+def _unstated_rotation(decomposition: Decomposition, _: Account) -> Results[Solution]:
     pieces = decomposition.setting.pieces
     # Any loadings are a rotation of something, so a claim on its own must say that they are, or say of what.
     says_so = PieceName.EIGENVALUES in pieces or any(Mark.ROTATED in piece.marks for piece in pieces.values())
-    if isinstance(decomposition.setting.source, NoReference) and not says_so:
+    if says_so or not _stands_alone(decomposition.setting):
+        yield from (one for one, by_varimax in _orthogonal(decomposition, of_unit_loadings=False) if not by_varimax)
+
+
+@replays(OBLIQUE_ROTATION, stages.BASIS)
+def _oblique(decomposition: Decomposition, account: Account) -> Results[Solution]:
+    piece, setting = _rotatable(decomposition), decomposition.setting
+    if piece is None or piece.name is not PieceName.LOADINGS or _stands_alone(setting):
         return
-    for solution, by_varimax in _rotations(decomposition, of_unit_loadings=False):
-        if not by_varimax:
-            yield solution
+    if account.faults and Mark.ROTATED not in piece.marks:  # Together with a mistake, it is too bold a guess.
+        return
+    if (pairs := _unrotated_pairs(decomposition, piece, of_unit_loadings=False)) is None:
+        return
+    vectors, eigenvalues = pairs
+    scaled = vectors * eigenvalues[: piece.k].sqrt()
+    starts = [(scaled / divisors[:, None], False) for divisors in loading_divisors(setting)]
+    if Mark.OBLIQUE in piece.marks:
+        starts.append((vectors, True))
+    for loadings, of_unit_loadings in starts:
+        if (found := fit_oblique(loadings.value, piece)) is None:
+            continue
+        rotation, method = found
+        solution = _rotated_solution(decomposition, pairs, rotation, of_unit_loadings, oblique=True)
+        if method is not None:
+            yield Noted(solution, f"{OBLIQUE_ROTATION.cause} The method is {method}.")
+        else:
+            yield Noted(solution, surcharge=0.0 if Mark.ROTATED in piece.marks else Rank.ANY_ROTATION.cost)
+        return
 
 
 @replays(ROTATED_VARIANCES, stages.EIGENVALUES)
 def _rotated_variances(state: ComponentState, _: Account) -> Results[ListReplay]:
-    if state.solution.rotated:
-        yield state.from_eigenvalues(state.solution.variances)
+    yield from map(state.from_eigenvalues, rotated_variances(state.solution))
+
+
+def rotated_variances(solution: Solution) -> Iterator[Bounded]:
+    """Yield the variances of any rotated components. Programs define those of correlated ones in four ways."""
+    if (turn := solution.transformation) is None:
+        return
+    yield solution.variances
+    roots, inverse = solution.eigenvalues[: len(turn)].sqrt()[:, None], turn.inverse()
+    if not inverse.overlaps(turn.T).all():
+        of_pattern = (turn * roots).squared_lengths()
+        yield of_pattern
+        yield (inverse.T * roots).squared_lengths()  # of the structure, as in SPSS
+        yield of_pattern / turn.squared_lengths()  # with the other components removed, as in SAS
 
 
 @replays(ROTATION, stages.EIGENVALUES, rank=Rank.VARIMAX)
@@ -81,28 +130,67 @@ def _variances_without_loadings(state: ComponentState, _: Account) -> Results[Li
             yield Noted(state.from_eigenvalues(variances), note)
 
 
-def _rotations(decomposition: Decomposition, *, of_unit_loadings: bool) -> Iterator[tuple[Solution, bool]]:
-    """Yield the rotations of the scaled or the unit loadings that come near the claim, and whether each is varimax."""
+def _stands_alone(setting: Setting) -> bool:
+    """Return whether nothing but the claimed loadings themselves says what the unrotated ones were."""
+    return isinstance(setting.source, NoReference) and not setting.source.from_other_showing
+
+
+def _rotatable(decomposition: Decomposition) -> AlignedPiece | None:
+    """Return the piece that a rotation would be fitted to, if it shows at least two leading components."""
     setting = decomposition.setting
     piece = setting.pieces.get(PieceName.LOADINGS) or setting.pieces.get(PieceName.SCORES)
     k = setting.layout.k_vectors
     if piece is None or piece.k != k or k < 2 or np.any(decomposition.vector_order != np.arange(k)):
+        return None
+    return piece
+
+
+def _orthogonal(decomposition: Decomposition, of_unit_loadings: bool) -> Iterator[tuple[Solution, list[bool]]]:
+    """Yield the rotations that come near the claim, each with the normalizations under which it is varimax."""
+    if (piece := _rotatable(decomposition)) is None:
         return
-    if of_unit_loadings and piece.name is PieceName.LOADINGS and not piece.is_orthonormal:
+    if of_unit_loadings and piece.name is PieceName.LOADINGS and not _may_be_unit(piece):
         return
     if (pairs := _unrotated_pairs(decomposition, piece, of_unit_loadings)) is None:
         return
+    loadings, weights = _loadings_and_weights(pairs, of_unit_loadings)
+    for rotation in filter(None, _fits(decomposition.setting, piece, loadings, weights)):
+        solution = _rotated_solution(decomposition, pairs, rotation, of_unit_loadings)
+        yield solution, varimax_normalizations(loadings.value @ rotation.matrix, float(rotation.doubt.max()))
+
+
+def _may_be_unit(loadings: AlignedPiece) -> bool:
+    """Return whether the loadings are orthonormal, or are headed as rotated and would be but for one column."""
+    n_other_lengths = int(np.count_nonzero(~loadings.loose.squared_lengths().overlaps(1)))
+    return loadings.is_orthonormal or (Mark.ROTATED in loadings.marks and n_other_lengths <= 1)
+
+
+def _loadings_and_weights(pairs: tuple[Bounded, Bounded], of_unit_loadings: bool) -> tuple[Bounded, Bounded]:
+    """Return the loadings that are rotated, and the weights of the scores that turn with them."""
     vectors, eigenvalues = pairs
-    roots = eigenvalues[:k].sqrt()
-    loadings, weights = (vectors, vectors) if of_unit_loadings else (vectors * roots, vectors / roots)
-    for rotation, doubt in filter(None, _fits(setting, piece, loadings, weights)):
-        new_loadings, new_weights = rotated(loadings, rotation, doubt), rotated(weights, rotation, doubt)
-        variances = rotated(Bounded(np.diag(roots.value), np.diag(roots.slack)), rotation, doubt).squared_lengths()
-        lengths = Bounded.of(np.ones(k) if of_unit_loadings else variances.sqrt().value)
-        solution = Solution(
-            decomposition, new_loadings / lengths, new_weights * lengths, variances, eigenvalues, rotated=True
-        )
-        yield solution, is_varimax(new_loadings.value, float(doubt.max()))
+    roots = eigenvalues[: vectors.value.shape[1]].sqrt()
+    return (vectors, vectors) if of_unit_loadings else (vectors * roots, vectors / roots)
+
+
+def _rotated_solution(
+    decomposition: Decomposition,
+    pairs: tuple[Bounded, Bounded],
+    rotation: FittedRotation,
+    of_unit_loadings: bool,
+    oblique: bool = False,
+) -> Solution:
+    loadings, weights = _loadings_and_weights(pairs, of_unit_loadings)
+    (matrix, doubt), k, eigenvalues = rotation, len(rotation.matrix), pairs[1]
+    turn, roots = Bounded.of(matrix, doubt[:, None]), eigenvalues[:k].sqrt()
+    if oblique:
+        dual = turn if of_unit_loadings else turn.inverse().T
+        weights, variances = weights @ dual, (dual * turn * eigenvalues[:k, None]).sum()
+    else:
+        weights = rotated(weights, matrix, doubt)
+        variances = rotated(Bounded(np.diag(roots.value), np.diag(roots.slack)), matrix, doubt).squared_lengths()
+    lengths = Bounded.of(np.ones(k) if of_unit_loadings else variances.sqrt().value)
+    vectors = rotated(loadings, matrix, doubt) / lengths
+    return Solution(decomposition, vectors, weights * lengths, variances, eigenvalues, turn)
 
 
 def _fits(setting: Setting, piece: AlignedPiece, loadings: Bounded, weights: Bounded) -> list[FittedRotation | None]:
@@ -121,7 +209,7 @@ def _unrotated_pairs(
 ) -> tuple[Bounded, Bounded] | None:
     """Return the leading vectors and all the eigenvalues. Without a reference, an SVD undoes the claimed rotation."""
     spectrum = decomposition.spectrum
-    if not isinstance(decomposition.setting.source, NoReference):
+    if not _stands_alone(decomposition.setting):
         return (spectrum.directions(np.arange(piece.k)), spectrum.values) if piece.k <= spectrum.n_vectors else None
     if of_unit_loadings or piece.name is not PieceName.LOADINGS or piece.bounded.squared_lengths().overlaps(1).all():
         return None

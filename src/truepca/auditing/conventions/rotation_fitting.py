@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepca.analysis.rotation_criteria import kaiser_normalized
 from truepca.auditing.bounded import TINY, Bounded
 from truepca.auditing.engine.matching import FIT_ERROR
 from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, LAST_DIGIT_SLIP, AlignedPiece
@@ -28,7 +29,7 @@ VARIMAX_STOPPING_GAIN = 2e-4  # Programs stop when a sweep gains less than about
 
 
 class FittedRotation(NamedTuple):
-    """A fitted rotation is an orthogonal matrix, with how far each of its rows may be off."""
+    """A fitted rotation is a square matrix, with how far each of its rows may be off."""
 
     matrix: Floats
     doubt: Floats
@@ -109,13 +110,16 @@ def _procrustes(unrotated: Floats, claimed: Floats, given: Mask, rounding: float
     return _Procrustes(size * rotation, errors)
 
 
-def is_varimax(loadings: Floats, doubt: float) -> bool:
-    """Return whether no pair of columns gains by a further turn, with or without Kaiser normalization."""
-    lengths = np.maximum(np.linalg.norm(loadings, axis=1, keepdims=True), TINY)
-    return any(_is_stationary(x, min(doubt, MOST_VARIMAX_ANGLE)) for x in (loadings / lengths, loadings))
+def varimax_normalizations(loadings: Floats, doubt: float) -> list[bool]:
+    """Return True if no turn gains under varimax with Kaiser normalization, and False if none does without it."""
+    angle, forms = min(doubt, MOST_VARIMAX_ANGLE), {True: kaiser_normalized(loadings), False: loadings}
+    for gain in (0.0, VARIMAX_STOPPING_GAIN):  # Only a program that stopped early needs the second.
+        if found := [normalized for normalized, form in forms.items() if _is_stationary(form, angle, gain)]:
+            return found
+    return []
 
 
-def _is_stationary(x: Floats, most_angle: float) -> bool:
+def _is_stationary(x: Floats, most_angle: float, most_gain: float) -> bool:
     squares, cross = x * x, x.T @ x
     fourth, third, spread = squares.T @ squares, (squares * x).T @ x, cross.diagonal()
     # For columns a and b, with w = (a + ib)², the best angle is a quarter of that of Σw² − (Σw)²/p.
@@ -124,4 +128,4 @@ def _is_stationary(x: Floats, most_angle: float) -> bool:
     np.fill_diagonal(moment, 1)
     gain = (np.abs(moment) - moment.real) / 4
     criterion = fourth.trace() - spread @ spread / len(x)
-    return bool(np.all((np.abs(np.angle(moment)) / 4 <= most_angle) | (gain <= VARIMAX_STOPPING_GAIN * criterion)))
+    return bool(np.all((np.abs(np.angle(moment)) / 4 <= most_angle) | (gain <= most_gain * criterion)))

@@ -68,6 +68,8 @@ def _total_of_more_components(replay: ListReplay, _: Account) -> Results[ListRep
 def _with_implied_total(replay: ListReplay) -> Iterator[ListReplay]:
     """Yield the total that the largest share implies, if the eigenvalues that are not shown could make it up."""
     p, piece, known = replay.source.p, replay.piece, replay.eigenvalues[replay.eigenvalues.known]
+    if isinstance(replay.source, NoReference) and replay.source.total_stated:
+        return
     if 0 < p <= len(known) or not 0 < piece.k <= len(known):
         return
     largest = int(piece.values.argmax())

@@ -1,31 +1,52 @@
-"""Reading the table in another way than truepca does: with other columns, or without its weights."""
+"""Reading the table in another way than truepca does: with other columns or values, or without its weights."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account
-from truepca.auditing.engine.precedence import Rank
+from truepca.auditing.engine.precedence import GUESS_DELAY, Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import ConventionRule
+from truepca.auditing.engine.screening import resembles
 from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.layout.label_matching import look_up
-from truepca.auditing.sources.data_reference import copyable_data, with_other_cells, without_weights
-from truepca.base import listing
-from truepca.claims import Claim
+from truepca.auditing.sources.data_reference import DataReference, copyable_data, with_other_cells, without_weights
+from truepca.base import Floats, Ints, UnavailableError, listing
+from truepca.claims import SPECTRUM, Claim
 from truepca.tables.schema import Kind
 
-# An analyst may mean to include a column of these kinds. Nobody means to include an identifier or a row number.
-DEBATABLE_KINDS = (Kind.YEAR, Kind.CLASS_CODE)
+# An analyst may mean to include any column of numbers that truepca leaves out, but for these.
+UNINTENDED_KINDS = (Kind.ROW_NAMES, Kind.ROW_NUMBER, Kind.IDENTIFIER, Kind.WEIGHT)
+NOT_NUMBERS = (Kind.TEXT, Kind.EMPTY)
 
+USUAL_TOPS = (10, 20, 50, 100, 200, 500, 1000, 2000, 3000, 5000)  # numbers of most variable columns that people keep
+FEWEST_NUMBERS = 4  # With fewer in the claim, one of the guessed transformations could fit by chance.
+# The base of a logarithm matters only to covariance PCA.
+_TRANSFORMATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "natural logarithms": np.log,
+    "logarithms to base 10": np.log10,
+    "logarithms to base 2": np.log2,
+    "natural logarithms of 1 + x": np.log1p,
+    "logarithms of 1 + x to base 2": lambda x: np.log2(1 + x),
+    "logarithms of 1 + x to base 10": lambda x: np.log10(1 + x),
+    "square roots": np.sqrt,
+}
+
+TRANSFORMED = ConventionRule(
+    code="transformed",
+    cause="The values were transformed first, which was not stated.",
+    rank=Rank.UNSTATED_TRANSFORMATION,
+)
 SOME_COLUMNS = ConventionRule(
     code="some-columns", cause="Only the variables that the result names were analyzed.", rank=Rank.OTHER_READING
 )
 MORE_COLUMNS = ConventionRule(
     code="more-columns",
-    cause="A year or a class code, which truepca leaves out unless it is asked for, was analyzed as a variable.",
+    cause="A column that truepca leaves out unless it is asked for, such as a year, was analyzed as a variable.",
     rank=Rank.OTHER_READING,
 )
 UNWEIGHTED = ConventionRule(
@@ -47,16 +68,20 @@ def _named_columns(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
         names = [data.variables[j] for j in places]
         left_out = listing(name for name in data.variables if name not in names)
         source = with_other_cells(data, inputs.claim, data.rows.dense[:, places], names)
-        yield Noted(replace(inputs, source=source), f"{SOME_COLUMNS.cause} That leaves out {left_out}.")
+        note = f"{SOME_COLUMNS.cause} That leaves out {left_out}."
+        if data.sd.value[places].min() > np.delete(data.sd.value, places).max():
+            note += f" Those analyzed are the {len(places):,} most variable."
+        yield Noted(replace(inputs, source=source), note)
 
 
 @replays(MORE_COLUMNS, stages.COLUMNS, slow=True)
 def _debatable_columns(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
-    """Add the years and class codes that truepca left out: those that the claim names, all of them, or each alone."""
+    """Add the debatable columns that truepca left out: those that the claim names, all of them, or each alone."""
     if inputs.columns_stated or (data := copyable_data(inputs.source)) is None:
         return
     table = data.rows.table
-    debatable = [name for name, kind in table.schema.left_out.items() if kind in DEBATABLE_KINDS]
+    debatable = [name for name, kind in table.schema.left_out.items() if kind not in UNINTENDED_KINDS + NOT_NUMBERS]
+    debatable = [name for name in debatable if table.column(name).dtype.kind == "f"]
     if not debatable:
         return
     columns = dict(zip(data.variables, data.rows.dense.T, strict=True))
@@ -82,5 +107,44 @@ def _variable_labels(claim: Claim) -> Sequence[str] | None:
 @replays(UNWEIGHTED, stages.ROW_WEIGHTS, slow=True)
 def _unweighted(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
     data = copyable_data(inputs.source)
-    if data is not None and data.is_weighted:
+    if data is not None and data.is_weighted and not inputs.weights_stated:
         yield replace(inputs, source=without_weights(data, inputs.claim))
+
+
+@replays(TRANSFORMED, stages.STEPS, delay=GUESS_DELAY)
+def _transformed(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
+    """Take logarithms or roots, keep only the most variable columns, or do both."""
+    data, claim = copyable_data(inputs.source), inputs.claim
+    if data is None or sum(piece.values.size for piece in claim.pieces.values()) < FEWEST_NUMBERS:
+        return
+    for phrase, cells, kept in _guesses(data, inputs):
+        names = [data.variables[j] for j in kept] if data.named else None
+        with suppress(UnavailableError):
+            other = replace(inputs, source=with_other_cells(data, claim, cells, names))
+            if resembles(other):
+                columns = "all the columns" if len(kept) == data.p else f"the {len(kept):,} most variable columns"
+                yield Noted(other, f"The analysis is of the {phrase} of {columns}, which was not stated.")
+
+
+def _guesses(data: DataReference, inputs: AuditInputs) -> Iterator[tuple[str, Floats, Ints]]:
+    """Yield each table that may have been analyzed, with a phrase for its values and the columns that it keeps."""
+    raw, least = data.rows.dense, np.nanmin(data.rows.dense, axis=0)
+    allowed = [phrase for phrase, function in _TRANSFORMATIONS.items() if np.isfinite(function(least)).all()]
+    if data.rows.is_large:  # Each guess costs a fit, so only the commonest is made.
+        allowed = allowed[:1]
+    for phrase in ("values", *allowed):
+        cells = _TRANSFORMATIONS[phrase](raw) if phrase in allowed else raw
+        if cells is not raw:
+            yield phrase, cells, np.arange(data.p)
+        if not inputs.columns_stated:
+            by_variance = np.argsort(-np.nanvar(cells, axis=0), kind="stable")
+            yield from ((phrase, cells[:, kept], kept) for kept in _tops(inputs.claim, by_variance))
+
+
+def _tops(claim: Claim, by_variance: Ints) -> Iterator[Ints]:
+    """Yield the most variable columns in each number that the claim allows, in both orders if that matters."""
+    if claim.loadings is None:
+        shown = [piece.values.size for name, piece in claim.pieces.items() if name in SPECTRUM]
+        yield from (by_variance[:size] for size in sorted({*shown, *USUAL_TOPS}) if 1 < size < len(by_variance))
+    elif 1 < (size := max(claim.loadings.values.shape)) < len(by_variance):
+        yield from (by_variance[:size], np.sort(by_variance[:size]))

@@ -60,9 +60,9 @@ def _factors(source: AuditSource, preparation: BoundedPreparation, quantity: Qua
     has_data = isinstance(source, DataReference)  # Without it, what is given may itself have any divisor.
     match quantity:
         case Quantity.VARIANCE:
-            return _variance_factors(n, power, has_data)
+            return _variance_factors(n, c, power, has_data)
         case Quantity.ROOT_VARIANCE:
-            return _Factors(*([f**0.5 for f in factors] for factors in _variance_factors(n, power, has_data)))
+            return _Factors(*([f**0.5 for f in factors] for factors in _variance_factors(n, c, power, has_data)))
         case Quantity.PREPARED_ROWS if power:
             return _Factors(divisor_n=[c ** (power / 2)], no_divisor=[(n - 1) ** (-power / 2)])
         case Quantity.WHITENED | Quantity.SCORES_ALONE if not has_data:
@@ -77,9 +77,8 @@ def _factors(source: AuditSource, preparation: BoundedPreparation, quantity: Qua
     return _Factors()
 
 
-def _variance_factors(n: int, power: int, has_data: bool) -> _Factors:
+def _variance_factors(n: int, c: float, power: float, has_data: bool) -> _Factors:
     """Return the factors of the matrix, where the columns were divided by this power of their deviations."""
-    c = n / (n - 1)
     if power:
         divisor_n = [] if power == 1 else [c ** (power - 1)]  # In R the two divisors cancel.
         return _Factors(divisor_n, mixed=[c**power, 1 / c], no_divisor=[n - 1.0, (n - 1) * c**power])

@@ -41,6 +41,8 @@ def _right_layout(inputs: AuditInputs, wrong: ReplayedPCA) -> ClaimLayout:
     source = wrong.source
     if wrong.account.errs_at(stages.TABLE):
         source = inputs.source
+    if source.scaling is not inputs.source.scaling:
+        source = replace(source, scaling=inputs.source.scaling)
     meant = wrong.setting.scale if inputs.stated_scale is None else inputs.stated_scale
     inputs = replace(inputs, source=source, stated_scale=meant if meant in source.scales else None)
     layouts = lay_out(replace(inputs, claim=_correctable(inputs)))

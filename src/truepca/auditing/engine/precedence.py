@@ -33,6 +33,7 @@ class Rank(Enum):
     KEPT_GAPS = 0.01, RuleKind.HABIT, "Dropping incomplete rows is tried first, and needs no second fit."
     UNSTATED_STEP = 0.02, RuleKind.ASSUMPTION, "Exact work is likelier than work from rounded or unnamed numbers."
     VARIMAX = 0.04, RuleKind.ASSUMPTION, "A small rotation must not stand in for rounding."
+    OTHER_ROTATION = 0.06, RuleKind.ASSUMPTION, "Varimax is the commonest rotation, and the quickest to recognize."
     ONE_LAST_DIGIT = 0.5, RuleKind.ALLOWANCE, "It is allowed only after every exact right replay has failed."
     EXACT_MISTAKE = 1.0, RuleKind.REPLAYED, "A replay that needs nothing from the claim is the best evidence."
     WRONG_TOTAL = 1.01, RuleKind.REPLAYED, "It tries several totals, so the other mistakes in a share come first."
@@ -47,7 +48,9 @@ class Rank(Enum):
     UNKNOWN_LENGTH = 1.27, RuleKind.ALLOWANCE, "Its factor is not even held to some number of rows."
     WRONG_LENGTHS = 1.28, RuleKind.FITTED, "It fits any lengths, so every right length comes first."
     SINGLE_ENTRY = 1.33, RuleKind.SLIP, "Any mistake that happens to move only one number says more."
+    UNSTATED_TRANSFORMATION = 1.34, RuleKind.ALLOWANCE, "Each guess costs a fit, and a slip needs none."
     UNKNOWN_DEVIATIONS = 1.35, RuleKind.FITTED, "It invents deviations, which is bolder than a slip."
+    OTHER_DATA = 1.36, RuleKind.INFERRED, "It picks a row or a cell, which says more than that a solver fell short."
     APPROXIMATE = 1.37, RuleKind.INFERRED, "It takes the vectors themselves from the claim."
     PRECISION_LOST = 1.4, RuleKind.INFERRED, "It only widens the tolerance."
     UNROUNDED_NEW_ROWS = 1.4, RuleKind.ALLOWANCE, "It too only widens the tolerance."
@@ -72,6 +75,7 @@ FULL_DISTANCE = 0.016  # Of the right replays of an unexplained piece the neares
 
 # These put a replay off without changing its cost.
 ASTRAY_DELAY = 1.1  # Columns that point elsewhere can only end in a fitted mistake, or worse.
+GUESS_DELAY = 0.45  # A search among other tables waits until every mistake up to a slip, and its rivals, has failed.
 SLOW_DELAY = 0.5  # A replay that reads large data again waits until the quick ones of its rank have failed.
 
 RIVALRY = 0.45  # An account within this of the best one, shared among its mistakes, may fit equally well.

@@ -28,6 +28,7 @@ from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout, lay_o
 from truepca.auditing.layout.label_matching import LayoutError
 from truepca.auditing.orthogonal import nearest_orthonormal, unit_columns
 from truepca.auditing.sources.bounded_spectrum import SOLVER_ACCURACY
+from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import AuditSource
 from truepca.base import Floats
 from truepca.claims import Mark, PieceName
@@ -45,6 +46,8 @@ def _summing_error(source: AuditSource) -> float:
 
 def layouts(inputs: AuditInputs, _: Account) -> Iterator[ClaimLayout]:
     """Yield each layout. There may be none for a source that a rule has changed."""
+    if isinstance(inputs.source, DataReference) and not len(inputs.source.rows):
+        return
     try:
         found = lay_out(inputs)
     except LayoutError:

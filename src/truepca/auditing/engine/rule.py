@@ -1,12 +1,14 @@
 """A rule is something that an analyst may have done: a convention, which is right, or a mistake."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from truepca.auditing.engine.precedence import Rank, RuleKind
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.programs import Language, languages_for
 from truepca.claims import Program
+from truepca.preparation import ColumnScaling
 
 
 class WorkingStep(StrEnum):
@@ -58,6 +60,9 @@ class Mistake(Rule):
     explanation: str
     fix: str
     check: CheckName | None  # the one that it fails, or None for that of the piece that it is made in
+    also_fails: CheckName | None = None  # a further check that it contradicts
+    headline: str = ""  # a finding's title, where that can name the analysis that was {used} and the one {meant}
+    remedies: Mapping[ColumnScaling, str] = field(default_factory=dict)  # the fix for each analysis, where they differ
     step: WorkingStep | None = None  # where it goes astray, or None for the step of the first piece that it spoils
     r: str = ""  # The fix as a line of code. `snippets` fills in the names in braces.
     python: str = ""
@@ -71,9 +76,11 @@ class Mistake(Rule):
         """Return the fix in the language of the program, or in each language where that is not known."""
         if scale:
             blanks = {"scale": "TRUE", "X": "StandardScaler().fit_transform(X)"}
+            blanks |= {"rows": "scaler.transform(X)", "new": "scaler.transform(new)", "sd": " / X.std(axis=0, ddof=1)"}
             blanks |= {"matrix": "cor", "method": "corr", "function": "corrcoef"}
         else:
             blanks = {"scale": "FALSE", "X": "X", "matrix": "cov", "method": "cov", "function": "cov"}
+            blanks |= {"rows": "X", "new": "new", "sd": ""}
         lines = {Language.R: self.r, Language.PYTHON: self.python}
         return {
             language.value: lines[language].format(**blanks) for language in languages_for(program) if lines[language]

@@ -163,6 +163,9 @@ class _Search:
         fault = fault_of(replay.rule, piece)
         if fault is None or fault in account.faults:
             return True
+        # A transformation that had to be guessed is believed only if it gives the numbers, but for a slip.
+        if fault.mistake.kind is not RuleKind.SLIP and account.departs_at(stages.STEPS):
+            return False
         kinds = [other.mistake.kind for other in account.faults]
         if RuleKind.INFERRED in kinds:
             return False

@@ -22,6 +22,7 @@ from truepca.auditing.sources.bounded_spectrum import BoundedSpectrum
 from truepca.auditing.sources.reference import AuditSource
 from truepca.base import Floats, Ints
 from truepca.claims import PieceName
+from truepca.preparation import ColumnScaling
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,15 @@ class Setting:
     @property
     def pieces(self) -> Mapping[PieceName, AlignedPiece]:
         return self.layout.pieces
+
+    @property
+    def scaling(self) -> ColumnScaling:
+        return self.source.scaling if self.scale else ColumnScaling.NONE
+
+    @property
+    def analysis(self) -> str:
+        """Return the word for the matrix that is analyzed, such as 'covariance'."""
+        return self.scaling.analysis
 
     @property
     def is_standard(self) -> bool:
@@ -90,7 +100,11 @@ class Solution:
     weights: Bounded  # The scores are Z·weights. These are the vectors, unless they are rotated.
     variances: Bounded  # of those k components
     eigenvalues: Bounded  # all of them, in the order that they are shown
-    rotated: bool = False
+    transformation: Bounded | None = None  # k × k. The unrotated loadings times this are the rotated ones.
+
+    @property
+    def rotated(self) -> bool:
+        return self.transformation is not None
 
     @property
     def setting(self) -> Setting:
@@ -204,6 +218,9 @@ class Axes(ComponentState):
 
     def with_columns(self, values: Bounded) -> ColumnReplay:
         """Return the replay that starts from these unit loadings or plain scores."""
+        variances = self.solution.variances[: self.piece.k]
+        if self.solution.rotated:  # Rotated vectors were divided by these very numbers, and hold their slack already.
+            variances = Bounded.of(variances.value)
         return ColumnReplay(
             self.name,
             self.shared,
@@ -213,7 +230,7 @@ class Axes(ComponentState):
             signs=self.signs,
             values=values,
             quantity=Quantity.FIXED,
-            variances=self.solution.variances[: self.piece.k],
+            variances=variances,
         )
 
     def as_loadings(self) -> ColumnReplay:

@@ -1,6 +1,7 @@
 """From the best accounts of a claim to its findings, one for each root cause."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from truepca.auditing.layout.aligned import Misfit
 from truepca.auditing.layout.claim_layout import LOADINGS_AND_SCORES, MEAN_AND_SD
 from truepca.auditing.outcome import Corrected, Evidence, Finding
 from truepca.auditing.phrasing import component_names, named
+from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, slip_sentence
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference
 from truepca.claims import SHARES, PieceName
@@ -60,6 +62,18 @@ def findings(candidates: Sequence[ReplayedPCA], right: ReplayedPCA) -> Iterator[
         yield _finding(mistake, applications[0].message, pieces, candidates, right)
 
 
+def derived_slip(statistic: str, misfit: Misfit) -> Finding:
+    """Return the finding of one wrong number in a derived table."""
+    return Finding(
+        code=SINGLE_ENTRY.code,
+        title=SINGLE_ENTRY.title,
+        message=slip_sentence(statistic, misfit),
+        fix=SINGLE_ENTRY.fix,
+        pieces=(statistic,),
+        evidence=tuple(replace(entry, piece=statistic) for entry in evidence(misfit, 1)),
+    )
+
+
 def _spoiled_by(applications: list[AppliedRule], wrong: ReplayedPCA, right: ReplayedPCA) -> list[PieceName]:
     """Return the wrong pieces that a mistake was made in, or that follow from it and have no mistake of their own."""
     own = {applied.piece for applied in applications}
@@ -84,11 +98,12 @@ def _finding(
             misfits = [misfit for misfit in misfits if misfit.piece.name is not PieceName.LOADINGS]
     most = MOST_EVIDENCE if len(misfits) < MOST_EVIDENCE else MOST_EVIDENCE - 1
     demonstrations = [one for one in DEMONSTRATIONS if mistake in one.mistakes]
+    wording = {"used": best.setting.analysis, "meant": right.setting.analysis}
     return Finding(
         code=mistake.code,
-        title=mistake.title,
+        title=mistake.headline.format(**wording) or mistake.title,
         message=message,
-        fix=mistake.fix,
+        fix=mistake.remedies.get(right.setting.scaling, mistake.fix),
         alternatives=_alternatives(mistake, candidates),
         pieces=tuple(piece.value for piece in pieces),
         evidence=tuple(entry for misfit in misfits for entry in evidence(misfit, most)),

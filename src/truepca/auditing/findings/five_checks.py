@@ -1,6 +1,6 @@
 """The five checks, as they are read from the best account of a claim and from the right one."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from truepca.auditing.layout.aligned import Misfit
 from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV, MEAN_AND_SD
 from truepca.auditing.orthogonal import unit_columns
 from truepca.auditing.outcome import Check, CheckName, Finding
-from truepca.auditing.phrasing import matrix_name
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
 from truepca.base import listing
@@ -46,7 +45,7 @@ def five_checks(
 ) -> Iterator[Check]:
     """Yield each check as failed, passed or unchecked."""
     for name, own in _OWN_PIECES.items():
-        causes = [one for one in findings if MISTAKES[one.code].check is name or set(one.pieces) & set(own)]
+        causes = [one for one in findings if name in _contradicted_by(one) or set(one.pieces) & set(own)]
         if causes:
             yield _failed(name, causes, right)
         elif witnesses := _witnesses(name, best, checked):
@@ -58,6 +57,20 @@ def five_checks(
             yield Check.of(name, "unchecked", "The loadings are orthonormal, but Sv = λv needs the data or a matrix.")
         else:
             yield Check.of(name, "unchecked", _NEEDS[name])
+
+
+def with_derived_slips(checks: Iterable[Check], slips: Sequence[tuple[str, Misfit]]) -> tuple[Check, ...]:
+    """Return the checks, with that of the components failed if a table that follows from them has a slip."""
+    by_name, name = {check.name: check for check in checks}, CheckName.EIGENVECTORS
+    for statistic, misfit in slips:
+        index, detail = misfit.worst()[0], f"See single-entry, in the {statistic}."
+        by_name[name] = Check.of(name, "failed", detail, float(misfit.error[index]), float(misfit.allowed[index]))
+    return tuple(by_name.values())
+
+
+def _contradicted_by(finding: Finding) -> tuple[CheckName | None, ...]:
+    mistake = MISTAKES[finding.code]
+    return mistake.check, mistake.also_fails
 
 
 def _failed(name: CheckName, causes: Sequence[Finding], right: ReplayedPCA) -> Check:
@@ -75,6 +88,7 @@ def _shows_downstream(name: CheckName, best: ReplayedPCA) -> bool:
 def _witnesses(name: CheckName, best: ReplayedPCA, checked: Collection[PieceName]) -> list[PieceName]:
     """Return the pieces that show a check to hold."""
     sound = [piece for piece, match in best.matches.items() if piece in checked and match.is_nearly_reproduced]
+    sound = [piece for piece in sound if not best.matches[piece].misfit.far_off.all()]
     own = [piece for piece in sound if piece in _OWN_PIECES[name]]
     if _shows_downstream(name, best):
         return own or [piece for piece in sound if piece not in MEAN_AND_SD and best.matches[piece].is_reproduced]
@@ -89,12 +103,11 @@ def _with_worst_entry(check: Check, misfits: Sequence[Misfit]) -> Check:
     if not misfits:
         return check
     misfit = max(misfits, key=lambda one: one.excess.max())
-    index, allowed = misfit.worst()[0], misfit.allowed
-    if check.status == "passed" and misfit.far_off[index]:  # That entry has its own finding, under another check.
-        among_the_rest = np.where(misfit.far_off, 0, misfit.excess).argmax()
-        index = tuple(map(int, np.unravel_index(among_the_rest, allowed.shape)))
-    elif check.status == "passed" and misfit.off[index]:  # A last digit was forgiven.
-        allowed = np.maximum(misfit.piece.loose_tolerance, allowed)
+    excess, allowed = misfit.excess, misfit.allowed
+    if check.status == "passed":  # A wrong entry has its own finding under another check, and a last digit is forgiven.
+        excess = np.where(misfit.far_off, -1, excess)
+        allowed = np.where(misfit.off, misfit.piece.loose_tolerance, allowed)
+    index = tuple(map(int, np.unravel_index(excess.argmax(), allowed.shape)))
     return replace(
         check,
         detail=f"{check.detail} Worst entry: {misfit.piece.name}, {misfit.piece.place(index)}.",
@@ -110,7 +123,7 @@ def _what_holds(name: CheckName, best: ReplayedPCA, witnesses: Collection[PieceN
         case CheckName.CENTERING:
             return "Each column's own mean was subtracted."
         case CheckName.SCALING:
-            return f"This is {matrix_name(best.setting.scale)} PCA."
+            return f"This is {best.setting.analysis} PCA."
         case CheckName.EIGENVECTORS if best.solution.rotated:
             return "The loadings are a rotation of the leading eigenvectors."
         case CheckName.EIGENVECTORS if loadings is not None and PieceName.LOADINGS in witnesses:

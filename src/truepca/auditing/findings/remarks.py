@@ -1,9 +1,11 @@
 """How a result differs from truepca's without being wrong, and what else its reader should know."""
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
+from truepca import advice
 from truepca.auditing.engine.account import ReplayedPCA
 from truepca.auditing.engine.precedence import RuleKind
 from truepca.auditing.engine.rule import ConventionRule
@@ -19,6 +21,7 @@ from truepca.model.fit_notices import about_columns
 
 # These notices of the fit depend on the analysis, and the fit's need not be the claim's.
 _OF_ONE_ANALYSIS = ("tied-eigenvalues", "dominant-variable")
+_ONLY_FOR_A_FIT = ("missing", "nominal", "ordinal", "robust", "metadata", "observations", "n_components")
 FAINT = 100  # An eigenvalue below this many times the noise has no two digits that can be checked.
 
 
@@ -29,6 +32,15 @@ def conventions(best: ReplayedPCA, checked: Collection[PieceName]) -> Iterator[C
     if sound:
         yield from _of_rules(best, sound)
     yield from _of_layout(best, {name: piece for name, piece in sound.items() if name in checked})
+
+
+def merged(of_showings: Iterable[Iterable[Convention]]) -> tuple[Convention, ...]:
+    """Return the first showing's conventions, followed by those of other codes that the further ones add."""
+    found: list[Convention] = []
+    for showing in of_showings:
+        known = {convention.code for convention in found}
+        found += [convention for convention in showing if convention.code not in known]
+    return tuple(found)
 
 
 def _of_signs(best: ReplayedPCA) -> Iterator[Convention]:
@@ -87,7 +99,7 @@ def _of_layout(best: ReplayedPCA, pieces: Mapping[PieceName, AlignedPiece]) -> I
 def notices(best: ReplayedPCA, right: ReplayedPCA) -> Iterator[Notice]:
     """Yield what is worth knowing of the source, of the last digits, and of what could not be checked."""
     source = right.source
-    yield from (notice for notice in source.notices if notice.code not in _OF_ONE_ANALYSIS)
+    yield from (_for_an_audit(notice) for notice in source.notices if notice.code not in _OF_ONE_ANALYSIS)
     if not right.setting.scale and isinstance(source, Reference) and source.sd is not None:
         yield from about_columns(source.variables, np.ones(source.p, dtype=bool), source.sd.value**2)
     for match in best.matches.values():
@@ -104,6 +116,14 @@ def notices(best: ReplayedPCA, right: ReplayedPCA) -> Iterator[Notice]:
     if is_unexplained and isinstance(source, DataReference) and not source.rows.is_copyable:
         message = "The table is too large to copy, so filled gaps, extra columns and transposing were not replayed."
         yield Notice("replays-skipped", message)
+
+
+def _for_an_audit(notice: Notice) -> Notice:
+    """Return a notice of the fit without any sentence that advises an option that only a fit takes."""
+    spellings = [f" {advice.option(name)}" for name in _ONLY_FOR_A_FIT]
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", notice.message)
+    kept = [sentence for sentence in sentences if not any(spelling in sentence for spelling in spellings)]
+    return Notice(notice.code, " ".join(kept))
 
 
 def _last_digit_notice(misfit: Misfit) -> Notice:

@@ -1,6 +1,6 @@
 """A whole claim laid against one source. Where labels leave a doubt, each reading is a layout of its own."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -12,6 +12,7 @@ from truepca.auditing.layout.scored_rows import PieceReading, ScoredRows, align_
 from truepca.auditing.sources.reference import AuditSource
 from truepca.base import Ints
 from truepca.claims import SPECTRUM, Claim, Mark, PieceName
+from truepca.tables.table import Table
 
 MEAN_AND_SD = (PieceName.MEAN, PieceName.SD)
 EIGENVALUES_AND_SDEV = (PieceName.EIGENVALUES, PieceName.SDEV)
@@ -27,6 +28,8 @@ class AuditInputs:
     stated_scale: bool | None = None  # True if correlation PCA was meant, False for covariance PCA, None if unsaid
     columns_stated: bool = False  # whether the user chose the columns of the data
     approximate_solver: bool = False  # whether the claim's program is known to stop before it has converged
+    weights_stated: bool = False  # whether the user gave the weights of the rows
+    open_with_codes: Callable[[], Table] | None = None  # opens the data again, with codes such as -999 as numbers
     suspects: Mapping[PieceName, Ints] = field(default_factory=dict)  # lines of long pieces that must be compared
     matrix_as_data: Bounded | None = None  # the matrix whose rows the source holds, if it was taken for the data
 

@@ -34,7 +34,10 @@ def defect_of(matrix: AlignedPiece, *, of_correlations: bool) -> str | None:
     if defect is None:
         return None
     least = np.linalg.eigvalsh(values)[0]
-    return f"It has the eigenvalue {least:.3g}: a negative variance, and further below 0 than its rounding explains."
+    return (
+        f"It has the eigenvalue {least:.3g}: a negative variance, and further below 0 than its rounding explains. "
+        "Pairwise deletion of missing values can do that, and the data would show whether it did."
+    )
 
 
 def defect_as_source(matrix: AlignedPiece, scale: bool | None) -> str | None:

@@ -15,14 +15,17 @@ from truepca.claims import SHARES, Mark, PieceName
 
 # A variable's squared correlations with the components sum to at most 1, or a little more with mixed divisors.
 MOST_COMMUNALITY = 1.15
+MOST_NEGATIVE = 0.05  # Pairwise deletion or rounding can leave an eigenvalue this share of the largest below 0.
 WITHIN_LAST_DIGIT = 1e-6  # Rounding keeps the order, so a rise of one whole last digit is already a wrong order.
 
 
-def own_pairs(layout: ClaimLayout, scale: bool) -> tuple[BoundedSpectrum, list[PieceName]]:
+def own_pairs(
+    layout: ClaimLayout, scale: bool, stated_total: Bounded | None
+) -> tuple[BoundedSpectrum, list[PieceName]]:
     """Return the claim's eigenpairs, sorted and made orthonormal where they were not, and the pieces that gave them."""
     source, pieces = layout.inputs.source, layout.pieces
     loadings = pieces.get(PieceName.LOADINGS)
-    if loadings is not None and not scale and may_be_correlations(loadings):
+    if loadings is not None and (Mark.OBLIQUE in loadings.marks or (not scale and may_be_correlations(layout))):
         loadings = None
     scaled = loadings is not None and not loadings.loose.squared_lengths().overlaps(1).all()
     candidates = [*EIGENVALUES_AND_SDEV, PieceName.LOADINGS, *SHARES] if scaled else [*EIGENVALUES_AND_SDEV, *SHARES]
@@ -33,6 +36,8 @@ def own_pairs(layout: ClaimLayout, scale: bool) -> tuple[BoundedSpectrum, list[P
     n_listed = len(values)
     order = np.arange(n_listed) if is_rotated else _descending(values)
     noise = SOLVER_ULPS * source.epsilon * np.abs(values.value).sum()  # A null eigenvalue may come out below 0.
+    negative = -values.value.clip(-MOST_NEGATIVE * values.value.max(initial=0), 0)
+    noise = noise + negative
     values = Bounded(np.maximum(values.value, 0), values.slack + FLOAT64_ARITHMETIC * np.abs(values.value) + noise)
     values = values[order]
 
@@ -47,11 +52,13 @@ def own_pairs(layout: ClaimLayout, scale: bool) -> tuple[BoundedSpectrum, list[P
 
     if listed is not None and listed.name in SHARES:
         total = Bounded.of(1.0)
+    elif stated_total is not None:
+        total = stated_total
     elif scale and n_listed < source.p and values.value[:n_listed].sum() < source.p:
         total = Bounded.of(source.p)
     else:
         total = values.sum()
-    complete = n_listed >= source.p
+    complete = n_listed >= source.p and (stated_total is None or bool(values.sum().overlaps(total)))
     spectrum = BoundedSpectrum(values.padded(layout.k), vectors.value, total, 0.0, complete, vector_slack=vectors.slack)
 
     taken = [] if listed is None else [listed.name]
@@ -61,17 +68,26 @@ def own_pairs(layout: ClaimLayout, scale: bool) -> tuple[BoundedSpectrum, list[P
     return spectrum, taken
 
 
-def may_be_correlations(loadings: AlignedPiece) -> bool:
-    """Return whether these may be the variables' correlations with the components of covariance PCA.
+def may_be_correlations(layout: ClaimLayout) -> bool:
+    """Return whether the loadings may be the variables' correlations with the components of covariance PCA.
 
     Such columns are neither of unit length nor at right angles, so nothing can be told without the deviations.
     """
+    loadings = layout.pieces.get(PieceName.LOADINGS)
+    if loadings is None or layout.inputs.claim.scale:
+        return False
     loose = loadings.loose
+    lengths = loose.squared_lengths()
+    # Where all the columns but one have the length that they should, that one holds a slip.
+    listed = [layout.pieces[name].variances for name in EIGENVALUES_AND_SDEV if name in layout.pieces]
+    for right in (Bounded.of(np.ones(loadings.k)), *(one.padded(loadings.k, 0.0)[: loadings.k] for one in listed)):
+        if loadings.k > 1 and np.count_nonzero(~lengths.overlaps(right)) == 1:
+            return False
     communalities = loose.T.squared_lengths()
     return bool(
         np.all(communalities.value - communalities.slack <= MOST_COMMUNALITY)
         and not _are_orthogonal(loose)
-        and not loose.squared_lengths().overlaps(1).all()
+        and not lengths.overlaps(1).all()
         and Mark.ROTATED not in loadings.marks
     )
 

@@ -16,10 +16,11 @@ from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, lay_o
 from truepca.auditing.layout.claimed_matrix import defect_as_source, is_correlation_matrix
 from truepca.auditing.phrasing import named
 from truepca.auditing.premises.own_pairs import own_pairs
-from truepca.auditing.sources.data_reference import data_reference
+from truepca.auditing.sources.data_reference import any_data_reference
 from truepca.auditing.sources.reference import AuditSource, MatrixReference, NoReference, arithmetic_epsilon
 from truepca.base import InputError, count
-from truepca.claims import Claim, Mark, Piece, PieceName, is_anonymous
+from truepca.claims import SPECTRUM, Claim, Mark, Piece, PieceName, is_anonymous
+from truepca.preparation import ColumnScaling
 from truepca.tables.names import made_up
 from truepca.tables.table import Table
 
@@ -37,10 +38,19 @@ class Premise:
     pieces: frozenset[PieceName] = frozenset()  # those that it was made from, which are therefore not checked
     scale: bool | None = None  # the analysis that is meant, where that is stated or implied
 
+    @property
+    def stands_alone(self) -> bool:
+        """Return whether the pieces can be checked only against one another."""
+        return isinstance(self.source, NoReference) and not self.source.from_other_showing
+
 
 def premise_of_data(table: Table, claim: Claim, options: AuditOptions) -> Premise:
     """Return the premise that takes the data as true."""
-    source = data_reference(table, claim, claim.scale if options.scale is None else options.scale)
+    source = any_data_reference(table, claim, claim.scale if options.scale is None else options.scale)
+    if options.scaling is ColumnScaling.PARETO:
+        source = replace(source, scaling=options.scaling)
+    if options.total is not None:
+        raise InputError(f"The data gives the total variance. Leave out {advice.option('total')}.")
     spread = source.sd.value[source.sd.value > 0]
     if not options.scale and (spread.min() <= 1 / MOST_SPREAD or spread.max() >= MOST_SPREAD):
         raise InputError(
@@ -56,8 +66,9 @@ def premise_of_data(table: Table, claim: Claim, options: AuditOptions) -> Premis
     return Premise(source, table.name, scale=options.scale)
 
 
-def premise_of_claim(claim: Claim, scale: bool | None, n: int | None) -> Premise:
+def premise_of_claim(claim: Claim, options: AuditOptions) -> Premise:
     """Return the premise that takes as true a whole standardized table, a valid matrix, or the claim's eigenpairs."""
+    scale, n = options.scale, options.n or claim.n
     known = _known_variables(claim, n)
     if (table := _whole_table(claim, known)) is not None:
         return _from_table(replace(known, n=len(table)), table, scale)
@@ -70,7 +81,7 @@ def premise_of_claim(claim: Claim, scale: bool | None, n: int | None) -> Premise
             return _from_claimed_matrix(known, matrix, scale)
     if scale is None and known.sd is not None and claim.new_data is not None:
         scale = True  # Deviations beside a raw row are there to scale it.
-    pairs, taken = own_pairs(lay_out(AuditInputs(claim, known))[0], bool(scale))
+    pairs, taken = own_pairs(lay_out(AuditInputs(claim, known))[0], bool(scale), options.total)
     source = NoReference(
         variables=known.variables,
         named=known.named,
@@ -80,6 +91,7 @@ def premise_of_claim(claim: Claim, scale: bool | None, n: int | None) -> Premise
         sd=known.sd,
         scales=(bool(scale),),
         own_pairs=pairs,
+        total_stated=options.total is not None,
     )
     return Premise(source, f"the {named(taken)}" if taken else "nothing", frozenset([*taken, *MEAN_AND_SD]), scale)
 
@@ -112,7 +124,8 @@ def _variable_names(claim: Claim) -> tuple[tuple[str, ...], bool]:
     for labels, size in axes:
         if labels and size == p and not is_anonymous(labels):
             # A printout may list only the first variables, as FactoMineR's does.
-            at_least = claim.eigenvalues.values.size if claim.eigenvalues is not None and claim.read else 0
+            lists = [claim.pieces[name].values.size for name in SPECTRUM if name in claim.pieces]
+            at_least = max(lists, default=0) if claim.read else 0
             return (*labels, *made_up(at_least)[p:]), True
     if not p and claim.scores is not None and claim.scores.values.size > MOST_SCORES_ALONE:
         raise InputError(f"Scores of {count(len(claim.scores.values), 'row')} can be checked only beside their data.")

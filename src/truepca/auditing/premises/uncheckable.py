@@ -1,5 +1,7 @@
 """The pieces that cannot be checked against a premise, each with the reason."""
 
+from typing import NamedTuple
+
 from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout, lay_out
 from truepca.auditing.premises.own_pairs import may_be_correlations
 from truepca.auditing.premises.premise import Premise, has_every_row
@@ -10,27 +12,41 @@ from truepca.claims import Claim, Mark, Piece, PieceName
 SPARE_ROWS = 2  # Some rotation fits any k rows of k scores, so it takes this many more to check one.
 
 
-def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, str]:
+class Reason(NamedTuple):
+    """A reason says why a table was not checked."""
+
+    text: str
+    may_be_wrong: bool = False  # whether it looks amiss, and so keeps the result from being called correct
+
+
+def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, Reason]:
     """Return the reason for each piece that is known, before any search, to be beyond checking."""
     reasons = {}
     scores = claim.scores
     if scores is not None and Mark.ROTATED in scores.marks and claim.loadings is None:
         n_rows, k = scores.values.shape
         if n_rows < k + SPARE_ROWS:
-            reasons[PieceName.SCORES] = "So few rows of rotated scores need their loadings beside them."
+            reasons[PieceName.SCORES] = Reason("So few rows of rotated scores need their loadings beside them.")
+    is_oblique = [name for name, piece in claim.pieces.items() if Mark.OBLIQUE in piece.marks]
+    if PieceName.LOADINGS not in is_oblique and not premise.stands_alone:
+        for name in is_oblique:
+            reasons[name] = Reason("An oblique rotation can be checked only beside its pattern matrix.")
     if isinstance(premise.source, DataReference):
         return reasons
     layout = lay_out(AuditInputs(claim, premise.source))[0]
     loadings = layout.pieces.get(PieceName.LOADINGS)
     has_loadings = loadings is not None and bool(loadings.given.all())
-    on_its_own = isinstance(premise.source, NoReference)
-    if on_its_own and not premise.scale and loadings is not None and may_be_correlations(loadings):
+    if premise.stands_alone and PieceName.LOADINGS in is_oblique:
         has_loadings = False
-        reasons[PieceName.LOADINGS] = (
-            "Their columns are not at right angles, so they are rotated, rescaled or wrong. Give the data."
+        reasons[PieceName.LOADINGS] = Reason("A pattern matrix needs the data, or all of the unrotated loadings.")
+    elif premise.stands_alone and not premise.scale and may_be_correlations(layout):
+        has_loadings = False
+        reasons[PieceName.LOADINGS] = Reason(
+            "Their columns are not at right angles, so they are rotated, rescaled or wrong. Give the data.",
+            may_be_wrong=True,
         )
     if scores is not None and (reason := _about_scores(scores, layout, premise.scale, has_loadings)):
-        reasons[PieceName.SCORES] = reason
+        reasons[PieceName.SCORES] = Reason(reason)
     return reasons
 
 

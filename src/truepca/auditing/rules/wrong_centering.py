@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,14 +11,16 @@ from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account, ReplayedPCA
 from truepca.auditing.engine.replays import Noted, Results, demonstrates, replays
 from truepca.auditing.engine.rule import Mistake, WorkingStep
-from truepca.auditing.engine.state import Decomposition, Setting
+from truepca.auditing.engine.state import Decomposition, PieceState, Setting
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.phrasing import number, small_matrix, vector
+from truepca.auditing.sources.bounded_preparation import RowFunction
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
 from truepca.base import Floats, Ints
 
 MOST_SPELLED_OUT = 3  # The matrices of more variables than this do not fit in a sentence.
+_RECYCLED = "The means were recycled down the columns, as R's X - m does, so most cells lost another column's mean."
 
 NOT_CENTERED = Mistake(
     code="not-centered",
@@ -91,7 +94,7 @@ WRONG_CENTER = Mistake(
     check=CheckName.CENTERING,
     step=WorkingStep.CENTERED,
     r="Z <- scale(X, center = TRUE, scale = {scale})",
-    python="centered = X - X.mean(axis=0)",
+    python="Z = (X - X.mean(axis=0)){sd}",
 )
 
 
@@ -114,14 +117,34 @@ def _centers_that_vary_by_row(setting: Setting, _: Account) -> Results[Setting]:
     def less_row_means(raw: Floats, _: Ints) -> Floats:
         return np.asarray((raw - raw.mean(axis=1, keepdims=True)) * factors)
 
-    def less_recycled_means(raw: Floats, ordinals: Ints) -> Floats:
-        return (raw - mean[(ordinals[:, None] + n * np.arange(p)) % p]) * factors
+    for prepare, note in (
+        (less_row_means, "Each row's mean was subtracted, in place of each column's."),
+        (partial(_less_recycled, mean, n, factors), _RECYCLED),
+    ):
+        yield Noted(setting.with_preparation(replace(setting.preparation, by_row=prepare)), note)
+        if data.rows.is_large:
+            continue
+        z = prepare(data.rows.dense[data.rows.positions], np.arange(n))
+        spreads = [np.ones(p), z.std(axis=0, ddof=1)] if setting.scale else [np.ones(p)]
+        for spread in spreads:  # np.cov centers again, and np.corrcoef scales again too.
+            again = replace(setting.preparation, by_row=partial(_centered_again, prepare, z.mean(axis=0), spread))
+            yield Noted(setting.with_preparation(again), f"{note} Centering the columns afterward does not undo that.")
 
-    yield Noted(
-        setting.with_preparation(replace(setting.preparation, by_row=less_row_means)),
-        "Each row's mean was subtracted, in place of each column's.",
-    )
-    yield Noted(
-        setting.with_preparation(replace(setting.preparation, by_row=less_recycled_means)),
-        "The means were recycled down the columns, as R's X - m does, so most cells lost another column's mean.",
-    )
+
+def _centered_again(prepare: RowFunction, mean: Floats, spread: Floats, raw: Floats, ordinals: Ints) -> Floats:
+    return (prepare(raw, ordinals) - mean) / spread
+
+
+def _less_recycled(mean: Floats, n: int, factors: Floats, raw: Floats, ordinals: Ints) -> Floats:
+    return (raw - mean[(ordinals[:, None] + n * np.arange(len(mean))) % len(mean)]) * factors
+
+
+@replays(WRONG_CENTER, stages.ROW_CENTER)
+def _recycled_in_scores(state: PieceState, account: Account) -> Results[PieceState]:
+    """Recycle the means only in the rows that are projected. R's cov(X) centers rightly by itself."""
+    preparation, scored = state.setting.preparation, state.rows
+    if scored is None or scored.are_prepared or account.departs_at(stages.PREPARATION):
+        return
+    if preparation.center is not None and preparation.divisors is not None:
+        prepare = partial(_less_recycled, preparation.center.value, len(scored.rows), 1 / preparation.divisors.value)
+        yield Noted(state.with_preparation(replace(preparation, by_row=prepare)), _RECYCLED)

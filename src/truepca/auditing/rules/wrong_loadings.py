@@ -19,6 +19,7 @@ from truepca.auditing.outcome import CheckName
 from truepca.auditing.phrasing import vector
 from truepca.auditing.sources.reference import Reference
 from truepca.base import Ints, listing
+from truepca.claims import Mark
 
 LEAST_SORTED_COSINE = 0.99  # Any two columns look alike once their sizes are sorted, so they must be very close.
 MOST_NAMED_ROWS = 4  # A sentence names this many of the rows that were moved.
@@ -38,6 +39,9 @@ LOADINGS_TRANSPOSED = Mistake(
 
 @replays(LOADINGS_TRANSPOSED, stages.VECTORS, needs=Reference)
 def _transposed(state: ComponentState, _: Account) -> Results[ColumnReplay]:
+    claimed = state.setting.inputs.claim.loadings
+    if claimed is not None and Mark.IN_ROWS in state.piece.marks - claimed.marks:  # It was the audit that turned it.
+        return
     if (vectors := state.solution.square_matrix()) is None:
         return
     yield _rows_as_components(state, vectors)

@@ -19,9 +19,10 @@ from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, Claim
 from truepca.auditing.layout.claimed_matrix import defect_as_source, defect_of
 from truepca.auditing.orthogonal import unit_columns
 from truepca.auditing.outcome import CheckName
-from truepca.auditing.phrasing import matrix_name, vector
+from truepca.auditing.phrasing import vector
 from truepca.auditing.sources.reference import MatrixReference, NoReference, Reference
 from truepca.claims import PieceName
+from truepca.preparation import ColumnScaling
 
 VISIBLE_ANGLE = 0.01  # A vector that is turned by less would still look like a multiple of itself when printed.
 
@@ -35,6 +36,12 @@ WRONG_MATRIX = Mistake(
     "use correlations.",
     fix="Standardize the columns for correlation PCA, or only center them for covariance PCA, and decompose again.",
     check=CheckName.SCALING,
+    headline="The {used} matrix was analyzed, where {meant} PCA was meant",
+    remedies={
+        ColumnScaling.UNIT_VARIANCE: "Divide each centered column by its standard deviation, and decompose again.",
+        ColumnScaling.NONE: "Only center the columns, without scaling them, and decompose again.",
+        ColumnScaling.PARETO: "Divide each centered column by the square root of its deviation, and decompose again.",
+    },
     step=WorkingStep.STANDARDIZED,
     r="prcomp(X, scale. = {scale})",
     python="PCA().fit({X})",
@@ -45,8 +52,13 @@ WRONG_MATRIX = Mistake(
 def _other_analysis(layout: ClaimLayout, _: Account) -> Results[Setting]:
     meant = layout.inputs.stated_scale
     if meant is not None and (not meant) in layout.inputs.source.scales:
-        note = f"These are the results of {matrix_name(not meant)} PCA, but {matrix_name(meant)} PCA was meant."
-        yield Noted(Setting.standard(layout, not meant), note)
+        right, source = Setting.standard(layout, meant), layout.inputs.source
+        others = [Setting.standard(layout, not meant)]
+        if source.scaling is ColumnScaling.PARETO:
+            inputs = replace(layout.inputs, source=replace(source, scaling=ColumnScaling.UNIT_VARIANCE))
+            others.append(Setting.standard(replace(layout, inputs=inputs), True))
+        for other in others:
+            yield Noted(other, f"These are the results of {other.analysis} PCA, but {right.analysis} PCA was meant.")
 
 
 @replays(WRONG_MATRIX, stages.TABLE, needs=MatrixReference, rank=Rank.UNKNOWN_DEVIATIONS)
@@ -82,9 +94,9 @@ def broken_equation(right: ReplayedPCA) -> Iterator[str]:
     if (image := setting.source.times(setting.preparation, v)) is None:
         return
     if np.linalg.norm(image - v * float((v * image).sum())) > VISIBLE_ANGLE * np.linalg.norm(image):
-        letter = "R" if setting.scale else "S"
+        letter = "R" if setting.scaling.standardizes else "S"
         yield (
-            f"With the {matrix_name(setting.scale)} matrix {letter} and {match.piece.columns[j]}'s "
+            f"With the {setting.analysis} matrix {letter} and {match.piece.columns[j]}'s "
             f"v = {vector(v[:, 0])}, {letter}v = {vector(image[:, 0])}, which is not a multiple of v."
         )
 
@@ -138,7 +150,8 @@ def _piece_of_other_analysis(state: PieceState, account: Account) -> Results[Pie
 @demonstrates(MIXED_MATRICES)
 def _which_is_which(wrong: ReplayedPCA, _: ReplayedPCA) -> Iterator[str]:
     for scale in (True, False):
-        yield f"From the {matrix_name(scale)} matrix: {', '.join(_pieces_from(wrong.account, scale))}."
+        analysis = Setting.standard(wrong.setting.layout, scale).analysis
+        yield f"From the {analysis} matrix: {', '.join(_pieces_from(wrong.account, scale))}."
 
 
 SCALED_BY_VARIANCE = Mistake(
@@ -150,8 +163,8 @@ SCALED_BY_VARIANCE = Mistake(
     fix="Divide by the standard deviation, the square root of the variance.",
     check=CheckName.SCALING,
     step=WorkingStep.STANDARDIZED,
-    r="Z <- scale(X)",
-    python="Z = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)",
+    r="Z <- scale(X, scale = {scale})",
+    python="Z = (X - X.mean(axis=0)){sd}",
 )
 
 

@@ -11,7 +11,8 @@ from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, demonstrates, replays
 from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import Comparison
-from truepca.auditing.phrasing import named
+from truepca.auditing.layout.aligned import Misfit
+from truepca.auditing.phrasing import plural
 from truepca.auditing.rules.wrong_matrix import broken_equation
 from truepca.base import Mask
 from truepca.claims import PieceName
@@ -43,14 +44,18 @@ def _single_entry(comparison: Comparison, account: Account) -> Results[Compariso
         return
     if any(applied.rule is UNKNOWN_DIVISOR for applied in account.within(piece.name)):
         return  # A factor that was fitted to a slip would correct it to a wrong value.
-    index = tuple(map(int, np.argwhere(misfit.far_off)[0]))
+    last_digits_too = misfit.n_off > copies
+    yield Noted(comparison, slip_sentence(piece.name, misfit), precedence.SECOND_FAULT if last_digits_too else 0.0)
+
+
+def slip_sentence(subject: str, misfit: Misfit) -> str:
+    """Return a sentence that names the one wrong entry of a table, and gives its right value."""
+    piece, index = misfit.piece, tuple(map(int, np.argwhere(misfit.far_off)[0]))
     claimed, expected, decimals = piece.values[index], misfit.expected.value[index], misfit.decimals(index)
     fault = "has the wrong sign" if abs(claimed + expected) <= misfit.allowed[index] else "is wrong"
     written = f"{claimed:z.{decimals}f}" if piece.given[index] else "blank"
-    entry = f"In the {named([piece.name])}, {piece.place(index)}"
-    note = f"{entry} {fault}: it is {written} and should be {expected:z.{decimals}f}."
-    last_digits_too = misfit.n_off > copies
-    yield Noted(comparison, note, precedence.SECOND_FAULT if last_digits_too else 0.0)
+    entry = f"In the {plural(subject)}, {piece.place(index)}"
+    return f"{entry} {fault}: it is {written} and should be {expected:z.{decimals}f}."
 
 
 def _is_mirrored(wrong: Mask) -> bool:
@@ -71,8 +76,8 @@ UNEXPLAINED = Mistake(
     code="unexplained",
     title="The numbers do not follow, and no known mistake gives them",
     cause="A check fails, and none of the mistakes that the audit can replay gives these numbers.",
-    explanation="The result may come from other rows or columns than those given, from transformed or weighted "
-    "data, from another method such as factor analysis or an oblique rotation, or from several slips at once.",
+    explanation="The result may come from other rows or columns than those given, from data that was transformed or "
+    "weighted in a way that was not stated, from another method such as factor analysis, or from several slips.",
     fix="Make sure that the rows and columns are those that were analyzed, then run the PCA again.",
     check=None,
     rank=Rank.UNEXPLAINED,

@@ -96,6 +96,8 @@ def _unsorted(decomposition: Decomposition, _: Account) -> Results[Decomposition
     layout, orders = decomposition.setting.layout, [*_vector_orders(decomposition), *_value_orders(decomposition)]
     for order in _wrong_permutations(decomposition.spectrum, orders):
         note = f"The components shown are really {_names(order[: layout.k])}, in that order."
+        if len(skipped := np.setdiff1d(np.arange(layout.k), order[: layout.k])):
+            note += f" That skips {_names(skipped)}."
         yield Noted(replace(decomposition, value_order=order, vector_order=order[: layout.k_vectors]), note)
 
 

@@ -67,7 +67,9 @@ def _of_kept(replay: ListReplay, _: Account) -> Results[ListReplay]:
     can_be_told = isinstance(replay.source, Reference) or any(claimed_sum.overlaps(whole).all() for whole in (1, 100))
     for k in _kept_counts(replay):
         if can_be_told or k > replay.piece.k:
-            yield replay.with_values(replay.eigenvalues / replay.eigenvalues[:k].sum())
+            kept, total = replay.eigenvalues[:k].sum(), float(replay.total.value)
+            note = f"Each eigenvalue was divided by {number(float(kept.value))}, the sum of the {k} that were kept"
+            yield Noted(replay.with_values(replay.eigenvalues / kept), f"{note}. The true total is {number(total)}.")
 
 
 def _shares_of(replay: ListReplay, parts: Bounded) -> Iterator[ListReplay]:
@@ -129,7 +131,8 @@ WRONG_TOTAL = Mistake(
 
 @replays(WRONG_TOTAL, stages.SHARES)
 def _total_with_other_divisor(replay: ListReplay, _: Account) -> Results[ListReplay]:
-    if isinstance(replay.source, NoReference) and not replay.solution.spectrum.complete:
+    source = replay.source
+    if isinstance(source, NoReference) and not (source.total_stated or replay.solution.spectrum.complete):
         return  # The right total is itself only assumed.
     for factor in dict.fromkeys([*matrix_factors(replay.source, replay.setting.preparation), replay.source.bessel]):
         if factor != 1 and factor < SUMS_FROM:

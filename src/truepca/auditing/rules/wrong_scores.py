@@ -83,8 +83,9 @@ SCORES_NOT_CENTERED = Mistake(
     "unharmed, but signs, distances from the center and T² are not.",
     fix="Subtract the fitted means from each row first. Spark leaves them in by design, so center before transform.",
     check=CheckName.SCORES,
+    also_fails=CheckName.CENTERING,
     r="scores <- predict(fit, X)",
-    python="scores = pca.transform({X})",
+    python="scores = pca.transform({rows})",
 )
 
 
@@ -111,6 +112,7 @@ SCORES_NOT_SCALED = Mistake(
     "variable with the largest unit decides every score, and the components are no longer uncorrelated.",
     fix="Divide each centered column by its standard deviation before multiplying by the loadings.",
     check=CheckName.SCORES,
+    also_fails=CheckName.SCALING,
     r="scores <- scale(X, fit$center, fit$scale) %*% fit$rotation",
     python="scores = pca.transform(scaler.transform(X))",
 )
@@ -156,8 +158,8 @@ SCORES_ROWS_PERMUTED = Mistake(
     fix="Carry the row labels through the PCA, and join by label.",
     check=CheckName.SCORES,
     rank=Rank.PERMUTED_ROWS,
-    r="scores <- fit$x[rownames(X), ]",
-    python="scores = pd.DataFrame(pca.transform(X), index=X.index)",
+    r="scores <- data.frame(predict(fit, X), row.names = rownames(X))",
+    python="scores = pd.DataFrame(pca.transform({rows}), index=X.index)",
 )
 
 
@@ -194,8 +196,9 @@ NEW_ROWS_OWN_MEAN = Mistake(
     "shift between it and the fitted data, and makes a row's scores depend on the rows that came with it.",
     fix="Center and scale new rows by the means and deviations of the data that the PCA was fitted on.",
     check=CheckName.SCORES,
+    also_fails=CheckName.CENTERING,
     r="predict(fit, newdata)",
-    python="pca.transform(scaler.transform(new))  # transform, not fit_transform",
+    python="pca.transform({new})  # transform, not fit_transform",
 )
 
 
@@ -231,8 +234,9 @@ NEW_ROWS_REFITTED = Mistake(
     "model trained on them. In scikit-learn this is fit_transform on the test set.",
     fix="Fit once, and only transform the new rows.",
     check=CheckName.SCORES,
+    also_fails=CheckName.CENTERING,
     r="predict(fit, newdata)",
-    python="pca.transform(new)  # not fit_transform",
+    python="pca.transform({new})  # not fit_transform",
 )
 
 

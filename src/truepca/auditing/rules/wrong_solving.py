@@ -14,7 +14,8 @@ from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import Mistake, WorkingStep
 from truepca.auditing.engine.state import Decomposition, PieceReplay, PieceState, Quantity, Setting
 from truepca.auditing.engine.tied_bases import eigenvectors
-from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC
+from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, AlignedPiece
+from truepca.auditing.orthogonal import finite
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.phrasing import number
 from truepca.auditing.sources.bounded_spectrum import BoundedSpectrum
@@ -102,7 +103,7 @@ def _approximate(decomposition: Decomposition, account: Account) -> Results[Deco
 def _stray_vectors(decomposition: Decomposition) -> Bounded | None:
     """Return the claimed loadings at unit length, if they are at right angles and more than one entry is off."""
     setting = decomposition.setting
-    piece = setting.pieces.get(PieceName.LOADINGS)
+    piece = setting.pieces.get(PieceName.LOADINGS) or _loadings_of_scores(setting)
     if piece is None or not piece.given.all() or piece.k < setting.layout.k_vectors:
         return None
     unit = piece.bounded.widened(SOLVER_ULPS * setting.source.epsilon).normalized()
@@ -110,6 +111,17 @@ def _stray_vectors(decomposition: Decomposition) -> Bounded | None:
         return None
     claimed, right = replace(piece, values=unit.value, tolerance=unit.slack), next(eigenvectors(decomposition))
     return unit if claimed.misfit(right * claimed.best_signs(right)[0]).n_off > 1 else None
+
+
+def _loadings_of_scores(setting: Setting) -> AlignedPiece | None:
+    """Return the loadings that give the claimed scores, by least squares, if there are more rows than variables."""
+    scores, z = setting.pieces.get(PieceName.SCORES), setting.prepared_rows(PieceName.SCORES)
+    if scores is None or z is None or not scores.given.all() or len(z) <= setting.source.p:
+        return None
+    inverse = np.linalg.pinv(finite(z.value))
+    loadings = Bounded.of(inverse) @ scores.bounded
+    given = np.ones(loadings.value.shape, dtype=bool)
+    return AlignedPiece(PieceName.LOADINGS, loadings.value, loadings.slack, given, setting.source.variables)
 
 
 PRECISION_LOST = Mistake(
@@ -124,7 +136,7 @@ PRECISION_LOST = Mistake(
     rank=Rank.PRECISION_LOST,
     step=WorkingStep.MATRIX,
     r="prcomp(X, scale. = {scale})  # centers before any product",
-    python="PCA().fit(X.astype('float64') - X.astype('float64').mean(axis=0))",
+    python="X = X.astype('float64'); X = X - X.mean(axis=0); PCA().fit({X})",
 )
 
 

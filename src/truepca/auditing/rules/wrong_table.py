@@ -14,7 +14,6 @@ from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import Mistake, WorkingStep
 from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.outcome import CheckName
-from truepca.auditing.phrasing import matrix_name
 from truepca.auditing.sources.complete_rows import CompleteRows
 from truepca.auditing.sources.data_reference import (
     MOST_MATRIX_VARIABLES,
@@ -24,6 +23,7 @@ from truepca.auditing.sources.data_reference import (
 )
 from truepca.auditing.sources.reference import MatrixReference
 from truepca.base import Floats, count, listing
+from truepca.preparation import ColumnScaling
 
 MOST_TRANSPOSED = 20_000  # More rows than this are not tried as variables, unless the loadings have as many.
 MOST_EXTRAS = 8  # Each of the columns that were set aside costs a fit to try,
@@ -169,7 +169,7 @@ MATRIX_AS_DATA = Mistake(
     check=CheckName.SCALING,
     step=WorkingStep.POLYNOMIAL,
     r="eigen(M)  # or princomp(covmat = M)",
-    python="eigenvalues, loadings = np.linalg.eigh(M)  # smallest first",
+    python="values, vectors = np.linalg.eigh(M); values, vectors = values[::-1], vectors[:, ::-1]",
 )
 
 
@@ -183,7 +183,8 @@ def _matrix_as_data(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
         preparation = source.standard[scale]
         if inputs.stated_scale not in (None, scale) or (matrix := source.matrix(preparation)) is None:
             continue
-        note = f"The {source.p} rows of the {matrix_name(scale)} matrix were analyzed as {source.p} observations."
+        analysis = ColumnScaling.of(scale).analysis
+        note = f"The {source.p} rows of the {analysis} matrix were analyzed as {source.p} observations."
         for factor in factors_near_one(source, preparation):
             rows = replayed_data(matrix.value * factor, inputs.claim, None, names, lambda: source.variables)
             yield Noted(replace(inputs, source=rows, matrix_as_data=matrix * factor, stated_scale=None), note)

@@ -18,7 +18,7 @@ class BoundedPreparation:
 
     center: Bounded | None
     divisors: Bounded | None
-    power: int  # of the standard deviation in `divisors`: 0 for covariance PCA, and 1 for correlation PCA
+    power: float  # of the standard deviation in `divisors`: 0 for covariance PCA, and 1 for correlation PCA
     by_row: RowFunction | None = None  # takes the formula's place where the rows were not all treated alike
 
     def apply(self, raw: Bounded, ordinals: Ints) -> Bounded:

@@ -22,6 +22,7 @@ from truepca.linalg.signs import apply_sign_rule
 from truepca.model.model import Model
 from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
+from truepca.preparation import ColumnScaling
 from truepca.tables import open_table
 from truepca.tables.table import Table
 
@@ -47,7 +48,7 @@ class DataReference(Reference):
     mean: Bounded = field()
     sd: Bounded = field()
     rows: CompleteRows
-    is_weighted: bool  # by weights that the data's file declares
+    is_weighted: bool  # by the user's weights, or by those that the data's file declares
 
     def offset(self, preparation: BoundedPreparation) -> Bounded | None:
         """Return the mean of the prepared rows, which the data gives exactly, or None where they are centered."""
@@ -89,11 +90,12 @@ class WideData(DataReference):
 
     def _find_spectrum(self, preparation: BoundedPreparation) -> BoundedSpectrum | None:
         scale = bool(preparation.power)
+        scaling = self.scaling if scale else ColumnScaling.NONE
         if preparation is not self.standard[scale]:
             return self._iterate(preparation) if self._is_affordable(preparation) else None
         fit = self.fit
-        if fit.preparation.scaling.standardizes != scale:
-            fit = _fit_leading(self.rows.table, scale, self.k + SPARE_COMPONENTS)
+        if fit.preparation.scaling is not scaling:
+            fit = _fit_leading(self.rows.table, scaling, self.k + SPARE_COMPONENTS)
         values = fit.eigenvalues if fit.spectrum is None else fit.spectrum
         complete = fit.spectrum is not None or values[-1] == 0
         return self._leading(preparation, values, fit.loadings[:, : fit.rank], fit.total_variance, complete)
@@ -152,7 +154,11 @@ def data_reference(
     k = _components_shown(claim, p)
     needs_most = p <= n and FEWEST_VARIABLES_PER_COMPONENT * k > p
     is_narrow = p <= MOST_MATRIX_VARIABLES or claim.matrix is not None or needs_most
-    model = fit_table(table) if is_narrow else _fit_leading(table, scale is not False, k + SPARE_COMPONENTS)
+    model = (
+        fit_table(table)
+        if is_narrow
+        else _fit_leading(table, ColumnScaling.of(scale is not False), k + SPARE_COMPONENTS)
+    )
     mean, sd = model.preparation.mean, model.preparation.sd
     assert model.rows is not None and model.n_used is not None and mean is not None and sd is not None
     epsilon = max(arithmetic_epsilon(claim), float(table.schema.epsilon.max()))
@@ -166,6 +172,7 @@ def data_reference(
         named=table.schema.named or names is not None,
         epsilon=epsilon,
         n=model.n_used,
+        n_effective=model.n_effective,
         mean=Bounded(mean, (MEAN_ULPS + model.n_used**0.5) * epsilon * (np.abs(mean) + sd)),
         sd=Bounded.of(sd),
         notices=model.notices,
@@ -173,6 +180,21 @@ def data_reference(
         is_weighted=model.rows.moments.weighted,
         rows=CompleteRows(table, model.rows.used, labels or table.labels),
     )
+
+
+def any_data_reference(table: Table, claim: Claim, scale: bool | None) -> DataReference:
+    """Return the reference of the user's table. If gaps leave it no PCA, only a replay that keeps them can go on."""
+    try:
+        return data_reference(table, claim, scale)
+    except InputError:
+        no_rows = CompleteRows(table, np.empty(0, dtype=np.intp), table.labels)
+        raw = no_rows.dense if no_rows.is_copyable else np.empty((0, 0))
+        gaps = np.isnan(raw)
+        if not gaps.size or np.count_nonzero(~gaps.any(axis=1)) > 1 or np.any((~gaps).sum(axis=0) < 2):
+            raise
+    names = table.variables if table.schema.named else None
+    filled = replayed_data(np.where(gaps, np.nanmean(raw, axis=0), raw), claim, scale, names, table.labels)
+    return replace(filled, rows=no_rows, notices=table.notices)
 
 
 def replayed_data(
@@ -202,7 +224,7 @@ def with_other_cells(
     names = names or (data.variables if data.named else None)
     weighted_like = data.rows.table if data.is_weighted else None
     other = replayed_data(cells, claim, None, names, data.rows.read_labels, weighted_like)
-    return replace(other, epsilon=data.epsilon, notices=data.rows.table.notices)
+    return replace(other, epsilon=data.epsilon, scaling=data.scaling, notices=data.rows.table.notices)
 
 
 def without_weights(data: DataReference, claim: Claim) -> DataReference:
@@ -227,12 +249,12 @@ def _components_shown(claim: Claim, p: int) -> int:
     return max(counts, default=1)
 
 
-def _fit_leading(table: Table, scale: bool, k: int) -> Model:
+def _fit_leading(table: Table, scaling: ColumnScaling, k: int) -> Model:
     """Return a fit of the k leading components, or of them all where k is most of them or cuts through a tie."""
     most = len(table.variables) if table.cells is None else min(table.cells.shape)
     if 2 * k < most:
-        model = fit_table(table, Recipe.of(scale=scale, n_components=k))
+        model = fit_table(table, Recipe(scaling, k))
         last_claimed, last_spare = model.eigenvalues[-SPARE_COMPONENTS - 1], model.eigenvalues[-1]
         if not 0 < last_claimed < last_spare + TIED_RESIDUALS * CONVERGED * model.eigenvalues[0]:
             return model
-    return fit_table(table, Recipe.of(scale=scale))
+    return fit_table(table, Recipe(scaling))

@@ -38,7 +38,9 @@ class AuditSource:
     n: int | None = None
     mean: Bounded | None = None
     sd: Bounded | None = None
-    scales: tuple[bool, ...] = (True, False)  # the analyses that can be replayed, True being correlation PCA
+    scales: tuple[bool, ...] = (True, False)  # the analyses that can be replayed, True being the scaled one
+    scaling: ColumnScaling = ColumnScaling.UNIT_VARIANCE  # of the scaled analysis
+    n_effective: float | None = None  # Kish's count of weighted rows, which sets the ratio of the two divisors
     set_by_hand: bool = False  # whether it is exact, as a textbook's matrix is
     notices: tuple[Notice, ...] = ()
 
@@ -49,16 +51,24 @@ class AuditSource:
     @property
     def bessel(self) -> float:
         """Return Bessel's correction n/(n − 1), or 1 where n is not known."""
-        return 1.0 if self.n is None else self.n / (self.n - 1)
+        n = self.n_effective or self.n
+        return 1.0 if n is None else n / (n - 1)
+
+    @cached_property
+    def deviations(self) -> Bounded | None:
+        """Return what standardizing divides the columns by. The scaling says what becomes of a constant one."""
+        if self.sd is None or self.sd.value.all():
+            return self.sd
+        return Bounded(ColumnScaling.UNIT_VARIANCE.divisors(self.sd.value), self.sd.slack)
 
     @cached_property
     def standard(self) -> dict[bool, BoundedPreparation]:
-        """Return the right preparation for correlation PCA under True, and for covariance PCA under False."""
-        divisors = self.sd
-        if divisors is not None and not divisors.value.all():  # The scaling says what becomes of a constant column.
-            divisors = Bounded(ColumnScaling.UNIT_VARIANCE.divisors(divisors.value), divisors.slack)
+        """Return the right preparation for the scaled analysis under True, and for covariance PCA under False."""
+        divisors = self.deviations
+        if divisors is not None and self.scaling is ColumnScaling.PARETO:
+            divisors = divisors.sqrt()
         return {
-            True: BoundedPreparation(self.mean, divisors, power=1),
+            True: BoundedPreparation(self.mean, divisors, power=self.scaling.power),
             False: BoundedPreparation(self.mean, Bounded.of(np.ones(self.p)), power=0),
         }
 
@@ -104,6 +114,8 @@ class NoReference(AuditSource):
     """With neither data nor a valid matrix, a claim can be checked only against its own eigenpairs."""
 
     own_pairs: BoundedSpectrum
+    total_stated: bool = False  # whether the user gave the total variance
+    from_other_showing: bool = False  # whether the pairs come from other tables than those being checked
 
     def spectrum(self, preparation: BoundedPreparation) -> BoundedSpectrum:
         return self.own_pairs
@@ -127,7 +139,7 @@ class Reference(AuditSource):
 
     def rescaling(self, preparation: BoundedPreparation) -> Bounded | None:
         """Return the factors from the reference's own units to the preparation's, or None where they are 1."""
-        own, other = self.standard[self.standardized].divisors, preparation.divisors
+        own, other = self.deviations if self.standardized else self.standard[False].divisors, preparation.divisors
         if own is other or own is None or other is None:
             return None
         return own / other
@@ -144,7 +156,7 @@ class MatrixReference(Reference):
         matrix, factors, offset = self.known_matrix, self.rescaling(preparation), self.offset(preparation)
         if factors is not None:
             matrix = matrix * factors * factors[:, None]
-            if preparation is self.standard[True]:
+            if preparation is self.standard[True] and self.scaling.standardizes:
                 np.fill_diagonal(matrix.slack, 0)  # A variance divided by itself is 1, however it was rounded.
         if offset is not None:
             matrix = matrix + offset * offset[:, None] * self.bessel

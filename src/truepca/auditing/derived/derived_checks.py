@@ -1,0 +1,179 @@
+"""Checking a derived table: line its rows up with the components, variables or observations, and match each column."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from truepca.auditing.bounded import UNKNOWN, Bounded
+from truepca.auditing.derived.column_matching import Agreement, ColumnMatch, better, match_column
+from truepca.auditing.derived.formulas import Formula, Formulas, of_scores_alone
+from truepca.auditing.engine.account import ReplayedPCA
+from truepca.auditing.layout.aligned import AlignedPiece, Misfit
+from truepca.auditing.layout.aligning import align_loadings, variables_of
+from truepca.auditing.layout.label_matching import LayoutError, row_ordinals
+from truepca.auditing.sources.data_reference import DataReference
+from truepca.base import Ints
+from truepca.claims import Claim, Mark, Piece, PieceName
+
+MOST_CELLS = 2_000_000  # A derived table is not compared with rows of the data that have more cells than this.
+
+
+@dataclass(frozen=True)
+class DerivedCheck:
+    """A derived check holds the match of each column of a table, in the orientation that fits best."""
+
+    piece: Piece
+    matches: Sequence[ColumnMatch]
+    needs_data: bool  # whether the columns that nothing gives may be right ones that only the data would give
+
+    @property
+    def title(self) -> str:
+        return self.piece.origin or "a table without a title"
+
+    @property
+    def names(self) -> list[str]:
+        """Return the statistics that were recognized."""
+        return [match.name for match in self.matches if match.agreement >= Agreement.SLIP]
+
+    @property
+    def slips(self) -> list[tuple[str, Misfit]]:
+        return [
+            (match.name, match.misfit) for match in self.matches if match.agreement is Agreement.SLIP and match.misfit
+        ]
+
+    @property
+    def worst(self) -> Agreement:
+        return min(match.agreement for match in self.matches)
+
+
+def check_derived(claim: Claim, showings: Sequence[tuple[Claim, ReplayedPCA]]) -> list[DerivedCheck]:
+    """Return the check of each derived table. A column may follow from any showing of the pieces."""
+    if not claim.derived:
+        return []
+    libraries = [_Library(replace(showing, derived=claim.derived), replayed) for showing, replayed in showings]
+    return [_check(piece, libraries) for piece in claim.derived if not piece.blanks.all()]
+
+
+def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
+    readings = []
+    for table in (piece, piece.transposed()):
+        axes = [formulas for library in libraries for formulas in library.along(table)]
+        filled = np.flatnonzero(~table.blanks.all(axis=0)).tolist()
+        readings.append([better(match_column(_column(table, j), one) for one in axes) for j in filled])
+        if min(match.agreement for match in readings[-1]) is Agreement.WHOLE:
+            break
+    matches = max(readings, key=lambda one: (min(m.agreement for m in one), np.mean([m.agreement for m in one])))
+    is_near = any(match.agreement is Agreement.NEAR_MISS for match in matches)
+    return DerivedCheck(piece, matches, not is_near and libraries[0].could_need_data(piece))
+
+
+def _column(table: Piece, j: int) -> AlignedPiece:
+    given, heading = ~table.blanks[:, j], f", {table.columns[j]}" if table.columns and table.columns[j] else ""
+    labels = [f"{label}{heading}" for label in table.rows or (f"entry {i + 1}" for i in range(len(given)))]
+    values, tolerance = np.where(given, table.values[:, j], 0.0), np.where(given, table.tolerance[:, j], UNKNOWN)
+    return AlignedPiece(PieceName.DERIVED, values, tolerance, given, labels)
+
+
+class _Library:
+    """A library holds the formulas of one showing, and lines them up with the rows of a table."""
+
+    def __init__(self, claim: Claim, replayed: ReplayedPCA) -> None:
+        self.claim, self.replayed, self.source = claim, replayed, replayed.source
+        pattern = correlations = None
+        if claim.loadings is not None and Mark.OBLIQUE in claim.loadings.marks and replayed.account.loadings is None:
+            pattern = align_loadings(claim.loadings, self.source)[0].bounded
+            correlations = _written_correlations(claim.derived, pattern.value.shape[1])
+        self.formulas = Formulas(replayed, pattern, correlations)
+
+    @cached_property
+    def _of_components(self) -> list[Formula]:
+        return list(self.formulas.of_components())
+
+    @cached_property
+    def _of_variables(self) -> list[Formula]:
+        return list(self.formulas.of_variables())
+
+    def along(self, table: Piece) -> Iterator[list[Formula]]:
+        """Yield the formulas for each thing that the table's rows may stand for."""
+        size = len(table.values)
+        if size == 1:
+            yield list(self.formulas.of_the_whole())
+        if (numbered := _numbered(table.rows)) is not None:
+            yield _at(self._of_components, numbered)
+        yield _at(self._of_components, np.arange(size))
+        if (variables := self._variables(table)) is not None:
+            yield _at(self._of_variables, variables)
+        elif 1 < size < self.source.p:  # A shortened printout keeps the first variables, or the last.
+            yield from (_at(self._of_variables, np.arange(size) + start) for start in (0, self.source.p - size))
+        if size > 1:
+            yield from (_at(formulas, np.arange(size)) for formulas in self._of_rows(table))
+
+    def could_need_data(self, piece: Piece) -> bool:
+        """Return whether the data is lacking, and the table is more than a list that the eigenvalues would give."""
+        if isinstance(self.source, DataReference) or piece.values.size == 1:
+            return False
+        over_variables = any(self._variables(table) is not None for table in (piece, piece.transposed()) if table.rows)
+        is_spectrum_known = self.replayed.solution.eigenvalues.known.any()
+        return over_variables or min(piece.values.shape) > 1 or not is_spectrum_known or self._has_scored_rows(piece)
+
+    def _has_scored_rows(self, table: Piece) -> bool:
+        scores = self.claim.scores
+        return scores is not None and table.rows == scores.rows and len(table.values) == len(scores.values)
+
+    def _variables(self, table: Piece) -> Ints | None:
+        """Return the variable of each row, or None if the rows are not variables."""
+        try:
+            return variables_of(table, table.rows, len(table.values), self.source) if self.source.p else None
+        except LayoutError:
+            return None
+
+    def _of_rows(self, table: Piece) -> Iterator[list[Formula]]:
+        """Yield the formulas for each way to read the table's rows as observations."""
+        source, scores, size = self.source, self.claim.scores, len(table.values)
+        if not isinstance(source, DataReference):
+            if scores is not None and self._has_scored_rows(table):
+                others = [
+                    Bounded(other.values[:, j], other.tolerance[:, j])
+                    for other in self.claim.derived
+                    if self._has_scored_rows(other)
+                    for j in range(other.values.shape[1])
+                ]
+                yield list(of_scores_alone(Bounded(scores.values, scores.tolerance), others))
+            return
+        n = len(source.rows)
+        if size > n or size * source.p > MOST_CELLS:
+            return
+        try:
+            readings = list(row_ordinals(table.name, table.rows, np.arange(size), size, source.rows))
+        except LayoutError:
+            readings = []
+        for ordinals in (*readings, np.arange(n - size, n)):  # A shortened printout ends with the last rows.
+            raw = Bounded.of(source.rows.take(ordinals))
+            yield list(self.formulas.of_rows(raw, self.replayed.setting.preparation.apply(raw, ordinals)))
+
+
+def _at(formulas: Sequence[Formula], places: Ints) -> list[Formula]:
+    """Return the formulas at these places of their axis, each as a table. Those that are too short are left out."""
+    chosen = [(formula, formula.columns[places]) for formula in formulas if len(formula.columns) > places.max()]
+    return [formula._replace(columns=one[:, None] if one.value.ndim == 1 else one) for formula, one in chosen]
+
+
+def _numbered(labels: Sequence[str] | None) -> Ints | None:
+    """Return the components that labels such as 'PC7' name, counted from 0, or None if they are not all so."""
+    numbers = [re.search(r"\d{1,6}$", label) for label in labels or ()]
+    if not numbers or not all(numbers):
+        return None
+    places = np.array([int(number[0]) - 1 for number in numbers if number], dtype=np.intp)
+    return places if places.min() >= 0 else None
+
+
+def _written_correlations(tables: Sequence[Piece], k: int) -> Bounded | None:
+    """Return the first table that can be the correlations of k components. It may show only one triangle."""
+    for table in tables:
+        if table.values.shape == (k, k) and np.all(table.values.diagonal() == 1):
+            values = np.where(table.blanks, table.values.T, table.values)
+            return Bounded.of(values, float(table.tolerance[~table.blanks].min()) * (1 - np.eye(k)))
+    return None

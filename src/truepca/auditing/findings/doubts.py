@@ -1,0 +1,148 @@
+"""What an account does not settle without the data: pieces that would fit anything, and faults that may be none."""
+
+import numpy as np
+
+from truepca.auditing.bounded import Bounded
+from truepca.auditing.conventions.lengths import LENGTH_NOT_SHOWN
+from truepca.auditing.conventions.share_units import TOTAL_NOT_SHOWN
+from truepca.auditing.conventions.variance_divisors import UNKNOWN_DIVISOR
+from truepca.auditing.engine import stages
+from truepca.auditing.engine.account import AppliedRule, ReplayedPCA
+from truepca.auditing.engine.precedence import Rank, RuleKind
+from truepca.auditing.engine.rule import Rule
+from truepca.auditing.layout.aligned import AlignedPiece
+from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
+from truepca.auditing.premises.premise import Premise
+from truepca.auditing.premises.uncheckable import Reason
+from truepca.auditing.rules.wrong_loadings import NOT_UNIT_LENGTH
+from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX
+from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
+from truepca.auditing.rules.wrong_proportions import PROPORTION_OF_KEPT
+from truepca.auditing.sources.data_reference import DataReference
+from truepca.auditing.sources.reference import NoReference, Reference
+from truepca.claims import Claim, PieceName
+
+ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
+SLIGHTLY = 0.01  # A rounded or pairwise matrix moves its eigenvalues and shares by about this share of the largest.
+NEARLY_ZERO = 0.01  # in deviations. A filled gap is this near to 0, even where the mean was rounded.
+FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
+MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
+PROGRAM_PRECISION = 1e-3  # A matrix that is typed from a paper has a larger tolerance than this, in correlations.
+
+_FILLED_GAPS = Reason(
+    "The other pieces do not follow from it. Its zeros may be filled gaps, which pairwise deletion treats in another "
+    "way. Give the data to tell that from a mistake.",
+    may_be_wrong=True,
+)
+_INDEFINITE = Reason(
+    "It has a slightly negative eigenvalue. Pairwise deletion would do that, and so would a slip. Give the data.",
+    may_be_wrong=True,
+)
+_OTHER_SCORES = Reason(
+    "They do not follow from the other pieces. Pairwise deletion, a rounded matrix or a scaling that is not shown "
+    "would do that, and so would a mistake. Give the data to tell which.",
+    may_be_wrong=True,
+)
+_SLIGHTLY_OFF = Reason(
+    "They are only nearly right. Pairwise deletion, another divisor or a rounded matrix would do that, and so would a "
+    "mistake. Give the data to tell which.",
+    may_be_wrong=True,
+)
+_FEW_ROWS = Reason(
+    "They add up to 100%, which is right only if there were too few rows for more components. Give the data.",
+    may_be_wrong=True,
+)
+_RESCALED = Reason(
+    "Their squares add up to neither 1 nor the eigenvalue, so they are rescaled, incomplete or wrong. Give the data.",
+    may_be_wrong=True,
+)
+_PARTIAL_LIST = Reason(
+    "It is right only if there are more eigenvalues than those shown. Give them all, or their total.", may_be_wrong=True
+)
+
+
+def beyond_judging(claim: Claim, premise: Premise, best: ReplayedPCA) -> dict[PieceName, Reason]:
+    """Return the pieces whose faults may come from right work that only the data would show."""
+    if not best.account.faults or isinstance(premise.source, DataReference) or best.setting.layout.is_textbook:
+        return {}
+    if PieceName.STANDARDIZED in premise.pieces and _may_hide_gaps(claim, best):
+        return {PieceName.STANDARDIZED: _FILLED_GAPS}
+    doubts = {}
+    for applied in best.account.applied:
+        if applied.is_mistake and applied.piece is not None and (reason := _doubt(applied, best)) is not None:
+            doubts[applied.piece] = reason
+    return doubts
+
+
+def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
+    """Return why a mistake in one piece may be none, or None if it is sure."""
+    assert applied.piece is not None
+    rule, match, is_alone = applied.rule, best.matches[applied.piece], isinstance(best.source, NoReference)
+    if applied.piece is PieceName.SCORES:
+        if match.replay.rows is not None:
+            return _OTHER_SCORES if rule is UNEXPLAINED else None
+        errors, sizes = (np.linalg.norm(one, axis=0) for one in (match.misfit.error, match.piece.values))
+        is_unsure = rule.kind is not RuleKind.SLIP and np.all(errors <= ROUGHLY * sizes)
+        return _OTHER_SCORES if is_unsure else None
+    if applied.piece is PieceName.LOADINGS and is_alone and rule in (UNEXPLAINED, NOT_UNIT_LENGTH):
+        return None if _shows_a_slip(match.piece, best, rule) else _RESCALED
+    if rule is INVALID_MATRIX and _may_be_pairwise(match.piece):
+        return _INDEFINITE
+    if rule is PROPORTION_OF_KEPT and is_alone and _may_be_all(best):
+        return _FEW_ROWS
+    error, size = match.misfit.error[match.piece.given].max(), np.abs(match.piece.values).max()
+    from_a_matrix = isinstance(best.source, Reference) and best.setting.inputs.claim.standardized is None
+    if rule is UNEXPLAINED and not from_a_matrix and error <= SLIGHTLY * size:
+        return _SLIGHTLY_OFF
+    return None
+
+
+def _may_hide_gaps(claim: Claim, best: ReplayedPCA) -> bool:
+    """Return whether the standardized table has zeros, and no one mistake after the matrix replays the claim."""
+    assert claim.standardized is not None
+    table, (fault, *others) = claim.standardized.values, best.account.faults
+    is_replayed = fault.mistake.rank.cost <= Rank.ORDER_OR_SIGN.cost and not best.account.errs_at(stages.PREPARATION)
+    has_zeros = np.any(np.abs(table) < NEARLY_ZERO * table.std(axis=0))
+    return bool(len(table) >= FEWEST_ROWS_WITH_GAPS and has_zeros and (others or not is_replayed))
+
+
+def _shows_a_slip(loadings: AlignedPiece, best: ReplayedPCA, rule: Rule) -> bool:
+    """Return whether all the columns but one have length 1, or all but one the length that their eigenvalue gives."""
+    lengths, k = loadings.loose.squared_lengths(), loadings.k
+    is_listed = any(name in best.matches for name in EIGENVALUES_AND_SDEV)
+    rights = [Bounded.of(np.ones(k)), best.solution.variances[:k]] if is_listed else [Bounded.of(np.ones(k))]
+    n_right = max(int(np.count_nonzero(lengths.overlaps(right))) for right in rights)
+    fewest = 2 if rule is NOT_UNIT_LENGTH else 1  # Columns that point the right way are the weaker sign of a slip.
+    return n_right >= max(k - 1, fewest)
+
+
+def _may_be_pairwise(matrix: AlignedPiece) -> bool:
+    """Return whether a program's matrix is invalid only by a slightly negative eigenvalue."""
+    sd = np.sqrt(matrix.values.diagonal())
+    correlations, tolerance = matrix.values / np.outer(sd, sd), matrix.tolerance / np.outer(sd, sd)
+    if not np.isfinite(correlations).all() or not matrix.bounded.overlaps(matrix.bounded.T).all():
+        return False
+    is_precise = np.median(tolerance) < PROGRAM_PRECISION
+    return bool(is_precise and -MOST_PAIRWISE_DEFECT < np.linalg.eigvalsh(correlations)[0] < 0)
+
+
+def _may_be_all(best: ReplayedPCA) -> bool:
+    """Return whether the k eigenvalues add up as all those of k or k + 1 rows do, under mixed divisors."""
+    values, p = best.solution.eigenvalues, best.source.p
+    values = values[values.known]
+    ratios = [n / (n - 1) for n in (len(values), len(values) + 1) if n > 1]
+    total = values.sum().widened(SLIGHTLY * p)
+    return any(total.overlaps(p * ratio).all() or total.overlaps(p / ratio).all() for ratio in ratios)
+
+
+def fitted_to_themselves(best: ReplayedPCA) -> dict[PieceName, Reason]:
+    """Return the pieces of one component that a total or a length was fitted to, since they would fit any."""
+    reasons: dict[Rule, Reason] = {TOTAL_NOT_SHOWN: _PARTIAL_LIST, LENGTH_NOT_SHOWN: _RESCALED}
+    if isinstance(best.source, NoReference) and best.account.scores is None:
+        reasons[UNKNOWN_DIVISOR] = _RESCALED
+    return {
+        piece: reasons[applied.rule]
+        for piece, match in best.matches.items()
+        for applied in match.applied
+        if applied.rule in reasons and match.piece.k == 1
+    }

@@ -1,0 +1,138 @@
+"""The audit of one showing of the pieces: search for its best account, and say what that does and does not tell."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from truepca.auditing.audit_options import AuditOptions
+from truepca.auditing.catalog import REPLAYS
+from truepca.auditing.engine import stages, verifying
+from truepca.auditing.engine.account import ReplayedPCA
+from truepca.auditing.engine.chain import COMPARED_PIECES
+from truepca.auditing.engine.correcting import without_mistakes
+from truepca.auditing.engine.search import search
+from truepca.auditing.findings.causes import findings
+from truepca.auditing.findings.doubts import beyond_judging, fitted_to_themselves
+from truepca.auditing.findings.five_checks import needs_of
+from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, lay_out
+from truepca.auditing.outcome import Finding
+from truepca.auditing.premises.premise import Premise, premise_of_claim
+from truepca.auditing.premises.uncheckable import Reason, uncheckable
+from truepca.auditing.programs import has_approximate_solver
+from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
+from truepca.auditing.sources.reference import NoReference
+from truepca.claims import SHARES, SPECTRUM, Claim, Mark, PieceName
+
+MOST_SEARCHES = 6  # Each search adds the rows that the last one missed, and a few rounds show any pattern in them.
+
+
+@dataclass(frozen=True)
+class AuditedShowing:
+    """An audited showing holds the best account of some pieces, and the same without its mistakes."""
+
+    claim: Claim
+    premise: Premise
+    best: ReplayedPCA
+    right: ReplayedPCA
+    findings: tuple[Finding, ...]
+    checked: list[PieceName]
+    reasons: dict[PieceName, Reason]  # for the pieces that were not checked
+
+
+def audit_showings(claim: Claim, of_data: Premise | None, options: AuditOptions) -> list[AuditedShowing]:
+    """Audit the claim's pieces, and then each further showing of them."""
+    first = _audit(claim, of_data, options)
+    further = []
+    for showing in claim.restatements():
+        premise = of_data
+        if premise is None and isinstance(first.premise.source, NoReference) and not first.findings:
+            showing, premise = _against_first(showing, first)
+        further.append(_audit(showing, premise, options))
+    return [first, *further]
+
+
+def _against_first(showing: Claim, first: AuditedShowing) -> tuple[Claim, Premise | None]:
+    """Return a further showing with the premise of the first, if that is unrotated and has what its pieces need."""
+    repeated = {name: piece for name, piece in showing.pieces.items() if piece is not first.claim.pieces.get(name)}
+    source, loadings = first.premise.source, first.claim.loadings
+    assert isinstance(source, NoReference)
+    if any(Mark.ROTATED in piece.marks for piece in first.claim.pieces.values()):
+        return showing, None
+    k = max(piece.values.shape[1] for piece in repeated.values())
+    knows_values = np.count_nonzero(source.own_pairs.values.known) >= k and source.own_pairs.total.value != 1
+    knows_vectors = loadings is not None and PieceName.LOADINGS in first.best.matches and not loadings.blanks.any()
+    alone = showing.without(*set(showing.pieces) - set(repeated))
+    if knows_values and (set(repeated) <= set(SPECTRUM) or (knows_vectors and source.own_pairs.n_vectors >= k)):
+        return alone, replace(first.premise, source=replace(source, from_other_showing=True), pieces=frozenset())
+    return (alone if any(Mark.ROTATED in piece.marks for piece in repeated.values()) else showing), None
+
+
+def _audit(claim: Claim, fixed_premise: Premise | None, options: AuditOptions) -> AuditedShowing:
+    """Audit one showing against this premise, or else against the one that its own pieces give."""
+    premise = fixed_premise or premise_of_claim(claim, options)
+    compared = claim.without(*premise.pieces & {PieceName.MATRIX, *MEAN_AND_SD})
+    reasons = uncheckable(compared, premise)
+    inputs = AuditInputs(
+        compared.without(*reasons),
+        premise.source,
+        stated_scale=premise.scale,
+        columns_stated=options.columns_stated,
+        approximate_solver=has_approximate_solver(claim.program),
+        weights_stated=options.weights_stated,
+        open_with_codes=options.open_with_codes,
+    )
+    inputs, candidates = _search_until_verified(inputs)
+    best = candidates[0]
+    if doubts := beyond_judging(claim, premise, best):
+        rest = _audit(claim.without(*doubts), fixed_premise, options)
+        return replace(rest, reasons=rest.reasons | doubts)
+    right = without_mistakes(inputs, best, REPLAYS) if best.account.faults else best
+    reasons |= fitted_to_themselves(best)
+    checked = [piece for piece in best.matches if piece not in reasons and _is_tested(piece, premise, best)]
+    for piece in compared.pieces:
+        if piece in COMPARED_PIECES and piece not in reasons and not _was_used(piece, premise, best):
+            reasons[piece] = Reason(needs_of(piece))
+    return AuditedShowing(claim, premise, best, right, tuple(findings(candidates, right)), checked, reasons)
+
+
+def _search_until_verified(inputs: AuditInputs) -> tuple[AuditInputs, list[ReplayedPCA]]:
+    """Search until the best account holds for the rows that it did not look at. Return the last inputs and result."""
+    candidates = _search_or_refuse(inputs)
+    for _ in range(MOST_SEARCHES - 1):
+        suspects = {piece: verifying.suspects(match) for piece, match in candidates[0].matches.items()}
+        missed = {
+            piece: np.append(rows, inputs.suspects.get(piece, rows)) for piece, rows in suspects.items() if len(rows)
+        }
+        if not missed:
+            break
+        inputs = replace(inputs, suspects={**inputs.suspects, **missed})
+        candidates = _search_or_refuse(inputs)
+    return inputs, candidates
+
+
+def _search_or_refuse(inputs: AuditInputs) -> list[ReplayedPCA]:
+    """Search, and refuse pieces of the wrong shape unless a mistake such as an extra column gives their numbers too."""
+    candidates = search(inputs, REPLAYS)
+    if not candidates or (candidates[0].account.errs_at(stages.TABLE) and candidates[0].account.uses(UNEXPLAINED)):
+        lay_out(inputs)
+    return candidates
+
+
+def _is_tested(piece: PieceName, premise: Premise, best: ReplayedPCA) -> bool:
+    """Return whether a piece could have failed. One that is taken as true can, if it must agree with itself."""
+    if piece not in premise.pieces:
+        return True
+    shown, source = best.matches[piece].piece, premise.source
+    if not isinstance(source, NoReference) or best.setting.layout.is_textbook:
+        return False
+    if piece is PieceName.LOADINGS:  # They are orthonormal.
+        return shown.k > 1 and bool(shown.given.any(axis=1).all()) and len(shown.values) > 2
+    # All the eigenvalues of a correlation matrix add up to their number.
+    is_whole_spectrum = shown.k > 2 and shown.k >= source.p and bool(shown.given.all())
+    return is_whole_spectrum and piece not in SHARES and bool(shown.variances.sum().overlaps(shown.k))
+
+
+def _was_used(piece: PieceName, premise: Premise, best: ReplayedPCA) -> bool:
+    """Return whether a piece was compared, was taken as true, or gave the rows of another."""
+    origins = [rows.given_as.name for rows in best.setting.layout.scored_rows.values() if rows.given_as is not None]
+    return piece in best.matches or piece in premise.pieces or piece in origins
