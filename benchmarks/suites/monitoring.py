@@ -51,11 +51,10 @@ def beyond(n, p, kind, scale):
 
 def fault_found(n, scale):
     fit, new, first = truepca.pca(spectra(n), scale=scale), spectra(NEW_ROWS), RNG.integers(95)
-    clean = fit.monitor(new)
-    new[:, first : first + 5] += 0.25 * new.std(axis=0).mean()
-    faulty = fit.monitor(new)
-    named = set(faulty.unusual[0].variables) >= set(fit.variables[first : first + 5])
-    return [len(clean.flagged) / NEW_ROWS, len(faulty.flagged) / NEW_ROWS, named]
+    fault = new.std(axis=0).mean() * np.isin(np.arange(100), range(first, first + 5))
+    results = [fit.monitor(new + size * fault) for size in (0, 0.25, 1)]
+    named = set(results[-1].unusual[0].variables) == set(fit.variables[first : first + 5])
+    return [*(len(found.flagged) / NEW_ROWS for found in results), named]
 
 
 def outlier_found(n, p, kind, scale):
@@ -75,7 +74,7 @@ if __name__ == "__main__":
         ),
     )
     show(
-        ["Fitted spectra", "Clean flagged", "Faulty flagged", "All five named"],
+        ["Fitted spectra", "Clean flagged", "Finds 0.25 sd", "Finds 1 sd", "Names exactly the five"],
         ([f"{n}", *percent([fault_found(n, scale) for scale in [True, False] * 10])] for n in (30, 60, 150)),
     )
     show(

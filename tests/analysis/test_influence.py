@@ -27,3 +27,13 @@ def test_an_outlier_along_a_component_or_a_rare_column_is_no_alarm():
     x = correlated_groups(np.random.default_rng(2), 200, 5)
     x[0] = 6
     assert codes(truepca.pca(np.column_stack([x, np.arange(200) == 8])).interpret()) == []
+
+
+def test_the_same_rows_are_named_however_many_components_are_read():
+    x = correlated_groups(np.random.default_rng(1), 60, 4, 4, 4)
+    x[3] += 9 * np.resize([2, -2, 0, 1, -1], 12)
+    fit = truepca.pca(x)
+    found = [fit.notices, *(fit.interpret(k).notices for k in (1, 2, 8))]
+    messages = [[notice.message for notice in notices if notice.code == "influential-rows"] for notices in found]
+    assert "row 4" in messages[0][0]
+    assert all(each == messages[0] for each in messages)

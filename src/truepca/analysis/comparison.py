@@ -12,6 +12,7 @@ from truepca.base import Floats, InputError, Ints, Mask, Notice, count, listing
 from truepca.model.model import Model
 from truepca.printing import Printable
 
+MOST_LISTED = 30  # More names than this would bury the advice that lists them.
 SIMILAR = 0.85  # Components with a smaller congruence are not usually taken to be the same.
 
 
@@ -101,15 +102,18 @@ def _difference_notices(model: Model, other: Model, shared: Ints) -> list[Notice
     if len(shared) < max(len(model.variables), len(other.variables)):
         common = {model.variables[j] for j in shared}
         unmatched = [name for name in (*model.variables, *other.variables) if name not in common]
+        remedy = option("columns", [model.variables[j] for j in shared] if len(shared) <= MOST_LISTED else ...)
         message = (
             f"Only one of the two fits has {listing(unmatched)}, so they are matched on the other "
-            f"{count(len(shared), 'variable')}. To fit the same ones in both, use {option('exclude')}."
+            f"{count(len(shared), 'variable')}. To compare like with like, fit both with {remedy}."
         )
         notices.append(Notice("other-variables", message))
-    if (model.preparation.scaling, model.recipe.steps) != (other.preparation.scaling, other.recipe.steps):
+    steps, other_steps = (fit.recipe.arguments().get("prepare", []) for fit in (model, other))
+    scaling = other.preparation.scaling
+    if model.preparation.scaling is not scaling or steps != other_steps:
         message = (
-            "The two fits scale or prepare their variables differently, which changes loadings by itself. "
-            f"Give both the same {option('prepare')} and {option('scale', other.preparation.scaling.value)}."
+            "The two fits scale or prepare their variables differently, which changes loadings by itself. The other "
+            f"has {option('prepare', other_steps) if other_steps else 'no steps'} and {option('scale', scaling.value)}."
         )
         notices.append(Notice("other-preparation", message))
     return notices

@@ -53,7 +53,7 @@ def influence_notices(model: Model, k: int) -> list[Notice]:
     if flagged:
         variables, _ = faulty_variables(model, flagged[0].z, limits)
         message += f" Check {listing(variables)} in {labels[0]} first."
-    return [Notice("influential-rows", message)]
+    return [Notice("influential-rows", f"{message} See the farthest rows with {_asking_for_outliers()}.")]
 
 
 def sampled_influence_notices(model: Model, k: int, sample: PreparedBlock) -> list[Notice]:
@@ -64,9 +64,13 @@ def sampled_influence_notices(model: Model, k: int, sample: PreparedBlock) -> li
         return []
     message = (
         f"Most of the variance of {model.components[unlike.argmax()]} comes from a few rows, to judge by a random "
-        f"sample of {len(sample.z):,}. Find them with {either(python='fit.outliers()', command_line='--outliers')}."
+        f"sample of {len(sample.z):,}. Find them with {_asking_for_outliers()}."
     )
     return [Notice("influential-rows", message)]
+
+
+def _asking_for_outliers() -> str:
+    return either(python="fit.outliers()", command_line="--outliers")
 
 
 def _masked_outliers(model: Model, k: int, most: int) -> list[int]:

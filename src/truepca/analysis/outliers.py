@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from truepca.advice import either
 from truepca.analysis.faulty_variables import faulty_variables
 from truepca.analysis.outlier_limits import outlier_limits
 from truepca.analysis.retention import components_to_keep
@@ -132,6 +133,7 @@ def _notices(flagged: int, noun: str) -> tuple[Notice, ...]:
         return ()
     message = (
         f"{count(flagged, noun)} are beyond the limits. Check them for a shared error, such as another unit or a "
-        "code for missing values. A separate group can also put so many there."
+        "code for missing values. A separate group can also put so many there. "
+        f"List them all with {either(python='fit.outliers().flagged', command_line='--outliers --scores scores.csv')}."
     )
     return (Notice("many-outliers", message),)
