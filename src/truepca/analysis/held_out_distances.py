@@ -39,7 +39,7 @@ def held_out_distances(model: Model, sample: PreparedBlock) -> Distances:
     z, weights = sample.z, weights_of(sample)
     if (gaps := gap_variance(fitted_rows(model))) is not None:
         # Filled cells lie close to the components. They get back the noise that a complete new row will have.
-        z = z + np.sqrt(gaps.variances) * seeded_generator(0).standard_normal(z.shape)
+        z = z + np.sqrt(gaps.variances.clip(0)) * seeded_generator(0).standard_normal(z.shape)
     n_folds = min(FOLDS if min(z.shape) <= LARGE else FOLDS_WHEN_LARGE, len(z))
     folds = np.arange(len(z)) * min(RUNS, len(z)) // len(z) % n_folds
     with without_spinning(z.size, 0):

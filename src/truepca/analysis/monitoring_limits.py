@@ -4,7 +4,6 @@ They are quantiles of the fitted rows' held-out distances. A saved model keeps a
 model that never had rows, or was saved without the table, falls back on normal theory.
 """
 
-from dataclasses import replace
 from decimal import ROUND_CEILING, Context
 from math import isqrt
 from numbers import Real
@@ -18,7 +17,7 @@ from truepca.analysis.retention import components_to_keep
 from truepca.analysis.sample_size import effective_rows
 from truepca.analysis.t2_q_limits import ROUNDING, leaves_variance, normal_limits_for_new_rows, require_limits
 from truepca.analysis.used_rows import draw_sample, is_remote
-from truepca.base import DataChangedError, Floats, InputError, Notice
+from truepca.base import Floats, InputError, Notice
 from truepca.model.caching import cached
 from truepca.model.model import Limits, LimitTable, Model
 from truepca.tables.sampling import sample_size
@@ -89,17 +88,6 @@ def calibration_notices(model: Model, limits: Limits) -> tuple[Notice, ...]:
         "on the data, fit the table itself, with far fewer components than rows, and save that model."
     )
     return (Notice("normal-limits", message),)
-
-
-def with_limits(model: Model) -> Model:
-    """Return the model with all that it needs for monitoring once its rows are gone.
-
-    If the data has changed since the fit, the limits come from the model alone, so that it can still be saved.
-    """
-    try:
-        return replace(model, limits=monitoring_limits(model), limit_table=limit_table(model))
-    except DataChangedError:
-        return with_limits(replace(model, rows=None))
 
 
 @cached

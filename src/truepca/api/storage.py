@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from truepca.base import InputError, UnavailableError
+from truepca.base import DataChangedError, InputError, UnavailableError
 from truepca.model.model import Model
 from truepca.model.saving import read_model, write_model
 from truepca.tables.writing import Place, atomic
@@ -14,17 +14,26 @@ from truepca.tables.writing import Place, atomic
 
 def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     """Write the model, with the limits of T² and Q for new rows where they are defined. `inputs` are kept safe."""
-    from truepca.analysis.monitoring_limits import with_limits
-    from truepca.analysis.retention import quick_recommendation
-
     _check_path(path)
     with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
-        recommended = quick_recommendation(model)
-        if model.limits is None:
-            with suppress(UnavailableError):
-                model = with_limits(model)
-        write_model(replace(model, recommended=recommended), temporary)
+        try:
+            model = _with_conclusions(model)
+        except DataChangedError:  # They then come from the model alone, so that it can still be saved.
+            model = _with_conclusions(replace(model, rows=None))
+        write_model(model, temporary)
     return Path(path)
+
+
+def _with_conclusions(model: Model) -> Model:
+    """Return the model with what it can no longer work out once its rows are gone."""
+    from truepca.analysis.monitoring_limits import limit_table, monitoring_limits
+    from truepca.analysis.retention import quick_recommendation
+
+    limits, table = model.limits, model.limit_table
+    if limits is None:
+        with suppress(UnavailableError):
+            limits, table = monitoring_limits(model), limit_table(model)
+    return replace(model, recommended=quick_recommendation(model), limits=limits, limit_table=table)
 
 
 def load_model(path: Place) -> Model:
