@@ -127,6 +127,11 @@ def test_uneven_noise_gives_0_and_names_nothing(kind):
     assert all(each.readings[0].kind == "noise" for each in found if each.recommended == 0)
 
 
+def test_short_walks_of_very_many_variables_give_0():
+    walks = draw(np.random.default_rng(8), (25, 3_000)).cumsum(axis=0)
+    assert retention(truepca.pca(walks).model, quick=True).recommended == 0
+
+
 def test_a_saved_model_gives_the_fits_number(tmp_path):
     walks = truepca.pca(draw(np.random.default_rng(8), (200, 10)).cumsum(axis=0))
     for fit, k in ((walks, 0), (reference_fit("iris", n_components=1), 2)):

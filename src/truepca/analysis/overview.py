@@ -138,7 +138,7 @@ class _OverviewDraft:
             return
         spare, each = time_budget.spare_components(model, k), time_budget.one_resample(model, k)
         if self.try_to_spend(spare + time_budget.one_pass(model, k) + RESAMPLES * each):
-            self.readings = read_components(model, stability(model, k))
+            self.readings = read_components(model, stability(model, k, refit=False))
             return
         resamples = int(np.clip((self.time_left - spare) / each, 0, MOST_RESAMPLES))
         if self.sample is None or resamples < FEWEST_RESAMPLES:

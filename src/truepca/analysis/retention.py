@@ -19,7 +19,14 @@ from truepca.analysis.full_spectrum import (
     with_components,
 )
 from truepca.analysis.held_out_cells import cross_validated_count
-from truepca.analysis.noise_levels import NoiseLevels, NoiseMethod, is_clearly_above, noise_levels, widened
+from truepca.analysis.noise_levels import (
+    SERIES_ALLOWANCE,
+    NoiseLevels,
+    NoiseMethod,
+    is_clearly_above,
+    noise_levels,
+    widened,
+)
 from truepca.analysis.noise_rows import is_time_series
 from truepca.analysis.used_rows import row_sample
 from truepca.base import Floats, InputError, Mask, Notice, UnavailableError, count
@@ -32,7 +39,7 @@ from truepca.tables import open_like
 
 MOST_HIDING = 32  # When the first component is noise, a real one is sought among this many.
 MOST_HIDING_ROWS = 4  # With equal variances only huge rows can hide one, and they are few.
-INNOVATION_MARGIN = 1.5  # Estimated innovations keep a little dependence, so chance gets this multiple of its room.
+WIDE_ALLOWANCE = 2.0  # Estimated innovations keep a little dependence, which many variables are enough to detect.
 FEWEST_FOR_ELBOW = 3  # Two points always lie on a line.
 TIE = 1e-9  # Rounding must not decide a comparison that is exactly even.
 
@@ -167,7 +174,8 @@ def _count_in_innovations(model: Model) -> int:
     innovations = after - before * divide_or_zero((before * after).sum(axis=0), (before**2).sum(axis=0))
     table = open_like(innovations, model.variables, named=False)
     fitted = fit_table(table, Recipe(scaling=model.recipe.scaling))
-    passed = fitted.eigenvalues > widened(fitted, noise_levels(fitted, 0).levels, INNOVATION_MARGIN)
+    allowance = WIDE_ALLOWANCE if len(model.variables) > len(innovations) else SERIES_ALLOWANCE
+    passed = fitted.eigenvalues > widened(fitted, noise_levels(fitted, 0).levels, allowance)
     return int(np.argmin(np.append(passed, False)))
 
 
