@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from truepca.analysis.sample_size import has_frequencies
-from truepca.base import count
+from truepca.base import count, listing
 from truepca.model.model import Model
 from truepca.preparation import ColumnScaling
 from truepca.present.document import Facts
@@ -22,6 +22,10 @@ def report_title(model: Model) -> str:
 def facts(model: Model, more: Sequence[tuple[str, str]] = ()) -> Facts:
     """Return a line each on the rows, on any steps of preparation, and on the variables, followed by `more`."""
     pairs = [("Rows", _rows(model))]
+    if model.inputs.layer is not None:
+        pairs.append(("Layer", model.inputs.layer))
+    if model.rows and (metadata := model.rows.table.schema.metadata):
+        pairs.append(("Metadata", listing(metadata)))
     if steps := steps_phrase(model):
         pairs.append(("Prepared", steps))
     return Facts([*pairs, ("Variables", _variables(model)), *more])
@@ -48,6 +52,8 @@ def _rows(model: Model) -> str:
     clauses = [_counts(model, model.n_used)]
     if model.n_effective:
         clauses.append(f"weighted, worth {model.n_effective:,.1f} equal rows")
+    if model.inputs.transposed:
+        clauses.append("they are the source's columns")
     if model.rows and (label_name := model.rows.table.schema.label_name):
         clauses.append(f"labeled by {label_name}")
     return "; ".join(clauses)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ def open_transposed(data: Any, request: ColumnChoice, open_data: Callable[[Any, 
     as_it_lies = ColumnChoice(
         options=replace(request.options, keep_codes=True),
         progress=request.progress,
+        whole=True,
         set_aside=partial(_set_aside, _texts(request.columns), _texts(request.exclude)),
     )
     source = open_data(data, as_it_lies)
@@ -120,12 +122,18 @@ def _variable_names(source: Table, axes: list[str], request: ColumnChoice) -> tu
     if schema.label_name is not None and schema.label_name not in headings:  # a frame's index
         headings.insert(0, schema.label_name)
     usable = (name for name in headings if name not in _texts(request.exclude) and not is_coordinate(name))
-    candidates = [(name, _as_names(source, name)) for name in usable]
-    candidates = [(name, cells) for name, cells in candidates if len(set(cells) - {""}) > NAMING_SHARE * len(cells)]
+    wanted = set(request.columns or ()) if request.like else set()
+    candidates = []
+    for name in usable:
+        cells = _as_names(source, name)
+        if len(set(cells) - {""}) > NAMING_SHARE * len(cells):
+            faults = len(wanted.difference(cells)), _only_counts(cells)
+            candidates.append((faults, name, cells))
+            if not any(faults):  # Each further column of text may take a pass over the file.
+                break
     if not candidates:
         return None, None
-    wanted = set(request.columns or ()) if request.like else set()
-    heading, cells = min(candidates, key=lambda found: (-len(wanted.intersection(found[1])), _only_counts(found[1])))
+    _, heading, cells = min(candidates, key=itemgetter(0))
     return heading, [cell or f"x{j + 1}" for j, cell in enumerate(cells)]
 
 

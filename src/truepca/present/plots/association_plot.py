@@ -13,6 +13,7 @@ from truepca.present.plots.plot_options import PlotOptions
 from truepca.tables.choices import keys
 
 MOST_COVARIATES = 16  # With more, the numbers no longer fit their tiles.
+TALLEST_TILE, FEWEST_FILLING = 0.7, 3  # in inches; fewer rows share the height of so many, which the color bar needs
 DARK = 0.55  # Beyond this share, a tile is so dark that its number is white.
 NOTE = (
     "Each cell is the share of a component's variance that a covariate accounts for: r² for numbers, η² for "
@@ -40,6 +41,9 @@ def draw_associations(ax: Axes, model: Model, options: PlotOptions) -> Drawing:
     for label in (*ax.get_xticklabels(), *ax.get_yticklabels()):
         literal(label)
     ax.set_ylim(len(listed) - 0.5, -0.5)
+    width, height = style.inches(ax)
+    if len(listed) * TALLEST_TILE < height:
+        ax.set_box_aspect(max(len(listed), FEWEST_FILLING) * TALLEST_TILE / width)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     style.colorbar(ax, tiles, "Share of the variance").ax.yaxis.set_major_formatter(style.percent_tick)

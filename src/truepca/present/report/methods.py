@@ -42,6 +42,11 @@ def methods_paragraph(results: FitResults) -> str:
         sentences.append(_on_stability(model, results.stability))
     if results.outliers is not None:
         sentences.append(_on_outliers(model, results.outliers))
+    if results.overview.associations is not None:
+        sentences.append(
+            "Covariates were related to the leading components by F tests, at a false discovery rate of 5% "
+            "(Benjamini and Hochberg), and each relation was confirmed on the ranks."
+        )
     for result in results.included:
         sentences += _methods(result)
     return " ".join(sentences)

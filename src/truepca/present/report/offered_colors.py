@@ -33,7 +33,7 @@ def offered_colorings(model: Model, color: Any) -> list[Coloring]:
 
 
 def own_colorings(model: Model) -> list[Coloring]:
-    """Return colorings by the columns that were left out unasked: text categories first, then codes and years.
+    """Return colorings by the metadata and the columns that were left out unasked: text first, then codes and years.
 
     A column that the user excluded is never among them, as it may have been excluded for being private.
     """
@@ -42,7 +42,7 @@ def own_colorings(model: Model) -> list[Coloring]:
     by_number: list[Coloring] = []
     for name in _searched_columns(rows):
         values = rows.table.column(name)[rows.used]
-        is_year = rows.table.schema.left_out[name] is Kind.YEAR  # Many years make a gradient.
+        is_year = rows.table.schema.left_out.get(name) is Kind.YEAR  # Many years make a gradient.
         # The first rows mostly show that a column is no category, before all of it is sorted into groups.
         if not is_year and len(set(map(str, values[:FIRST_ROWS]))) > MOST_GROUPS + 1:
             continue
@@ -57,7 +57,8 @@ def own_colorings(model: Model) -> list[Coloring]:
 def _searched_columns(rows: FittedRows) -> list[str]:
     schema = rows.table.schema
     most = min(max(MOST_SEARCHED_CELLS // schema.n_rows, FEWEST_SEARCHED), MOST_SEARCHED)
-    return [name for name, kind in schema.left_out.items() if name != schema.label_name or kind is Kind.YEAR][:most]
+    own = [name for name, kind in schema.left_out.items() if name != schema.label_name or kind is Kind.YEAR]
+    return list(dict.fromkeys([*schema.metadata, *own[:most]]))
 
 
 def _is_few_groups(coloring: Coloring | None) -> TypeGuard[Grouping]:

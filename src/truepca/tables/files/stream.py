@@ -60,7 +60,11 @@ class FileTable(Table):
                 self._adopt(survey)
                 expected_rows = round(len(chunk.numbers) / done) if done else SMALL
                 self.schema = replace(self.schema, n_rows=expected_rows)
-                if expected_rows * width > SMALL and expected_rows > TALL * len(self.variables):
+                if (
+                    not self._request.whole
+                    and expected_rows * width > SMALL
+                    and expected_rows > TALL * len(self.variables)
+                ):
                     return True
                 self._check_fits(width)
                 self._written = {} if self.roles.label is None else {self.roles.label: []}
