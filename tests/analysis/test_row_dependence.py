@@ -37,6 +37,10 @@ def test_replicates_are_counted(samples, times, noise):
     assert f"runs of {times}" in advice(fit) and "diff" not in advice(fit)
 
 
+def test_a_table_too_wide_to_sample_gets_the_notice():
+    assert "runs of 3" in advice(truepca.pca(replicated(np.random.default_rng(0), 10, 3, 21_000), n_components=2))
+
+
 def test_independent_rows_are_seldom_suspected():
     rng = np.random.default_rng(0)
     assert sum(dependence(factors(rng, n, 4)).found for n in (20, 50, 300) * 50) <= 2
@@ -123,3 +127,9 @@ def test_spectra_sorted_by_one_channel_are_independent_but_series_that_only_rise
     spectra = draw(rng, (80, 1)) + 0.01 * draw(rng, (80, 200)).cumsum(axis=1) / 14
     assert not dependence(spectra[np.argsort(spectra[:, 101])]).found
     assert dependence(rng.gamma(2, size=(100, 6)).cumsum(axis=0)).wanders
+
+
+def test_the_report_says_that_runs_were_resampled(tmp_path):
+    rng = np.random.default_rng(0)
+    truepca.pca(replicated(rng, 20, 3, 1) + replicated(rng, 20, 3, 4)).report(tmp_path / "report.html")
+    assert "resamples of 20 runs of neighboring rows" in (tmp_path / "report.html").read_text(encoding="utf-8")

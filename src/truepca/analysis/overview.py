@@ -13,6 +13,7 @@ from truepca.analysis import time_budget
 from truepca.analysis.associations import Associations, metadata_associations
 from truepca.analysis.codes_in_arrays import missing_code_notices
 from truepca.analysis.component_readings import Reading, read_as_noise, read_at_face_value, read_components
+from truepca.analysis.dependence_effects import dependence_notices
 from truepca.analysis.full_spectrum import count_with_variance, is_truncated
 from truepca.analysis.influence import influence_notices, sampled_influence_notices
 from truepca.analysis.retention import Retention, components_to_keep, quick_recommendation, retention
@@ -74,6 +75,7 @@ def _cached_overview(model: Model, n_components: int | None, thorough: bool) -> 
     if model.rows is not None:
         with draft.caveat_if_unavailable():
             draft.check_influence(min(kept, count_with_variance(model), MOST_READ))
+        draft.notices += dependence_notices(model)
         draft.check_shapes()
     return replace(draft.finished(), associations=metadata_associations(model))
 

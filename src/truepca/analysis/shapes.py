@@ -3,7 +3,6 @@
 import numpy as np
 
 from truepca.analysis.array_math import evenly_spaced
-from truepca.analysis.dependence_effects import dependence_notices
 from truepca.analysis.nonlinearity import nonlinearity_notices
 from truepca.analysis.row_dependence import row_dependence
 from truepca.analysis.skewed_variables import skewness_notices
@@ -16,7 +15,7 @@ MOST_PAIRED, MOST_MEASURED = 50, 1_000  # So many variables can be checked quick
 
 
 def shape_notices(model: Model, sample: PreparedBlock) -> list[Notice]:
-    """Return notices on dependent rows, on curved relations and on variables with a long right tail."""
+    """Return notices on curved relations and on variables with a long right tail."""
     if len(sample.z) < FEWEST_ROWS:
         return []
     rows = evenly_spaced(np.arange(len(sample.z)), MOST_ROWS)
@@ -27,7 +26,6 @@ def shape_notices(model: Model, sample: PreparedBlock) -> list[Notice]:
     apart = evenly_spaced(np.arange(len(rows)), int((model.n_used or 0) / row_dependence(model).covariance_inflation))
     names = [model.variables[j] for j in measured[paired]]
     return [
-        *dependence_notices(model),
         *(nonlinearity_notices(standardized[np.ix_(apart, paired)], names) if len(apart) >= FEWEST_ROWS else []),
         *skewness_notices(model, standardized, measured, sample),
     ]

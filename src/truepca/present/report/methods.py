@@ -9,6 +9,7 @@ from truepca.analysis.outliers import Outliers
 from truepca.analysis.regression import Regression
 from truepca.analysis.retention import Retention
 from truepca.analysis.rotation import Rotation, RotationMethod
+from truepca.analysis.row_dependence import row_dependence
 from truepca.analysis.sample_size import has_frequencies
 from truepca.analysis.stability import Stability
 from truepca.base import count, listing
@@ -115,6 +116,8 @@ def _on_stability(model: Model, stability: Stability) -> str:
     units = f"{stability.groups} random groups of observations"
     if stability.groups == model.n_used:
         units = "the observations"
+    elif row_dependence(model).found:
+        units = f"{stability.groups} runs of neighboring rows, which depend on each other"
     return f"95% intervals are based on {stability.resamples:,} bootstrap resamples of {units}."
 
 
