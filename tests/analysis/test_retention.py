@@ -132,6 +132,12 @@ def test_short_walks_of_very_many_variables_give_0():
     assert retention(truepca.pca(walks).model, quick=True).recommended == 0
 
 
+def test_weights_give_0_in_a_table_too_wide_for_a_sample():
+    rng = np.random.default_rng(8)
+    fit = truepca.pca(draw(rng, (12, 21_000)), weights=rng.lognormal(size=12))
+    assert retention(fit.model, quick=True).recommended == 0
+
+
 def test_a_saved_model_gives_the_fits_number(tmp_path):
     walks = truepca.pca(draw(np.random.default_rng(8), (200, 10)).cumsum(axis=0))
     for fit, k in ((walks, 0), (reference_fit("iris", n_components=1), 2)):

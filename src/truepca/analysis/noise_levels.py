@@ -22,7 +22,7 @@ from truepca.analysis.random_draws import in_batches, seeded_generator
 from truepca.analysis.random_matrices import typical_eigenvalues
 from truepca.analysis.row_dependence import independent_rows, row_dependence
 from truepca.analysis.sample_size import effective_rows
-from truepca.analysis.used_rows import is_remote, is_whole, row_sample, scored_blocks, weights_of
+from truepca.analysis.used_rows import draw_sample, is_remote, is_whole, row_sample, scored_blocks, weights_of
 from truepca.base import Floats
 from truepca.linalg import costs
 from truepca.model.caching import cached
@@ -73,6 +73,9 @@ def noise_levels(model: Model, seed: int) -> NoiseLevels:
     if (model.n_used or 0) * model.varying.sum() < FEWEST_CELLS:
         return _levels_for_sizes(model, None, seed)
     sample = row_sample(model)
+    is_at_hand = model.rows is not None and not is_remote(model)
+    if is_at_hand and (model.n_effective or row_dependence(model).found):
+        sample = draw_sample(model)  # Weights and dependence matter enough to sample even a very wide table.
     whole = sample is not None and is_whole(sample, model)
     # Signs cannot undo what imputation made of the other cells, so filled rows count only as fewer rows.
     can_flip = whole and model.imputation is None
