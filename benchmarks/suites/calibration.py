@@ -47,11 +47,6 @@ def coverage(fit):
     return [np.mean((low <= true) & (true <= high)) for low, true, high in ends]
 
 
-def finds_structure(n, p, scale):
-    noise = TAILS[RNG.choice(["normal", "t5, by column"])](n, p) * RNG.lognormal(size=p)
-    return truepca.pca(noise, scale=scale).retention().recommended > 0
-
-
 def alarms(n, p, tails, scale):
     fit = truepca.pca(table(n, p, tails) + 20, scale=scale, n_components=2)
     outcome = fit.scores[:, 0] / fit.eigenvalues[0] ** 0.5 + RNG.normal(size=n)
@@ -66,13 +61,6 @@ if __name__ == "__main__":
         (
             [f"{n:,} × {p}", tails, *percent([covered(n, p, tails, scale) for scale in [True, False] * runs])]
             for (n, p, runs), tails in product([(30, 6, 250), (200, 9, 200), (3_000, 6, 200), (100, 60, 80)], TAILS)
-        ),
-    )
-    show(
-        ["Noise", "Correlation: recommends any", "Covariance: recommends any"],
-        (
-            [f"{n:,} × {p}", *percent([[finds_structure(n, p, scale) for scale in (True, False)] for _ in range(200)])]
-            for n, p in [(25, 5), (300, 15), (15_000, 15), (80, 500)]
         ),
     )
     show(
