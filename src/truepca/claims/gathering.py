@@ -34,18 +34,20 @@ def read_claim(*, model: Any = None, printout: Any = None, options: ReadOptions 
     if printout is not None:
         parts.append(_read_printout_argument(printout, options or ReadOptions()))
     repeats = []
-    pieces = (piece for part in parts for piece in part.pieces)
-    for piece in sorted(pieces, key=lambda piece: Mark.ROTATED in piece.marks):
-        if first.setdefault(piece.name, piece) is not piece:
+    pieces = [piece for part in parts for piece in part.pieces]
+    for piece in sorted(pieces, key=lambda piece: (Mark.ROTATED in piece.marks, Mark.GUESSED in piece.marks)):
+        if piece.name is not PieceName.DERIVED and first.setdefault(piece.name, piece) is not piece:
             repeats.append(piece)
     claim = Claim(
         repeats=tuple(repeats),
+        derived=tuple(piece for piece in pieces if piece.name is PieceName.DERIVED),
         # A printout or a model tells its program more surely than the labels of one piece do.
         program=next((part.program for part in reversed(parts) if part.program), None),
         scale=next((part.scale for part in parts if part.scale is not None), None),
         n=next((part.n for part in parts if part.n is not None), None),
         read=tuple(line for part in parts for line in part.read),
         unread=tuple(line for part in parts for line in part.unread),
+        unread_results=tuple(line for part in parts for line in part.unread_results),
     )
     return claim.with_pieces(first.values())
 
@@ -70,12 +72,13 @@ def _read_argument(name: PieceName, source: Any, options: ReadOptions | None) ->
             raise InputError(NO_NUMBERS)
     is_just_that_piece = [piece.name for piece in found.pieces] == [name]
     other_tables = [other.title or "another table" for other in tables if other is not table]
-    unread = [*found.unread, *table.ignored, *other_tables]
+    unread = [*found.unread, *table.ignored]
     labels = [table.title, *(table.columns or ())[:_TELLING_LABELS], *(table.rows or ())[:_TELLING_LABELS]]
     return replace(
         found,
         read=[] if is_just_that_piece else [f"{origin}: {found.piece_names}"],
         unread=[f"{origin}: {listing(unread)}"] if unread else [],
+        unread_results=[f"{origin}: {listing(other_tables)}"] if other_tables else [],
         program=recognize_program(" ".join(labels)),
     )
 

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from references import REFERENCE
 
-from truepca.base import InputError
 from truepca.claims import PieceName, read_claim, read_piece
 
 
@@ -17,13 +16,13 @@ def test_blanks_in_wrapped_blocks_keep_their_columns():
     np.testing.assert_array_equal(claim.loadings.blanks, np.abs(full) < 0.1)
     assert claim.proportion.values[0, 0] == 0.3619885
     assert not claim.repeats
-    assert "SS loadings" in claim.unread[0]
+    assert {piece.rows[0] for piece in claim.derived} == {"SS loadings"}
 
 
 def test_it_says_what_was_read_and_what_was_not():
     claim = read_claim(printout=printed("usarrests", "pspp"))
-    assert claim.read[1] == "Component Matrix: loadings"
-    assert claim.unread == ("Communalities",)
+    assert claim.read[::2] == ("Communalities: derived", "Component Matrix: loadings")
+    assert not claim.unread
 
 
 @pytest.mark.parametrize("tool", ["prcomp_scaled", "factominer", "psych_varimax", "princomp_cor", "pspp", "prince"])
@@ -51,7 +50,7 @@ def test_blanks_that_lost_their_alignment_are_not_guessed():
     )
     assert claim.loadings is None
     assert claim.sdev.values.shape == (1, 13)
-    assert any("not aligned" in line for line in claim.unread)
+    assert any("not aligned" in line for line in claim.unread_results)
 
 
 def test_rows_and_columns_that_are_all_blank():
@@ -82,9 +81,11 @@ def test_numpy_and_pandas_as_they_print():
     np.testing.assert_allclose(claim.loadings.values, result.eigenvectors, atol=1e-8)
 
 
-def test_an_abridged_array_is_not_read():
-    with pytest.raises(InputError, match="left out some entries"):
-        read_claim(printout=f">>> fit.components_\n{np.ones((50, 50)) / 3!r}")
+def test_an_abridged_array_gives_its_first_rows_and_keeps_its_last_apart():
+    scores = np.random.default_rng(0).normal(size=(600, 2))
+    claim = read_claim(printout=f">>> fit.transform(X)\n{scores!r}")
+    np.testing.assert_allclose(claim.scores.values, scores[:3], atol=1e-8)
+    np.testing.assert_allclose(claim.derived[0].values, scores[-3:], atol=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,8 @@ def test_an_abridged_array_is_not_read():
 )
 def test_a_command_that_does_arithmetic_is_not_taken_at_its_name(command, name):
     claim = read_claim(printout=f"Standard deviations:\n[1] 2.0 1.0\n>>> {command}\n[0.8 0.2]")
-    assert set(claim.pieces) - {"sdev"} == ({name} if name else set())
+    stated = {piece.name for piece in claim.pieces.values() if "guessed" not in piece.marks}
+    assert stated - {"sdev"} == ({name} if name else set())
 
 
 def test_r_eigen():

@@ -19,14 +19,18 @@ _LABEL = re.compile(rf"\[,?\d+,?\] +[-\d.\[]|\b(?!{_GRAMMAR_WORD})[^\W\d]\w*+(?!
 
 def tables_from_text(text: str, decimal_mark: str | None) -> list[NumberTable]:
     """Return the tables in the text, and refuse it if any of them cannot be read."""
+    if "\\begin" in text:
+        from truepca.claims.layout.markup import without_latex
+
+        text = without_latex(text)
     if named := parse_named_lists(text, decimal_mark=decimal_mark):
         return [_from_named_lists(named)]
     lines = text.strip().splitlines()
-    if len(lines) < 2 or not _has_labels(text):
+    if (len(lines) < 2 and "<table" not in text) or not _has_labels(text):
         rows = parse_rows(text, decimal_mark=decimal_mark)
         return [NumberTable(rectangle(rows), flat=len(rows) == 1)]
     separator = next((sign for sign in ";," if all(sign in line for line in lines[1:])), None)
-    if separator and "[" not in text:
+    if separator and "[" not in text and "<table" not in text:
         try:
             return [table_from_grid(list(csv.reader(lines, delimiter=separator)), decimal_mark)]
         except csv.Error as error:
@@ -35,7 +39,8 @@ def tables_from_text(text: str, decimal_mark: str | None) -> list[NumberTable]:
 
     printout = find_tables(text, decimal_mark)
     if printout.unread:
-        raise InputError(f"In {printout.unread[0]}")
+        title, reason = printout.unread[0]
+        raise InputError(f"In {title or 'an untitled table'}: {reason}")
     if not printout.tables:
         raise InputError("There is no table of numbers in it.")
     return printout.tables

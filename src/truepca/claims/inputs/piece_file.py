@@ -24,7 +24,7 @@ _LARGEST_READ_WHOLE = 1_000_000  # bytes; reading every cell's digits takes abou
 _MOST_HEAD_CELLS = 100_000  # bounds the lines that are examined of a very wide file
 _FEWEST_HEAD_LINES = 10  # leaves rows of numbers below a title and several lines of headings
 # A file with one of these suffixes may hold typed text or a printout, and not just cells.
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".dat", ".out", ".log", ".md", ".prn", ".rout", ".tab")
+_TEXT_SUFFIXES = ("", ".txt", ".text", ".dat", ".out", ".log", ".md", ".prn", ".rout", ".tab", ".tex", ".html", ".htm")
 
 
 def text_of(path: str, options: ReadOptions) -> str:

@@ -33,6 +33,9 @@ class NumberTable:
     rows: Sequence[str] | None = None
     columns: Sequence[str] | None = None
     title: str = ""
+    above: tuple[str, ...] = ()  # in a printout, the lines above the title, the nearest first
+    below: str = ""  # in a printout, the notes under it
+    abridged: bool = False  # printed with an ellipsis for some of its rows or columns
     flat: bool = False  # given as one list, and not as a row or a column
     ignored: tuple[str, ...] = ()  # the columns of text that were left out
     float32: bool = False  # known to have been stored as float32
@@ -87,6 +90,10 @@ class NumberTable:
     def refuse_percentages(self) -> None:
         if any(cell.percent for row in self.cells for cell in row if cell is not None):
             raise InputError("It holds percentages. Write each as a plain number: 0.5 for 50%.")
+
+    def transposed(self) -> "NumberTable":
+        """Return a table that is not large with its rows as columns."""
+        return replace(self, cells=list(zip(*self.cells, strict=True)), rows=self.columns, columns=self.rows)
 
     def take_rows(self, chosen: slice) -> "NumberTable":
         rows = None if self.rows is None else self.rows[chosen]

@@ -1,103 +1,180 @@
-"""Put the words of a printed table into columns."""
+"""Put the words of a printed table into columns, and find each column's heading."""
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from truepca.base import InputError
-from truepca.claims.layout.known_headings import is_index_heading, is_statistic_heading
+from truepca.claims.layout.known_headings import COMPONENT, HEADING
 from truepca.claims.layout.number_table import padded
-from truepca.claims.layout.printed_lines import PrintedLine, Word
-from truepca.claims.numbers.cell_text import read_cell
-from truepca.tables.numerals import counts_up
+from truepca.claims.layout.printed_lines import (
+    ELLIPSES,
+    R_INDEX,
+    PrintedLine,
+    Word,
+    has_decimals,
+    is_code,
+    is_number,
+    split_line,
+)
+from truepca.claims.numbers.cell_text import BLANKS
 
-R_INDEX = re.compile(r"\[,?\d+,?\]")  # [1] before a vector; [1,] and [,1] beside a matrix
-_MOST_LABEL_WORDS = 8  # at the start of a row, among which a number may be part of the label
-
-
-def spaced_grid(headings: Sequence[Word], body: Sequence[PrintedLine]) -> tuple[list[str], list[list[str]]]:
-    """Return the headings, and each row's label and cells: by counting where that is safe, or else by alignment."""
-    first = body[0].words[0].text
-    if R_INDEX.fullmatch(first) and "," not in first:  # one vector, which R may have wrapped
-        return [], [["", *(word.text for row in body for word in row.words[1:])]]
-    if _has_corner(headings, body):
-        headings = headings[1:]
-    names, width = [heading.text for heading in headings], len(headings)
-    counts = [row.n_numbers for row in body]
-    if names and width <= min(counts) and not any(_is_label_number(row.words[-width], headings[0]) for row in body):
-        return names, [row.split(width) for row in body]
-    if width > 2 and is_statistic_heading(names[-1]) and _last_rows_are_one_short(counts, width):
-        return names, [row.split(row.n_numbers) for row in body]
-    if not names and len(set(counts)) == 1:
-        width = counts[0]
-        if len(body) > 1 and width > 1 and counts_up([row.words[-width].text for row in body]):
-            width -= 1  # the first column numbers the rows
-        return [], [row.split(width) for row in body]
-    if len(body) > 1 and counts == list(range(1, len(body) + 1)):  # a lower triangle
-        return [], [row.split(row.n_numbers) for row in body]
-    return _aligned_grid(headings, body)
+_TITLE_WORD = re.compile(
+    r"(?i)\b(?:of|the|for|and|by|is|are|matrix|table|loadings|eigen(?:values|vectors)|scores|components|pattern)\b"
+)
+_MOST_HEADING_LINES = 4
+_MOST_CORNER_WORDS = 2  # of the heading over the row labels
 
 
-def delimited_grid(headings: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> list[list[str]]:
-    """Return the cells of lines split at tabs or bars. A heading in a wide box is repeated for each column under it."""
-    columns = max((row.words for row in body), key=len)
-    grid = []
-    for line in headings:
-        if len(line.words) == len(columns) or "\t" in line.text:
-            grid.append([word.text for word in line.words])
-        else:
-            grid.append([next((word.text for word in line.words if word.overlaps(column)), "") for column in columns])
-    return grid + [[word.text for word in row.words] for row in body]
+class PrintedGrid(NamedTuple):
+    """A printed grid is a block of rows as text: a heading for each column, and a label and cells for each row."""
+
+    headings: list[str]  # empty if it has none
+    labels: list[str]
+    cells: list[list[str]]
+    prose: list[PrintedLine]  # the lines above it that are not its headings
 
 
-def _has_corner(headings: Sequence[Word], body: Sequence[PrintedLine]) -> bool:
-    """Return whether the first heading is over the row labels. psych's 'item' stands to their right, over numbers."""
-    if len(headings) < 2 or not is_index_heading(headings[0].text):
+class _Row(NamedTuple):
+    label: list[Word]
+    cells: list[Word]
+
+
+def grid_of(above: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> PrintedGrid:
+    """Return the grid in a run of rows, whose headings may be the last of the lines above."""
+    first = next(row for row in body if row.cells)
+    if first.position and "," not in first.position:  # one vector, which R may have wrapped
+        return PrintedGrid([], [""], [[cell.text for row in body for cell in row.cells]], list(above))
+    delimited = all(row.delimited for row in body if row.cells)
+    rows = _labeled_rows([row if row.delimited == delimited else split_line(row.text, 0, delimited) for row in body])
+    words = _heading_words(above[-1], delimited) if above and not first.is_statement else []
+    named = _component_headings(words)
+    width = max(len(row.cells) for row in rows)
+    if len(named) <= width and all(len(row.cells) in (0, width) for row in rows):
+        columns = next(row.cells for row in rows if row.cells)
+        cells = [[cell.text for cell in row.cells] for row in rows]
+    else:
+        columns, cells = _with_blanks(rows, named, words, delimited)
+    headings, depth = _headings(above, words, columns, delimited)
+    labels = [" ".join(word.text for word in row.label) for row in rows]
+    labels, cells = _without_label_lines(labels, padded(cells, "", len(columns)))
+    return PrintedGrid(headings, labels, cells, list(above[: len(above) - depth]))
+
+
+def _labeled_rows(body: Sequence[PrintedLine]) -> list[_Row]:
+    """Return the rows, each with the whole numbers that belong to its label, as in '3' and 'Item 2'."""
+    filled = [row for row in body if row.cells]
+    counters = [row.cells[0].text for row in filled if not row.label and not has_decimals(row.cells[0].text)]
+    is_numbered = 2 * len(counters) > len(filled) and _are_row_numbers(counters, filled)
+    margin = min((row.decimals[0].start for row in filled if row.decimals), default=0)
+    width = max(sum(cell.start >= row.decimals[0].start for cell in row.cells) if row.decimals else 0 for row in filled)
+    rows = []
+    for line in body:
+        label, cells = list(line.label), list(line.cells)
+        if is_numbered and cells and not label and not has_decimals(cells[0].text):
+            label.append(cells.pop(0))
+        is_aligned = any(b.start - a.end > 1 for a, b in pairwise(line.words))
+        while line.label and not line.position and cells and not has_decimals(cells[0].text) and not line.delimited:
+            is_spare = len(cells) > width > 0 or (is_aligned and cells[0].end <= margin)
+            if cells[0].start > label[-1].end + 1 or not is_spare:
+                break
+            label.append(cells.pop(0))
+        rows.append(_Row(label, cells if line.delimited else _with_phrases_joined(cells)))
+    return rows
+
+
+def _are_row_numbers(counters: Sequence[str], rows: Sequence[PrintedLine]) -> bool:
+    """Return whether the whole numbers that start the rows are labels and not values."""
+    if not all(counter.rstrip(".").isdecimal() for counter in counters) or len(rows[0].cells) < 2:
         return False
-    return any(headings[0].start < row.words[0].end for row in body)
+    if not any(row.decimals for row in rows) or len(rows) == 1:
+        return counters == [str(i) for i in range(1, len(rows) + 1)] or (counters[0] == "0" and len(rows) != 2)
+    return len(set(counters)) > 1 or len(counters) == 1
 
 
-def _last_rows_are_one_short(counts: Sequence[int], width: int) -> bool:
-    """Return whether most rows are full and the last few lack one entry, as eigenvalues lack a communality."""
-    full = counts.count(width)
-    short = len(counts) - full
-    return full > short and list(counts) == [width] * full + [width - 1] * short
+def _with_phrases_joined(cells: Sequence[Word]) -> list[Word]:
+    """Return the cells with each run of words that are no numbers as one."""
+    joined: list[Word] = []
+    for cell in cells:
+        if joined and not any(is_number(word.text) or word.text in BLANKS | ELLIPSES for word in (joined[-1], cell)):
+            joined[-1] = Word(f"{joined[-1].text} {cell.text}", joined[-1].start, cell.end)
+        else:
+            joined.append(cell)
+    return joined
 
 
-def _is_label_number(word: Word, first_heading: Word) -> bool:
-    """Return whether a word is a whole number to the left of the headings, as in the label 'Item 2'."""
-    return word.text.isdigit() and word.end <= first_heading.start
+def _heading_words(line: PrintedLine, delimited: bool) -> list[Word]:
+    """Return the headings that a line would give, or none if it is a title or a command."""
+    if is_code(line.text) or re.search(r"^\s*\$|[:=]\s*$|\S = ", line.text):
+        return []
+    if delimited and line.delimited:
+        return line.words
+    text = line.text.expandtabs()
+    if len(line.cells) > 1:  # the word before 1 2 3 is not part of the first heading
+        return split_line(text, 0, delimited=False).words
+    words = [Word(word[0], *word.span()) for word in HEADING.finditer(text)]
+    is_close = all(b.start - a.end == 1 for a, b in pairwise(words))
+    if is_close and any(_TITLE_WORD.fullmatch(word.text.strip(".:,")) for word in words):
+        return []
+    return words
 
 
-def _aligned_grid(headings: Sequence[Word], body: Sequence[PrintedLine]) -> tuple[list[str], list[list[str]]]:
-    """Return the headings and rows of a table with blanks, in which numbers that overlap form a column."""
-    margin = _end_of_labels(headings, body)
-    entries = [[word for word in row.words if word.start >= margin] for row in body]
-    numbered = [heading for heading in headings if heading.text[-1:].isdigit()]  # PC3 marks a column even if blank
-    columns = _merge_overlapping(list(chain(numbered, *entries)))
-    if not columns:
-        raise InputError("It has no numbers under its headings.")
-    column_at = {x: j for j, column in enumerate(columns) for x in range(column.start, column.end)}
-    grid = padded([[] for _ in body], "", 1 + len(columns))
-    for line, row, words in zip(grid, body, entries, strict=True):
-        cells = {column_at[word.start]: word.text for word in words}
-        label = [word.text for word in row.words[: len(row.words) - len(words)]]
-        if len(cells) < len(words) or any(map(_is_decimal, label)):
-            raise InputError("Its rows differ in length and its columns are not aligned.")
-        line[0] = " ".join(label)
-        for j, text in cells.items():
-            line[1 + j] = text
-    names = _aligned_headings(headings, columns, margin) if headings else []
-    return names, grid
+def _component_headings(words: Sequence[Word]) -> list[Word]:
+    """Return the headings that stand for a column even if all its cells are blank."""
+    return [w for w in words if COMPONENT.fullmatch(w.text) or w.text.isdecimal() or R_INDEX.fullmatch(w.text)]
 
 
-def _end_of_labels(headings: Sequence[Word], body: Sequence[PrintedLine]) -> int:
-    """Return the position on the line at which the longest row label ends."""
-    ends = [row.words[-row.n_numbers - 1].end for row in body if len(row.words) > row.n_numbers]
-    if headings:
-        first_words = (word for row in body for word in row.words[:_MOST_LABEL_WORDS])
-        ends += [word.end for word in first_words if _is_label_number(word, headings[0])]
-    return max(ends, default=0)
+def _with_blanks(
+    rows: Sequence[_Row], named: Sequence[Word], headings: Sequence[Word], delimited: bool
+) -> tuple[list[Word], list[list[str]]]:
+    """Return the columns and cells of a table whose rows differ in length."""
+    counts = [len(row.cells) for row in rows if row.cells]
+    fullest = max((row.cells for row in rows), key=len)
+    is_aligned = delimited or any(b.start - a.end > 1 for row in rows for a, b in pairwise(row.label[-1:] + row.cells))
+    is_triangle = counts == list(range(1, len(counts) + 1)) and len(counts) > 1 and not named
+    if is_aligned and not is_triangle:
+        columns = _merge_overlapping(list(chain(*(row.cells for row in rows), [] if delimited else named)))
+        if (
+            not delimited
+            and len(columns) != len(fullest) >= len(named)
+            and counts.count(len(fullest)) > len(counts) / 2
+        ):
+            columns = fullest  # the columns drift, as in text from a PDF
+        elif not delimited and len(columns) != len(named) >= len(fullest) and len(headings) <= len(named) + 1:
+            columns = list(named)
+        placed = [_placed(row.cells, columns) for row in rows]
+        if None not in placed:
+            return columns, [cells or [] for cells in placed]
+    # Without alignment, blanks are known only where rows fall short at the right, or the last has no difference.
+    is_staircase = counts == sorted(counts, reverse=True) and not named
+    if not (is_triangle or is_staircase or _is_footer_short(counts, len(named))):
+        raise InputError("Its rows differ in length and its columns are not aligned.")
+    cells = [[cell.text for cell in row.cells] for row in rows]
+    names = [word.text.lower() for word in headings[-len(fullest) :]]
+    for row in cells:
+        if "difference" in names and len(row) == len(fullest) - 1:
+            row.insert(names.index("difference"), "")
+    return fullest, cells
+
+
+def _is_footer_short(counts: Sequence[int], n_components: int) -> bool:
+    """Return whether every row has all the components, and some have statistics such as a communality too."""
+    return min(counts) >= n_components > 0
+
+
+def _placed(cells: Sequence[Word], columns: Sequence[Word]) -> list[str] | None:
+    """Return a row with each cell in the nearest column, or None if two fall in one."""
+    if len(cells) == len(columns):
+        return [cell.text for cell in cells]
+    places = {_nearest(cell, columns): cell.text for cell in cells}
+    return [places.get(j, "") for j in range(len(columns))] if len(places) == len(cells) else None
+
+
+def _nearest(word: Word, columns: Sequence[Word]) -> int:
+    """Return the column that a word overlaps most, or is least far from."""
+    overlaps = [min(word.end, column.end) - max(word.start, column.start) for column in columns]
+    return overlaps.index(max(overlaps))
 
 
 def _merge_overlapping(words: Sequence[Word]) -> list[Word]:
@@ -111,18 +188,75 @@ def _merge_overlapping(words: Sequence[Word]) -> list[Word]:
     return spans
 
 
-def _is_decimal(text: str) -> bool:
-    """Return whether a word is a number with decimals, which the '1.' before a label is not."""
-    return "." in text and not text.endswith(".") and read_cell(text) is not None
-
-
-def _aligned_headings(headings: Sequence[Word], columns: Sequence[Word], margin: int) -> list[str]:
-    """Return one name per column. Each word belongs to the first column that does not end to its left."""
-    if len(headings) == len(columns):
-        return [heading.text for heading in headings]
-    names = [""] * len(columns)
-    for word in headings:
-        if word.start >= margin:
-            j = next((j for j, column in enumerate(columns) if word.start < column.end), -1)
+def _headings(
+    above: Sequence[PrintedLine], words: Sequence[Word], columns: Sequence[Word], delimited: bool
+) -> tuple[list[str], int]:
+    """Return a heading for each column, and how many of the lines above they take up."""
+    if not words:
+        return [], 0
+    if delimited and above[-1].delimited:
+        return _delimited_headings(above, columns)
+    width, line = len(columns), above[-1].text.expandtabs()
+    phrases = [Word(phrase[0], *phrase.span()) for phrase in re.finditer(r"[^\s|]+(?: [^\s|]+)*", line)]
+    reaches_the_columns = words[-1].end > columns[-1].start
+    if width == 1 and not reaches_the_columns and not COMPONENT.fullmatch(words[-1].text):
+        return [], 0
+    for found in (phrases, words):
+        spare = len(found) - width
+        if spare == 0 or (0 < spare <= _MOST_CORNER_WORDS and (width > 1 or found is phrases)):
+            return [word.text for word in found[spare:]], 1
+    if len(_component_headings(words[-width:])) == width:
+        return [word.text for word in words[-width:]], 1
+    if len(phrases) < 2 or delimited or (not reaches_the_columns and len(phrases) < width - 1):
+        return [], 0
+    names = [""] * width
+    for word in words:
+        if word.end > columns[0].start or word.start >= columns[0].start - len(word.text):
+            j = _nearest(word, columns)
             names[j] = f"{names[j]} {word.text}".strip()
-    return names
+    return names, 1
+
+
+def _delimited_headings(above: Sequence[PrintedLine], columns: Sequence[Word]) -> tuple[list[str], int]:
+    """Return the headings in lines of cells. The lines are joined, unless the last one names the components."""
+    lines: list[list[str]] = []
+    for line in reversed(above[-_MOST_HEADING_LINES:]):
+        by_place = {word.start: word.text for word in line.words}
+        names = [by_place.get(column.start, "") for column in columns]
+        if lines and (not line.delimited or not any(names) or _n_cells(line) != _n_cells(above[-1])):
+            break
+        if not lines and not all(names) and len(line.words) >= len(columns):  # the headings have slipped sideways
+            return [word.text for word in line.words[-len(columns) :]], 1
+        lines.insert(0, names)
+        if _component_headings(line.words) or line.gap:
+            break
+    headings = [" ".join(filter(None, parts)) for parts in zip(*lines, strict=True)]
+    return (headings, len(lines)) if any(headings) else ([], 0)
+
+
+def _n_cells(line: PrintedLine) -> int:
+    return len(re.findall(r"[\t|]", line.text))
+
+
+def _without_label_lines(labels: list[str], cells: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """Return the rows without the lines that only continue a label or head a section. Rows of blanks stay."""
+    has_blanks = any(any(row) and not all(row) for row in cells)
+    filled = [label for label, row in zip(labels, cells, strict=True) if any(row)]
+    are_words = not any(" " in label for label in labels)
+    are_capitalized = all(label[:1].isupper() for label in filled)
+    kept_labels: list[str] = []
+    kept_cells: list[list[str]] = []
+    for i, (label, row) in enumerate(zip(labels, cells, strict=True)):
+        continues = are_capitalized and not label[:1].isupper()
+        is_between_rows = bool(kept_cells) and any(map(any, cells[i : i + _MOST_HEADING_LINES]))
+        if (
+            any(row)
+            or label.isdecimal()
+            or (has_blanks and not continues)
+            or (are_words and is_between_rows and not continues)
+        ):
+            kept_labels.append(label)
+            kept_cells.append(row)
+        elif kept_labels and (continues or is_between_rows):
+            kept_labels[-1] += f" {label}"
+    return kept_labels, kept_cells

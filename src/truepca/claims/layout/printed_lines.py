@@ -1,27 +1,27 @@
 """Cut the lines of a printout into words that know their places, and find the runs of lines that are tables."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from truepca.claims.layout.cell_grid import ROWS_BELOW
-from truepca.claims.layout.known_headings import is_index_heading
+from truepca.claims.layout.known_headings import COMPONENT, is_index_heading
 from truepca.claims.numbers.cell_text import BLANKS, read_cell
-from truepca.tables.numerals import counts_up
 
-_RULE = re.compile(r"[-+=|:_\s\u2500-\u257f]*")
-_PROMPT = re.compile(r"(>{1,3}|\.|In \[\d+\]:) +[^\W\d]")  # of R, Python, Stata or IPython
-_STATEMENT = re.compile(r".*[:=<]\s+\S+\s*")  # such as "Number of obs = 50"
-_LONGEST_ROW_LABEL = 5  # words before a single number; a line with more is a sentence
-_HEADING_SHORTFALL = 2  # characters by which a heading may end to the left of its column
-_NARROWEST_LABELS = 4  # characters left empty by a heading that stands clear of the row labels
-_ROWS_ABOVE = 20  # are looked at to find where the numbers start, which keeps the search linear
+R_INDEX = re.compile(r"\[,?\d+,?\]")  # [1] before a vector; [1,] and [,1] beside a matrix
+ELLIPSES = frozenset({"..", "...", "....", "…", "⋮", "⋯", "⋱"})
+PROMPT = re.compile(r"^\s*(?:>{1,3}|[.?+]|\w{1,6}(?::\d+)?>|In ?\[[\d ]*\]:) +(?=[^\d\s.]|\.\w)")
+
+_RULE = re.compile(r"[-+=|:_*~/\s]*|\s*(?:```|:::).*")
+_CODE = re.compile(r"<-|%>%|\w\(.*[=\"']|^\s*[\w.]+\(.*\)[;:]?$")
+_NOTE = re.compile(r": |[.:]$|^\W*(?:[$>]|notes?\b)|^[a-c]\.? ", re.IGNORECASE)
+_LONGEST_LABEL = 5  # words before a single number; a line with more is a sentence
+_ROWS_AROUND = 20  # are looked at to tell what a line is, which keeps the search linear
 
 
 class Word(NamedTuple):
-    """A word has its place on the line: in characters, or in cells if the line is split at tabs."""
+    """A word has its place on the line: in characters, or in cells if the line is split at tabs or bars."""
 
     text: str
     start: int
@@ -32,131 +32,184 @@ class Word(NamedTuple):
 
 
 class PrintedLine(NamedTuple):
-    """A printed line is a row of a table if it ends in numbers."""
+    """A printed line is a row of a table if it has cells, which start at its first run of numbers."""
 
-    words: list[Word]
-    n_numbers: int  # how many of the last words are numbers or stand for blanks
-    delimited: bool  # split at tabs or bars, so a word is a whole cell and may be empty
     text: str
+    label: list[Word]  # all the words, if it is no row
+    cells: list[Word]
+    delimited: bool  # it is split at tabs or bars, so a word is a whole cell
+    gap: int  # how many empty lines are above it
 
-    def split(self, n_cells: int) -> list[str]:
-        """Return the row's label, followed by its last words as cells."""
-        texts = [word.text for word in self.words]
-        boundary = len(texts) - n_cells
-        return [" ".join(texts[:boundary]), *texts[boundary:]]
+    @property
+    def words(self) -> list[Word]:
+        return self.label + self.cells
+
+    @property
+    def position(self) -> str:
+        """Return the position that R printed before the row, or an empty string."""
+        return self.label[0].text if self.label and R_INDEX.fullmatch(self.label[0].text) else ""
+
+    @property
+    def decimals(self) -> list[Word]:
+        return [cell for cell in self.cells if has_decimals(cell.text)]
+
+    @property
+    def is_statement(self) -> bool:
+        """Return whether it names its own numbers, as 'Trace = 4' does."""
+        return bool(self.label and self.cells) and not self.delimited and self.label[-1].text.endswith((":", "="))
+
+    @property
+    def is_ellipsis(self) -> bool:
+        words = self.words[1:] if self.position else self.words
+        return bool(words) and all(word.text in ELLIPSES for word in words)
 
 
-def split_line(text: str) -> PrintedLine | None:
-    """Return a line cut into words, or None if it is a ruled line."""
-    text = text.rstrip("\\ ")  # pandas ends a line with a backslash where it wraps a table
-    if text.strip() and _RULE.fullmatch(text):
-        return None
-    opens_a_box = text.lstrip().startswith("|")
-    if opens_a_box and text.count("|") > 1 and not text.endswith("|"):
-        text += " |"  # PSPP leaves a box open where it wraps
-    delimited = "\t" in text or (opens_a_box and text.endswith("|"))
-    if "\t" in text:
-        words = [Word(cell.strip(), j, j + 1) for j, cell in enumerate(text.split("\t"))]
-    elif delimited:
-        words = [Word(cell[0].strip(), *cell.span()) for cell in re.finditer(r"(?<=\|)[^|]*(?=\|)", text)]
+def is_prompt(text: str) -> bool:
+    return PROMPT.match(text) is not None and not re.search(r"\d\.\d+\s\s+\S*\d$", text)
+
+
+def is_code(text: str) -> bool:
+    """Return whether a line is a command. A row's label may look like one, but numbers follow it."""
+    return is_prompt(text) or (_CODE.search(text) is not None and not re.search(r"[\s|]-?\d*[.,]\d+%?[\s|]*$", text))
+
+
+@lru_cache(maxsize=4096)
+def is_number(text: str) -> bool:
+    return read_cell(text.replace(",", "")) is not None and not re.search(r"\d[-/]\d+[-/]|^\d+[-*]\d", text)
+
+
+def has_decimals(text: str) -> bool:
+    return re.search(r"[.,]\d|\d[eE][-+]\d", text) is not None and is_number(text)
+
+
+def split_lines(text: str) -> list[PrintedLine]:
+    """Return the lines that say something. Rules and page numbers are dropped."""
+    lines: list[PrintedLine] = []
+    gap = 0
+    for line in text.split("\n"):
+        is_page_number = re.fullmatch(r" {20,}\d{1,3}\s*", line) and (gap or not lines or lines[-1].cells)
+        if not line.strip() or is_page_number:
+            gap += 1
+        elif not _RULE.fullmatch(line):
+            lines.append(split_line(line.rstrip("\\ "), gap))  # pandas ends a line with a backslash where it wraps
+            gap = 0
+    return lines
+
+
+def split_line(text: str, gap: int, delimited: bool | None = None) -> PrintedLine:
+    """Return a line cut at its tabs or bars if those part all its numbers, and otherwise at its spaces."""
+    texts = [cell.strip() for cell in re.split(r"[\t|]", re.sub(r"^ *\|", "", text))]
+    if delimited is None:
+        crowded = any(len(cell.split()) > 1 and has_decimals(cell.split()[-1]) for cell in texts[1:])
+        delimited = len(texts) > 1 and not crowded and sum(map(has_decimals, texts[0].split())) < 2
+    if delimited:
+        words = [Word(cell, j, j + 1) for j, cell in enumerate(texts) if cell]
     else:
-        words = _join_numbered_words([Word(word[0], *word.span()) for word in re.finditer(r"[^\s|]+", text)])
-    return PrintedLine(words, _count_numbers(words, text, delimited), delimited, text)
+        found = re.finditer(r"[^\s|]+", text.expandtabs())
+        words = [Word(re.sub(r"(?<=\d)[,;]$", "", word[0]), *word.span()) for word in found]
+    first = len(words) if is_code(text) else _first_cell(words, delimited)
+    return PrintedLine(text, words[:first], words[first:], delimited, gap)
 
 
-def _count_numbers(words: Sequence[Word], text: str, delimited: bool) -> int:
-    """Return how many numbers or blanks end a line, or 0 if it is prose that happens to end in one."""
-    last = []
-    for word in reversed(words):
-        if word.text not in BLANKS and read_cell(word.text.replace(",", "")) is None:
-            break
-        last.append(word.text)
-    if BLANKS.issuperset(last) and "—" not in text:  # a paper's matrix may start with a row of just one dash
-        return 0
-    is_sentence = len(last) == 1 and len(words) - 1 > _LONGEST_ROW_LABEL
-    if not delimited and (is_sentence or _PROMPT.match(text) or _STATEMENT.fullmatch(text)):
-        return 0
-    return len(last)
+def _first_cell(words: Sequence[Word], delimited: bool) -> int:
+    """Return where the cells start among a line's words, or the number of words if it is no row."""
+    texts = [word.text for word in words]
+    first = next((j for j, text in enumerate(texts) if has_decimals(text)), len(texts))
+    others = [text for text in texts[first:] if not is_number(text) and text not in BLANKS | ELLIPSES]
+    while first and (is_number(texts[first - 1]) or texts[first - 1] in BLANKS):
+        first -= 1
+    n_numbers = sum(map(is_number, texts[first:]))
+    if not n_numbers:  # a paper's matrix may start with a row of just one dash
+        return first if "—" in texts[first:] else len(words)
+    if n_numbers == 1 and first > _LONGEST_LABEL and not any(map(has_decimals, texts)):  # a page's header
+        return len(words)
+    has_wide_gap = any(b.start - a.end > 1 for a, b in pairwise(words[max(first - 1, 0) :]))
+    if delimited or has_wide_gap or all(map(COMPONENT.fullmatch, others or [""])):
+        return first
+    is_sentence = 2 * len(others) > n_numbers or (n_numbers == 1 and first > _LONGEST_LABEL)
+    return len(words) if is_sentence else first
 
 
-def _join_numbered_words(words: list[Word]) -> list[Word]:
-    """Return the words with 'Factor 1  Factor 2' as two headings, and not as two words and two numbers."""
-    stems = Counter(
-        a.text for a, b in pairwise(words) if b.text.isdigit() and a.text.isalpha() and a.text not in BLANKS
-    )
-    joined: list[Word] = []
-    for word in words:
-        if joined and stems[joined[-1].text] > 1 and word.text.isdigit():
-            joined[-1] = Word(f"{joined[-1].text} {word.text}", joined[-1].start, word.end)
-        else:
-            joined.append(word)
-    return joined
-
-
-def find_blocks(lines: list[PrintedLine]) -> Iterator[tuple[list[PrintedLine], list[PrintedLine]]]:
-    """Yield each run of rows after the prose that leads up to it, and last the remaining prose with no rows."""
-    prose: list[PrintedLine] = []
+def find_blocks(lines: Sequence[PrintedLine]) -> Iterator[tuple[list[PrintedLine], list[PrintedLine]]]:
+    """Yield each run of rows after the lines that lead up to it, and last the remaining lines with no rows."""
+    above: list[PrintedLine] = []
     body: list[PrintedLine] = []
     for i, line in enumerate(lines):
-        below = lines[i + 1 : i + 1 + ROWS_BELOW]
-        has_values = line.n_numbers > 0 and not _numbers_the_columns(line, below)
-        within_table = bool(body) or (bool(prose) and _may_be_headings(prose[-1]))
-        if has_values or (within_table and _is_blank_row(line, body, below)):
+        below = lines[i + 1 : i + 1 + _ROWS_AROUND]
+        has_values = bool(line.cells) and not _numbers_the_columns(line, body, below)
+        if not has_values and _is_row_without_values(line, above, body, below):
             body.append(line)
-        elif any(row.n_numbers for row in body):
-            yield prose, body
-            prose, body = [line], []
+            continue
+        if any(row.cells for row in body) and (not has_values or _starts_another_table(line, body)):
+            yield above, body
+            above, body = [], []
+        if has_values:
+            body.append(line)
         else:
-            prose += [*body, line]
+            above += [*body, line]
             body = []
-    if any(row.n_numbers for row in body):
-        yield prose, body
-        prose, body = [], []
-    yield prose + body, []
+    if any(row.cells for row in body):
+        yield above, body
+        above, body = [], []
+    yield above + body, []
 
 
-def heads_the_columns(line: PrintedLine, body: Sequence[PrintedLine]) -> bool:
-    """Return whether a line above these rows has their headings, and not their title."""
-    if not line.words or _PROMPT.match(line.text) or re.search(r"[:=]$|[:=] |^\$", line.text):
+def _numbers_the_columns(line: PrintedLine, body: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
+    """Return whether a line that ends in whole numbers is a heading or a title, such as '0 1 2' or 'Component 1'."""
+    texts = [cell.text for cell in line.cells]
+    if line.position or not all(text.isdecimal() and len(text) < 7 for text in texts):
         return False
-    if line.delimited or body[0].delimited:
-        return line.delimited and not _is_one_cell(line)
-    fullest = max(body, key=lambda row: row.n_numbers)
-    has_a_word_for_each_column = 1 < fullest.n_numbers <= len(line.words)
-    return has_a_word_for_each_column or line.words[-1].end >= fullest.words[-1].end - _HEADING_SHORTFALL
-
-
-def _may_be_headings(line: PrintedLine) -> bool:
-    """Return whether a line has cells, an indent or numbers, as headings do and a title does not."""
-    return bool(line.words) and (line.delimited or line.words[0].start > 1 or line.n_numbers > 0)
-
-
-def _is_blank_row(line: PrintedLine, above: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
-    """Return whether a line is a row with a label and no entries. With headings under it, it is a title."""
-    filled = [word for word in line.words if word.text]
-    if not filled or filled[0] != line.words[0] or re.search(r"[:=$(>]", line.text):
+    if not any(row.decimals for row in below[:3]):
         return False
-    starts = (row.words[-row.n_numbers].start for row in above[-_ROWS_ABOVE:] if row.n_numbers)
-    if len(filled) > 1 and (line.delimited or filled[-1].end >= min(starts, default=0)):
-        return False
-    if below and not below[0].n_numbers and _may_be_headings(below[0]) and not _is_one_cell(below[0]):
-        return False
-    return line.delimited or filled[0].start == 0
+    if len(texts) > 1:
+        return all(int(b) == int(a) + 1 for a, b in pairwise(texts)) or not (body or line.label)
+    starts_a_triangle = texts == ["1"] and len(below[0].cells) == 2 and below[0].cells[-1].text == "1"
+    return (not body and not starts_a_triangle) or bool(body and line.gap) or COMPONENT.search(line.text) is not None
 
 
-def _is_one_cell(line: PrintedLine) -> bool:
-    return line.delimited and not any(word.text for word in line.words[1:])
+def _is_row_without_values(
+    line: PrintedLine, above: Sequence[PrintedLine], body: Sequence[PrintedLine], below: Sequence[PrintedLine]
+) -> bool:
+    """Return whether a line is an ellipsis, or a label that stays within the margin of the rows around it."""
+    if line.is_ellipsis:
+        return bool(body)
+    is_under_headings = bool(above) and (COMPONENT.search(above[-1].text) or len(above[-1].cells) > 0)
+    is_under_headings = is_under_headings or (bool(above) and is_index_heading(line.text.strip()))
+    nearby = body[-_ROWS_AROUND:] if body else below[:3]
+    rows = [row for row in nearby if row.decimals and (row.label or (not body and row.decimals[0] != row.cells[0]))]
+    if line.gap or not rows or not (body or is_under_headings) or rows[0].position or rows[0].is_statement:
+        return bool(line.position and body and not line.gap and len(line.words) == 1)
+    if not line.words or _NOTE.search(line.text.strip()) or is_prompt(line.text):
+        return False
+    words = split_line(line.text, 0, rows[0].delimited).words
+    margin = min(row.decimals[0].start for row in rows)
+    if not words or words[-1].end > margin:
+        return False
+    is_over_headings = bool(below) and not below[0].decimals and not below[0].gap and len(below[0].words) > 1
+    return not (is_over_headings and below[0].words[-1].end > margin and not _NOTE.search(below[0].text))
 
 
-def _numbers_the_columns(line: PrintedLine, below: Sequence[PrintedLine]) -> bool:
-    """Return whether a line that ends in numbers is a heading such as '0 1 2' or 'Component 1 2'."""
-    corner, *cells = line.split(line.n_numbers)
-    numbers = [cell for cell in cells if cell]
-    row = next((row for row in below if row.n_numbers), None)
-    if row is None or not all(map(str.isdigit, numbers)) or not is_index_heading(corner):
+def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine]) -> bool:
+    """Return whether a row cannot belong with the rows above it."""
+    rows = [row for row in body[-_ROWS_AROUND:] if row.cells]
+    if not rows:
         return False
-    if line.delimited:
-        return not line.words[0].text.isdigit() and bool(row.words[0].text)
-    if not counts_up(numbers) and line.words[-len(numbers)].start < _NARROWEST_LABELS:
+    last = rows[-1]
+    if line.position or last.position:
+        return not (line.position and last.position) or line.position in ("[1]", "[1,]")
+    if line.is_statement or last.is_statement:
+        is_list = len(line.cells) == len(last.cells) == len(line.decimals) == len(last.decimals) == 1
+        return not (is_list and line.is_statement and last.is_statement)
+    if line.label and len(last.cells) > 1 and _name(line) == _name(body[0]) and _name(line) != _name(last):
+        return bool(line.gap) or not line.cells[0].text.isdigit()  # the table is wrapped, and its labels start again
+    usual_gap = body[1].gap if len(body) > 1 else 1
+    if line.gap <= usual_gap:
         return False
-    return bool(corner) or (line.words[0].start >= row.words[0].end and len(row.words) > 1)
+    is_alike = bool(line.label and last.label) and len(line.cells) == len(last.cells)
+    return not is_alike and _name(line).lower() != "total"
+
+
+def _name(line: PrintedLine) -> str:
+    """Return the words of a row before its first number with decimals."""
+    end = line.decimals[0].start if line.decimals else len(line.text)
+    return " ".join(word.text for word in line.words if word.start < end)

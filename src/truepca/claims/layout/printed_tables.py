@@ -1,162 +1,126 @@
-"""Find the tables in a console's output, by where the numbers stand and not by who printed them."""
+"""Find the tables in a paste, by where the numbers stand and not by who printed them."""
 
 import re
-import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import pairwise, takewhile
 
 from truepca.base import InputError
-from truepca.claims.layout.cell_grid import table_from_body, table_from_grid
-from truepca.claims.layout.number_table import NumberTable, padded, rectangle
-from truepca.claims.layout.printed_columns import R_INDEX, delimited_grid, spaced_grid
-from truepca.claims.layout.printed_lines import PrintedLine, find_blocks, heads_the_columns, split_line
-from truepca.claims.numbers.cell_text import with_decimal_points
-from truepca.claims.numbers.grammar import parse_rows
-from truepca.claims.numbers.tokens import TO_KEYBOARD_SIGNS
+from truepca.claims.layout.inline_numbers import with_inline_numbers_as_rows
+from truepca.claims.layout.known_headings import is_index_heading
+from truepca.claims.layout.markup import without_markup
+from truepca.claims.layout.number_table import NumberTable
+from truepca.claims.layout.printed_columns import grid_of
+from truepca.claims.layout.printed_lines import PROMPT, PrintedLine, find_blocks, is_number, split_lines
+from truepca.claims.layout.table_forms import joined, tables_in
+from truepca.tables.numerals import counts_up
 
-_LONGEST_PRINTOUT = 2_000_000  # characters, which take a few seconds to read
+_LONGEST_PRINTOUT = 2_000_000  # characters without markup, which take a few seconds to read
+_LONGEST_DOCUMENT = 50_000_000  # characters, since most of a notebook is its pictures
 _MOST_COLUMNS = 2_000  # in one block; aligning them with their headings takes quadratic time
 _LONGEST_TITLE = 200  # characters, as it is quoted in messages
+_LINES_ABOVE = 6  # may say what a table is
+LAST_ROWS = "the rows after an ellipsis"
 
-_COMMENT_PREFIX = re.compile(r"^(##|#>) ?", re.MULTILINE)  # knitr and reprex put these before output
-_COMMON_FACTOR = re.compile(r"\s*1\.0e([-+]\d+) \*\s*")  # MATLAB prints one above a table
-_LIST = r"\[(?![\d,]+\])[-+\d\s.,eE]++\]"
-_ARRAY = re.compile(rf"{_LIST}|\[\s*+(?:{_LIST}[\s.,]*+)++\]")
-_ARRAY_WRAPPER = re.compile(r"^\W*\)\W*|(array|tensor)\($")
-_NO_TITLE = re.compile(r"Name: |dtype|Out ?\[|ncomp$")  # what pandas and IPython print around a table
-_TO_PLAIN_BARS = str.maketrans("│┃┆", "|||")
+_COMMON_FACTOR = re.compile(r"\s*1(?:\.0+)?(e[-+]\d+) +\*\s*")  # MATLAB prints one above a table
+# Consoles print these around a table, and they do not say what it is.
+_NO_TITLE = re.compile(
+    r"Name: |dtype|Length: |Out ?\[|ncomp$|A tibble|shape: |\[?\d+ rows|\d+(?:\*\d+|-element) |Diagonal Matrix|ans\b"
+    r"|(?:code )?output$|Columns 1 |<\w|\.\. code",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(r"\W*(?:notes?\b|(?:extraction|rotation) method|[a-c]\.? )", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Printout:
-    """A printout has the tables that could be read, and for each of the others its title and the reason."""
+    """A printout has its plain text, the tables that could be read, and the title of each other with the reason."""
 
+    text: str
     tables: list[NumberTable]
-    unread: list[str]
+    unread: list[tuple[str, str]]
 
 
 def find_tables(text: str, decimal_mark: str | None) -> Printout:
-    """Return every table of numbers in the text, with wrapped blocks of columns joined again."""
+    """Return every table of numbers in the text."""
+    if len(text) <= (_LONGEST_DOCUMENT if text.startswith("{") else _LONGEST_PRINTOUT):
+        text = without_markup(text)
     if len(text) > _LONGEST_PRINTOUT:
         raise InputError(
             f"A printout may have {_LONGEST_PRINTOUT:,} characters, and this has {len(text):,}. Export it as CSV."
         )
-    blocks_by_table: list[list[NumberTable]] = []
+    tables: list[NumberTable] = []
     unread = []
-    for title, read in _blocks(_cleaned(text), decimal_mark):
+    for (above, body), (following, _) in pairwise(find_blocks(split_lines(with_inline_numbers_as_rows(text)))):
+        notes = list(takewhile(_is_note, following))
+        above = above[len(list(takewhile(_is_note, above))) :] if tables else above
         try:
-            block = read()
+            found = list(_read_block(above, body, decimal_mark))
         except InputError as error:  # the reason goes to the user, beside what the other tables gave
-            unread.append(f"{title or 'an untitled table'}: {str(error).splitlines()[0]}")
-            continue
-        if blocks_by_table and not title and _continues(blocks_by_table[-1][-1], block):
-            blocks_by_table[-1].append(block)
+            unread.append((" ".join(reversed(_captions(above)[:2])), str(error).splitlines()[0]))
         else:
-            blocks_by_table.append([replace(block, title=title)])
-    return Printout([_without_indexes(_side_by_side(blocks)) for blocks in blocks_by_table], unread)
+            # A single number, as in "Rotation: varimax  Rho = 0.76", does not part a table from the text above it.
+            earlier = (tables[-1].title,) if tables and tables[-1].values.size == 1 else ()
+            below = " ".join(line.text for line in notes)
+            tables += [replace(table, above=table.above + earlier, below=below) for table in found]
+    return Printout(text, joined(tables), unread)
 
 
-def _cleaned(text: str) -> str:
-    """Return the text without what pasting adds: other signs and line ends, comment prefixes, and an indent."""
-    lines = text.translate(TO_KEYBOARD_SIGNS).translate(_TO_PLAIN_BARS).splitlines()
-    text = _COMMENT_PREFIX.sub("", "\n".join(lines))
-    return text if "\t" in text else textwrap.dedent(text)
+def _is_note(line: PrintedLine) -> bool:
+    """Return whether a line is a note on the table above it. SAS names a rotation before its tables, after a gap."""
+    return _NOTE.match(line.text) is not None and (not line.gap or "note" in line.text.lower())
 
 
-def _blocks(text: str, decimal_mark: str | None) -> Iterator[tuple[str, Callable[[], NumberTable]]]:
-    """Yield the title of each run of rows and of each NumPy array, with a function that reads it or refuses."""
-    arrays = [match for match in _ARRAY.finditer(text) if re.search(r"\d\.", match[0])]  # an index has no decimals
-    start = 0
-    for array in [*arrays, None]:
-        lines = map(split_line, text[start : array.start() if array else len(text)].split("\n"))
-        *blocks, (last_prose, _) = find_blocks([line for line in lines if line is not None])
-        for above, rows in blocks:
-            body = _without_index_name(rows)
-            prose, headings = _split_off_headings(above, body)
-            yield _title(prose), partial(_read_rows, above, headings, body, decimal_mark)
-        if array:
-            yield _title(last_prose), partial(_read_array, array[0])
-            start = array.end()
-
-
-def _without_index_name(body: list[PrintedLine]) -> list[PrintedLine]:
-    """Return the rows without the line on which pandas prints the name of its index."""
-    if not body[0].n_numbers and all(row.n_numbers == body[-1].n_numbers for row in body[1:]):
-        return body[1:]
-    return body
-
-
-def _split_off_headings(
-    above: Sequence[PrintedLine], body: Sequence[PrintedLine]
-) -> tuple[list[PrintedLine], list[PrintedLine]]:
-    """Return the prose and the headings among the lines above a table. Only cells can make several lines of them."""
-    prose = list(above)
-    headings: list[PrintedLine] = []
-    while prose and heads_the_columns(prose[-1], body) and (not headings or prose[-1].delimited):
-        headings.insert(0, prose.pop())
-    if not headings and len(prose) > 1 and not prose[-1].words:  # SAS skips a line under its headings
-        width = body[0].n_numbers
-        if width > 1 and len(prose[-2].words) == width and heads_the_columns(prose[-2], body):
-            headings.append(prose.pop(-2))
-    return prose, headings
-
-
-def _title(prose: Sequence[PrintedLine]) -> str:
-    """Return the last line of prose that says anything, which may be the command that printed the table."""
-    for line in reversed(prose):
-        text = _ARRAY_WRAPPER.sub("", " ".join(line.text.split())).strip(" |")
-        if re.search(r"\w", text) and not _NO_TITLE.match(text):
-            without_prompt = re.sub(r"^(>+|\.|In \[\d+\]:) ", "", text)
-            return without_prompt.rstrip(":= ")[:_LONGEST_TITLE]
-    return ""
-
-
-def _read_array(text: str) -> NumberTable:
-    if "..." in text:
-        raise InputError("NumPy left out some entries; print it with threshold=sys.maxsize.")
-    return NumberTable(rectangle(parse_rows(" ".join(text.split()))), flat=text.count("[") == 1)
-
-
-def _read_rows(
-    above: list[PrintedLine], headings: list[PrintedLine], body: list[PrintedLine], decimal_mark: str | None
-) -> NumberTable:
-    """Return the table in a run of rows. `above` is all the lines since the last table, its headings included."""
-    if any(_COMMON_FACTOR.fullmatch(line.text) for line in above):
-        raise InputError("It has a common factor above it; print it with `format long g`.")
-    if max(len(line.words) for line in headings + body) > _MOST_COLUMNS:
+def _read_block(above: list[PrintedLine], body: list[PrintedLine], decimal_mark: str | None) -> Iterator[NumberTable]:
+    """Yield the tables in a run of rows. `above` is all the lines since the last table, its headings included."""
+    if max(len(line.words) for line in above[-1:] + body) > _MOST_COLUMNS and not body[0].position.endswith("1]"):
         raise InputError(f"It has more than {_MOST_COLUMNS:,} columns.")
-    if all(line.delimited for line in body):
-        return table_from_grid(delimited_grid(headings, body), decimal_mark)
-    names, rows = spaced_grid(headings[-1].words if headings else [], body)
-    labels = [row[0] for row in rows]
-    cells = with_decimal_points(padded([row[1:] for row in rows], ""), decimal_mark)
-    return replace(table_from_body(cells, names or None, labels), flat=labels == [""])
+    exponent = next((match[1] for line in above[-3:] if (match := _COMMON_FACTOR.fullmatch(line.text))), "")
+    above = [line for line in above if not _COMMON_FACTOR.fullmatch(line.text)]
+    rows = [row for row in body if not row.is_ellipsis]
+    if body[0].position or not any(row.label or row.cells[0].text.isdecimal() for row in rows):
+        head = list(takewhile(lambda row: not row.is_ellipsis, body))  # only labels say which rows come after
+        if any(row.cells for row in rows[len(head) :]) and any(row.cells for row in head):
+            yield from (replace(table, abridged=True) for table in _read_block(above, head, decimal_mark))
+            for table in _read_block([], rows[len(head) :], decimal_mark):
+                yield replace(table, title=LAST_ROWS, abridged=True)
+            return
+    grid = grid_of(above, rows)
+    # The lines within a box span its columns, and its title is outside.
+    captions = _captions([line for line in grid.prose if not (rows[0].delimited and line.text.startswith("|"))])
+    if len(rows) == 1 and rows[0].is_statement:
+        captions, grid = [grid.labels[0].rstrip(":= ")[-_LONGEST_TITLE:], *captions], grid._replace(labels=[""])
+    grid = grid._replace(
+        headings=_with_component_word(grid.headings, above),
+        labels=[label.rstrip(":= ") for label in grid.labels],
+        cells=[[cell + exponent if is_number(cell) else cell for cell in row] for row in grid.cells],
+    )
+    for table in tables_in(grid, decimal_mark):
+        yield replace(
+            table,
+            title=captions[0] if captions else "",
+            above=tuple(captions[1:]),
+            flat=len(table.cells) == 1 and table.rows is None and not body[0].position.endswith(",]"),
+            abridged=table.abridged or len(rows) < len(body),
+        )
 
 
-def _continues(left: NumberTable, right: NumberTable) -> bool:
-    """Return whether `right` holds further columns of the same rows."""
-    if not left.columns or not right.columns or len(left.cells) != len(right.cells):
-        return False
-    return left.rows == right.rows and left.columns != right.columns
+def _with_component_word(headings: list[str], above: Sequence[PrintedLine]) -> list[str]:
+    """Return the headings, where 1, 2, 3 under or after a word such as Component are named as components."""
+    numbers = list(takewhile(str.isdecimal, headings))
+    words = " ".join(line.text for line in above[-2:])
+    if counts_up(numbers) and re.search(r"(?i)\b(component|factor|dimension|axis)e?\b(?! (matrix|score))", words):
+        return [f"Component {number}" for number in numbers] + headings[len(numbers) :]
+    return headings
 
 
-def _side_by_side(blocks: Sequence[NumberTable]) -> NumberTable:
-    """Return the blocks of a wrapped table as one."""
-    if len(blocks) == 1:
-        return blocks[0]
-    rows = zip(*(block.cells for block in blocks), strict=True)
-    names = [name for block in blocks for name in block.columns or ()]
-    # A heading that spans the columns, as in 'Component 1', is not repeated over the later blocks.
-    spanning = re.fullmatch(r"(.+ )\d+", names[0])
-    columns = tuple(spanning[1] + name if spanning and name.isdigit() else name for name in names)
-    return replace(blocks[0], cells=[[cell for part in row for cell in part] for row in rows], columns=columns)
-
-
-def _without_indexes(table: NumberTable) -> NumberTable:
-    """Return the table without labels that are all empty, or that are R's positions [1,] and [,1]."""
-
-    def kept(labels: Sequence[str] | None) -> Sequence[str] | None:
-        return labels if labels and any(labels) and not R_INDEX.fullmatch(labels[0]) else None
-
-    return replace(table, rows=kept(table.rows), columns=kept(table.columns))
+def _captions(prose: Sequence[PrintedLine]) -> list[str]:
+    """Return the last lines above a table that say anything, the nearest first. One may be the command behind it."""
+    captions = []
+    for line in reversed(prose[-2 * _LINES_ABOVE :]):
+        text = " ".join(PROMPT.sub("", line.text).replace("|", " ").split())
+        text = re.sub(r'^\[1\] "|"$|^\W*\)\W*|\s*=?\s*\d+\*\d+$', "", text).rstrip(":= ")
+        is_spanning_heading = is_index_heading(text) and not text.lower().endswith("s")
+        if re.search(r"\w", text) and not _NO_TITLE.match(text) and not is_spanning_heading:
+            captions.append(text[:_LONGEST_TITLE])
+    return captions[:_LINES_ABOVE]

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from truepca.base import InputError, count, listing
 from truepca.claims.claim import Mark, PartialClaim, Piece, PieceName
+from truepca.claims.layout.known_headings import is_statistic_heading
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.meaning.vocabulary import is_anonymous, named_components, says_rotated
 from truepca.claims.numbers.precision import FLOAT32_EPSILON
 
 _MOST_COMPONENT_ROWS = 10_000  # a longer table has no row for each component, so its labels need not be searched
+_DERIVED_COLUMN = re.compile(r"dist|ctr|cos2|contrib\w*", re.IGNORECASE)
 
 
 def marks_of(table: NumberTable) -> frozenset[Mark]:
@@ -44,7 +46,7 @@ def as_one_row(table: NumberTable, name: PieceName, origin: str) -> Piece:
 
 
 def with_components_in_columns(piece: Piece, title: str) -> PartialClaim:
-    """Return loadings or scores oriented as their labels tell, without the columns that name no component."""
+    """Return loadings or scores oriented as their labels tell, and apart the columns that name no component."""
     piece = _oriented(piece, title)
     labels = piece.columns or ()
     if any(map(says_rotated, [title, *labels])):
@@ -52,8 +54,17 @@ def with_components_in_columns(piece: Piece, title: str) -> PartialClaim:
     components = named_components(labels)
     if not components:
         return PartialClaim([piece])
-    unread = dict.fromkeys(label for j, label in enumerate(labels) if j not in components)
-    return PartialClaim([with_component_numbers(piece.take_columns(list(components)))], unread=list(unread))
+    pieces = [with_component_numbers(piece.take_columns(list(components)))]
+    others = [j for j in range(len(labels)) if j not in components]
+    if statistics := [j for j in others if _DERIVED_COLUMN.fullmatch(labels[j]) or is_statistic_heading(labels[j])]:
+        pieces.append(as_derived(piece.take_columns(statistics)))
+    return PartialClaim(pieces, unread=list(dict.fromkeys(labels[j] for j in others if j not in statistics)))
+
+
+def as_derived(piece: Piece, *, may_be_no_result: bool = False) -> Piece:
+    """Return the numbers of a piece as a derived result, which the audit tells by its numbers."""
+    marks = piece.marks | {Mark.GUESSED} if may_be_no_result else piece.marks - {Mark.GUESSED}
+    return replace(piece, name=PieceName.DERIVED, marks=marks)
 
 
 def _oriented(piece: Piece, title: str) -> Piece:
@@ -67,7 +78,9 @@ def _oriented(piece: Piece, title: str) -> Piece:
     # Where only one side of the loadings has names, those are the variables.
     named_rows, named_columns = not is_anonymous(piece.rows), not is_anonymous(piece.columns)
     variables_across = named_columns and not named_rows and piece.values.shape[1] > 1
-    if variables_across or re.search(r"components_(?!\.T)", title):  # scikit-learn has a row for each component
+    if variables_across or re.search(
+        r"components_(?!\.T|\))|components_\)$", title
+    ):  # scikit-learn has a row for each component
         if Mark.FLAT in piece.marks:  # one list is one component either way
             return piece.marked(Mark.ORIENTED)
         return piece.transposed().marked(Mark.ORIENTED, Mark.IN_ROWS)

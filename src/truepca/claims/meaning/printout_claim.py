@@ -1,70 +1,113 @@
-"""Decide what each table of a printout holds."""
+"""Join what the tables of a printout hold into one claim, and say of every table whether it was read."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from truepca.advice import option
 from truepca.base import InputError, listing
 from truepca.claims.claim import SPECTRUM, Mark, PartialClaim, Piece, PieceName
 from truepca.claims.layout.number_table import NumberTable
-from truepca.claims.layout.printed_tables import find_tables
-from truepca.claims.meaning.cutting import cut_into_pieces
-from truepca.claims.meaning.program_signatures import is_oblique, recognize_program, stated_scale
-from truepca.claims.meaning.variance_tables import recognize_summary
-from truepca.claims.meaning.vocabulary import count_footer_rows, is_anonymous, named_components, quantity_of, subject_of
+from truepca.claims.layout.printed_tables import LAST_ROWS, find_tables
+from truepca.claims.meaning import vocabulary as words
+from truepca.claims.meaning.number_patterns import repeats
+from truepca.claims.meaning.piece_shapes import as_derived, as_piece
+from truepca.claims.meaning.program_signatures import names_another_method, recognize_program, stated_rows, stated_scale
+from truepca.claims.meaning.table_subjects import read_table
 
-# R adds sums of squares under these loadings too, and they are not the explained variance.
-_BEFORE_OTHER_SUMS = ("Loadings", "Standardized loadings (pattern matrix)")
+_MOST_COMPARED = 12  # earlier pieces that a table is compared with, which keeps the time linear
 
 
 def read_printout(text: str, decimal_mark: str | None) -> PartialClaim:
-    """Return the pieces of a printout in the order printed, and say of every table whether it was read."""
-    printout, oblique = find_tables(text, decimal_mark), is_oblique(text)
-    pieces: list[Piece] = []
-    read, unread = [], []
-    previous_titles = ["", *(table.title for table in printout.tables)]
-    for table, previous_title in zip(printout.tables, previous_titles, strict=False):
+    """Return the pieces of a printout in the order printed."""
+    printout = find_tables(text, decimal_mark)
+    with np.errstate(all="ignore"):  # numbers of any size are tried against patterns
+        # The lists whose labels name them come first, since they tell what the others are.
+        labeled = [piece for part in _read_tables(printout.tables, []) for piece in part.pieces]
+        parts = _read_tables(printout.tables, [piece for piece in labeled if Mark.GUESSED not in piece.marks])
+        pieces = _doubted([piece for part in parts for piece in part.pieces], names_another_method(printout.text))
+    unread = [line for part in parts for line in part.unread]
+    unread_results = [line for part in parts for line in part.unread_results]
+    for title, reason in printout.unread:
+        may_be_result = not words.names_no_result(title) and (words.subject_of(title) or words.speaks_of_pca(title))
+        (unread_results if may_be_result else unread).append(f"{title or 'an untitled table'}: {reason}")
+    if all(piece.name is PieceName.DERIVED and Mark.GUESSED in piece.marks for piece in pieces):
+        raise _nothing_recognized([*unread_results, *unread, *(piece.origin for piece in pieces)])
+    read = [line for part in parts for line in part.read]
+    program, scale, n = recognize_program(printout.text), stated_scale(printout.text), stated_rows(printout.text)
+    return PartialClaim(pieces, read, unread, program, scale, n, unread_results)
+
+
+def _read_tables(tables: Sequence[NumberTable], labeled: Sequence[Piece]) -> list[PartialClaim]:
+    """Return what each table gives. A table may take its meaning from the lists and the loadings before it."""
+    known = [piece for piece in labeled if piece.name in SPECTRUM][:_MOST_COMPARED]
+    loadings: Piece | None = None
+    parts = []
+    for table in tables:
         origin = table.title or f"the table of {listing(table.rows or table.columns or ['bare numbers'], most=3)}"
         try:
-            found = _read_table(table, origin, previous_title)
+            found = _read_one(table, origin, known)
         except InputError as error:  # the reason goes to the user, beside what the other tables gave
-            unread.append(f"{origin}: {error}")
+            parts.append(PartialClaim([], unread_results=[f"{origin}: {error}"]))
             continue
-        if found is None or not found.pieces:
-            unread.append(origin)
-        elif oblique and any(Mark.ROTATED in piece.marks for piece in found.pieces):
-            unread.append(f"{origin}: the rotation is oblique")
-        else:
-            pieces += found.pieces
-            read.append(f"{origin}: {found.piece_names}")
-            if found.unread:
-                unread.append(f"{origin}: {listing(found.unread)}")
-    unread += printout.unread
-    if not pieces:
-        raise _nothing_recognized(unread)
-    return PartialClaim(pieces, read, unread, recognize_program(text), stated_scale(text))
+        found = replace(found, pieces=_with_rotation(found.pieces, table, loadings))
+        loadings = found.find(PieceName.LOADINGS) or loadings
+        known = [*known, *(piece for piece in found.pieces if piece.name in SPECTRUM)][:_MOST_COMPARED]
+        is_read = any(piece.name is not PieceName.DERIVED or Mark.GUESSED not in piece.marks for piece in found.pieces)
+        unread = [f"{origin}: {listing(found.unread)}"] if found.unread else []
+        read = [f"{origin}: {found.piece_names}"] if is_read else []
+        parts.append(replace(found, read=read, unread=unread if found.pieces else [origin]))
+    return parts
 
 
-def _read_table(table: NumberTable, origin: str, previous_title: str) -> PartialClaim | None:
-    """Return the pieces of one table, or None if it is not known to hold any."""
-    if previous_title in _BEFORE_OTHER_SUMS and "SS loadings" in (table.rows or ()):
-        return None
-    subject = subject_of(table.title)
-    may_be_summary = subject in (None, *SPECTRUM) and not _has_footer(table)
-    if may_be_summary and (summary := recognize_summary(table, origin)):
-        return summary
-    if not table.title and _looks_like_loadings(table):
-        subject = PieceName.LOADINGS
-    return None if subject is None else cut_into_pieces(table, subject, origin)
+def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> PartialClaim:
+    # princomp prints these sums for its unit loadings too, where they are all 1 and no explained variance.
+    is_of_unit_loadings = (table.rows or [""])[0] == "SS loadings" and np.allclose(table.values[0], 1)
+    if table.title == LAST_ROWS or is_of_unit_loadings:
+        return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
+    return read_table(table, origin, known)
 
 
-def _looks_like_loadings(table: NumberTable) -> bool:
-    """Return whether a table has variables by components, and a footer or no entry above 1 to tell it from scores."""
-    if not named_components(table.columns) or is_anonymous(table.rows):
-        return False
-    return _has_footer(table) or not (abs(table.values) > 1).any()
+def _with_rotation(pieces: Sequence[Piece], table: NumberTable, earlier_loadings: Piece | None) -> list[Piece]:
+    """Return the pieces marked with the rotation that the text around them, or the loadings before them, has."""
+    labels = " ".join([table.title, *(table.rows or ())[:3], *(table.columns or ())[:3]])
+    around = " ".join([labels, *(line for line in table.above if not words.is_sentence(line)), table.below])
+    has_loadings = any(piece.name is PieceName.LOADINGS for piece in pieces)
+    is_of_loadings = any(word in labels for word in ("SS loadings", "Each Factor"))
+    inherited = earlier_loadings.marks & {Mark.ROTATED, Mark.OBLIQUE} if earlier_loadings else frozenset()
+    is_unrotated = any(word in labels.lower() for word in ("unrotated", "initial")) or table.title.startswith(
+        "Component Matrix"
+    )
+    is_rotated = not is_unrotated and (
+        (words.says_rotated(around) and (has_loadings or "eigen" not in labels.lower()))
+        or (is_of_loadings and bool(inherited))
+    )
+    is_oblique = (
+        words.says_oblique(around)
+        or (not has_loadings and Mark.OBLIQUE in inherited)
+        or table.title.startswith("Pattern Matrix")
+    )
+    marked = []
+    for piece in pieces:
+        if piece.name is not PieceName.MATRIX and (is_rotated or Mark.ROTATED in piece.marks):
+            piece = replace(piece, components=None).marked(Mark.ROTATED, *([Mark.OBLIQUE] if is_oblique else []))
+        marked.append(piece)
+    return marked
 
 
-def _has_footer(table: NumberTable) -> bool:
-    """Return whether variables stand above the rows of a summary."""
-    return bool(table.rows and count_footer_rows(table.rows) and quantity_of(table.rows[0]) is None)
+def _doubted(pieces: Sequence[Piece], is_in_doubt: bool) -> list[Piece]:
+    """Return the pieces, as guesses from the first one that contradicts an earlier one: a second analysis may start."""
+    first: dict[tuple[PieceName, bool], Piece] = {}
+    doubted = []
+    for piece in pieces:
+        if piece.name is not PieceName.DERIVED:
+            earlier = first.setdefault((piece.name, Mark.ROTATED in piece.marks), piece)
+            is_in_doubt = is_in_doubt or not repeats(piece, earlier)
+            if is_in_doubt:
+                piece = piece.marked(Mark.GUESSED)
+        doubted.append(piece)
+    return doubted
 
 
 def _nothing_recognized(unread: list[str]) -> InputError:

@@ -18,10 +18,15 @@ _SIGNATURES = {
     Program.STATSMODELS: r"\bcomp_0+\b|\beigenvals\b",
     Program.SCIKIT_LEARN: r"explained_variance_|\.components_",
     Program.STATA: r"Principal components/co",
-    Program.SAS: r"\bPrin1\b|PRINCOMP Procedure",
+    Program.SAS: r"\bPrin1\b|(PRINCOMP|FACTOR) Procedure",
 }
-_CORRELATION = r"based upon correlation|Partitioning of correlations|components/correlation"
+_CORRELATION = r"based upon correlation|Partitioning of correlations|components/correlation|Eigenanalysis of the Corr"
 _COVARIANCE = r"based upon covariance|Partitioning of variance|components/covariance"
+_ROWS = re.compile(r"(?m)(?:Number of obs +=|^ *Observations|^n =) +([1-9][\d,]{1,11}) *$")
+_OTHER_METHOD = re.compile(
+    r"(?i)principal axis fact|method: +(?:maximum likelihood|(?:iterated )?principal factor)|factanal\(|\bfa\(r ="
+    r"|(?:kernel|sparse) ?pca\(|(?-i:Pca(?:Hubert|Cov|Grid)|\b(?:MCA|FAMD|CA|cca)\()"
+)
 
 
 def recognize_program(text: str) -> Program | None:
@@ -35,6 +40,12 @@ def stated_scale(text: str) -> bool | None:
     return None if correlation == covariance else correlation
 
 
-def is_oblique(text: str) -> bool:
-    """Return whether a printout shows correlations between its components, as only an oblique rotation has."""
-    return re.search(r"With component correlations|Component Correlation Matrix", text) is not None
+def stated_rows(text: str) -> int | None:
+    """Return the number of rows that a printout says were analyzed, if it gives just one."""
+    counts = {found.replace(",", "") for found in _ROWS.findall(text)}
+    return int(counts.pop()) if len(counts) == 1 else None
+
+
+def names_another_method(text: str) -> bool:
+    """Return whether a printout speaks of a method whose tables look like those of PCA, but need not agree with it."""
+    return _OTHER_METHOD.search(text) is not None

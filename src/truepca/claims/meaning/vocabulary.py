@@ -2,66 +2,118 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 
 from truepca.claims.claim import PieceName
+from truepca.claims.layout.known_headings import COMPONENT
 from truepca.tables.numerals import counts_up
 
-# In each list the first pattern that matches decides. None is something known that no piece holds.
+# In each list the first pattern that matches decides.
 _Meanings = list[tuple[PieceName | None, str]]
+# These words are used for eigenvalues and for their shares alike.
+_VAGUE = r"varian[cz]|inertia|\btotal$|\bvar\b|expl(ained)?\b|contribution|方差|분산"
 _QUANTITIES: _Meanings = [
-    (None, r"difference|singular|noise"),
-    (PieceName.CUMULATIVE, r"cumul|cumsum|\bcum\b|rsquare"),
-    (PieceName.PROPORTION, r"proportion|percent|% ?(of )?var|\(%\)|variance ratio|\bprop\b|^(%|ratio|explained|pve)$"),
-    (PieceName.SDEV, r"standard dev|\bsdev|std[ .]*dev"),
-    (PieceName.EIGENVALUES, r"eig(en)? ?val|\bevals\b|^variances?$|ss loadings|\btotal$|explained variance"),
-    (PieceName.EIGENVALUES, r"\blatent$|\$(values|eig)$"),
+    (
+        PieceName.DERIVED,
+        r"differen|singular|noise|communal|^[hu]2$|\$d$|^sum of (?!sq)|^(total (variance|inertia)|trace)$",
+    ),
+    (PieceName.CUMULATIVE, r"[ck]umul|cumsum|\bcum|rsquare|累[计積]|누적"),
+    (PieceName.PROPORTION, r"propor|perc?ent|%|ratio\b|\b(var)?prop|\bpct|^(explained|pve)$|share|fraction|[献与]率"),
+    (PieceName.SDEV, r"standard ?dev|\bsdev|st(d|and)?[ .]*dev"),
+    (PieceName.EIGENVALUES, r"eig(en)?[ .-]?(val|wert)|\be ?vals?\b(?! norm)|(ss|sumsq\.?|squared) loadings|^ss$"),
+    (
+        PieceName.EIGENVALUES,
+        r"\blatent( roots?)?$|^\$?values$|\$(values|eig)$|^(λ|lambda|eigs?)$|autovalor|propres?\b|特征值",
+    ),
+    (PieceName.EIGENVALUES, _VAGUE),
 ]
+_NO_RESULT = re.compile(
+    r"supplementary|\.sup\b|categor|descriptive|(simple|summary) stat|\bkmo\b|meyer|bartlett|chi.squa"
+    r"|\btest of|anti.image|inverse|residual|reproduced|p.?values?\b|\bsig\b|\bmeans?\b|\$(center|scale)\b"
+    r"|describe\(|partition|parallel|broken|simulated|prior comm|^call\b"
+)
 _TITLES: _Meanings = [
+    (
+        PieceName.DERIVED,
+        r"contrib(?!.* (variance|correlations))|cos2|cosines|scor(e|ing) coef|transformation mat|rotmat",
+    ),
+    (
+        PieceName.DERIVED,
+        r"^(factor )?structure|^(?!.*loading).*communalit|rotation matrix"
+        r"|(component|factor) (score )?co(rrel|vari)|\$phi",
+    ),
+    (PieceName.LOADINGS, r"^rotated (comp|factor)"),
     # A title may be the command that printed the table, and a command may have done arithmetic or taken a part.
     (PieceName.CUMULATIVE, r"cumsum\(.*(/ ?sum\(|ratio)|ratio ?\.cumsum"),
     (PieceName.PROPORTION, r"sdev ?\^ ?2 ?/ ?sum\([^)]*sdev ?\^ ?2\)$"),
-    (PieceName.EIGENVALUES, r"^[\w.$]*sdev ?\^ ?2$"),
-    (None, r"[*^/[]|(abs|sqrt|sum|mean|max|min|sort)\("),
-    (None, r"supplementary|contrib|cos2|categor|score coef|transformation|^(pattern|structure) matrix|communalit"),
-    (None, r"\bweights|residual|reproduced|anti.image|inverse|component (score )?co(rrel|vari)|\.sup\b"),
-    (PieceName.LOADINGS, r"loadings|^rotation|\$rotation|component matrix|^variables|^species|eig(en)? ?vec"),
-    (PieceName.LOADINGS, r"\.components\b|^components$|column (correlations|coordinates)|^coeff$|\bevecs\b"),
-    (PieceName.LOADINGS, r"\$(c1|co|vectors|var\$(coord|cor))\b"),
+    (PieceName.EIGENVALUES, r"^\(?[\w.$]*sdev\)? ?\^ ?2$"),
+    (None, r"[*^[]|/ ?\S*(sum|\()|(abs|sqrt|sum|mean|max|min|sort|sort values)\("),
+    (
+        PieceName.LOADINGS,
+        r"(?<!squared )(?<!ss )loading|^rotation|\$rotation|(component|factor|pattern) matrix|^variables",
+    ),
+    (PieceName.LOADINGS, r"^species|eig(en)?[ -]?ve[ck]|\.components\b|factor pattern|column (correl|coord)"),
+    (PieceName.LOADINGS, r"^coeff|\be ?vecs\b|^vectors$|\$(c1|co|v|vectors|var\$(coord|cor))\b|特征向量"),
     (PieceName.SCORES, r"^individuals|\bscores?\b|\$(x|li|l1|ind\$coord)\b|transform\(|row coordinates|\.factors"),
-    (PieceName.MATRIX, r"(correlation|covariance) matrix|\b(lower)?co(r|rr|v|rrcoef)\(|^correlations$"),
+    (PieceName.SCORES, r"^pca ?features$"),
+    (PieceName.MATRIX, r"^(?!.*eigen).*(correlation|covariance) matrix|\b(lower)?co(r|rr|v|rrcoef)\(|^correlations$"),
 ]
-_COMPONENT = re.compile(
-    r"\b(?:[prt]c|pca|comp(?:onent)?|principal[ _]component|dim(?:ension)?|axis|ax(?:1:)?|cs|factor|prin)"
-    r"[ ._]?(\d{1,6})\b(?: ?[(:].*)?",
-    re.IGNORECASE,
-)
 _FOOTER = re.compile(
-    r"eigen ?values?|ss loadings|cumulative( .*)?|(%|percent(age)?|proportion)( of)?( total)? ?var(iance|\.)?( expl.*)?"
-    r"|(variance explained|explained variance),? \(?%\)?",
+    r"(initial )?eigen ?values?( ?\(.*)?|(ss|sum of squared) loadings|cum(ulative|\.)( .*)?|proportion"
+    r"|(%|percent(age)?|proportion)?( of)?( total| explained)? ?var(iance|\.)?( expl\w*\.?)?,? ?\(?%?\)?"
+    r"|standard deviation|expl\.var|prp\.totl",
     re.IGNORECASE,
 )
+_OBLIQUE = r"\bTC\d|(?i:oblimin|promax|oblique|quartimin|simplimax|geominQ|bentlerQ|components are correlated)"
+_ROTATED = rf"\bRC\d|(?i:(?<!un)rotated|rotation sums|after rot|(vari|quarti|equa|parsi)max)|{_OBLIQUE}"
 
 
 def quantity_of(label: str) -> PieceName | None:
-    """Return the piece in SPECTRUM that a row, column or title names."""
+    """Return the piece in SPECTRUM that a row, column or title names, or DERIVED for another list of components."""
     return _first_match(_QUANTITIES, label)
 
 
+def is_vague(label: str) -> bool:
+    """Return whether a label speaks of variance without saying whether it is an amount or a share."""
+    return quantity_of(label) is not None and _first_match(_QUANTITIES[:-1], label) is None
+
+
 def subject_of(title: str) -> PieceName | None:
-    """Return the piece that a printed table's title announces, be it rounded or only its first columns."""
-    unrounded = re.sub(r"^(?:np\.)?round\((.*), ?\d+\)$", r"\1", title)
-    return _first_match(_TITLES + _QUANTITIES, re.sub(r"\[, ?1:\d+\]$", "", unrounded))
+    """Return the piece that a printed table's title announces, be it rounded or only its first rows or columns."""
+    title = re.sub(r"^(?:print|head|display)\((.*)\)$", r"\1", title)
+    title = re.sub(r"^(?:np\.)?round\((.*), ?\d+\)$", r"\1", title)
+    return _first_match(_TITLES + _QUANTITIES, re.sub(r"\[(1:\d+)?, ?(1:\d+|\d+)?\]$", "", title))
 
 
 def _first_match(meanings: _Meanings, label: str) -> PieceName | None:
-    text = label.lower().replace("_", " ").strip()
+    text = _normalized(label)
     return next((name for name, pattern in meanings if re.search(pattern, text)), None)
 
 
-def count_footer_rows(labels: Sequence[str] | None) -> int:
-    """Return how many last rows hold eigenvalues or proportions, as papers print them under the loadings."""
-    return len(list(takewhile(_FOOTER.fullmatch, reversed((labels or ())[1:]))))
+def _normalized(label: str) -> str:
+    return re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", label).lower().replace("_", " ").strip()
+
+
+def names_no_result(label: str) -> bool:
+    """Return whether a title or label announces something that is no result of a PCA, such as a test of adequacy."""
+    return _NO_RESULT.search(_normalized(label)) is not None
+
+
+def speaks_of_pca(text: str) -> bool:
+    return re.search(r"(?i)eig|\bpca?s?(?![a-z])|princ|compon|loading|sdev|explained|varian", text) is not None
+
+
+def is_sentence(title: str) -> bool:
+    """Return whether a title is prose, which may mention a piece without announcing it."""
+    return len(title.split()) > 12 or title.endswith(".") or bool(re.search(r"\b(is|we|explains?|accounts?)\b", title))
+
+
+def is_footer(label: str) -> bool:
+    """Return whether a row beside the loadings holds eigenvalues or proportions, as papers print them."""
+    return _FOOTER.fullmatch(label) is not None
+
+
+def is_total(label: str) -> bool:
+    return re.fullmatch(r"(?i)(total|sum)( of .*| variance)?:?", label) is not None
 
 
 def says_percent(label: str) -> bool:
@@ -69,14 +121,18 @@ def says_percent(label: str) -> bool:
 
 
 def says_rotated(label: str) -> bool:
-    return re.search(r"\b([RT]C\d|(?i:rotated|rotation sums))", label) is not None
+    return re.search(_ROTATED, label) is not None
+
+
+def says_oblique(label: str) -> bool:
+    return re.search(_OBLIQUE, label) is not None
 
 
 def named_components(labels: Sequence[str] | None) -> dict[int, int]:
     """Return the component, counted from 0, at the position of each label such as PC2, Dim.2 or comp_1."""
     labels = labels or ()
     # Where every label holds such a name, they may say more, as in "Loading PC1".
-    find = _COMPONENT.search if all(map(_COMPONENT.search, labels)) else _COMPONENT.fullmatch
+    find = COMPONENT.search if all(map(COMPONENT.search, labels)) else COMPONENT.fullmatch
     found = {j: int(match[1]) for j, label in enumerate(labels) if (match := find(label))}
     first = 0 if 0 in found.values() else 1
     return {j: number - first for j, number in found.items()}

@@ -1,0 +1,110 @@
+"""Rewrite the numbers that stand in brackets or in sentences as R prints them: a title, and then indexed rows."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from truepca.claims.layout.known_headings import COMPONENT
+from truepca.claims.layout.printed_lines import is_code, is_prompt
+
+_DECIMAL = re.compile(r"(?<![\w.])[-+]?\d*\.\d+(?:[eE][-+]?\d+)?%?")
+_ENTRIES = r"(?:[-+\d\s.,;eE%']|nan)++"
+_LIST = rf"\[(?![\d,]+\] ){_ENTRIES}\]|\({_ENTRIES}\)|\{{{_ENTRIES}\}}"
+_WRAPPER = r"(?:(?:np\.)?array|tensor|matrix|Dense(?:Vector|Matrix))"
+_ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
+_MENTION = re.compile(
+    r"(?:\b(?:(?:principal )?component|comp|pc|factor|dim|axis)|(eigen ?(?:value|vector)|λ|lambda)"
+    r"|(?<![^\W_])[czy](?=\d+ =))"
+    r"[ _.#]{0,2}(\d{1,3})(?![^\W_]|\.\d)",
+    re.IGNORECASE,
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_ORDINAL_MENTION = re.compile(
+    rf"\b(?:({'|'.join(_ORDINALS)})|(\d)(?:st|nd|rd|th)) (?:principal )?(?:component|pc|axis)\b", re.IGNORECASE
+)
+_TERM = re.compile(r"([-+]?) ?\(?(-?\d*\.\d+)\)? ?\*? ?\(?([^\W\d][\w.]*)")  # such as - 0.44*tax
+_LONGEST_SENTENCE = 2_000  # characters
+
+
+def with_inline_numbers_as_rows(text: str) -> str:
+    """Return the text with every array, equation and statement about a component set out in rows."""
+    lines = _ARRAY.sub(_array_as_rows, "\n".join(_lists_lifted_out(text.split("\n")))).split("\n")
+    return "\n".join(map(_statements_as_rows, lines))
+
+
+def _entries(array: str) -> list[list[str]]:
+    """Return the rows of an array, or none if it is an index or a number in parentheses."""
+    inner = re.findall(r"[\[({]([^\[\](){}]*)[\])}]|(?<=[\s,])(\.\.\.)(?=,?\s+\[)", array)
+    rows = [row.replace(",", " ").replace("'", " ").split() for parts in inner for row in "".join(parts).split(";")]
+    rows = [row for row in rows if row]
+    is_one_number = sum(map(len, rows)) == 1 and "[" not in array
+    return rows if re.search(r"\d\.|\.\d", array) and not is_one_number else []
+
+
+def _array_as_rows(array: re.Match[str]) -> str:
+    lead = array.string[max(0, array.start() - _LONGEST_SENTENCE) : array.start()].rpartition("\n")[2]
+    rows = _entries(array[0])
+    is_an_argument = re.search(r"\w\([^()]*$|<- *$|\w$", lead) and "Result(" not in lead
+    if not rows or is_prompt(lead) or is_an_argument:
+        return array[0]
+    if len(rows) == 1 and not re.search(r"\[\s*\[", array[0]):
+        return f"\n[1] {' '.join(rows[0])}\n"
+    return "".join(f"\n[{i},] {' '.join(row)}" for i, row in enumerate(rows, 1)) + "\n"
+
+
+def _lists_lifted_out(lines: list[str]) -> Iterator[str]:
+    """Yield the lines. Where a run of them has a list among other cells, the lists follow the run as one array."""
+
+    def last_list(line: str) -> str:
+        lists = [found for found in re.findall(_LIST, line) if re.search(r"\.\d*[, ]+[-.\d]|^\{\d+,", found)]
+        if not lists or is_prompt(line):
+            return ""
+        rest = re.sub(_LIST, "", line)
+        return str(lists[-1]) if "|" in rest or (_DECIMAL.search(rest) and not is_code(rest)) else ""
+
+    for has_lists, group in groupby(lines, lambda line: bool(last_list(line))):
+        run = list(group)
+        if not has_lists:
+            yield from run
+            continue
+        for line in run:
+            yield re.sub(r"\[([\d. ]+%)\]", r" \1", line.replace(last_list(line), " "))
+        yield f"\n[{', '.join(map(last_list, run))}]"
+
+
+def _statements_as_rows(line: str) -> str:
+    """Return a titled row for each number that a line gives for a component, or else the line."""
+    if len(line) > _LONGEST_SENTENCE or not _DECIMAL.search(line) or re.search(r"\S\t.*\t|\|.*\|", line):
+        return line
+    text = _ORDINAL_MENTION.sub(lambda m: f"PC{m[2] or _ORDINALS.index(m[1].lower()) + 1}", line)
+    mentions = list(_MENTION.finditer(text))
+    if not mentions or is_code(line) or _DECIMAL.search(text, 0, mentions[0].start()):
+        return line
+    ends = [mention.start() for mention in mentions[1:]] + [len(text)]
+    clauses = [text[mention.end() : end] for mention, end in zip(mentions, ends, strict=True)]
+    is_table_row = not re.search(r"[:=]|[^\W\d]{2}.*\d|\d.*[^\W\d]{2}|\(.*%\)", _DECIMAL.sub("0", clauses[0]))
+    if is_table_row or not all(map(_DECIMAL.search, clauses)):  # "PC1 and PC2 explain 86.8%" is about neither
+        return line
+    rows = []
+    for mention, clause in zip(mentions, clauses, strict=True):
+        subject = f"{text[: mentions[0].start()].strip(' -*_&')} {mention[1] or ''}"
+        rows += _clause_as_rows(subject, f"PC{mention[2]}", clause)
+    return "\n".join(rows)
+
+
+def _clause_as_rows(subject: str, component: str, clause: str) -> list[str]:
+    """Return the terms of an equation under their variables, or else each run of numbers under the words around it."""
+    terms = _TERM.findall(clause)
+    if len(terms) > 1 and not re.search(r"\w", _TERM.sub("", clause)):
+        values = [f"{'-' if (sign + value).count('-') == 1 else ''}{value.lstrip('-')}" for sign, value, _ in terms]
+        return [f"Loadings {component}:", "\t".join(["", *(term[2] for term in terms)]), "\t".join(["", *values])]
+    parts = re.split(rf"((?:{_DECIMAL.pattern}[ ,\t]*)+)", clause)
+    words, runs = [COMPONENT.sub("", part) for part in parts[::2]], parts[1::2]
+    rows = []
+    for i, run in enumerate(runs):
+        is_labeled = re.search(r"[^\W\d]{2}.*[:=] *$", words[i])
+        after = "" if is_labeled else re.split(r"[,;.(]| and |\S+ ?[:=]", words[i + 1])[0]
+        before = re.split(r"[,;(]| and ", words[i].rstrip(" ("))[-1] if i else f"{subject} {words[i]}"
+        title = " ".join(re.findall(r"[\w%]+", f"{before} {after}"))
+        rows += [f"{title} {component}:", f"[1] {run.replace(',', ' ')}"]
+    return rows

@@ -1,0 +1,171 @@
+"""Take the markup off a paste. What remains is plain text, in which tabs part the cells of any marked-up table."""
+
+import csv
+import html
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from truepca.claims.numbers.tokens import TO_KEYBOARD_SIGNS
+
+_WIDEST_SPAN = 200  # columns or characters, so that a few bytes of markup cannot ask for all the memory
+
+_HTML_TABLE = re.compile(r"<table\b.*?(?:</table>|\Z)", re.IGNORECASE | re.DOTALL)
+_HTML_TAG = re.compile(r"</?(?:pre|code|p|div|span|b|i|em|strong|h\d|li|[uo]l|sub|font|center)\b[^<>]*>", re.IGNORECASE)
+_LATEX_MATRIX = re.compile(r"\\begin\{[bpvB]?matrix\}((?:(?!\\begin).)*?)\\end\{[bpvB]?matrix\}", re.DOTALL)
+_LATEX_TABLE = re.compile(
+    r"\\begin\{(?:tabular|longtable|array)[x*]?\}(?:\[\w\])?(?:\{(?:[^{}]|\{[^{}]*\})*\})+"
+    r"((?:(?!\\begin).)*?)\\end\{\w+\*?\}",
+    re.DOTALL,
+)
+_SMCL_DIRECTIVE = re.compile(r"\{(\w+) *([^{}:]*)(?::([^{}]*))?\}")
+_DEEPEST_SMCL = 4  # directives within directives
+
+# Each pattern is replaced throughout the text, in this order.
+_LATEX_REWRITES = [
+    (r"\\multicolumn\{(\d\d?)\}\{[^{}]*\}\{((?:[^{}]|\{[^{}]*\})*)\}", lambda m: m[2] + "&" * (int(m[1]) - 1)),
+    (r"\\(?:c(?:mid)?(?:line|rule)(?:\(\w+\))?|label|begin|end|cellcolor|multirow\{\d+\})\{[^{}]*\}(?:\[\w+!?\])?", ""),
+    (r"\\[dt]?frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}", r"(\1)/(\2)"),
+    (r"\\sqrt\{([^{}]*)\}", r"√(\1)"),
+    (r"\\lambda", "λ"),
+    (r"\\approx", "="),
+    (r"\\([%_#])", r"\1"),
+    (r"\\[a-zA-Z]+|\\[,;! ]|[{}$]", ""),
+]
+_REWRITES = [
+    (r"\x1b\[[\d;]*m|[\u200b\ufeff]", ""),  # a terminal's colors, and invisible characters
+    (r"(?m)^[ \t]*(?:#+>?|//+|/\*|%%?(?=  ))", lambda m: " " * len(m[0])),  # comments keep their alignment
+    (r"\*\*([^*\n]{1,80})\*\*|`([^`\n]{1,80})`", lambda m: f"  {m[1] or m[2]}  " if m[1] else f" {m[2]} "),
+    (r"(?<![\w*])([*_])(-?\d*\.\d+%?)\1(?![\w*])", r" \2 "),  # a number in italics
+    (r"(?:np\.)?float(?:32|64)\(([^()\n]{1,40})\)", r"\1"),
+    (r"(?<=[\d.]) {0,12}[-+] ?0(?:\.0*)?(?:e[-+]0+)? {0,12}(?:j|im?)\b", ""),  # an imaginary part of 0
+    (r"(\.\d{2,3})(\(?[a-c]\)?)(?=[\s|]|$)", lambda m: m[1] + " " * len(m[2])),  # a footnote's letter
+    (r"(\.\d+)(?=-\d*\.\d)", r"\1 "),  # a minus sign that fills the gap between two columns
+    (r"(?<=  )- (?=\d*\.\d)", " -"),
+    (r"(\.\d+) %(?! ?[a-zA-Z]{2,3} ?[vV]ar)", r"\1% "),
+    (r"(?m)^(?:[ |]*(?:<\w{3,5}>|[fi](?:32|64)|str|(?:Float|Int|String)\d*\??)){2,}+[ |]*$\n", ""),  # types of columns
+    (r"(?m)(?<==) +\d{1,3}(?:,\d{3})+ *$", lambda m: m[0].replace(",", "")),  # a count, which has no decimal comma
+    (r"(?m)^.{0,20}\b\d[\d,]* more rows.*$", "..."),
+]
+_BOX_DRAWING = dict.fromkeys(range(0x2500, 0x2580), "-") | dict.fromkeys(map(ord, "│┃┆║"), "|")
+
+
+def without_markup(text: str) -> str:
+    """Return the text of a notebook, a web page, a LaTeX or Markdown document, a log or commented code."""
+    text = "\n".join(_notebook_text(text).splitlines())
+    text = _HTML_TABLE.sub(lambda table: _html_table(table[0]), text)
+    text = html.unescape(_HTML_TAG.sub("", re.sub(r"<br ?/?>", " ", text)))
+    text = text.replace("− ", " −").translate(TO_KEYBOARD_SIGNS).translate(_BOX_DRAWING)
+    lines = without_latex(text).split("\n")
+    if "{txt}" in text or "{res}" in text:
+        lines = list(map(_without_smcl, lines))
+    if all(line.startswith(">") for line in lines if line.strip()):  # a quotation, and not R's prompts
+        lines = [line[1:] for line in lines]
+    text = "\n".join(lines)
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    for separator in ";,":
+        text = "\n".join(_with_tabs(text.split("\n"), separator))
+    return text
+
+
+def without_latex(text: str) -> str:
+    """Return the text with LaTeX's matrices as nested lists, its tables as cells, and its formulas as typed."""
+    if "\\" not in text:
+        return text
+    text = _LATEX_MATRIX.sub(lambda matrix: _nested_list(_latex_rows(matrix[1])), text)
+    text = _LATEX_TABLE.sub(lambda table: "\n{}\n".format("\n".join(map("\t".join, _latex_rows(table[1])))), text)
+    return re.sub(r"(?m)^.*\\[a-zA-Z%]{1}.*$", lambda line: _plain_latex(line[0]), text)
+
+
+def _plain_latex(text: str) -> str:
+    for pattern, replacement in _LATEX_REWRITES:
+        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    return text
+
+
+def _latex_rows(body: str) -> list[list[str]]:
+    rows = (_plain_latex(row) for row in re.split(r"\\\\(?:\[\w+\])?|\\tabularnewline", body))
+    return [[" ".join(cell.split()) for cell in row.split("&")] for row in rows if row.strip()]
+
+
+def _nested_list(rows: list[list[str]]) -> str:
+    """Return a matrix as Python writes one, and a single column as one list."""
+    if all(len(row) == 1 for row in rows):
+        return f"[{', '.join(row[0] for row in rows)}]"
+    return f"[{', '.join('[' + ', '.join(row) + ']' for row in rows)}]"
+
+
+def _notebook_text(text: str) -> str:
+    """Return a Jupyter notebook as the session that it records, or any other text as it is."""
+    if not text.lstrip().startswith("{"):
+        return text
+    try:
+        return "\n".join(part for cell in json.loads(text)["cells"] for part in _notebook_cell(cell))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):  # it is no notebook
+        return text
+
+
+def _notebook_cell(cell: dict[str, Any]) -> Iterator[str]:
+    source = "".join(cell.get("source", ""))
+    yield re.sub(r"(?m)^(?=.)", ">>> ", source) if cell.get("cell_type") == "code" else source
+    for output in cell.get("outputs", ()):
+        forms = output.get("data", {})
+        plain = "".join(output.get("text") or forms.get("text/plain", ""))
+        yield "".join(forms.get("text/html", "")) if plain.startswith("<") else plain
+
+
+def _html_table(markup: str) -> str:
+    """Return a table's caption and rows. A cell that spans others is followed by empty ones."""
+    from bs4 import BeautifulSoup
+
+    table = BeautifulSoup(markup, "html.parser")
+    for footnote in table.find_all("sup"):
+        footnote.extract()
+    lines = [" ".join(caption.get_text().split()) for caption in table.find_all("caption")]
+    covered_until: dict[int, int] = {}  # for each column, the first row below any cell that spans rows
+    for i, row in enumerate(table.find_all("tr")):
+        cells: list[str] = []
+        for cell in row.find_all(["th", "td"], recursive=False):
+            while covered_until.get(len(cells), 0) > i:
+                cells.append("")
+            width, height = _span(str(cell.get("colspan"))), _span(str(cell.get("rowspan")))
+            covered_until |= dict.fromkeys(range(len(cells), len(cells) + width), i + height)
+            cells += [" ".join(cell.get_text().split()), *[""] * (width - 1)]
+        lines.append("\t".join(cells))
+    return "\n{}\n\n".format("\n".join(lines))
+
+
+def _span(text: str) -> int:
+    return min(int(text), _WIDEST_SPAN) if re.fullmatch(r"[1-9][0-9]{0,5}", text) else 1
+
+
+def _without_smcl(line: str) -> str:
+    """Return a line of a Stata log as the screen shows it."""
+
+    def shown(directive: re.Match[str]) -> str:
+        name, argument, content = directive.groups(default="")
+        width = _span(argument) if argument != "0" else 0
+        drawn = {"hline": "-" * width, "space": " " * width, "col": "  ", "c": "|" if argument == "|" else "-"}
+        return drawn.get(name, content.rjust(width) if name == "ralign" else content)
+
+    for _ in range(_DEEPEST_SMCL):
+        line = _SMCL_DIRECTIVE.sub(shown, line)
+    return line
+
+
+def _with_tabs(lines: list[str], separator: str) -> Iterator[str]:
+    """Yield the lines, with tabs for the separator in each run of them that is a CSV table."""
+
+    def may_be_csv(line: str) -> bool:
+        return separator in line and len(line) < csv.field_size_limit() and not re.search(r"[\t\0|=\[\]]|: ", line)
+
+    decimal = re.compile(r"-?\d*\.\d+(?:[eE][-+]?\d+)?%?" if separator == "," else r"-?\d*[.,]\d+%?")
+    for is_candidate, group in groupby(lines, may_be_csv):
+        run = list(group)
+        rows = [next(csv.reader([line], delimiter=separator)) for line in run] if is_candidate else []
+        if len(rows) > 1 and any(decimal.fullmatch(cell.strip()) for row in rows for cell in row[1:]):
+            run = list(map("\t".join, rows))
+        yield from run

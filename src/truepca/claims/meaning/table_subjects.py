@@ -1,0 +1,193 @@
+"""Decide which pieces one printed table holds: by its numbers first, its headings next, and its title last."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from truepca.claims.claim import SPECTRUM, Mark, PartialClaim, Piece, PieceName
+from truepca.claims.layout.known_headings import is_statistic_heading
+from truepca.claims.layout.number_table import NumberTable
+from truepca.claims.meaning import number_patterns as patterns
+from truepca.claims.meaning import vocabulary as words
+from truepca.claims.meaning.cutting import cut_into_pieces, split_off_summary
+from truepca.claims.meaning.piece_shapes import as_derived, as_piece
+from truepca.claims.meaning.variance_tables import (
+    as_list,
+    counts_components,
+    guessed_quantity,
+    read_summary,
+    read_variance_list,
+)
+
+_R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
+_DESCRIPTIVE = re.compile(r"means?|count|df|inertia|freq\w*", re.IGNORECASE)
+_EIGENVALUE_MATRICES = ("D", "L")  # the usual names, where S would hold singular values
+_ABOVE_ANY_PERCENTAGE = 100.5
+
+
+def read_table(table: NumberTable, origin: str, known: Sequence[Piece]) -> PartialClaim:
+    """Return the pieces of a table, which are none if it is no result. `known` are the lists of other tables."""
+    subject, is_stated = _announced(table)
+    is_coarse = all(cell.decimals <= 1 and cell.digits <= 2 for row in table.cells for cell in row if cell)
+    are_ticks = is_coarse and bool(known) and not table.rows and not is_stated  # of a plot in the text of a PDF
+    if are_ticks or _is_no_result(table):
+        return PartialClaim([])
+    rows = table.rows or [""]
+    has_variables = words.is_footer(rows[-1]) and words.quantity_of(rows[0]) is None
+    if not has_variables and table.values.size > 1 and (summary := read_summary(table, origin, is_expected=False)):
+        return PartialClaim(summary)
+    if all(is_statistic_heading(heading) or heading == "Initial" for heading in table.columns or [""]):
+        return _derived(table, origin, may_be_no_result=False)
+    if subject is PieceName.DERIVED:
+        return _derived(table, origin, may_be_no_result=not is_stated)
+    if table.whole and not is_stated:
+        return PartialClaim([])
+    if min(table.values.shape) == 1 or patterns.is_diagonal(table.values):
+        return _read_list(table, origin, subject, is_stated, known)
+    return _read_covariances(table, origin, subject, is_stated) or _read_vectors(table, origin, subject, is_stated)
+
+
+def _is_no_result(table: NumberTable) -> bool:
+    """Return whether a table describes the data or reports a test. Prose above a result may mention such things."""
+    labels = [*(table.rows or ())[:3], *(table.columns or ())[:3]]
+    if any(_DESCRIPTIVE.fullmatch(label) for label in labels):
+        return True
+    if not words.names_no_result(table.title) or table.title.lower().startswith("eigen"):
+        return False
+    return not (
+        words.named_components(labels) and (words.is_sentence(table.title) or any(map(words.is_footer, labels)))
+    )
+
+
+def _announced(table: NumberTable) -> tuple[PieceName | None, bool]:
+    """Return the piece that the lines above a table announce, and whether they say so beyond doubt."""
+    if table.above and table.title.startswith("print") and table.above[0].startswith("print"):
+        return None, False  # the outputs of several commands follow the last of them
+    if subject := words.subject_of(table.title):
+        return subject, not words.is_sentence(table.title)
+    if (
+        table.above and len(table.title.split()) <= 3 and not re.search(r"[($\[]", table.title)
+    ):  # a title may be wrapped
+        return words.subject_of(f"{table.above[0]} {table.title}"), False
+    return None, False
+
+
+def _derived(table: NumberTable, origin: str, *, may_be_no_result: bool) -> PartialClaim:
+    return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=may_be_no_result)])
+
+
+def _cut(table: NumberTable, name: PieceName, origin: str, *, is_sure: bool) -> PartialClaim:
+    found = cut_into_pieces(table, name, origin)
+    if is_sure:
+        return found
+    return replace(found, pieces=[p if p.name is PieceName.DERIVED else p.marked(Mark.GUESSED) for p in found.pieces])
+
+
+def _read_list(
+    table: NumberTable, origin: str, subject: PieceName | None, is_stated: bool, known: Sequence[Piece]
+) -> PartialClaim:
+    """Return the piece in a single row or column of numbers."""
+    row, totals = as_list(table, origin)
+    values, label = row.values[0], (row.rows or [""])[0]
+    if len(values) > 1 and (found := _read_one_component(table, origin, subject, is_stated, row)):
+        return found
+    starts_later = words.named_components(row.columns).get(0, 0) > 0
+    is_lone = len(values) == 1 and row.columns is None
+    if not counts_components(row.columns) or row.blanks.any() or starts_later or is_lone:
+        return _derived(table, origin, may_be_no_result=True)
+    if table.values.size > len(values) and table.title in _EIGENVALUE_MATRICES:
+        subject, is_stated = PieceName.EIGENVALUES, True
+    if subject in SPECTRUM and is_stated and _is_as_labeled(row, subject, known):
+        return PartialClaim(read_variance_list(table, subject, origin))
+    is_sorted = patterns.may_be_spectrum(values)
+    is_a_result = subject in SPECTRUM or (is_sorted and (not known or words.speaks_of_pca(label)))
+    if not (is_a_result or is_sorted):
+        return _derived(table, origin, may_be_no_result=True)
+    return PartialClaim([guessed_quantity(row, known, is_a_result=is_a_result), *totals])
+
+
+def _is_as_labeled(row: Piece, subject: PieceName, known: Sequence[Piece]) -> bool:
+    """Return whether a list's label settles what it is, and has no other usual meaning that its numbers suggest."""
+    values, label = row.values[0], (row.rows or [""])[0]
+    if subject is PieceName.CUMULATIVE:  # it may be the running sum of the eigenvalues
+        return (
+            values.max() < _ABOVE_ANY_PERCENTAGE and patterns.related_quantity(row, known[:1]) is not PieceName.DERIVED
+        )
+    if subject is PieceName.PROPORTION:
+        return not patterns.rises(values)
+    return not words.is_vague(label) or re.search(r"\.explained_variance_\)?$", label) is not None
+
+
+def _read_one_component(
+    table: NumberTable, origin: str, subject: PieceName | None, is_stated: bool, row: Piece
+) -> PartialClaim | None:
+    """Return the loadings or scores of one component, or None if the list is not those."""
+    values = row.values[0]
+    is_named = bool(words.named_components(table.columns if len(table.cells) > 1 else table.rows))
+    if subject is PieceName.SCORES and is_named:
+        return _cut(table, subject, origin, is_sure=False)
+    has_variables = is_named and not counts_components(row.columns) and patterns.is_within_one(values)
+    is_unit = (
+        subject is None and patterns.has_unit_columns(values[:, None]) and (is_named or abs(values.sum() - 1) > 0.1)
+    )
+    if not (subject is PieceName.LOADINGS or has_variables or is_unit) or table.values.size > len(values):
+        return None
+    if column := _R_COLUMN.search(table.title):
+        table = replace(table if len(table.cells) > 1 else table.transposed(), columns=[f"PC{column[1]}"])
+    return _cut(table, PieceName.LOADINGS, origin, is_sure=is_stated and (is_named or column is not None))
+
+
+def _read_covariances(
+    table: NumberTable, origin: str, subject: PieceName | None, is_stated: bool
+) -> PartialClaim | None:
+    """Return the matrix that was analyzed, or one between components, or None if the table is neither."""
+    width = table.values.shape[1]
+    has_p_values = len(table.cells) > width and words.names_no_result((table.rows or [""] * (width + 1))[width])
+    square = table.take_rows(slice(width)) if has_p_values or subject is PieceName.MATRIX else table
+    across, down = words.named_components(table.columns), words.named_components(table.rows)
+    if across and len(down) == len(table.cells) and (table.rows or [""])[0] in (table.columns or ()):
+        return _derived(table, origin, may_be_no_result=False)
+    if subject is PieceName.LOADINGS or (patterns.has_unit_columns(square.values) and subject is not PieceName.MATRIX):
+        return None
+    is_titled = is_stated and subject is PieceName.MATRIX
+    if not patterns.is_symmetric(square.values) and not (is_titled and len(square.cells) in (width, width + 1)):
+        return None
+    if across or down:
+        return _derived(table, origin, may_be_no_result=False)
+    rows = square.rows and [label.removeprefix("Correlation ") for label in square.rows]
+    return _cut(replace(square, rows=rows), PieceName.MATRIX, origin, is_sure=is_titled and "(" not in table.title)
+
+
+def _read_vectors(table: NumberTable, origin: str, subject: PieceName | None, is_stated: bool) -> PartialClaim:
+    """Return the loadings or scores in a table of several rows and columns, or else the table as a derived one."""
+    across, down = words.named_components(table.columns), words.named_components(table.rows)
+    variables, summary = split_off_summary(table)
+    entries = variables.values[:, list(across)] if across else variables.values
+    if subject is PieceName.SCORES and not summary:
+        return _cut(table, subject, origin, is_sure=is_stated)
+    is_unit = patterns.has_unit_columns(entries) or patterns.has_unit_columns(entries.T)
+    has_names = not words.is_anonymous(table.columns if down else table.rows)
+    may_be_loadings = bool(across or down) and has_names and patterns.is_within_one(entries)
+    if is_unit or summary or subject is PieceName.LOADINGS or may_be_loadings:
+        is_about_pca = bool(across or down) or any(map(words.speaks_of_pca, [table.title, *table.above]))
+        is_sure = (subject is PieceName.LOADINGS and is_stated) or (is_about_pca and (is_unit or bool(summary)))
+        return _read_loadings(table, origin, is_sure=is_sure)
+    if across and (entries < 0).any():
+        return _cut(table, PieceName.SCORES, origin, is_sure=False)
+    return _derived(table, origin, may_be_no_result=not (across or down or (is_stated and subject in SPECTRUM)))
+
+
+def _read_loadings(table: NumberTable, origin: str, *, is_sure: bool) -> PartialClaim:
+    height, width = table.values.shape
+    blanks = np.isnan(table.values)
+    if table.abridged and blanks.any():  # a table in long form was cut short, so these blanks are no small loadings
+        whole = [j for j in range(width) if not blanks[:, j].any()]
+        found = _cut(table.take_columns(whole), PieceName.LOADINGS, origin, is_sure=False).pieces if whole else []
+        return PartialClaim([*found, as_derived(as_piece(table, PieceName.DERIVED, origin))])
+    if height < width and not table.rows and not table.columns:  # there cannot be more components than variables
+        table = replace(table, rows=[f"PC{i}" for i in range(1, height + 1)])
+    return _cut(
+        table, PieceName.LOADINGS, origin, is_sure=is_sure and not table.abridged and "head(" not in table.title
+    )
