@@ -45,7 +45,7 @@ def _array_as_rows(array: re.Match[str]) -> str:
     lead = array.string[max(0, array.start() - _LONGEST_SENTENCE) : array.start()].rpartition("\n")[2]
     rows = _entries(array[0])
     is_an_argument = re.search(r"\w\([^()]*$|<- *$|\w$", lead) and "Result(" not in lead
-    if not rows or is_prompt(lead) or is_an_argument:
+    if not rows or is_an_argument or (is_prompt(lead) and not lead.endswith(": ")):
         return array[0]
     if len(rows) == 1 and not re.search(r"\[\s*\[", array[0]):
         return f"\n[1] {' '.join(rows[0])}\n"

@@ -106,7 +106,7 @@ def _with_phrases_joined(cells: Sequence[Word]) -> list[Word]:
 
 def _heading_words(line: PrintedLine, delimited: bool) -> list[Word]:
     """Return the headings that a line would give, or none if it is a title or a command."""
-    if is_code(line.text) or re.search(r"^\s*\$|[:=]\s*$|\S = ", line.text):
+    if is_code(line.text) or re.search(r"^\s*(\$|Columns? \d+( through| and|$))|[:=]\s*$|\S = ", line.text):
         return []
     if delimited and line.delimited:
         return line.words

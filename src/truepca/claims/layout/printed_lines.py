@@ -11,6 +11,7 @@ from truepca.claims.numbers.cell_text import BLANKS, read_cell
 
 R_INDEX = re.compile(r"\[,?\d+,?\]")  # [1] before a vector; [1,] and [,1] beside a matrix
 ELLIPSES = frozenset({"..", "...", "....", "…", "⋮", "⋯", "⋱"})
+RESCALED = "Rescaled"  # SPSS repeats the rows of a covariance PCA after this label
 PROMPT = re.compile(r"^\s*(?:>{1,3}|[.?+]|\w{1,6}(?::\d+)?>|In ?\[[\d ]*\]:) +(?=[^\d\s.]|\.\w)")
 
 _RULE = re.compile(r"[-+=|:_*~/\s]*|\s*(?:```|:::).*")
@@ -197,6 +198,8 @@ def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine]) -> boo
     last = rows[-1]
     if line.position or last.position:
         return not (line.position and last.position) or line.position in ("[1]", "[1,]")
+    if line.label and line.label[0].text == RESCALED:
+        return True
     if line.is_statement or last.is_statement:
         is_list = len(line.cells) == len(last.cells) == len(line.decimals) == len(last.decimals) == 1
         return not (is_list and line.is_statement and last.is_statement)

@@ -13,7 +13,6 @@ from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_columns import grid_of
 from truepca.claims.layout.printed_lines import PROMPT, PrintedLine, find_blocks, is_number, split_lines
 from truepca.claims.layout.table_forms import joined, tables_in
-from truepca.tables.numerals import counts_up
 
 _LONGEST_PRINTOUT = 2_000_000  # characters without markup, which take a few seconds to read
 _LONGEST_DOCUMENT = 50_000_000  # characters, since most of a notebook is its pictures
@@ -60,7 +59,9 @@ def find_tables(text: str, decimal_mark: str | None) -> Printout:
             unread.append((" ".join(reversed(_captions(above)[:2])), str(error).splitlines()[0]))
         else:
             # A single number, as in "Rotation: varimax  Rho = 0.76", does not part a table from the text above it.
-            earlier = (tables[-1].title,) if tables and tables[-1].values.size == 1 else ()
+            earlier: tuple[str, ...] = ()
+            if tables and tables[-1].values.size == 1:
+                earlier = (tables[-1].title, *(tables[-1].above[-2:] if len(above) == 1 else ()))
             below = " ".join(line.text for line in notes)
             tables += [replace(table, above=table.above + earlier, below=below) for table in found]
     return Printout(text, joined(tables), unread)
@@ -109,7 +110,7 @@ def _with_component_word(headings: list[str], above: Sequence[PrintedLine]) -> l
     """Return the headings, where 1, 2, 3 under or after a word such as Component are named as components."""
     numbers = list(takewhile(str.isdecimal, headings))
     words = " ".join(line.text for line in above[-2:])
-    if counts_up(numbers) and re.search(r"(?i)\b(component|factor|dimension|axis)e?\b(?! (matrix|score))", words):
+    if numbers and re.search(r"(?i)\b(component|factor|dimension|axis)e?\b(?! (matrix|score))", words):
         return [f"Component {number}" for number in numbers] + headings[len(numbers) :]
     return headings
 

@@ -1,5 +1,6 @@
 """Join what the tables of a printout hold into one claim, and say of every table whether it was read."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from truepca.advice import option
 from truepca.base import InputError, listing
 from truepca.claims.claim import SPECTRUM, Mark, PartialClaim, Piece, PieceName
 from truepca.claims.layout.number_table import NumberTable
+from truepca.claims.layout.printed_lines import RESCALED
 from truepca.claims.layout.printed_tables import LAST_ROWS, find_tables
 from truepca.claims.meaning import vocabulary as words
 from truepca.claims.meaning.number_patterns import repeats
@@ -17,6 +19,8 @@ from truepca.claims.meaning.program_signatures import names_another_method, reco
 from truepca.claims.meaning.table_subjects import read_table
 
 _MOST_COMPARED = 12  # earlier pieces that a table is compared with, which keeps the time linear
+_UNROTATED = re.compile(r"(?i)unrotated|initial|^component matrix")
+_OF_LOADINGS = re.compile(r"SS loadings|Each Factor")  # variances that belong to the loadings above them
 
 
 def read_printout(text: str, decimal_mark: str | None) -> PartialClaim:
@@ -63,8 +67,9 @@ def _read_tables(tables: Sequence[NumberTable], labeled: Sequence[Piece]) -> lis
 
 def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> PartialClaim:
     # princomp prints these sums for its unit loadings too, where they are all 1 and no explained variance.
-    is_of_unit_loadings = (table.rows or [""])[0] == "SS loadings" and np.allclose(table.values[0], 1)
-    if table.title == LAST_ROWS or is_of_unit_loadings:
+    first_label = (table.rows or [""])[0]
+    is_of_unit_loadings = first_label == "SS loadings" and np.allclose(table.values[0], 1)
+    if table.title == LAST_ROWS or is_of_unit_loadings or first_label.startswith(RESCALED):
         return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
     return read_table(table, origin, known)
 
@@ -74,24 +79,18 @@ def _with_rotation(pieces: Sequence[Piece], table: NumberTable, earlier_loadings
     labels = " ".join([table.title, *(table.rows or ())[:3], *(table.columns or ())[:3]])
     around = " ".join([labels, *(line for line in table.above if not words.is_sentence(line)), table.below])
     has_loadings = any(piece.name is PieceName.LOADINGS for piece in pieces)
-    is_of_loadings = any(word in labels for word in ("SS loadings", "Each Factor"))
-    inherited = earlier_loadings.marks & {Mark.ROTATED, Mark.OBLIQUE} if earlier_loadings else frozenset()
-    is_unrotated = any(word in labels.lower() for word in ("unrotated", "initial")) or table.title.startswith(
-        "Component Matrix"
-    )
-    is_rotated = not is_unrotated and (
-        (words.says_rotated(around) and (has_loadings or "eigen" not in labels.lower()))
-        or (is_of_loadings and bool(inherited))
-    )
-    is_oblique = (
-        words.says_oblique(around)
-        or (not has_loadings and Mark.OBLIQUE in inherited)
-        or table.title.startswith("Pattern Matrix")
-    )
+    inherited = earlier_loadings.marks if earlier_loadings and not has_loadings else frozenset()
+    if _UNROTATED.search(labels) or ("eigen" in labels.lower() and not has_loadings):
+        is_rotated = False
+    else:
+        is_rotated = words.says_rotated(around) or (Mark.ROTATED in inherited and bool(_OF_LOADINGS.search(labels)))
+    marks = [Mark.ROTATED]
+    if words.says_oblique(around) or Mark.OBLIQUE in inherited or table.title.startswith("Pattern Matrix"):
+        marks.append(Mark.OBLIQUE)
     marked = []
     for piece in pieces:
         if piece.name is not PieceName.MATRIX and (is_rotated or Mark.ROTATED in piece.marks):
-            piece = replace(piece, components=None).marked(Mark.ROTATED, *([Mark.OBLIQUE] if is_oblique else []))
+            piece = replace(piece, components=None).marked(*marks)
         marked.append(piece)
     return marked
 

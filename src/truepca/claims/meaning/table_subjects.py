@@ -182,6 +182,11 @@ def _read_vectors(table: NumberTable, origin: str, subject: PieceName | None, is
 def _read_loadings(table: NumberTable, origin: str, *, is_sure: bool) -> PartialClaim:
     height, width = table.values.shape
     blanks = np.isnan(table.values)
+    firsts = [j for j, number in words.named_components(table.columns).items() if number == 0]
+    if len(firsts) == 2:  # two solutions stand side by side, such as raw and rescaled
+        left, right = table.take_columns(range(firsts[1])), table.take_columns(range(firsts[1], width))
+        parts = [_read_loadings(left, origin, is_sure=is_sure), _read_loadings(right, origin, is_sure=False)]
+        return PartialClaim([piece for part in parts for piece in part.pieces])
     if table.abridged and blanks.any():  # a table in long form was cut short, so these blanks are no small loadings
         whole = [j for j in range(width) if not blanks[:, j].any()]
         found = _cut(table.take_columns(whole), PieceName.LOADINGS, origin, is_sure=False).pieces if whole else []

@@ -19,7 +19,7 @@ _QUANTITIES: _Meanings = [
     (PieceName.CUMULATIVE, r"[ck]umul|cumsum|\bcum|rsquare|累[计積]|누적"),
     (PieceName.PROPORTION, r"propor|perc?ent|%|ratio\b|\b(var)?prop|\bpct|^(explained|pve)$|share|fraction|[献与]率"),
     (PieceName.SDEV, r"standard ?dev|\bsdev|st(d|and)?[ .]*dev"),
-    (PieceName.EIGENVALUES, r"eig(en)?[ .-]?(val|wert)|\be ?vals?\b(?! norm)|(ss|sumsq\.?|squared) loadings|^ss$"),
+    (PieceName.EIGENVALUES, r"eig(en)?[ .-]?(val|wert)|\be ?vals?\b(?! norm)|(ss|sumsq\.?|squared) loading|^ss$"),
     (
         PieceName.EIGENVALUES,
         r"\blatent( roots?)?$|^\$?values$|\$(values|eig)$|^(λ|lambda|eigs?)$|autovalor|propres?\b|特征值",
