@@ -33,7 +33,10 @@ class MostVariable(FittedStep):
                 f"got {argument!r}."
             )
         variances = table.fold(column_moments, ColumnMoments.merge).variances
-        return cls(sorted(np.argsort(-variances, kind="stable")[: int(argument)].tolist())), ()
+        wanted = min(int(argument), len(variances))
+        candidates = np.flatnonzero(variances >= np.partition(variances, -wanted)[-wanted])  # Ties may add some.
+        kept = candidates[np.argsort(-variances[candidates], kind="stable")[:wanted]]
+        return cls(sorted(kept.tolist())), ()
 
     def apply(self, block: Block) -> Block:
         if len(self.kept) == block.cells.shape[1]:
