@@ -58,3 +58,10 @@ def test_following_a_notice_ends_it(code, cli, tmp_path):
         assert fit.variables == tuple(BASE)
     else:
         assert code not in codes
+
+
+def test_a_remedy_in_use_is_not_advised():
+    x = X.copy()
+    x[3] = np.nan
+    (notice,) = truepca.pca(x, missing="impute").model.notices
+    assert notice.message == "Dropped 1 of 120 rows with no value to fill from."

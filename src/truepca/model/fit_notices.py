@@ -22,11 +22,15 @@ MOST_DUPLICATES_IF_WIDE = 5  # more are chance, as when rare genes are each coun
 COMPARED_COMPONENTS, SAME_LOADINGS = 10, 1e-6  # duplicates must agree in so many loadings, this closely
 
 
-def about_rows(rows: FittedRows, first_pass: FirstPass, gaps: str) -> Iterator[Notice]:
+def about_rows(rows: FittedRows, first_pass: FirstPass, gaps: str, imputed: bool) -> Iterator[Notice]:
     """Yield the notices on rows that were left out. `gaps` lists the columns that cost any."""
     table, moments, lost = rows.table, rows.moments, rows.preparation.rows_lost
     dropped = first_pass.incomplete - lost
-    if gaps:
+    if gaps and imputed:
+        yield Notice(
+            "dropped-rows", f"Dropped {dropped:,} of {count(table.n_rows - lost, 'row')} with no value to fill from."
+        )
+    elif gaps:
         message = f"Dropped {dropped:,} of {count(table.n_rows - lost, 'row')} for missing values in {gaps}."
         if lost:
             message += " A gap leaves no difference for its own row, or for the next."

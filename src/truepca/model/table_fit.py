@@ -117,7 +117,7 @@ def _fit_by_plan(
         residual=components.pairs.residual,
         notices=(
             *table.notices,
-            *fit_notices.about_rows(rows, first_pass, gaps),
+            *fit_notices.about_rows(rows, first_pass, gaps, imputed=any(step.imputes for step in recipe.steps)),
             *solution_notices,
             *fit_notices.about_components(table.variables, preparation, components, excludable=not steps),
             *fit_notices.about_duplicates(rows, components),
