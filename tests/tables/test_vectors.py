@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -51,12 +53,19 @@ def test_vectors_in_memory_are_not_copied():
     assert np.shares_memory(open_table(table).cells, table["v"].chunk(0).values.to_numpy())
 
 
+def test_a_table_of_tensors_survives_pickling():
+    table = pa.table({"v": pa.FixedShapeTensorArray.from_numpy_ndarray(VALUES.astype(float))})
+    assert_array_equal(values(pickle.loads(pickle.dumps(open_table(table)))), VALUES)
+
+
 def test_a_ragged_vector_is_refused_by_its_row(tmp_path, streaming):
     table = arrow([*VALUES[:30], VALUES[30, :5], *VALUES[31:]])
     parquet.write_table(table, tmp_path / "a.parquet")
     for data in (table, table.to_pandas(), tmp_path / "a.parquet"):
         with pytest.raises(InputError, match=r"Row 31 of the column 'v' .* has 5 values, but others have 6"):
             truepca.pca(data)
+    with pytest.raises(InputError, match=r"Row 2 .* has 1 value,"):
+        truepca.pca(pd.DataFrame({"v": [[1, 2], [1], [3, 4]]}))
 
 
 def test_the_caller_chooses_among_vectors_and_plain_columns():

@@ -161,9 +161,9 @@ def _open_vectors(frame: Any, columns: Columns, request: ColumnChoice, *, named:
 
 
 def _holds_lists(columns: Columns, j: int) -> bool:
-    """Return whether a pandas column of objects begins with a list or an array."""
-    cells = columns.first_objects(j) if columns.library == "pandas" else ()
-    return isinstance(next((cell for cell in cells if cell is not None), None), list | tuple | np.ndarray)
+    """Return whether a column of objects begins with a list or an array."""
+    first = next((cell for cell in columns.first_objects(j) if cell is not None), None)
+    return isinstance(first, list | tuple | np.ndarray)
 
 
 def _open_series(series: Any, request: ColumnChoice) -> Table:

@@ -196,12 +196,9 @@ def _about(join: _Join, table: Table, sheet_name: str) -> Iterator[Notice]:
         yield Notice("respelled-labels", message)
     sentences = []
     if absent := [labels[i] or table.place(i) for i in np.flatnonzero(join.places < 0).tolist()]:
-        sentences.append(
-            f"{sheet_name} has nothing on {count(len(absent), 'row')} of {table.name}, which are analyzed all the "
-            f"same: {quoted(absent)}."
-        )
+        sentences.append(f"Not in {sheet_name}, and so without metadata: {quoted(absent)}.")
     if spare := [keys[i] for i in sorted(set(range(len(keys))).difference(places)) if keys[i]]:
-        sentences.append(f"{table.name} has nothing on {count(len(spare), 'row')} of {sheet_name}: {quoted(spare)}.")
+        sentences.append(f"In {sheet_name}, but not in {table.name}: {quoted(spare)}.")
     if sentences:
         remedy = f"If a label is misspelled, correct it in what you give as {option('metadata')}."
         yield Notice("unmatched-rows", " ".join([*sentences, remedy]))

@@ -46,20 +46,20 @@ def open_transposed(data: Any, request: ColumnChoice, open_data: Callable[[Any, 
     matrix = partial(LabeledMatrix, name=schema.name, dtype=cells.dtype)
     if request.like and _has_variables_in_columns(source, request):
         headings = source.variables if schema.named else None
-        lying = matrix(shape=cells.shape, read=lambda: iter([cells]), names=headings, read_labels=source.labels)
+        lying = matrix(shape=cells.shape, read=partial(iter, [cells]), names=headings, read_labels=source.labels)
         return MatrixTable(lying, request, label_name=schema.label_name, **fields)
 
     axes = [name for name in _leading_axes(source, cells) if name not in _texts(request.columns)]
     naming, names = _variable_names(source, axes, request)
     notices = [notice for notice in source.notices if notice.code != "columns-left-out"]
-    notices += _annotations_notice(source, axes, naming, _texts(request.exclude))
+    notices += _annotations_notice(source, axes, naming, request)
     request, samples = _split_choices(request, source, axes, names)
     if len(samples) < cells.shape[1]:
         cells = cells[:, samples]
     labels = [source.variables[j] for j in samples]
     turned = matrix(
         shape=cells.shape[::-1],
-        read=lambda: iter([cells.T]),
+        read=partial(iter, [cells.T]),
         names=names,
         read_labels=labels.copy if schema.named else None,
         set_aside=dict.fromkeys(unassigned_rows(names or ()), Kind.UNASSIGNED),
@@ -184,16 +184,17 @@ def _refers_to(key: str, names: Sequence[str]) -> bool:
     return key in names or all(end in names for end in key.split(":"))
 
 
-def _annotations_notice(source: Table, axes: list[str], naming: str | None, excluded: set[str]) -> list[Notice]:
+def _annotations_notice(source: Table, axes: list[str], naming: str | None, request: ColumnChoice) -> list[Notice]:
     """Return a notice on the source's columns that did not become rows, unless there is only a label."""
-    others = [name for name in (*source.schema.left_out, *axes) if name != naming and name not in excluded]
+    others = [name for name in (*source.schema.left_out, *axes) if name != naming and name not in request.exclude]
     if not others and naming not in axes and source.schema.left_out.get(naming or "") is not Kind.OTHER:
         return []
     sentences = [] if naming is None else [f"The variables are named by {_spoken(naming)}."]
     if others:
         sentences.append(f"Left out, as no observations: {listing(map(_spoken, others))}.")
-    remedy = f"To choose the observations yourself, give their headings to {option('columns')}."
-    return [Notice("columns-left-out", " ".join([*sentences, remedy]))]
+    if not request.like:
+        sentences.append(f"To choose the observations yourself, give their headings to {option('columns')}.")
+    return [Notice("columns-left-out", " ".join(sentences))]
 
 
 def _spoken(heading: str) -> str:

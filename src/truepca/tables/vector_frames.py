@@ -1,8 +1,8 @@
 """Finding the columns of vectors in a pandas, Polars or Arrow frame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,32 +16,33 @@ from truepca.tables.vectors import ArrowColumns, vector_dtype
 def arrow_columns(frame: Any, columns: Columns, suspects: Sequence[int]) -> ArrowColumns:
     """Return a frame's columns. Of the `suspects`, those that Arrow takes for lists of numbers count as vectors."""
     others = Metadata.of(columns, "the data")
-
-    @cache
-    def as_arrow(name: str) -> Any:
-        j = others.names.index(name)
-        if columns.library == "pandas":  # This joins a column of separate arrays or lists in one buffer.
-            return pa.array(frame.iloc[:, j], from_pandas=True)
-        return frame.column(j) if columns.library == "pyarrow" else frame.to_series(j).to_arrow()
-
-    def batches(names: Sequence[str], _: int) -> Iterator[list[Any]]:
-        yield list(map(as_arrow, names))
-
-    types = {}
+    types, lists = {}, {}
     for j, (name, dtype) in enumerate(zip(others.names, columns.types, strict=True)):
         if isinstance(dtype, np.dtype):
             types[name] = pa.from_numpy_dtype(dtype)
         elif j in suspects:
             with suppress(pa.ArrowException):
-                if vector_dtype(as_arrow(name).type):
-                    types[name] = as_arrow(name).type
+                if vector_dtype((column := _as_arrow(frame, columns, j)).type):
+                    types[name], lists[name] = column.type, column
     return ArrowColumns(
         others=others,
         types=types,
-        count_rows=lambda: columns.n_rows,
-        batches=batches,
+        count_rows=partial(len, frame),
+        batches=partial(_one_batch, frame, columns, others.names, lists),
         index=columns.index,
         label_name=(columns.index.name or "") if columns.labeled else None,
         saved_index=[others.names[j] for j in columns.saved_index],
         library=columns.library,
     )
+
+
+def _as_arrow(frame: Any, columns: Columns, j: int) -> Any:
+    if columns.library == "pandas":  # This joins a column of separate arrays or lists in one buffer.
+        return pa.array(frame.iloc[:, j], from_pandas=True)
+    return frame.column(j) if columns.library == "pyarrow" else frame.to_series(j).to_arrow()
+
+
+def _one_batch(
+    frame: Any, columns: Columns, names: Sequence[str], lists: Mapping[str, Any], wanted: Sequence[str], _: int
+) -> Iterator[list[Any]]:
+    yield [lists[name] if name in lists else _as_arrow(frame, columns, names.index(name)) for name in wanted]

@@ -17,7 +17,7 @@ from truepca.advice import option
 from truepca.base import InputError, Notice, count
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrow import arrow_type, parts, stored, validity
-from truepca.tables.choices import ColumnChoice
+from truepca.tables.choices import ColumnChoice, Progress
 from truepca.tables.guesses.column_headings import Hint, hint_of
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
 from truepca.tables.metadata import Metadata, open_beside, with_metadata
@@ -72,7 +72,7 @@ def open_vectors(source: ArrowColumns, request: ColumnChoice, *, named: bool = T
     label = _label_column(source, others)
     n_rows = source.count_rows()
     streams = source.on_disk and n_rows * len(names) > SMALL and n_rows > TALL * len(names)
-    read = partial(_runs, source, chosen_widths, request)
+    read = partial(_runs, source, chosen_widths, n_rows, request.progress)
     matrix = LabeledMatrix(
         name=source.others.name,
         shape=(n_rows, len(names)),
@@ -105,12 +105,11 @@ def _choose(
         return _stated(request, widths, plain, source.others.names), []
     weight = request.weights if isinstance(request.weights, str) else None
     plain = [name for name in plain if name not in (*request.exclude, *request.reserved, *source.saved_index, weight)]
-    # Lists of whole numbers that differ in length, such as tags, are not meant as vectors.
-    found = [
-        name
-        for name, width in widths.items()
-        if width > len(plain) and (_dtype_of(source.types[name]).kind == "f" or (lengths[name] == width).all())
-    ]
+    found = [name for name, width in widths.items() if width > len(plain)]
+    # Lists of whole numbers that differ in length, such as tags, are not meant as vectors if there is anything else.
+    tags = [name for name in found if _dtype_of(source.types[name]).kind != "f" and np.ptp(lengths[name])]
+    if plain or tags != found:
+        found = [name for name in found if name not in tags]
     if len(found) > 1:
         raise InputError(
             f"{source.others.name} has several columns of vectors: {quoted(found)}. "
@@ -172,9 +171,11 @@ def _offsets(lists: Any) -> NDArray[Any]:
     return stored(lists.offsets, np.dtype(f"i{lists.offsets.type.bit_width // 8}"))
 
 
-def _runs(source: ArrowColumns, widths: Mapping[str, int | None], request: ColumnChoice) -> Iterator[NDArray[Any]]:
+def _runs(
+    source: ArrowColumns, widths: Mapping[str, int | None], n_rows: int, progress: Progress | None
+) -> Iterator[NDArray[Any]]:
     """Yield runs of rows. Those of one column without nulls are views of Arrow's own buffer."""
-    start, n_rows = 0, source.count_rows()
+    start = 0
     for columns in source.batches(list(widths), max(BATCH_CELLS // sum(w or 1 for w in widths.values()), 1)):
         strips = []
         for (name, width), column in zip(widths.items(), columns, strict=True):
@@ -183,8 +184,8 @@ def _runs(source: ArrowColumns, widths: Mapping[str, int | None], request: Colum
             strips.append(_concatenated(pieces, axis=0))
         yield _concatenated(strips, axis=1)
         start += len(columns[0])
-        if request.progress:
-            request.progress(start / n_rows)
+        if progress:
+            progress(start / n_rows)
 
 
 def _joined(read: Callable[[], Iterator[NDArray[Any]]]) -> Iterator[NDArray[Any]]:

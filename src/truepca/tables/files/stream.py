@@ -54,30 +54,28 @@ class FileTable(Table):
         """Read the first chunk, and the rest too if the table is small or wide. Return whether it is left to stream."""
         width = len(self._reader.names)
         self._all_columns = survey = ColumnSurvey(range(width), self._reader.numerals())
-        before, loaded, self._written = self._reading(), [], {}
+        # A bytearray grows in place, where joining a list of chunks would need twice the memory.
+        before, loaded, self._written = self._reading(), bytearray(), {}
         for start, chunk, done in self._reader.chunks(survey.columns, survey=survey):
             if not start and done < 1:
                 self._adopt(survey)
                 expected_rows = round(len(chunk.numbers) / done) if done else SMALL
                 self.schema = replace(self.schema, n_rows=expected_rows)
-                if (
-                    not self._request.whole
-                    and expected_rows * width > SMALL
-                    and expected_rows > TALL * len(self.variables)
-                ):
+                is_long = expected_rows * width > SMALL and expected_rows > TALL * len(self.variables)
+                if is_long and not self._request.whole:
                     return True
                 self._check_fits(width)
                 self._written = {} if self.roles.label is None else {self.roles.label: []}
-            loaded.append(chunk.numbers)
+            loaded += chunk.numbers.ravel().data
             for j, cells in self._written.items():
                 cells += chunk.cells(j, ALL)
         if not loaded:
             raise NoRowsError(f"{self._reader.name} has a header but no rows of data.")
         if self._reading() == before:
             self._adopt_for_good(survey)
-            if len(loaded) == 1 and self.roles.label is not None:
+            if not start and self.roles.label is not None:
                 self._written = {self.roles.label: chunk.cells(self.roles.label, ALL)}
-            self._all = _stacked(loaded)
+            self._all = np.frombuffer(loaded).reshape(-1, width)
             block = self._block(0, self._all, survey.position)
             self.cells, self.weights = block.cells, block.weights
             self._check_weights(block, block)
@@ -286,16 +284,3 @@ class FileTable(Table):
 
     def place(self, row: int) -> str:
         return self._reader.place(row)
-
-
-def _stacked(chunks: list[Floats]) -> Floats:
-    """Return the chunks as one array, letting each go as soon as it is copied."""
-    if len(chunks) == 1:
-        return chunks.pop()
-    stop = sum(map(len, chunks))
-    whole = np.empty((stop, chunks[0].shape[1]))
-    while chunks:
-        chunk = chunks.pop()
-        whole[stop - len(chunk) : stop] = chunk
-        stop -= len(chunk)
-    return whole

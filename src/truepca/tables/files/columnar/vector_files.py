@@ -1,7 +1,7 @@
 """Finding the columns of vectors in Parquet and Arrow files."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,11 +34,15 @@ def _arrow_columns(sources: Sequence[ColumnarSource]) -> ArrowColumns:
     return ArrowColumns(
         others=Metadata(name_of_files(first.file.name, len(sources)), first.names, partial(_column, sources)),
         types={name: arrow for name, arrow in stored if vector_dtype(arrow) or isinstance(arrow_type(arrow), np.dtype)},
-        count_rows=cache(lambda: sum(source.count_rows() for source in sources)),
+        count_rows=partial(_count_rows, sources),
         batches=partial(_batches, sources),
         on_disk=True,
         saved_index=[first.names[j] for j, kind in first.declared.kinds.items() if kind is Kind.ROW_NAMES],
     )
+
+
+def _count_rows(sources: Sequence[ColumnarSource]) -> int:
+    return sum(source.count_rows() for source in sources)
 
 
 def _batches(sources: Sequence[ColumnarSource], names: Sequence[str], rows: int) -> Iterator[Sequence[Any]]:
