@@ -98,6 +98,13 @@ def test_a_saved_model_scores_new_files_either_way_round(tmp_path):
         assert_allclose(model.transform(one), fit.scores[[1]], atol=1e-12)
 
 
+def test_a_dask_array_is_turned_where_it_is():
+    lazy = pytest.importorskip("dask.array").from_array(COUNTS.T, chunks=(5, 10))
+    fit, expected = truepca.pca(lazy, transpose=True), truepca.pca(COUNTS).scores
+    for new in (lazy, lazy.T, COUNTS.T):
+        assert_allclose(np.asarray(fit.transform(new)), expected, atol=1e-10)
+
+
 def test_only_good_evidence_says_that_a_table_looks_transposed():
     def accused(values, labels, **columns):
         frame = pd.DataFrame(values, labels[: len(values)], list("abcd")).assign(**columns)

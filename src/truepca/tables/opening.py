@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -117,9 +118,12 @@ def _open_transposed(data: Any, request: ColumnChoice) -> Table:
 
     if isinstance(data, Table) and request.like:
         return data
-    if hasattr(data, "numblocks"):  # A Dask array is turned where it is.
-        return _open(data if request.like and data.shape[1] == request.n_columns else data.T, request)
-    return open_transposed(data, request, _open)
+    if not hasattr(data, "numblocks"):
+        return open_transposed(data, request, _open)
+    if request.like and data.shape[0] != request.n_columns:
+        return _open(data, request)
+    # A Dask array is turned where it is, and only its schema needs to change.
+    return _open(data.T, request).map(copy, partial(replace, transposed=True))
 
 
 def _is_flat(data: Any) -> bool:

@@ -18,6 +18,7 @@ from truepca.base import InputError, Notice, count
 from truepca.linalg.tiles import ALL
 from truepca.tables.arrow import arrow_type, parts, stored, validity
 from truepca.tables.choices import ColumnChoice, Progress
+from truepca.tables.files.stream import SMALL, TALL
 from truepca.tables.guesses.column_headings import Hint, hint_of
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
 from truepca.tables.metadata import Metadata, open_beside, with_metadata
@@ -27,9 +28,7 @@ from truepca.tables.table import Table
 
 HEAD_ROWS = 200  # They show a column's width, and whether it tells the rows apart.
 LONGEST_LABEL = 80  # characters; longer text is the document that was embedded
-BATCH_CELLS = 2**21
-SMALL = 2**21  # cells: a file up to this size is kept in memory
-TALL = 2  # rows per variable: with fewer, the table is smaller than the summaries of a stream, and is kept too
+BATCH_CELLS = 2**21  # Fewer would make each batch too short for a fast matrix product.
 
 
 @dataclass(frozen=True, kw_only=True)
