@@ -77,6 +77,7 @@ def test_rows_without_labels_are_paired_in_order():
         (DATA, SHEET, {"weights": "doze"}, "Those of the metadata are 'group', 'name' and 'dose'"),
         (DATA, SHEET[1:], {"weights": "dose"}, "row 1 is missing"),
         (DATA.T, SHEET, {"reserved": ["group"]}, "transpose=True"),
+        (DATA, SHEET[["name"]], {}, "labels alone"),
         (DATA, 5, {}, "Give a frame"),
     ],
 )

@@ -51,13 +51,13 @@ class CovariateSums(ABC):
         return association_inflation(model, self._regressors(), self.k)
 
     def p_values(self, inflation: Floats) -> Floats:
-        """Return the chance of so strong a relation with each score if there were none, or NaN with too few rows."""
+        """Return the chance of so strong a relation with each score if there were none, or 1 with too few rows."""
         from scipy.special import betainc
 
         n, dof = self._counts()
         left = n / inflation - dof - 1
         with np.errstate(all="ignore"):
-            return np.where(left > 0, betainc(left / 2, dof / 2, (1 - self.explained()).clip(0, 1)), np.nan)
+            return np.where(left > 0, betainc(left / 2, dof / 2, (1 - self.explained()).clip(0, 1)), 1.0)
 
 
 class CorrelationSums(CovariateSums):

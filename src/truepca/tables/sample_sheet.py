@@ -77,6 +77,8 @@ def open_with_sheet(open_data: Callable[[ColumnChoice], Table], request: ColumnC
     if join := _best_join(all_labels, all_keys, sheet.name):
         # The key is no covariate.
         names = [name for name in sheet.names if name != join.keys.heading or name in request.reserved]
+        if not names:
+            raise InputError(f"{sheet.name} was read as one column of labels alone. Give every column a heading.")
         sheet, places, notices = replace(sheet, names=names), join.places, list(_about(join, table, sheet.name))
     elif notice := _about_headings(table, all_keys, sheet.name):
         if used_columns(request, sheet):
