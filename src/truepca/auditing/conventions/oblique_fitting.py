@@ -31,13 +31,16 @@ _METHODS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-def fit_oblique(unrotated: Floats, piece: AlignedPiece) -> tuple[FittedRotation, str | None] | None:
-    """Return the rotation that gives the piece but for one slip, with the name of its method if that is known."""
+def fit_oblique(unrotated: Floats, piece: AlignedPiece, *, thorough: bool) -> tuple[FittedRotation, str | None] | None:
+    """Return the rotation that gives the piece but for one slip, with the name of its method if that is known.
+
+    Blanks may leave too little to fit. Only if `thorough` are the methods then replayed, which takes far longer.
+    """
     is_stated = Mark.ROTATED in piece.marks
     if not is_stated and not _is_in_span(finite(unrotated), piece):
         return None
     free = _fit_freely(finite(unrotated), piece)
-    if free is None and not is_stated:
+    if free is None and (piece.given.all() or not is_stated or not thorough):
         return None
     replayed = sorted(_methods(unrotated, piece), key=lambda found: found[0])
     near = NEAR_METHOD * np.abs(piece.values).max() + piece.tolerance

@@ -88,7 +88,7 @@ def _oblique(decomposition: Decomposition, account: Account) -> Results[Solution
     if Mark.OBLIQUE in piece.marks:
         starts.append((vectors, True))
     for loadings, of_unit_loadings in starts:
-        if (found := fit_oblique(loadings.value, piece)) is None:
+        if (found := fit_oblique(loadings.value, piece, thorough=not account.faults)) is None:
             continue
         rotation, method = found
         solution = _rotated_solution(decomposition, pairs, rotation, of_unit_loadings, oblique=True)

@@ -15,6 +15,7 @@ from truepca.auditing.sources.reference import NoReference
 from truepca.claims import Mark, PieceName
 
 USUAL_COUNTS = (2, 3, 4, 5)  # One running total, given alone, is usually that of this many components.
+MOST_NEGATIVE = 0.005  # The last eigenvalues of a rounded or pairwise matrix may take this share off the total.
 
 PERCENTAGES = ConventionRule(
     code="percentages",
@@ -78,5 +79,6 @@ def _with_implied_total(replay: ListReplay) -> Iterator[ListReplay]:
     from_fractions = variance / piece.bounded[largest]
     for total in (from_fractions, from_fractions * 100.0):
         hidden = total - known.sum()
-        if -hidden.slack <= hidden.value <= most_hidden + hidden.slack:
+        least_hidden = -MOST_NEGATIVE * float(total.value) if p and piece.k > 1 else 0.0
+        if least_hidden - hidden.slack <= hidden.value <= most_hidden + hidden.slack:
             yield replace(replay, total=total)

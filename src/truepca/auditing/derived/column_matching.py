@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.auditing.bounded import TINY, UNKNOWN, Bounded
-from truepca.auditing.derived.formulas import Formula
+from truepca.auditing.derived.derived_statistics import Definition
 from truepca.auditing.layout.aligned import EITHER_WAY, FLOAT64_ARITHMETIC, AlignedPiece, Misfit
 
 # Among some thousands of formulas, chance gives about 3.5 agreeing digits. A slip is named only beside many more.
@@ -48,12 +48,12 @@ def better(matches: Iterable[ColumnMatch]) -> ColumnMatch:
     return best
 
 
-def match_column(column: AlignedPiece, formulas: Iterable[Formula]) -> ColumnMatch:
+def match_column(column: AlignedPiece, formulas: Iterable[Definition]) -> ColumnMatch:
     """Return the best match of a 1-D piece among formulas that have its length."""
     return better(_closest(column, formula.name, one) for formula in formulas for one in _forms(column, formula))
 
 
-def _forms(column: AlignedPiece, formula: Formula) -> Iterator[Bounded]:
+def _forms(column: AlignedPiece, formula: Definition) -> Iterator[Bounded]:
     columns = formula.columns
     if not formula.any_factor:
         yield from (columns, columns * -1.0) if formula.any_sign else (columns,)

@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.derived.column_matching import Agreement, ColumnMatch, better, match_column
-from truepca.auditing.derived.formulas import Formula, Formulas, of_scores_alone
+from truepca.auditing.derived.derived_statistics import Definition, DerivedStatistics, of_scores_alone
 from truepca.auditing.engine.account import ReplayedPCA
 from truepca.auditing.layout.aligned import AlignedPiece, Misfit
 from truepca.auditing.layout.aligning import align_loadings, variables_of
@@ -86,17 +86,17 @@ class _Library:
         if claim.loadings is not None and Mark.OBLIQUE in claim.loadings.marks and replayed.account.loadings is None:
             pattern = align_loadings(claim.loadings, self.source)[0].bounded
             correlations = _written_correlations(claim.derived, pattern.value.shape[1])
-        self.formulas = Formulas(replayed, pattern, correlations)
+        self.formulas = DerivedStatistics(replayed, pattern, correlations)
 
     @cached_property
-    def _of_components(self) -> list[Formula]:
+    def _of_components(self) -> list[Definition]:
         return list(self.formulas.of_components())
 
     @cached_property
-    def _of_variables(self) -> list[Formula]:
+    def _of_variables(self) -> list[Definition]:
         return list(self.formulas.of_variables())
 
-    def along(self, table: Piece) -> Iterator[list[Formula]]:
+    def along(self, table: Piece) -> Iterator[list[Definition]]:
         """Yield the formulas for each thing that the table's rows may stand for."""
         size = len(table.values)
         if size == 1:
@@ -130,7 +130,7 @@ class _Library:
         except LayoutError:
             return None
 
-    def _of_rows(self, table: Piece) -> Iterator[list[Formula]]:
+    def _of_rows(self, table: Piece) -> Iterator[list[Definition]]:
         """Yield the formulas for each way to read the table's rows as observations."""
         source, scores, size = self.source, self.claim.scores, len(table.values)
         if not isinstance(source, DataReference):
@@ -155,7 +155,7 @@ class _Library:
             yield list(self.formulas.of_rows(raw, self.replayed.setting.preparation.apply(raw, ordinals)))
 
 
-def _at(formulas: Sequence[Formula], places: Ints) -> list[Formula]:
+def _at(formulas: Sequence[Definition], places: Ints) -> list[Definition]:
     """Return the formulas at these places of their axis, each as a table. Those that are too short are left out."""
     chosen = [(formula, formula.columns[places]) for formula in formulas if len(formula.columns) > places.max()]
     return [formula._replace(columns=one[:, None] if one.value.ndim == 1 else one) for formula, one in chosen]

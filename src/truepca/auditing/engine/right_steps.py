@@ -176,6 +176,7 @@ def weights(state: ComponentState, account: Account) -> Iterator[Axes]:
     k, loadings = state.piece.k, account.loadings
     binding = (
         loadings is not None
+        and state.rows is not None
         and loadings.is_nearly_reproduced
         and loadings.replay.solution is state.solution
         and not loadings.departs_at(stages.VECTORS)

@@ -20,10 +20,11 @@ from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
 from truepca.auditing.rules.wrong_proportions import PROPORTION_OF_KEPT
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference, Reference
-from truepca.claims import Claim, PieceName
+from truepca.claims import SHARES, Claim, Mark, PieceName
 
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 SLIGHTLY = 0.01  # A rounded or pairwise matrix moves its eigenvalues and shares by about this share of the largest.
+CLEAR_SLIP = 5  # Scores without their rows have only a rough bound, and a sure slip is this many times past it.
 NEARLY_ZERO = 0.01  # in deviations. A filled gap is this near to 0, even where the mean was rounded.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
@@ -63,7 +64,10 @@ _PARTIAL_LIST = Reason(
 
 def beyond_judging(claim: Claim, premise: Premise, best: ReplayedPCA) -> dict[PieceName, Reason]:
     """Return the pieces whose faults may come from right work that only the data would show."""
-    if not best.account.faults or isinstance(premise.source, DataReference) or best.setting.layout.is_textbook:
+    if not best.account.faults or isinstance(premise.source, DataReference):
+        return {}
+    is_whole = any(Mark.WHOLE in piece.marks for name, piece in best.setting.pieces.items() if name not in SHARES)
+    if is_whole or best.source.set_by_hand:  # A textbook's problem has no gaps and no hidden rounding.
         return {}
     if PieceName.STANDARDIZED in premise.pieces and _may_hide_gaps(claim, best):
         return {PieceName.STANDARDIZED: _FILLED_GAPS}
@@ -82,7 +86,8 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
         if match.replay.rows is not None:
             return _OTHER_SCORES if rule is UNEXPLAINED else None
         errors, sizes = (np.linalg.norm(one, axis=0) for one in (match.misfit.error, match.piece.values))
-        is_unsure = rule.kind is not RuleKind.SLIP and np.all(errors <= ROUGHLY * sizes)
+        is_gross = rule.kind is RuleKind.SLIP and not match.misfit.excess.max() < CLEAR_SLIP
+        is_unsure = not is_gross and np.all(errors <= ROUGHLY * sizes)
         return _OTHER_SCORES if is_unsure else None
     if applied.piece is PieceName.LOADINGS and is_alone and rule in (UNEXPLAINED, NOT_UNIT_LENGTH):
         return None if _shows_a_slip(match.piece, best, rule) else _RESCALED

@@ -21,8 +21,8 @@ from truepca.auditing.sources.reference import NoReference, Reference
 MOST_UNSHOWN_COMPONENTS = 30  # Formulas reach this many components, where the claim's pieces show fewer.
 
 
-class Formula(NamedTuple):
-    """A formula gives the columns that one statistic may have."""
+class Definition(NamedTuple):
+    """A definition is one formula for a statistic, with the columns that it gives."""
 
     name: str
     columns: Bounded  # A single column may be 1-D.
@@ -30,12 +30,12 @@ class Formula(NamedTuple):
     any_factor: bool = False  # whether it holds only up to a factor, which depends on an unknown number of rows
 
 
-def _shares(name: str, fractions: Bounded) -> Iterator[Formula]:
-    yield Formula(name, fractions)
-    yield Formula(name, fractions * 100.0)
+def _shares(name: str, fractions: Bounded) -> Iterator[Definition]:
+    yield Definition(name, fractions)
+    yield Definition(name, fractions * 100.0)
 
 
-class Formulas:
+class DerivedStatistics:
     """The formulas of one replayed PCA. A pattern matrix that could not be replayed is taken as it is written."""
 
     def __init__(
@@ -95,53 +95,53 @@ class Formulas:
         for variances in (self.solution.eigenvalues, *rotated_variances(self.solution)):
             yield from (variances[variances.known] * factor for factor in self.factors)
 
-    def of_components(self) -> Iterator[Formula]:
+    def of_components(self) -> Iterator[Definition]:
         """Yield the statistics that have one number for each component."""
         n = self.source.n
         for variances in self._lists_of_variances():
             k, sums = len(variances), variances.cumsum()
             kept = sums[: max(MOST_UNSHOWN_COMPONENTS, self.replayed.setting.layout.k)]
-            yield Formula("variances", variances)
-            yield Formula("components' deviations", variances.sqrt())
-            yield Formula("differences of eigenvalues", variances - variances.padded(k + 1)[1:])
-            yield Formula("running totals of the variance", sums)
-            yield Formula("singular values", (variances * ((n or 2) - 1.0)).sqrt(), any_factor=n is None)
-            yield Formula("sums of squares", variances * ((n or 2) - 1.0), any_factor=n is None)
+            yield Definition("variances", variances)
+            yield Definition("components' deviations", variances.sqrt())
+            yield Definition("differences of eigenvalues", variances - variances.padded(k + 1)[1:])
+            yield Definition("running totals of the variance", sums)
+            yield Definition("singular values", (variances * ((n or 2) - 1.0)).sqrt(), any_factor=n is None)
+            yield Definition("sums of squares", variances * ((n or 2) - 1.0), any_factor=n is None)
             yield from _shares("shares of the kept variance", variances[:, None] / kept)
             yield from _shares("cumulative shares of the kept variance", sums[:, None] / kept)
             if self.total is not None:
                 yield from _shares("proportions", variances / self.total)
                 yield from _shares("cumulative proportions", sums / self.total)
         if (turn := self.solution.transformation) is not None and self.correlations is not None:
-            yield Formula("component correlations", self.correlations)
+            yield Definition("component correlations", self.correlations)
             # A row has the sign of its unrotated component. GPArotation prints the transposed inverse.
-            yield from (Formula("transformation matrix", one, any_sign=True) for one in (turn.T, turn.inverse()))
+            yield from (Definition("transformation matrix", one, any_sign=True) for one in (turn.T, turn.inverse()))
 
-    def of_the_whole(self) -> Iterator[Formula]:
+    def of_the_whole(self) -> Iterator[Definition]:
         """Yield the single numbers that sum a PCA up, each as a column of one row."""
         counts = [count for count in (self.source.n, self.source.p, self.replayed.setting.layout.k) if count]
-        yield Formula("counts", Bounded.of([counts]))
-        yield Formula("totals", Bounded.of([[1.0, 100.0]]))
+        yield Definition("counts", Bounded.of([counts]))
+        yield Definition("totals", Bounded.of([[1.0, 100.0]]))
         for variances in self._lists_of_variances():
-            yield Formula("totals", variances.cumsum()[None])
-            yield Formula("variances", variances[None])
+            yield Definition("totals", variances.cumsum()[None])
+            yield Definition("variances", variances[None])
             if self.total is not None:
                 yield from _shares("cumulative proportions", (variances.cumsum() / self.total)[None])
                 yield from _shares("proportions", (variances / self.total)[None])
         if self.total is not None:
             p = self.source.p or len(self.solution.eigenvalues)
-            yield Formula("totals", (self.total * np.array(self.factors))[None])
-            yield Formula("average eigenvalue", (self.total / max(p, 1) * np.array(self.factors))[None])
+            yield Definition("totals", (self.total * np.array(self.factors))[None])
+            yield Definition("average eigenvalue", (self.total / max(p, 1) * np.array(self.factors))[None])
 
-    def of_variables(self) -> Iterator[Formula]:
+    def of_variables(self) -> Iterator[Definition]:
         """Yield the statistics that have one number for each variable."""
         source, (vectors, variances) = self.source, self.axes
         yield from self._descriptive()
-        yield Formula("loadings", vectors, any_sign=True)
+        yield Definition("loadings", vectors, any_sign=True)
         yield from _shares("contributions", vectors * vectors)
         if source.sd is not None and self.replayed.setting.scale:
-            yield Formula("loadings in the variables' units", vectors * source.sd[:, None], any_sign=True)
-            yield Formula("loadings in the variables' units", vectors / source.sd[:, None], any_sign=True)
+            yield Definition("loadings in the variables' units", vectors * source.sd[:, None], any_sign=True)
+            yield Definition("loadings in the variables' units", vectors / source.sd[:, None], any_sign=True)
         patterns: list[tuple[Bounded, Bounded | None]] = [(vectors * variances.sqrt(), None)]
         if self.written_pattern is not None:
             patterns = [] if self.correlations is None else [(self.written_pattern, self.correlations)]
@@ -155,63 +155,63 @@ class Formulas:
                 ones = Bounded.of(np.ones(source.p))
                 yield from _of_pattern(pattern / self.diagonal.sqrt()[:, None], correlations, ones)
         if self.solution.rotated:
-            yield Formula("score coefficients", self.solution.weights, any_sign=True)
+            yield Definition("score coefficients", self.solution.weights, any_sign=True)
         yield from self._matrices(patterns[-1] if patterns else None)
 
-    def _descriptive(self) -> Iterator[Formula]:
+    def _descriptive(self) -> Iterator[Definition]:
         source = self.source
-        yield Formula("communalities", Bounded.of(np.ones(source.p)))
-        yield Formula("uniquenesses", Bounded.of(np.zeros(source.p)))
+        yield Definition("communalities", Bounded.of(np.ones(source.p)))
+        yield Definition("uniquenesses", Bounded.of(np.zeros(source.p)))
         if source.n is not None:
-            yield Formula("counts", Bounded.of(np.full(source.p, source.n)))
+            yield Definition("counts", Bounded.of(np.full(source.p, source.n)))
         if source.mean is not None:
-            yield Formula("means", source.mean)
+            yield Definition("means", source.mean)
         if source.sd is not None:
             for sd in (source.sd, source.sd / source.bessel**0.5):
-                yield Formula("deviations", sd)
-                yield Formula("variances of the variables", sd * sd)
+                yield Definition("deviations", sd)
+                yield Definition("variances of the variables", sd * sd)
 
-    def _matrices(self, shown: tuple[Bounded, Bounded | None] | None) -> Iterator[Formula]:
+    def _matrices(self, shown: tuple[Bounded, Bounded | None] | None) -> Iterator[Definition]:
         """Yield the matrices of the variables: both analyses', and what the components do and do not give of one."""
         source = self.source
         if source.p > MOST_MATRIX_VARIABLES:
             return
         for scale in source.scales:
             if (matrix := source.matrix(source.standard[scale])) is not None:
-                yield from (Formula("matrix", matrix * factor) for factor in (1.0, 1 / source.bessel, source.bessel))
+                yield from (Definition("matrix", matrix * factor) for factor in (1.0, 1 / source.bessel, source.bessel))
         if shown is not None:
             pattern, correlations = shown[0][:, : self.replayed.setting.layout.k_vectors or None], shown[1]
             reproduced = (pattern if correlations is None else pattern @ correlations) @ pattern.T
-            yield Formula("reproduced matrix", reproduced)
+            yield Definition("reproduced matrix", reproduced)
             if (matrix := source.matrix(self.replayed.setting.preparation)) is not None:
-                yield Formula("residual matrix", matrix - reproduced)
+                yield Definition("residual matrix", matrix - reproduced)
 
-    def of_rows(self, raw: Bounded, z: Bounded) -> Iterator[Formula]:
+    def of_rows(self, raw: Bounded, z: Bounded) -> Iterator[Definition]:
         """Yield the statistics that have one number for each of these rows of the data."""
         n, (vectors, variances) = self.source.n, self.axes
-        yield Formula("rows of the data", raw)
+        yield Definition("rows of the data", raw)
         for factor in dict.fromkeys([1.0, self.source.bessel**0.5]):  # The deviations may have the divisor n.
             scores, distances = z @ vectors * factor, (z * factor).T.squared_lengths()
-            yield Formula("prepared rows", z * factor)
-            yield Formula("scores", scores, any_sign=True)
-            yield Formula("scores", scores / variances.sqrt(), any_sign=True)
-            yield Formula("scores", scores / (variances * ((n or 2) - 1.0)).sqrt(), any_sign=True)
-            yield Formula("distances", distances.sqrt())
-            yield Formula("Hotelling's T²", _running_sums(scores * scores / variances))
+            yield Definition("prepared rows", z * factor)
+            yield Definition("scores", scores, any_sign=True)
+            yield Definition("scores", scores / variances.sqrt(), any_sign=True)
+            yield Definition("scores", scores / (variances * ((n or 2) - 1.0)).sqrt(), any_sign=True)
+            yield Definition("distances", distances.sqrt())
+            yield Definition("Hotelling's T²", _running_sums(scores * scores / variances))
             yield from _shares("squared cosines", scores * scores / distances[:, None])
             yield from _shares("contributions", scores * scores / (variances * ((n or 2) - 1.0)))
             if self.solution.rotated:
                 whitened = z @ self.solution.weights / self.solution.variances.sqrt()
-                yield Formula("scores", whitened * factor, any_sign=True)
+                yield Definition("scores", whitened * factor, any_sign=True)
 
 
-def of_scores_alone(scores: Bounded, others: Sequence[Bounded]) -> Iterator[Formula]:
+def of_scores_alone(scores: Bounded, others: Sequence[Bounded]) -> Iterator[Definition]:
     """Yield what scores give without their rows. Any of the other columns may hold distances or squared cosines."""
     squares = scores * scores
-    yield Formula("contributions", squares, any_factor=True)
+    yield Definition("contributions", squares, any_factor=True)
     for other in others:
-        yield Formula("squared cosines", squares / (other * other)[:, None])
-        yield Formula("distances", (squares / other[:, None]).sqrt())
+        yield Definition("squared cosines", squares / (other * other)[:, None])
+        yield Definition("distances", (squares / other[:, None]).sqrt())
 
 
 def _running_sums(columns: Bounded) -> Bounded:
@@ -219,30 +219,30 @@ def _running_sums(columns: Bounded) -> Bounded:
     return Bounded(columns.value.cumsum(axis=1), columns.slack.cumsum(axis=1))
 
 
-def _complexities(pattern: Bounded) -> Iterator[Formula]:
+def _complexities(pattern: Bounded) -> Iterator[Definition]:
     """Yield Hofmann's index (Σa²)²/Σa⁴ of each row."""
     squares = pattern * pattern
     sums = _running_sums(squares)
-    yield Formula("complexities", sums * sums / _running_sums(squares * squares))
+    yield Definition("complexities", sums * sums / _running_sums(squares * squares))
 
 
-def _of_pattern(pattern: Bounded, correlations: Bounded | None, diagonal: Bounded) -> Iterator[Formula]:
+def _of_pattern(pattern: Bounded, correlations: Bounded | None, diagonal: Bounded) -> Iterator[Definition]:
     """Yield what follows from scaled loadings. `correlations` is None for principal components."""
     squares = pattern * pattern
     structure = pattern if correlations is None else pattern @ correlations
     communalities = _running_sums(pattern * structure)
-    yield Formula("scaled loadings", pattern, any_sign=True)
+    yield Definition("scaled loadings", pattern, any_sign=True)
     yield from _shares("squared cosines", squares)
     yield from _shares("contributions", squares / squares.sum())
     yield from _shares("communalities", communalities)
-    yield Formula("communalities", diagonal)
-    yield Formula("uniquenesses", diagonal[:, None] - communalities)
+    yield Definition("communalities", diagonal)
+    yield Definition("uniquenesses", diagonal[:, None] - communalities)
     yield from _complexities(pattern)
     if correlations is None:
         coefficients = pattern / squares.sum()
     else:
         coefficients = pattern @ (pattern.T @ pattern).inverse()
-        yield Formula("structure matrix", structure, any_sign=True)
-        yield Formula("reference structure", pattern / correlations.inverse().diagonal().sqrt(), any_sign=True)
-    yield Formula("score coefficients", coefficients, any_sign=True)
-    yield Formula("score coefficients", coefficients * diagonal.sqrt()[:, None], any_sign=True)
+        yield Definition("structure matrix", structure, any_sign=True)
+        yield Definition("reference structure", pattern / correlations.inverse().diagonal().sqrt(), any_sign=True)
+    yield Definition("score coefficients", coefficients, any_sign=True)
+    yield Definition("score coefficients", coefficients * diagonal.sqrt()[:, None], any_sign=True)

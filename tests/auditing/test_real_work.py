@@ -1,0 +1,213 @@
+"""Work that is right though it is not truepca's own, tables that are nearly the data, and tables beside the pieces."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from planting import draw_case, varimax
+
+import truepca
+from truepca.auditing.audit_options import AuditOptions
+from truepca.auditing.auditor import audit_claim
+from truepca.auditing.outcome import Outcome
+from truepca.claims import Mark, PieceName, read_claim, read_piece
+from truepca.tables import open_table
+
+rng = np.random.default_rng(11)
+N, P = 40, 6
+FACTORS = rng.standard_normal((N, 2)) @ [[1, 0.4], [0, 1]]
+CELLS = np.exp(0.4 * (np.repeat(FACTORS, 3, axis=1) + 0.6 * rng.standard_normal((N, P)))) * [3, 9, 5, 20, 7, 12]
+DATA = pd.DataFrame(CELLS.round(2), [f"site {i}" for i in range(N)], list("abcdef"))
+
+
+def in_columns(values, prefix="PC"):
+    return pd.DataFrame(np.asarray(values), columns=[f"{prefix}{j + 1}" for j in range(values.shape[1])])
+
+
+def pairs_of(matrix):
+    values, vectors = np.linalg.eigh(matrix)
+    return {"eigenvalues": values[::-1], "loadings": in_columns(vectors[:, ::-1])}
+
+
+def printed(matrix):
+    return {name: piece.round(5) for name, piece in pairs_of(matrix).items()}
+
+
+def codes(found):
+    return [finding.code for finding in found.findings]
+
+
+L, V = (np.asarray(piece) for piece in pairs_of(DATA.corr()).values())
+Z = ((DATA - DATA.mean()) / DATA.std()).to_numpy()
+SCALED = (V * L**0.5)[:, :2]
+WEIGHTS = rng.integers(1, 5, N)
+
+
+@pytest.mark.parametrize(
+    ("options", "matrix"),
+    [
+        ({"prepare": "log"}, np.log(DATA).corr()),
+        ({"prepare": ["total", "sqrt"], "scale": False}, np.sqrt(DATA.div(DATA.sum(axis=1), axis=0)).cov()),
+        ({"data": DATA.T, "transpose": True}, DATA.corr()),
+        ({"weights": WEIGHTS, "scale": False}, np.cov(DATA.T, aweights=WEIGHTS)),
+        ({"weights": WEIGHTS, "scale": False}, np.cov(DATA.T, aweights=WEIGHTS, ddof=0)),
+        ({"frequencies": WEIGHTS, "scale": False}, np.cov(DATA.T, fweights=WEIGHTS)),
+        ({"scale": "pareto"}, (DATA / DATA.std() ** 0.5).cov()),
+    ],
+)
+def test_what_was_done_with_the_table_can_be_stated(options, matrix):
+    assert truepca.audit(**({"data": DATA} | options), eigenvalues=printed(matrix)["eigenvalues"]).verdict == "correct"
+
+
+def test_a_stated_option_binds():
+    assert codes(truepca.audit(DATA, weights=WEIGHTS, eigenvalues=L)) == ["data-differs"]
+    found = truepca.audit(DATA, scale="pareto", eigenvalues=L)
+    assert found.summary == "Wrong: the correlation matrix was analyzed, where Pareto-scaled PCA was meant."
+
+
+def test_new_rows_go_through_the_stated_steps():
+    logs = np.log(DATA)
+    scores = ((logs - logs.mean()) / logs.std())[:4] @ pairs_of(logs.corr())["loadings"].set_axis(DATA.columns)
+    assert truepca.audit(DATA, prepare="log", new_data=DATA[:4], scores=scores).verdict == "correct"
+
+
+def test_a_stated_total_settles_a_partial_list():
+    assert truepca.audit(eigenvalues="540, 200", proportion="54%, 20%", total=1000).verdict == "correct"
+    assert codes(truepca.audit(eigenvalues="540, 200", proportion="73%, 27%", total=1000)) == ["proportion-of-kept"]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "words"),
+    [(np.log10(DATA).cov(), "logarithms to base 10"), (DATA[DATA.var().nlargest(4).index].corr(), "4 most variable")],
+)
+def test_an_unstated_transformation_is_recognized(matrix, words):
+    found = truepca.audit(DATA, **printed(matrix))
+    assert found.verdict == "correct"
+    assert any(words in convention.message for convention in found.conventions)
+
+
+def test_pairwise_deletion_with_no_complete_row():
+    gappy = DATA.mask(np.arange(N)[:, None] % P == np.arange(P))
+    found = truepca.audit(gappy, **printed(gappy.corr()))
+    assert found.verdict == "correct"
+    assert "pairwise-deletion" in [convention.code for convention in found.conventions]
+    assert truepca.audit(gappy, eigenvalues=L).verdict == "wrong"
+
+
+def with_cell(value):
+    other = DATA.copy()
+    other.loc["site 7", "c"] = value
+    return other
+
+
+WITH_CODES = DATA.assign(c=DATA.c.mask(np.arange(N) % 10 == 3, -999))
+WITH_TOTAL = pd.concat([DATA, DATA.sum().to_frame("Total").T])
+
+
+@pytest.mark.parametrize(
+    ("given", "analyzed", "words"),
+    [
+        (DATA, DATA.drop("site 3"), "without site 3"),
+        (DATA, pd.concat([DATA, DATA[5:6]]), "site 5 in it twice"),
+        (DATA[1:], DATA, "one more row"),
+        (DATA, with_cell(17.5), "c of site 7 is 17.5"),
+        (DATA, DATA.drop(columns="d"), "without d"),
+        (WITH_CODES, WITH_CODES, "-999 in c"),
+        (WITH_TOTAL, WITH_TOTAL, "row of totals"),
+    ],
+)
+def test_the_difference_in_the_data_is_named(given, analyzed, words):
+    found = truepca.audit(given, scale=True, **printed(analyzed.corr()))
+    assert codes(found) == ["data-differs"]
+    assert words in found.findings[0].message
+
+
+def test_no_notice_advises_an_option_that_only_a_fit_takes():
+    messages = " ".join(notice.message for notice in truepca.audit(with_cell(np.nan), eigenvalues=L).notices)
+    assert "Dropped 1" in messages
+    assert "missing=" not in messages
+
+
+def promax(loadings):
+    rotated = loadings @ varimax(loadings)
+    turn = np.linalg.lstsq(rotated, rotated * np.abs(rotated) ** 3)[0]
+    return rotated @ turn * np.linalg.inv(turn.T @ turn).diagonal() ** 0.5
+
+
+def test_an_oblique_rotation_is_named_and_hides_no_slip():
+    pattern = in_columns(promax(SCALED).round(3), "RC")
+    found = truepca.audit(DATA, loadings=pattern)
+    assert found.verdict == "correct"
+    assert "promax without Kaiser" in found.conventions[0].message
+    pattern.iloc[2, 0] += 0.02
+    assert codes(truepca.audit(DATA, loadings=pattern.round(3))) == ["single-entry"]
+
+
+def with_derived(values, data=DATA, **changes):
+    """Return the audit of a right result that is printed with one more table."""
+    piece = replace(read_piece(PieceName.DATA, np.round(values, 3), None), name=PieceName.DERIVED, origin="more")
+    claim = read_claim(eigenvalues=L.round(4), loadings=in_columns(SCALED.round(4)))
+    options = AuditOptions(None, None, None, table=None if data is None else open_table(data))
+    return audit_claim(replace(claim, **({"derived": (piece,)} | changes)), options, Outcome)
+
+
+DERIVED = {
+    "differences of eigenvalues": -np.diff(L)[:, None],
+    "communalities": np.square(SCALED).sum(axis=1)[:, None],
+    "contributions": 100 * np.square(V[:, :2]),
+    "score coefficients": SCALED / L[:2],
+    "distances": np.linalg.norm(Z, axis=1)[:10, None],
+}
+
+
+@pytest.mark.parametrize("name", DERIVED)
+def test_a_derived_table_is_recognized_by_its_numbers(name):
+    values = DERIVED[name].copy()
+    found = with_derived(values)
+    assert (found.verdict, name in found.checked) == ("correct", True)
+    values[1, 0] += 0.2
+    assert [(one.code, one.pieces) for one in with_derived(values).findings] == [("single-entry", (name,))]
+
+
+def test_what_is_not_understood_is_neither_passed_nor_accused():
+    assert with_derived(rng.random((P, 2))).verdict == "unchecked"
+    assert with_derived(DERIVED["communalities"], unread_results=("a table",)).verdict == "unchecked"
+    guess = read_piece(PieceName.SDEV, L.round(4), None).marked(Mark.GUESSED)
+    assert with_derived(DERIVED["communalities"], sdev=guess).verdict == "correct"
+
+
+@pytest.mark.parametrize("seed", [14, 92, 206, 234, 438, 452, 718, 1460, 1472, 1814, 1834, 1988])
+def test_unusual_right_work_is_not_accused_without_its_data(seed, tmp_path):
+    pieces, habits = draw_case(seed, [], tmp_path)
+    assert truepca.audit(**(pieces | {"data": None})).findings == (), habits
+
+
+def test_no_check_passes_against_the_finding():
+    pieces = {"loadings": "1/√5, 2/√5", "mean": "10,4", "sd": "2,3", "new_data": "12 7; 9 1; 14 5"}
+    found = truepca.audit(**pieces, scores="11.63; 4.92; 10.73")
+    assert "scores-not-centered" in codes(found)
+    assert found.checks[0].status == "failed"
+    assert all(check.residual <= check.tolerance for check in found.checks if check.status == "passed")
+
+
+RECYCLED = DATA.to_numpy() - np.resize(DATA.mean(), N * P).reshape(P, N).T
+NEW = DATA.to_numpy()[:9] * 1.3
+UNCONVERGED = np.linalg.qr(V[:, :2] + 0.05 * V[:, 2:4])[0]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        (pairs_of(DATA.sub(DATA.mean(axis=1), axis=0).cov()), ["wrong-center"]),
+        ({"loadings": in_columns(V), "scores": RECYCLED / DATA.std().to_numpy() @ V}, ["wrong-center"]),
+        (
+            {"new_data": NEW, "scores": ((NEW - NEW.mean(axis=0)) / DATA.std().to_numpy() @ V[:, :2])[::-1]},
+            ["new-rows-own-mean", "scores-rows-permuted"],
+        ),
+        ({"scores": Z @ UNCONVERGED}, ["approximate"]),
+        ({"loadings": V, "scores": Z @ V * [1, -1, 1, 1, 1, 1]}, ["sign-mismatch"]),
+    ],
+)
+def test_mistakes_that_show_only_indirectly_are_named(pieces, expected):
+    assert codes(truepca.audit(DATA, **pieces)) == expected
