@@ -28,11 +28,12 @@ def kaiser_normalized(loadings: Floats) -> Floats:
     return loadings / np.where(lengths > EMPTY_ROW * lengths.max(), lengths, np.inf)
 
 
-def varimax(loadings: Floats) -> Floats:
-    """Return the orthogonal matrix that maximizes the variance of the squared loadings, with Kaiser normalization."""
-    lengths = np.linalg.norm(loadings, axis=1, keepdims=True)
-    present = lengths[:, 0] > EMPTY_ROW * lengths.max()
-    normalized = loadings[present] / lengths[present]
+def varimax(loadings: Floats, *, normalize: bool = True) -> Floats:
+    """Return the orthogonal matrix that maximizes the variance of the squared loadings. `normalize` is Kaiser's."""
+    normalized = loadings / np.abs(loadings).max()
+    if normalize:
+        normalized = kaiser_normalized(loadings)
+        normalized = normalized[normalized.any(axis=1)]
     start = matrix = np.eye(loadings.shape[1])
     momentum = Momentum(matrix)
     for step in range(MOST_STEPS):

@@ -73,7 +73,8 @@ def _with_centered_as_table(claim: Claim, table: Table | None) -> Claim:
 
 def _is_no_result(check: DerivedCheck) -> bool:
     """Return whether a table that nothing marks as a result is like none, either."""
-    return Mark.GUESSED in check.piece.marks and all(match.agreement is Agreement.NONE for match in check.matches)
+    is_unlike = check.worst is Agreement.NONE and all(m.agreement is not Agreement.NEAR_MISS for m in check.matches)
+    return Mark.GUESSED in check.piece.marks and is_unlike
 
 
 def _coverage(

@@ -15,7 +15,7 @@ from truepca.auditing.rules.wrong_proportions import EIGENVALUE_AS_PROPORTION, P
 from truepca.auditing.rules.wrong_solving import SINGULAR_VALUES
 from truepca.auditing.showings import AuditedShowing
 from truepca.auditing.sources.reference import Reference
-from truepca.claims import Claim, Mark, Piece, PieceName
+from truepca.claims import Claim, Mark, Piece
 
 FEWEST_NUMBERS = 3  # A shorter table could fit a slip or a mistake by chance.
 # Under each of these, the table may be right and only have been taken for something else.
@@ -49,7 +49,7 @@ def settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedSho
         if (trial := _trial(_with_piece(claim, piece), [piece], audit, known)) is not None:
             claim, showings = _with_piece(claim, piece), trial
         else:
-            derived = replace(piece, name=PieceName.DERIVED, marks=piece.marks - {Mark.GUESSED})
+            derived = replace(piece, marks=piece.marks - {Mark.GUESSED})
             claim = replace(claim, derived=(*claim.derived, derived))
     return claim, showings
 

@@ -127,6 +127,8 @@ def _is_tested(piece: PieceName, premise: Premise, best: ReplayedPCA) -> bool:
         return False
     if piece is PieceName.LOADINGS:  # They are orthonormal.
         return shown.k > 1 and bool(shown.given.any(axis=1).all()) and len(shown.values) > 2
+    if piece is PieceName.PROPORTION:
+        return shown.k > 2 and any(shown.bounded.sum().overlaps(whole).all() for whole in (1, 100))
     # All the eigenvalues of a correlation matrix add up to their number.
     is_whole_spectrum = shown.k > 2 and shown.k >= source.p and bool(shown.given.all())
     return is_whole_spectrum and piece not in SHARES and bool(shown.variances.sum().overlaps(shown.k))

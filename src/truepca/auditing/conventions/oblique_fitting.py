@@ -7,8 +7,13 @@ import numpy as np
 
 from truepca.analysis.rotation_criteria import kaiser_normalized, oblimin, promax
 from truepca.auditing.bounded import TINY
-from truepca.auditing.conventions.rotation_fitting import AGREEING_ROUNDINGS, TRIED_SLIPS, FittedRotation
-from truepca.auditing.engine.matching import FIT_ERROR, greedy_assignment
+from truepca.auditing.conventions.rotation_fitting import (
+    AGREEING_ROUNDINGS,
+    TRIED_SLIPS,
+    FittedRotation,
+    in_claimed_order,
+)
+from truepca.auditing.engine.matching import FIT_ERROR
 from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, LAST_DIGIT_SLIP, AlignedPiece
 from truepca.auditing.orthogonal import finite, least_squares
 from truepca.base import Floats, Mask
@@ -76,14 +81,10 @@ def _methods(unrotated: Floats, piece: AlignedPiece) -> Iterator[tuple[float, st
         return
     for name, method in _METHODS.items():
         try:
-            matrix = method(unrotated / np.abs(unrotated).max())
+            matrix = in_claimed_order(unrotated, method(unrotated / np.abs(unrotated).max()), piece.values, piece.given)
         except np.linalg.LinAlgError:
             continue
-        pattern = unrotated @ matrix
-        products = piece.values.T @ pattern
-        sizes = np.square(piece.values).sum(axis=0)[:, None] + piece.given.T @ np.square(pattern)
-        if (order := greedy_assignment(np.abs(products) / sizes)) is not None:
-            matrix = matrix[:, order] * np.sign(products[np.arange(piece.k), order])
+        if matrix is not None:
             errors = np.sort(np.abs(piece.values - unrotated @ matrix)[piece.given])
             yield float(np.linalg.norm(errors[:-1])), name, matrix
 

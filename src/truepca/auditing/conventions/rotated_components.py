@@ -102,6 +102,16 @@ def _oblique(decomposition: Decomposition, account: Account) -> Results[Solution
 @replays(ROTATED_VARIANCES, stages.EIGENVALUES)
 def _rotated_variances(state: ComponentState, _: Account) -> Results[ListReplay]:
     yield from map(state.from_eigenvalues, rotated_variances(state.solution))
+    if (rescaled := rescaled_variances(state.solution)) is not None:
+        yield state.from_eigenvalues(rescaled, total=Bounded.of(state.source.p))
+
+
+def rescaled_variances(solution: Solution) -> Bounded | None:
+    """Return the sums of squares of rotated covariance loadings, once those are divided by the deviations."""
+    sd = solution.setting.source.sd
+    if not solution.rotated or solution.setting.scale or sd is None:
+        return None
+    return (solution.vectors * solution.variances.sqrt().value / sd[:, None]).squared_lengths()
 
 
 def rotated_variances(solution: Solution) -> Iterator[Bounded]:

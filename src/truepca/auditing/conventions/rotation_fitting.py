@@ -1,15 +1,17 @@
 """Finding the orthogonal rotation that gives claimed columns, by Procrustes analysis, and recognizing varimax."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from truepca.analysis.rotation_criteria import kaiser_normalized
+from truepca.analysis.rotation_criteria import kaiser_normalized, varimax
 from truepca.auditing.bounded import TINY, Bounded
-from truepca.auditing.engine.matching import FIT_ERROR
+from truepca.auditing.engine.matching import FIT_ERROR, greedy_assignment
 from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, LAST_DIGIT_SLIP, AlignedPiece
 from truepca.auditing.orthogonal import least_squares, nearest_orthonormal
 from truepca.base import Floats, Mask
+from truepca.claims import Mark
 
 # A fit that is this near is passed on, and the comparison with the claim then judges it entry by entry.
 ROW_LENGTH_ROOM = 0.01  # of the longest row
@@ -24,6 +26,7 @@ MOST_FILLING_ROUNDS = 200  # Blanks are filled from the fit in rounds,
 LEAST_GAIN = 1e-4  # until a round gains less than this share of the rounding,
 HOPELESS_ROUNDINGS, HOPELESS_GAIN = 10, 1e-3  # or this share of a misfit that is still this many roundings.
 
+NEAR_VARIMAX = 0.02  # A start is worth taking if its typical entry is within this share of the largest loading.
 MOST_VARIMAX_ANGLE = 0.05  # However coarse the rounding, a larger turn, in radians, is another rotation.
 VARIMAX_STOPPING_GAIN = 2e-4  # Programs stop when a sweep gains less than about this share of the criterion.
 
@@ -49,7 +52,10 @@ def fit_rotation(unrotated: Floats, piece: AlignedPiece, target: Bounded) -> Fit
     if not _keeps_row_lengths(unrotated, target[rows]):
         return None
     rounding = float(target.slack[piece.given].max()) + FLOAT64_ARITHMETIC * float(np.abs(claimed).max())
-    transform, errors = _fit_despite_a_slip(unrotated, claimed, given, rounding)
+    filled = claimed
+    if Mark.ROTATED in piece.marks and not given.all():
+        filled = _filled_by_varimax(unrotated, claimed, given)
+    transform, errors = _fit_despite_a_slip(unrotated, filled, given, rounding)
     tolerance = rounding * given.size / piece.n_given  # Blanks leave fewer numbers to fit.
     if not np.linalg.norm(errors) <= 2 * tolerance * given.size**0.5 + MISFIT_ROOM * np.linalg.norm(claimed):
         return None
@@ -61,6 +67,26 @@ def fit_rotation(unrotated: Floats, piece: AlignedPiece, target: Bounded) -> Fit
         return None
     doubt = FIT_ERROR * tolerance / np.maximum(size * np.linalg.norm(unrotated, axis=0), TINY)
     return FittedRotation(transform / size, np.minimum(doubt, 1.0))
+
+
+def _filled_by_varimax(unrotated: Floats, claimed: Floats, given: Mask) -> Floats:
+    """Return the claim with its blanks taken from varimax, if that is near. A fit from zeros can stall far away."""
+    filled, least = claimed, NEAR_VARIMAX * np.abs(claimed).max()
+    for normalize in (True, False):
+        with suppress(np.linalg.LinAlgError):
+            matrix = in_claimed_order(unrotated, varimax(unrotated, normalize=normalize), claimed, given)
+            if matrix is not None and (typical := np.median(np.abs(unrotated @ matrix - claimed)[given])) < least:
+                filled, least = np.where(given, claimed, unrotated @ matrix), typical
+    return filled
+
+
+def in_claimed_order(unrotated: Floats, matrix: Floats, claimed: Floats, given: Mask) -> Floats | None:
+    """Return a method's rotation with its columns in the order and the signs that come nearest to the claim."""
+    rotated = unrotated @ matrix
+    products = claimed.T @ rotated
+    sizes = np.square(claimed).sum(axis=0)[:, None] + given.T @ np.square(rotated)
+    order = greedy_assignment(np.abs(products) / sizes)
+    return None if order is None else matrix[:, order] * np.sign(products[np.arange(len(order)), order])
 
 
 def fit_rotation_of_scores(unrotated: Floats, scores: AlignedPiece) -> FittedRotation | None:
@@ -85,7 +111,8 @@ def _fit_despite_a_slip(unrotated: Floats, claimed: Floats, given: Mask, roundin
         for entry in np.argsort(-fit.errors, axis=None)[:TRIED_SLIPS]:
             others = given.copy()
             others.flat[entry] = False
-            rest = _procrustes(unrotated, claimed * others, others, rounding)
+            start = np.where(given & ~others, unrotated @ fit.transform, claimed)
+            rest = _procrustes(unrotated, start, others, rounding)
             if rest.errors.max() <= max(AGREEING_ROUNDINGS * rounding, worst / AGREEING_GAIN):
                 return rest
     return fit
@@ -112,14 +139,20 @@ def _procrustes(unrotated: Floats, claimed: Floats, given: Mask, rounding: float
 
 def varimax_normalizations(loadings: Floats, doubt: float) -> list[bool]:
     """Return True if no turn gains under varimax with Kaiser normalization, and False if none does without it."""
-    angle, forms = min(doubt, MOST_VARIMAX_ANGLE), {True: kaiser_normalized(loadings), False: loadings}
-    for gain in (0.0, VARIMAX_STOPPING_GAIN):  # Only a program that stopped early needs the second.
-        if found := [normalized for normalized, form in forms.items() if _is_stationary(form, angle, gain)]:
-            return found
-    return []
+    turns = {True: _remaining_turns(kaiser_normalized(loadings)), False: _remaining_turns(loadings)}
+    most = min(doubt, MOST_VARIMAX_ANGLE)
+    if exact := [normalized for normalized, (angles, _) in turns.items() if angles.max() <= most]:
+        return exact
+    stopped_early = [
+        normalized
+        for normalized, (angles, gains) in turns.items()
+        if np.all((angles <= most) | (gains <= VARIMAX_STOPPING_GAIN))
+    ]
+    return sorted(stopped_early, key=lambda normalized: turns[normalized][1].max())[:1]
 
 
-def _is_stationary(x: Floats, most_angle: float, most_gain: float) -> bool:
+def _remaining_turns(x: Floats) -> tuple[Floats, Floats]:
+    """Return the angle by which varimax would turn each pair of columns, and the share of the criterion it gains."""
     squares, cross = x * x, x.T @ x
     fourth, third, spread = squares.T @ squares, (squares * x).T @ x, cross.diagonal()
     # For columns a and b, with w = (a + ib)², the best angle is a quarter of that of Σw² − (Σw)²/p.
@@ -128,4 +161,4 @@ def _is_stationary(x: Floats, most_angle: float, most_gain: float) -> bool:
     np.fill_diagonal(moment, 1)
     gain = (np.abs(moment) - moment.real) / 4
     criterion = fourth.trace() - spread @ spread / len(x)
-    return bool(np.all((np.abs(np.angle(moment)) / 4 <= most_angle) | (gain <= most_gain * criterion)))
+    return np.abs(np.angle(moment)) / 4, gain / criterion

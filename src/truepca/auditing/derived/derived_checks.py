@@ -67,7 +67,7 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
             break
     matches = max(readings, key=lambda one: (min(m.agreement for m in one), np.mean([m.agreement for m in one])))
     is_near = any(match.agreement is Agreement.NEAR_MISS for match in matches)
-    return DerivedCheck(piece, matches, not is_near and libraries[0].could_need_data(piece))
+    return DerivedCheck(piece, matches, libraries[0].could_need_data(piece, is_near))
 
 
 def _column(table: Piece, j: int) -> AlignedPiece:
@@ -111,10 +111,15 @@ class _Library:
         if size > 1:
             yield from (_at(formulas, np.arange(size)) for formulas in self._of_rows(table))
 
-    def could_need_data(self, piece: Piece) -> bool:
+    def could_need_data(self, piece: Piece, is_near: bool) -> bool:
         """Return whether the data is lacking, and the table is more than a list that the eigenvalues would give."""
         if isinstance(self.source, DataReference) or piece.values.size == 1:
             return False
+        loadings = self.claim.loadings
+        if piece.name is not PieceName.DERIVED:  # It was guessed to be a piece, and failed as that.
+            return False
+        if is_near:  # Blanks leave a rotation, and so its small square matrices, only roughly known.
+            return loadings is not None and loadings.blanks.any().item() and len(set(piece.values.shape)) == 1
         over_variables = any(self._variables(table) is not None for table in (piece, piece.transposed()) if table.rows)
         is_spectrum_known = self.replayed.solution.eigenvalues.known.any()
         return over_variables or min(piece.values.shape) > 1 or not is_spectrum_known or self._has_scored_rows(piece)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.auditing.bounded import Bounded
-from truepca.auditing.conventions.rotated_components import rotated_variances
+from truepca.auditing.conventions.rotated_components import rescaled_variances, rotated_variances
 from truepca.auditing.conventions.variance_divisors import factors_near_one
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import ReplayedPCA
@@ -94,6 +94,8 @@ class DerivedStatistics:
     def _lists_of_variances(self) -> Iterator[Bounded]:
         for variances in (self.solution.eigenvalues, *rotated_variances(self.solution)):
             yield from (variances[variances.known] * factor for factor in self.factors)
+        if (rescaled := rescaled_variances(self.solution)) is not None:
+            yield rescaled
 
     def of_components(self) -> Iterator[Definition]:
         """Yield the statistics that have one number for each component."""

@@ -12,15 +12,16 @@ from truepca.auditing.engine.precedence import Rank, RuleKind
 from truepca.auditing.engine.rule import Rule
 from truepca.auditing.layout.aligned import AlignedPiece
 from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
+from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.premises.premise import Premise
 from truepca.auditing.premises.uncheckable import Reason
-from truepca.auditing.rules.wrong_loadings import NOT_UNIT_LENGTH
+from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX
 from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
 from truepca.auditing.rules.wrong_proportions import PROPORTION_OF_KEPT
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference, Reference
-from truepca.claims import SHARES, Claim, Mark, PieceName
+from truepca.claims import SHARES, Claim, Mark, PieceName, is_anonymous
 
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 SLIGHTLY = 0.01  # A rounded or pairwise matrix moves its eigenvalues and shares by about this share of the largest.
@@ -49,6 +50,10 @@ _SLIGHTLY_OFF = Reason(
     "mistake. Give the data to tell which.",
     may_be_wrong=True,
 )
+_OTHER_LABELS = Reason(
+    "Their labels are not the variables' names, and in the order given they do not fit. Give them the data's names.",
+    may_be_wrong=True,
+)
 _FEW_ROWS = Reason(
     "They add up to 100%, which is right only if there were too few rows for more components. Give the data.",
     may_be_wrong=True,
@@ -64,6 +69,8 @@ _PARTIAL_LIST = Reason(
 
 def beyond_judging(claim: Claim, premise: Premise, best: ReplayedPCA) -> dict[PieceName, Reason]:
     """Return the pieces whose faults may come from right work that only the data would show."""
+    if _may_be_sorted(claim, best):
+        return {PieceName.LOADINGS: _OTHER_LABELS}
     if not best.account.faults or isinstance(premise.source, DataReference):
         return {}
     is_whole = any(Mark.WHOLE in piece.marks for name, piece in best.setting.pieces.items() if name not in SHARES)
@@ -87,7 +94,9 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
             return _OTHER_SCORES if rule is UNEXPLAINED else None
         errors, sizes = (np.linalg.norm(one, axis=0) for one in (match.misfit.error, match.piece.values))
         is_gross = rule.kind is RuleKind.SLIP and not match.misfit.excess.max() < CLEAR_SLIP
-        is_unsure = not is_gross and np.all(errors <= ROUGHLY * sizes)
+        variances = best.solution.variances.value[: match.piece.k]
+        is_faint = variances < SLIGHTLY * variances.max()  # A slight change to the matrix can turn these anywhere.
+        is_unsure = not is_gross and np.all(is_faint | (errors <= ROUGHLY * sizes))
         return _OTHER_SCORES if is_unsure else None
     if applied.piece is PieceName.LOADINGS and is_alone and rule in (UNEXPLAINED, NOT_UNIT_LENGTH):
         return None if _shows_a_slip(match.piece, best, rule) else _RESCALED
@@ -100,6 +109,15 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
     if rule is UNEXPLAINED and not from_a_matrix and error <= SLIGHTLY * size:
         return _SLIGHTLY_OFF
     return None
+
+
+def _may_be_sorted(claim: Claim, best: ReplayedPCA) -> bool:
+    """Return whether loadings fail whose labels name no variables, and whose rows may thus be in any order."""
+    match, labels = best.account.loadings, claim.loadings.rows if claim.loadings else None
+    if match is None or not labels or is_anonymous(labels) or not best.source.named:
+        return False
+    is_astray = any(applied.rule in (UNEXPLAINED, LOADINGS_ROWS_PERMUTED) for applied in match.applied)
+    return is_astray and look_up(labels, best.source.variables).count(None) > 1
 
 
 def _may_hide_gaps(claim: Claim, best: ReplayedPCA) -> bool:
@@ -142,7 +160,9 @@ def _may_be_all(best: ReplayedPCA) -> bool:
 
 def fitted_to_themselves(best: ReplayedPCA) -> dict[PieceName, Reason]:
     """Return the pieces of one component that a total or a length was fitted to, since they would fit any."""
-    reasons: dict[Rule, Reason] = {TOTAL_NOT_SHOWN: _PARTIAL_LIST, LENGTH_NOT_SHOWN: _RESCALED}
+    reasons: dict[Rule, Reason] = {LENGTH_NOT_SHOWN: _RESCALED}
+    if (shares := best.account.shares) is not None and not shares.replay.total.overlaps(best.source.p).all():
+        reasons[TOTAL_NOT_SHOWN] = _PARTIAL_LIST
     if isinstance(best.source, NoReference) and best.account.scores is None:
         reasons[UNKNOWN_DIVISOR] = _RESCALED
     return {

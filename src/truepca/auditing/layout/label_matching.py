@@ -39,6 +39,25 @@ def look_up(labels: Sequence[str], names: Sequence[str]) -> list[int | None]:
     return places
 
 
+def _by_words(labels: Sequence[str], names: Sequence[str], places: list[int | None]) -> list[int | None]:
+    """Return the places, giving a label that has none the one name whose words it all holds, as a description does."""
+    free = {j: _words(name) for j, name in enumerate(names) if j not in places}
+    if len(free) >= MOST_ABBREVIATED:
+        return places
+    found = list(places)
+    for i, label in enumerate(labels):
+        own = _words(label)
+        fitting = [j for j, words in free.items() if words and words <= own]
+        if found[i] is None and len(fitting) == 1:
+            found[i] = fitting[0]
+            del free[fitting[0]]
+    return found
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.lower()))
+
+
 def _essence(name: str) -> str:
     """Return a name without what programs change in it. R writes 100m as X100m, and SPSS writes a/b as a_b."""
     return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", "", name.lower()))
@@ -55,6 +74,8 @@ def variable_places(
     places: list[int | None] = [None] * size
     if labels is not None and (named or set(labels) <= set(names)):
         places = look_up(labels, names)
+        if None in places and set(labels).isdisjoint(others):
+            places = _by_words(labels, names, places)
     elif labels is not None and sorted(labels) == sorted(map(str, range(p))):
         places = [int(label) for label in labels]
     strays = [label for label, place in zip(labels or (), places, strict=False) if place is None]

@@ -99,7 +99,7 @@ def _are_orthogonal(columns: Bounded) -> bool:
 
 def _descending(values: Bounded) -> Ints:
     """Return the order that sorts the values, unless they are sorted as far as their rounding can tell."""
-    known = values[values.known]
+    known = values.widened(FLOAT64_ARITHMETIC * np.abs(values.value))[values.known]
     if np.all(np.diff(known.value) <= known.slack[1:] + known.slack[:-1] - WITHIN_LAST_DIGIT * known.slack[1:]):
         return np.arange(len(values))
     return np.argsort(-np.where(values.known, values.value, np.inf), kind="stable")
