@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import truepca
 from truepca.base import InputError
 from truepca.claims import Mark, read_claim
 
@@ -146,6 +147,11 @@ LAYOUTS = {
         + rows("| {} | **{:.3f}** | {:.2f} | {} | *{:.3f}* | {:.3f} |", K, L, 100 * P, NAMES, *A.T[:2]),
         {"eigenvalues": L, "proportion": P, "loadings": A[:, :2]},
     ),
+    "markdown with remarks": (
+        "| PC | Eigenvalue | % Variance | Meaning |\n|--|--|--|--|\n"
+        + rows("| **PC{}** | {:.3f} | {:.1%} | mostly {} (0.91) |", K, L, P, NAMES),
+        {"eigenvalues": L, "proportion": P},
+    ),
     "total under eigenvalues": (
         "Component\tEigenvalue\tProportion\n" + rows("{}\t{:.4f}\t{:.4f}", K, L, P) + "\nTotal\t4.0000\t",
         {"eigenvalues": L, "proportion": P},
@@ -196,7 +202,7 @@ def test_each_piece_is_found(layout):
         assert (abs(piece.values - unit * truth) <= piece.tolerance + 1e-12).all(), name
 
 
-@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"notebook"}))
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"notebook", "markdown with remarks"}))
 def test_a_typo_in_any_number_reaches_the_claim(layout):
     text = LAYOUTS[layout][0]
     clean = all_numbers(read_claim(printout=text))
@@ -204,6 +210,11 @@ def test_a_typo_in_any_number_reaches_the_claim(layout):
         slipped = f"{text[: digit.start()]}{(int(digit[0]) + 5) % 10}{text[digit.end() :]}"
         numbers = all_numbers(read_claim(printout=slipped))
         assert len(numbers) == len(clean) and not np.array_equal(numbers, clean, equal_nan=True), slipped
+
+
+@pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"spark"}))
+def test_the_audit_accepts_each_layout(layout):
+    assert truepca.audit(DATA, printout=LAYOUTS[layout][0]).verdict == "correct"
 
 
 def test_what_is_no_result_is_set_aside():

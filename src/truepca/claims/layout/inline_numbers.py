@@ -9,7 +9,7 @@ from truepca.claims.layout.printed_lines import is_code, is_prompt
 
 _DECIMAL = re.compile(r"(?<![\w.])[-+]?\d*\.\d+(?:[eE][-+]?\d+)?%?")
 _ENTRIES = r"(?:[-+\d\s.,;eE%']|nan)++"
-_LIST = rf"\[(?![\d,]+\] ){_ENTRIES}\]|\({_ENTRIES}\)|\{{{_ENTRIES}\}}"
+_LIST = rf"\[(?![\d,]+\] ){_ENTRIES}\]|\((?=[^(),]{{0,40}},){_ENTRIES}\)|\{{{_ENTRIES}\}}"
 _WRAPPER = r"(?:(?:np\.)?array|tensor|matrix|Dense(?:Vector|Matrix))"
 _ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
 _MENTION = re.compile(
@@ -67,8 +67,10 @@ def _lists_lifted_out(lines: list[str]) -> Iterator[str]:
         if not has_lists:
             yield from run
             continue
-        for line in run:
-            yield re.sub(r"\[([\d. ]+%)\]", r" \1", line.replace(last_list(line), " "))
+        rests = [re.sub(r"\[([\d. ]+%)\]", r" \1", line.replace(last_list(line), " ")) for line in run]
+        yield from rests
+        if any(map(_DECIMAL.search, rests)):  # the title and the headings have gone to the other numbers
+            yield "The list of each component:"
         yield f"\n[{', '.join(map(last_list, run))}]"
 
 
@@ -98,6 +100,7 @@ def _clause_as_rows(subject: str, component: str, clause: str) -> list[str]:
     if len(terms) > 1 and not re.search(r"\w", _TERM.sub("", clause)):
         values = [f"{'-' if (sign + value).count('-') == 1 else ''}{value.lstrip('-')}" for sign, value, _ in terms]
         return [f"Loadings {component}:", "\t".join(["", *(term[2] for term in terms)]), "\t".join(["", *values])]
+    clause = re.split(r"\. +[A-Z]", clause)[0]  # the next sentence is about something else
     parts = re.split(rf"((?:{_DECIMAL.pattern}[ ,\t]*)+)", clause)
     words, runs = [COMPONENT.sub("", part) for part in parts[::2]], parts[1::2]
     rows = []
@@ -106,5 +109,8 @@ def _clause_as_rows(subject: str, component: str, clause: str) -> list[str]:
         after = "" if is_labeled else re.split(r"[,;.(]| and |\S+ ?[:=]", words[i + 1])[0]
         before = re.split(r"[,;(]| and ", words[i].rstrip(" ("))[-1] if i else f"{subject} {words[i]}"
         title = " ".join(re.findall(r"[\w%]+", f"{before} {after}"))
+        is_prose = not re.search(r"[:=] *$", words[i]) and not re.search(r"(?i)cum|together", title)
+        if is_prose and run.strip(" ,").endswith("%"):  # each sentence words its share differently
+            title = "explains a percentage"
         rows += [f"{title} {component}:", f"[1] {run.replace(',', ' ')}"]
     return rows

@@ -101,8 +101,7 @@ def split_line(text: str, gap: int, delimited: bool | None = None) -> PrintedLin
     """Return a line cut at its tabs or bars if those part all its numbers, and otherwise at its spaces."""
     texts = [cell.strip() for cell in re.split(r"[\t|]", re.sub(r"^ *\|", "", text))]
     if delimited is None:
-        crowded = any(len(cell.split()) > 1 and has_decimals(cell.split()[-1]) for cell in texts[1:])
-        delimited = len(texts) > 1 and not crowded and sum(map(has_decimals, texts[0].split())) < 2
+        delimited = len(texts) > 1 and not any(map(_holds_several_numbers, texts))
     if delimited:
         words = [Word(cell, j, j + 1) for j, cell in enumerate(texts) if cell]
     else:
@@ -110,6 +109,11 @@ def split_line(text: str, gap: int, delimited: bool | None = None) -> PrintedLin
         words = [Word(re.sub(r"(?<=\d)[,;]$", "", word[0]), *word.span()) for word in found]
     first = len(words) if is_code(text) else _first_cell(words, delimited)
     return PrintedLine(text, words[:first], words[first:], delimited, gap)
+
+
+def _holds_several_numbers(cell: str) -> bool:
+    last = cell.split()[-2:]
+    return len(last) == 2 and any(map(has_decimals, last)) and all(is_number(word) or word == "." for word in last)
 
 
 def _first_cell(words: Sequence[Word], delimited: bool) -> int:

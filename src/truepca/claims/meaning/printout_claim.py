@@ -66,10 +66,11 @@ def _read_tables(tables: Sequence[NumberTable], labeled: Sequence[Piece]) -> lis
 
 
 def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> PartialClaim:
-    # princomp prints these sums for its unit loadings too, where they are all 1 and no explained variance.
     first_label = (table.rows or [""])[0]
-    is_of_unit_loadings = first_label == "SS loadings" and np.allclose(table.values[0], 1)
-    if table.title == LAST_ROWS or is_of_unit_loadings or first_label.startswith(RESCALED):
+    # princomp prints these sums for its unit loadings too, where they are all 1 and no explained variance.
+    if first_label == "SS loadings" and np.allclose(table.values[0], 1):
+        return PartialClaim([])
+    if table.title == LAST_ROWS or first_label.startswith(RESCALED):
         return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
     return read_table(table, origin, known)
 
@@ -89,6 +90,8 @@ def _with_rotation(pieces: Sequence[Piece], table: NumberTable, earlier_loadings
         marks.append(Mark.OBLIQUE)
     marked = []
     for piece in pieces:
+        if piece.name is PieceName.LOADINGS and piece.values.shape[1] == 1:  # one component cannot be rotated
+            return [replace(piece, marks=piece.marks - {Mark.ROTATED}) for piece in pieces]
         if piece.name is not PieceName.MATRIX and (is_rotated or Mark.ROTATED in piece.marks):
             piece = replace(piece, components=None).marked(*marks)
         marked.append(piece)

@@ -42,7 +42,7 @@ def read_table(table: NumberTable, origin: str, known: Sequence[Piece]) -> Parti
         return _derived(table, origin, may_be_no_result=False)
     if subject is PieceName.DERIVED:
         return _derived(table, origin, may_be_no_result=not is_stated)
-    if table.whole and not is_stated:
+    if table.whole and (not is_stated or subject is PieceName.SCORES):
         return PartialClaim([])
     if min(table.values.shape) == 1 or patterns.is_diagonal(table.values):
         return _read_list(table, origin, subject, is_stated, known)
@@ -128,7 +128,8 @@ def _read_one_component(
     is_named = bool(words.named_components(table.columns if len(table.cells) > 1 else table.rows))
     if subject is PieceName.SCORES and is_named:
         return _cut(table, subject, origin, is_sure=False)
-    has_variables = is_named and not counts_components(row.columns) and patterns.is_within_one(values)
+    is_over_variables = len(table.cells) == 1 or not counts_components(row.columns)
+    has_variables = is_named and is_over_variables and patterns.is_within_one(values)
     is_unit = (
         subject is None and patterns.has_unit_columns(values[:, None]) and (is_named or abs(values.sum() - 1) > 0.1)
     )
