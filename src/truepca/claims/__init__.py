@@ -3,7 +3,8 @@
 Other packages import only the names below. Inside, each folder builds on those before it:
 
 - `numbers` reads a cell or typed text as numbers that know their precision.
-- `layout` finds the title, headings and row labels of a grid or a printout, and gives a `NumberTable`.
+- `layout` finds the title, headings and row labels of a grid, and gives a `NumberTable`. A printout goes through
+  `markup`, `inline_numbers`, `printed_lines`, `printed_columns` and `table_forms`, as `printed_tables` directs.
 - `inputs` gives such tables for each form that an argument may take.
 - `meaning` decides which pieces a table or a model holds, and `gathering` joins them into a `Claim`.
 """

@@ -138,6 +138,8 @@ LAYOUTS = {
         rows("Eigenvector {0}:\n{1}\nEigenvalue {0}: {2:.4f}\n", K, V.T, L),
         {"eigenvalues": L, "loadings": V},
     ),
+    "list of pairs": (repr(list(zip(L, V.T, strict=True))), {"eigenvalues": L, "loadings": V}),
+    "a line for each count": (rows("{} components: {:.2%}", K, C), {"cumulative": C}),
     "equations": (
         "\n".join(f"PC{k} = " + " ".join(map("{:+.3f}*{}".format, V[:, k - 1], NAMES)) for k in K[:2]),
         {"loadings": V[:, :2]},
@@ -220,10 +222,11 @@ def test_the_audit_accepts_each_layout(layout):
 def test_what_is_no_result_is_set_aside():
     claim = read_claim(
         printout=f"{DATA.describe()}\n\nKMO and Bartlett's Test\nMeasure of Sampling Adequacy  .612\n\n"
-        f"plt.bar(x, y, alpha=0.5)\nEigenvalues\n{L}"
+        f"plt.bar(x, y, alpha=0.5)\nEigenvalues\n{L}\n\n"
+        "Coefficients:\n    Estimate  t value\nPC1    -0.33   -7.302\nPC2     0.82    8.529"
     )
     assert set(claim.pieces) == {"eigenvalues"}
-    assert len(claim.unread) == 2 and not claim.derived and not claim.unread_results
+    assert len(claim.unread) == 3 and not claim.derived and not claim.unread_results
 
 
 def test_a_count_of_rows_may_have_a_comma():

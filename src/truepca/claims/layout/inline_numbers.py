@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import count, groupby
 
 from truepca.claims.layout.known_headings import COMPONENT
 from truepca.claims.layout.printed_lines import is_code, is_prompt
@@ -12,6 +12,7 @@ _ENTRIES = r"(?:[-+\d\s.,;eE%']|nan)++"
 _LIST = rf"\[(?![\d,]+\] ){_ENTRIES}\]|\((?=[^(),]{{0,40}},){_ENTRIES}\)|\{{{_ENTRIES}\}}"
 _WRAPPER = r"(?:(?:np\.)?array|tensor|matrix|Dense(?:Vector|Matrix))"
 _ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
+_EIGENPAIR = re.compile(rf"\(({_DECIMAL.pattern}),\s+array\(({_LIST})\)\)")  # as Python prints a list of pairs
 _MENTION = re.compile(
     r"(?:\b(?:(?:principal )?component|comp|pc|factor|dim|axis)|(eigen ?(?:value|vector)|λ|lambda)"
     r"|(?<![^\W_])[czy](?=\d+ =))"
@@ -28,6 +29,8 @@ _LONGEST_SENTENCE = 2_000  # characters
 
 def with_inline_numbers_as_rows(text: str) -> str:
     """Return the text with every array, equation and statement about a component set out in rows."""
+    numbers, statements = count(1), "\nEigenvalue {0}: {1}\nEigenvector {0}: {2}\n"
+    text = _EIGENPAIR.sub(lambda pair: statements.format(next(numbers), *pair.groups()), text)
     lines = _ARRAY.sub(_array_as_rows, "\n".join(_lists_lifted_out(text.split("\n")))).split("\n")
     return "\n".join(map(_statements_as_rows, lines))
 

@@ -4,7 +4,7 @@ import csv
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -24,7 +24,8 @@ _SMCL_DIRECTIVE = re.compile(r"\{(\w+) *([^{}:]*)(?::([^{}]*))?\}")
 _DEEPEST_SMCL = 4  # directives within directives
 
 # Each pattern is replaced throughout the text, in this order.
-_LATEX_REWRITES = [
+_Rewrites = list[tuple[str, str | Callable[[re.Match[str]], str]]]
+_LATEX_REWRITES: _Rewrites = [
     (r"\\multicolumn\{(\d\d?)\}\{[^{}]*\}\{((?:[^{}]|\{[^{}]*\})*)\}", lambda m: m[2] + "&" * (int(m[1]) - 1)),
     (r"\\(?:c(?:mid)?(?:line|rule)(?:\(\w+\))?|label|begin|end|cellcolor|multirow\{\d+\})\{[^{}]*\}(?:\[\w+!?\])?", ""),
     (r"\\[dt]?frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}", r"(\1)/(\2)"),
@@ -34,7 +35,7 @@ _LATEX_REWRITES = [
     (r"\\([%_#])", r"\1"),
     (r"\\[a-zA-Z]+|\\[,;! ]|[{}$]", ""),
 ]
-_REWRITES = [
+_REWRITES: _Rewrites = [
     (r"\x1b\[[\d;]*m|[\u200b\ufeff]", ""),  # a terminal's colors, and invisible characters
     (r"(?m)^[ \t]*(?:#+>?|//+|/\*|%%?(?=  ))", lambda m: " " * len(m[0])),  # comments keep their alignment
     (r"\*\*([^*\n]{1,80})\*\*|`([^`\n]{1,80})`", lambda m: f"  {m[1] or m[2]}  " if m[1] else f" {m[2]} "),
@@ -65,7 +66,7 @@ def without_markup(text: str) -> str:
         lines = [line[1:] for line in lines]
     text = "\n".join(lines)
     for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     for separator in ";,":
         text = "\n".join(_with_tabs(text.split("\n"), separator))
     return text
@@ -77,12 +78,12 @@ def without_latex(text: str) -> str:
         return text
     text = _LATEX_MATRIX.sub(lambda matrix: _nested_list(_latex_rows(matrix[1])), text)
     text = _LATEX_TABLE.sub(lambda table: "\n{}\n".format("\n".join(map("\t".join, _latex_rows(table[1])))), text)
-    return re.sub(r"(?m)^.*\\[a-zA-Z%]{1}.*$", lambda line: _plain_latex(line[0]), text)
+    return re.sub(r"(?m)^.*\\[a-zA-Z%].*$", lambda line: _plain_latex(line[0]), text)
 
 
 def _plain_latex(text: str) -> str:
     for pattern, replacement in _LATEX_REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     return text
 
 

@@ -18,6 +18,7 @@ _RULE = re.compile(r"[-+=|:_*~/\s]*|\s*(?:```|:::).*")
 _CODE = re.compile(r"<-|%>%|\w\(.*[=\"']|^\s*[\w.]+\(.*\)[;:]?$")
 _NOTE = re.compile(r": |[.:]$|^\W*(?:[$>]|notes?\b)|^[a-c]\.? ", re.IGNORECASE)
 _LONGEST_LABEL = 5  # words before a single number; a line with more is a sentence
+_MOST_DIGITS = 6  # in the number of a column
 _ROWS_AROUND = 20  # are looked at to tell what a line is, which keeps the search linear
 
 
@@ -162,7 +163,7 @@ def find_blocks(lines: Sequence[PrintedLine]) -> Iterator[tuple[list[PrintedLine
 def _numbers_the_columns(line: PrintedLine, body: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
     """Return whether a line that ends in whole numbers is a heading or a title, such as '0 1 2' or 'Component 1'."""
     texts = [cell.text for cell in line.cells]
-    if line.position or not all(text.isdecimal() and len(text) < 7 for text in texts):
+    if line.position or not all(text.isdecimal() and len(text) <= _MOST_DIGITS for text in texts):
         return False
     if not any(row.decimals for row in below[:3]):
         return False

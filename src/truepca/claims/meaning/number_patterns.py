@@ -81,6 +81,10 @@ def likeliest_quantity(values: Floats, is_share: bool) -> PieceName:
     return PieceName.EIGENVALUES
 
 
+def are_shares(values: Floats) -> bool:
+    return bool(values.min() >= 0 and values.sum() <= _ONE)
+
+
 def has_unit_columns(values: NDArray[Any]) -> bool:
     squares = np.nansum(values**2, axis=0)
     misses = _count(np.abs(squares - 1) > 3 * _CLOSE)

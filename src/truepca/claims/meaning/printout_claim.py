@@ -69,7 +69,8 @@ def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> Partia
     first_label = (table.rows or [""])[0]
     # princomp prints these sums for its unit loadings too, where they are all 1 and no explained variance.
     if first_label == "SS loadings" and np.allclose(table.values[0], 1):
-        return PartialClaim([])
+        sums = as_piece(table.take_rows(slice(1)), PieceName.DERIVED, origin)
+        return PartialClaim([as_derived(sums, may_be_no_result=True)], unread=list(table.rows or ())[1:])
     if table.title == LAST_ROWS or first_label.startswith(RESCALED):
         return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
     return read_table(table, origin, known)

@@ -22,7 +22,9 @@ from truepca.claims.meaning.variance_tables import (
 )
 
 _R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
-_DESCRIPTIVE = re.compile(r"means?|count|df|inertia|freq\w*", re.IGNORECASE)
+_DESCRIPTIVE = re.compile(
+    r"means?|count|df|inertia|freq\w*|\(intercept\)|estimate|coef|std.? err\w*|p.value", re.IGNORECASE
+)
 _EIGENVALUE_MATRICES = ("D", "L")  # the usual names, where S would hold singular values
 _ABOVE_ANY_PERCENTAGE = 100.5
 
@@ -131,13 +133,16 @@ def _read_one_component(
     is_over_variables = len(table.cells) == 1 or not counts_components(row.columns)
     has_variables = is_named and is_over_variables and patterns.is_within_one(values)
     is_unit = (
-        subject is None and patterns.has_unit_columns(values[:, None]) and (is_named or abs(values.sum() - 1) > 0.1)
+        subject is None and patterns.has_unit_columns(values[:, None]) and (is_named or not patterns.are_shares(values))
     )
     if not (subject is PieceName.LOADINGS or has_variables or is_unit) or table.values.size > len(values):
         return None
-    if column := _R_COLUMN.search(table.title):
+    column = _R_COLUMN.search(table.title)
+    if not (column or is_named):  # it may be any component
+        return _derived(table, origin, may_be_no_result=subject is None and not words.speaks_of_pca(table.title))
+    if column:
         table = replace(table if len(table.cells) > 1 else table.transposed(), columns=[f"PC{column[1]}"])
-    return _cut(table, PieceName.LOADINGS, origin, is_sure=is_stated and (is_named or column is not None))
+    return _cut(table, PieceName.LOADINGS, origin, is_sure=is_stated)
 
 
 def _read_covariances(

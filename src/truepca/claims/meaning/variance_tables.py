@@ -27,7 +27,7 @@ from truepca.claims.meaning.vocabulary import (
 _R_DECIMALS = 5
 _R_ROUNDING = 5e-6
 _MOST_LINES = 16  # of a summary; SPSS prints 9
-_ORDINAL = re.compile(r"(?i)[ivx]+|\d+(st|nd|rd|th|\.)?|first|second|third|fourth|fifth")
+_ORDINAL = re.compile(r"(?i)[ivx]+|\d+(st|nd|rd|th|\.)?|first|second|third|fourth|fifth|(\d+ )?(components?|pcs?)")
 
 
 def read_summary(table: NumberTable, origin: str, *, is_expected: bool) -> list[Piece]:

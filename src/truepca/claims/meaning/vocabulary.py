@@ -52,7 +52,7 @@ _TITLES: _Meanings = [
         r"(?<!squared )(?<!ss )loading|^rotation|\$rotation|(component|factor|pattern) matrix|^variables",
     ),
     (PieceName.LOADINGS, r"^species|eig(en)?[ -]?ve[ck]|\.components\b|factor pattern|column (correl|coord)"),
-    (PieceName.LOADINGS, r"^coeff|\be ?vecs\b|^vectors$|\$(c1|co|v|vectors|var\$(coord|cor))\b|特征向量"),
+    (PieceName.LOADINGS, r"^coeff(?!icient)|\be ?vecs\b|^vectors$|\$(c1|co|v|vectors|var\$(coord|cor))\b|特征向量"),
     (PieceName.SCORES, r"^individuals|\bscores?\b|\$(x|li|l1|ind\$coord)\b|transform\(|row coordinates|\.factors"),
     (PieceName.SCORES, r"^pca ?features$"),
     (PieceName.MATRIX, r"^(?!.*eigen).*(correlation|covariance) matrix|\b(lower)?co(r|rr|v|rrcoef)\(|^correlations$"),
