@@ -37,6 +37,8 @@ class PrintedGrid(NamedTuple):
 
 
 class _Row(NamedTuple):
+    """A row has the words of its label and of its cells."""
+
     label: list[Word]
     cells: list[Word]
 
