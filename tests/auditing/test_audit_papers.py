@@ -50,7 +50,10 @@ def test_a_rotated_table_beside_the_data_or_a_triangle(heading, k, layout):
     triangle = [row[: i + 1] for i, row in enumerate(DATA.corr().round(2).to_numpy().tolist())]
     for source in ({"data": DATA}, {"matrix": triangle}):
         found = truepca.audit(loadings=table, **source)
-        assert (found.verdict, set(found.checked)) == ("correct", {"loadings", "eigenvalues", "proportion"})
+        assert (found.verdict, set(found.checked)) == (
+            "correct",
+            {"loadings", "communalities", "eigenvalues", "proportion"},
+        )
 
 
 def test_a_lost_sign_in_a_rotated_table_is_found():

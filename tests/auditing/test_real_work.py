@@ -95,6 +95,19 @@ def test_pairwise_deletion_with_no_complete_row():
     assert truepca.audit(gappy, eigenvalues=L).verdict == "wrong"
 
 
+def test_pairwise_deletion_of_weighted_rows():
+    gappy = DATA.mask(np.arange(N)[:, None] % 13 == np.arange(P))
+    matrix = gappy.loc[gappy.index.repeat(WEIGHTS)].cov()
+    assert truepca.audit(gappy, frequencies=WEIGHTS, **printed(matrix)).verdict == "correct"
+
+
+def test_sorted_loadings_under_descriptions_are_matched_or_left_unchecked():
+    data = DATA.add_prefix("trust_")
+    loadings = in_columns(SCALED).set_axis([f"Trust in {name} (1 to 5)" for name in DATA])[::-1]
+    assert truepca.audit(data, loadings=loadings).verdict == "correct"
+    assert truepca.audit(data, loadings=loadings.set_axis([f"item {x}" for x in "uvwxyz"])).verdict == "unchecked"
+
+
 def with_cell(value):
     other = DATA.copy()
     other.loc["site 7", "c"] = value
@@ -177,7 +190,7 @@ def test_what_is_not_understood_is_neither_passed_nor_accused():
     assert with_derived(DERIVED["communalities"], sdev=guess).verdict == "correct"
 
 
-@pytest.mark.parametrize("seed", [14, 92, 206, 234, 438, 452, 718, 1460, 1472, 1814, 1834, 1988])
+@pytest.mark.parametrize("seed", [14, 92, 206, 234, 438, 452, 718, 1460, 1472, 1814, 1834, 1988, 5321, 8206, 8544])
 def test_unusual_right_work_is_not_accused_without_its_data(seed, tmp_path):
     pieces, habits = draw_case(seed, [], tmp_path)
     assert truepca.audit(**(pieces | {"data": None})).findings == (), habits

@@ -11,7 +11,13 @@ from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.layout.claim_layout import AuditInputs
-from truepca.auditing.sources.data_reference import DataReference, NarrowData, copyable_data, with_other_cells
+from truepca.auditing.sources.data_reference import (
+    DataReference,
+    NarrowData,
+    copyable_data,
+    row_weights,
+    with_other_cells,
+)
 from truepca.base import Floats, Notice, count
 from truepca.claims import Claim
 
@@ -32,8 +38,9 @@ PAIRWISE_DELETION = ConventionRule(
 
 
 def _filled_with_means(data: DataReference, claim: Claim) -> DataReference:
-    raw = data.rows.dense
-    return with_other_cells(data, claim, np.where(np.isnan(raw), np.nanmean(raw, axis=0), raw))
+    raw, weights = data.rows.dense, _weights(data)
+    means = weights @ np.nan_to_num(raw) / (weights @ ~np.isnan(raw))
+    return with_other_cells(data, claim, np.where(np.isnan(raw), means, raw))
 
 
 @replays(MEAN_FILLED, stages.TABLE, slow=True)
@@ -68,8 +75,9 @@ def _pairwise_deletion(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
         f"{PAIRWISE_DELETION.cause} "
         "That uses more of the data, but the entries rest on different rows and may not fit together."
     )
-    observed = replace(filled, sd=Bounded.of(np.nanstd(raw, axis=0, ddof=1)))
-    covariances, correlations = np.nan_to_num(_pairwise_matrices(raw))
+    matrices = _pairwise_matrices(raw, _weights(data), data.rows.table.schema.frequencies)
+    covariances, correlations = np.nan_to_num(matrices)
+    observed = replace(filled, sd=Bounded.of(covariances.diagonal()).sqrt())
     for source in (
         replace(observed, known_matrix=Bounded.of(correlations), standardized=True, scales=(True,)),
         replace(observed, known_matrix=Bounded.of(covariances), standardized=False, scales=(False, True)),
@@ -80,13 +88,17 @@ def _pairwise_deletion(inputs: AuditInputs, _: Account) -> Results[AuditInputs]:
             yield Noted(replace(inputs, source=replace(source, rows=data.rows)), note)
 
 
-def _pairwise_matrices(raw: Floats) -> tuple[Floats, Floats]:
+def _pairwise_matrices(raw: Floats, weights: Floats, are_counts: bool) -> tuple[Floats, Floats]:
     """Return the covariances and the correlations of each pair of columns, over the rows that have both."""
     present = (~np.isnan(raw)).astype(float)
-    x = np.nan_to_num(raw - np.nanmean(raw, axis=0))
-    n, sums = present.T @ present, x.T @ present
-    cross, squares = x.T @ x - sums * sums.T / n, (x * x).T @ present - sums**2 / n
-    return cross / (n - 1), cross / np.sqrt(squares * squares.T)
+    x, weighted = np.nan_to_num(raw - np.nanmean(raw, axis=0)), present * weights[:, None]
+    n, sums = present.T @ weighted, x.T @ weighted
+    cross, squares = (x.T * weights) @ x - sums * sums.T / n, (x * x).T @ weighted - sums**2 / n
+    return cross / (n - (1 if are_counts else weighted.T @ weighted / n)), cross / np.sqrt(squares * squares.T)
+
+
+def _weights(data: DataReference) -> Floats:
+    return row_weights(data.rows.table) if data.is_weighted else np.ones(data.rows.table.n_rows)
 
 
 def _indefinite_notices(matrix: Floats) -> list[Notice]:

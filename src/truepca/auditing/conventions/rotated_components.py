@@ -15,7 +15,7 @@ from truepca.auditing.conventions.rotation_fitting import (
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.matching import loading_divisors, rotated
-from truepca.auditing.engine.precedence import Rank
+from truepca.auditing.engine.precedence import SECOND_CHOICE, Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
 from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.engine.state import ComponentState, Decomposition, ListReplay, Setting, Solution
@@ -53,7 +53,8 @@ def _varimax(decomposition: Decomposition, _: Account) -> Results[Solution]:
         for solution, normalizations in _orthogonal(decomposition, of_unit_loadings):
             if normalizations:
                 how = " or ".join("with" if normalized else "without" for normalized in normalizations)
-                yield Noted(solution, f"{subject} are rotated by varimax, {how} Kaiser normalization. {_NOT_PRINCIPAL}")
+                note = f"{subject} are rotated by varimax, {how} Kaiser normalization. {_NOT_PRINCIPAL}"
+                yield Noted(solution, note, _surcharge_if_oblique(decomposition))
 
 
 @replays(ROTATION, stages.BASIS, rank=Rank.OTHER_ROTATION)
@@ -61,7 +62,15 @@ def _stated_rotation(decomposition: Decomposition, _: Account) -> Results[Soluti
     piece = _rotatable(decomposition)
     if piece is not None and Mark.ROTATED in piece.marks:
         for of_unit_loadings in (False, True):
-            yield from (one for one, by_varimax in _orthogonal(decomposition, of_unit_loadings) if not by_varimax)
+            for solution, by_varimax in _orthogonal(decomposition, of_unit_loadings):
+                if not by_varimax:
+                    yield Noted(solution, surcharge=_surcharge_if_oblique(decomposition))
+
+
+def _surcharge_if_oblique(decomposition: Decomposition) -> float:
+    """Put an orthogonal rotation second where an oblique one is stated, as both may fit nearly uncorrelated ones."""
+    is_oblique = any(Mark.OBLIQUE in piece.marks for piece in decomposition.setting.pieces.values())
+    return SECOND_CHOICE if is_oblique else 0.0
 
 
 @replays(ROTATION, stages.BASIS)

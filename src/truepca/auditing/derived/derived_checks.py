@@ -177,6 +177,8 @@ def _numbered(labels: Sequence[str] | None) -> Ints | None:
 
 def _written_correlations(tables: Sequence[Piece], k: int) -> Bounded | None:
     """Return the first table that can be the correlations of k components. It may show only one triangle."""
+    if k == 1:
+        return Bounded.of([[1.0]])
     for table in tables:
         if table.values.shape == (k, k) and np.all(table.values.diagonal() == 1):
             values = np.where(table.blanks, table.values.T, table.values)

@@ -149,7 +149,9 @@ class DerivedStatistics:
             patterns = [] if self.correlations is None else [(self.written_pattern, self.correlations)]
             yield from _complexities(self.written_pattern)
         elif self.solution.rotated or self.is_alone:
-            patterns.append((self._shown_pattern(), self.correlations))
+            shown = self._shown_pattern()
+            patterns.append((shown, self.correlations))
+            yield from _shares("contributions", shown * shown / self.solution.variances[: len(shown.T)])
         for pattern, correlations in patterns:
             for factor in self.factors:
                 yield from _of_pattern(pattern * factor**0.5, correlations, self.diagonal * factor)

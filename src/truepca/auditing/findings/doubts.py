@@ -16,17 +16,20 @@ from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.premises.premise import Premise
 from truepca.auditing.premises.uncheckable import Reason
 from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
-from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX
+from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, WRONG_MATRIX
 from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
 from truepca.auditing.rules.wrong_proportions import PROPORTION_OF_KEPT
+from truepca.auditing.rules.wrong_scores import SCORES_NOT_SCALED
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference, Reference
+from truepca.base import Floats
 from truepca.claims import SHARES, Claim, Mark, PieceName, is_anonymous
 
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 SLIGHTLY = 0.01  # A rounded or pairwise matrix moves its eigenvalues and shares by about this share of the largest.
 CLEAR_SLIP = 5  # Scores without their rows have only a rough bound, and a sure slip is this many times past it.
 NEARLY_ZERO = 0.01  # in deviations. A filled gap is this near to 0, even where the mean was rounded.
+ALIKE = 0.1  # Rounded means or other divisors leave numbers that should be equal within this share of each other.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
 PROGRAM_PRECISION = 1e-3  # A matrix that is typed from a paper has a larger tolerance than this, in correlations.
@@ -54,8 +57,12 @@ _OTHER_LABELS = Reason(
     "Their labels are not the variables' names, and in the order given they do not fit. Give them the data's names.",
     may_be_wrong=True,
 )
+_NEARLY_STANDARDIZED = Reason(
+    "The other pieces do not follow from it, but it may be of columns that were standardized roughly. Give the data.",
+    may_be_wrong=True,
+)
 _FEW_ROWS = Reason(
-    "They add up to 100%, which is right only if there were too few rows for more components. Give the data.",
+    "They add up to 100%, which is right only if the other components have no variance. Give the data.",
     may_be_wrong=True,
 )
 _RESCALED = Reason(
@@ -78,6 +85,11 @@ def beyond_judging(claim: Claim, premise: Premise, best: ReplayedPCA) -> dict[Pi
         return {}
     if PieceName.STANDARDIZED in premise.pieces and _may_hide_gaps(claim, best):
         return {PieceName.STANDARDIZED: _FILLED_GAPS}
+    source = best.source
+    if isinstance(source, Reference) and not source.standardized and PieceName.MATRIX in premise.pieces:
+        is_open = best.account.uses(UNEXPLAINED) or best.account.uses(WRONG_MATRIX)
+        if is_open and source.sd is not None and _are_alike(source.sd.value):
+            return {PieceName.MATRIX: _NEARLY_STANDARDIZED}
     doubts = {}
     for applied in best.account.applied:
         if applied.is_mistake and applied.piece is not None and (reason := _doubt(applied, best)) is not None:
@@ -91,7 +103,9 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
     rule, match, is_alone = applied.rule, best.matches[applied.piece], isinstance(best.source, NoReference)
     if applied.piece is PieceName.SCORES:
         if match.replay.rows is not None:
-            return _OTHER_SCORES if rule is UNEXPLAINED else None
+            # Deviations may be shown beside covariance PCA too. Only the eigenvalues' sum proves correlation PCA.
+            may_be_unscaled = is_alone and not best.solution.eigenvalues.sum().overlaps(best.source.p).all()
+            return _OTHER_SCORES if rule is UNEXPLAINED or (rule is SCORES_NOT_SCALED and may_be_unscaled) else None
         errors, sizes = (np.linalg.norm(one, axis=0) for one in (match.misfit.error, match.piece.values))
         is_gross = rule.kind is RuleKind.SLIP and not match.misfit.excess.max() < CLEAR_SLIP
         variances = best.solution.variances.value[: match.piece.k]
@@ -100,6 +114,8 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
         return _OTHER_SCORES if is_unsure else None
     if applied.piece is PieceName.LOADINGS and is_alone and rule in (UNEXPLAINED, NOT_UNIT_LENGTH):
         return None if _shows_a_slip(match.piece, best, rule) else _RESCALED
+    if applied.piece is PieceName.SD and _are_alike(match.piece.values / match.misfit.expected.value):
+        return _SLIGHTLY_OFF
     if rule is INVALID_MATRIX and _may_be_pairwise(match.piece):
         return _INDEFINITE
     if rule is PROPORTION_OF_KEPT and is_alone and _may_be_all(best):
@@ -108,7 +124,15 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
     from_a_matrix = isinstance(best.source, Reference) and best.setting.inputs.claim.standardized is None
     if rule is UNEXPLAINED and not from_a_matrix and error <= SLIGHTLY * size:
         return _SLIGHTLY_OFF
+    # Eigenvalues that come from the loadings alone are a little low if those were cut off and not rounded.
+    from_loadings = is_alone and not any(name in best.matches for name in EIGENVALUES_AND_SDEV)
+    if applied.piece in SHARES and from_loadings and rule.kind is RuleKind.SLIP and error <= ALIKE * size / 2:
+        return _SLIGHTLY_OFF
     return None
+
+
+def _are_alike(values: Floats) -> bool:
+    return bool(np.ptp(values) <= ALIKE * values.mean())
 
 
 def _may_be_sorted(claim: Claim, best: ReplayedPCA) -> bool:
@@ -150,12 +174,13 @@ def _may_be_pairwise(matrix: AlignedPiece) -> bool:
 
 
 def _may_be_all(best: ReplayedPCA) -> bool:
-    """Return whether the k eigenvalues add up as all those of k or k + 1 rows do, under mixed divisors."""
+    """Return whether the k eigenvalues add up as all of them do under mixed divisors, for n, k or k + 1 rows."""
     values, p = best.solution.eigenvalues, best.source.p
     values = values[values.known]
-    ratios = [n / (n - 1) for n in (len(values), len(values) + 1) if n > 1]
+    ratios = [n / (n - 1) for n in (len(values), len(values) + 1, best.source.n or 0) if n > 1]
     total = values.sum().widened(SLIGHTLY * p)
-    return any(total.overlaps(p * ratio).all() or total.overlaps(p / ratio).all() for ratio in ratios)
+    is_nearly_all = abs(float(total.value) - p) < ALIKE * p / 2
+    return is_nearly_all or any(total.overlaps(p * ratio).all() or total.overlaps(p / ratio).all() for ratio in ratios)
 
 
 def fitted_to_themselves(best: ReplayedPCA) -> dict[PieceName, Reason]:

@@ -208,13 +208,18 @@ def replayed_data(
     """Return the reference of a table that a replay has made. If it has no PCA, then that replay does not apply."""
     weights = frequencies = None
     if weighted_like is not None:
-        weights = np.concatenate([block.weights for block in weighted_like.blocks() if block.weights is not None])
+        weights = row_weights(weighted_like)
         if weighted_like.schema.frequencies:
             weights, frequencies = None, weights
     try:
         return data_reference(open_table(cells, weights=weights, frequencies=frequencies), claim, scale, names, labels)
     except InputError as error:
         raise UnavailableError(f"The replayed table has no PCA. {error}") from error
+
+
+def row_weights(table: Table) -> Floats:
+    """Return the weight of every row of a weighted table."""
+    return np.concatenate([block.weights for block in table.blocks() if block.weights is not None])
 
 
 def with_other_cells(
