@@ -149,9 +149,11 @@ class DerivedStatistics:
             patterns = [] if self.correlations is None else [(self.written_pattern, self.correlations)]
             yield from _complexities(self.written_pattern)
         elif self.solution.rotated or self.is_alone:
-            shown = self._shown_pattern()
-            patterns.append((shown, self.correlations))
-            yield from _shares("contributions", shown * shown / self.solution.variances[: len(shown.T)])
+            patterns.append((self._shown_pattern(), self.correlations))
+        if self.is_alone and (loadings := self.replayed.account.loadings) is not None:
+            written = loadings.piece.bounded  # With rows left out, their lengths do not tell that these are scaled.
+            yield from _shares("contributions", written * written / self.solution.variances[: loadings.piece.k])
+            yield Definition("squared cosines", written * written)
         for pattern, correlations in patterns:
             for factor in self.factors:
                 yield from _of_pattern(pattern * factor**0.5, correlations, self.diagonal * factor)

@@ -28,6 +28,7 @@ from truepca.claims import SHARES, Claim, Mark, PieceName, is_anonymous
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 SLIGHTLY = 0.01  # A rounded or pairwise matrix moves its eigenvalues and shares by about this share of the largest.
 CLEAR_SLIP = 5  # Scores without their rows have only a rough bound, and a sure slip is this many times past it.
+BARELY = 1e-3  # Beside a matrix, only a rounded mean or deviation is left to move them, and by no more than this.
 NEARLY_ZERO = 0.01  # in deviations. A filled gap is this near to 0, even where the mean was rounded.
 ALIKE = 0.1  # Rounded means or other divisors leave numbers that should be equal within this share of each other.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
@@ -122,7 +123,7 @@ def _doubt(applied: AppliedRule, best: ReplayedPCA) -> Reason | None:
         return _FEW_ROWS
     error, size = match.misfit.error[match.piece.given].max(), np.abs(match.piece.values).max()
     from_a_matrix = isinstance(best.source, Reference) and best.setting.inputs.claim.standardized is None
-    if rule is UNEXPLAINED and not from_a_matrix and error <= SLIGHTLY * size:
+    if rule is UNEXPLAINED and error <= (BARELY if from_a_matrix else SLIGHTLY) * size:
         return _SLIGHTLY_OFF
     # Eigenvalues that come from the loadings alone are a little low if those were cut off and not rounded.
     from_loadings = is_alone and not any(name in best.matches for name in EIGENVALUES_AND_SDEV)
@@ -177,6 +178,8 @@ def _may_be_all(best: ReplayedPCA) -> bool:
     """Return whether the k eigenvalues add up as all of them do under mixed divisors, for n, k or k + 1 rows."""
     values, p = best.solution.eigenvalues, best.source.p
     values = values[values.known]
+    if (loadings := best.account.loadings) is not None:  # A constant column adds nothing to the total.
+        p -= int(np.count_nonzero(loadings.piece.given.all(axis=1) & ~loadings.piece.values.any(axis=1)))
     ratios = [n / (n - 1) for n in (len(values), len(values) + 1, best.source.n or 0) if n > 1]
     total = values.sum().widened(SLIGHTLY * p)
     is_nearly_all = abs(float(total.value) - p) < ALIKE * p / 2
