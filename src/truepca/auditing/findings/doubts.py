@@ -16,7 +16,7 @@ from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.premises.premise import Premise
 from truepca.auditing.premises.uncheckable import Reason
 from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
-from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, WRONG_MATRIX
+from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, SCALED_BY_VARIANCE, WRONG_MATRIX
 from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
 from truepca.auditing.rules.wrong_proportions import PROPORTION_OF_KEPT
 from truepca.auditing.rules.wrong_scores import SCORES_NOT_SCALED
@@ -33,7 +33,7 @@ NEARLY_ZERO = 0.01  # in deviations. A filled gap is this near to 0, even where 
 ALIKE = 0.1  # Rounded means or other divisors leave numbers that should be equal within this share of each other.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
-PROGRAM_PRECISION = 1e-3  # A matrix that is typed from a paper has a larger tolerance than this, in correlations.
+PROGRAM_PRECISION = 1e-3  # Correlations or loadings that are typed from a paper have a larger tolerance than this.
 
 _FILLED_GAPS = Reason(
     "The other pieces do not follow from it. Its zeros may be filled gaps, which pairwise deletion treats in another "
@@ -88,7 +88,7 @@ def beyond_judging(claim: Claim, premise: Premise, best: ReplayedPCA) -> dict[Pi
         return {PieceName.STANDARDIZED: _FILLED_GAPS}
     source = best.source
     if isinstance(source, Reference) and not source.standardized and PieceName.MATRIX in premise.pieces:
-        is_open = best.account.uses(UNEXPLAINED) or best.account.uses(WRONG_MATRIX)
+        is_open = any(map(best.account.uses, (UNEXPLAINED, WRONG_MATRIX, SCALED_BY_VARIANCE)))
         if is_open and source.sd is not None and _are_alike(source.sd.value):
             return {PieceName.MATRIX: _NEARLY_STANDARDIZED}
     doubts = {}
@@ -160,7 +160,9 @@ def _shows_a_slip(loadings: AlignedPiece, best: ReplayedPCA, rule: Rule) -> bool
     is_listed = any(name in best.matches for name in EIGENVALUES_AND_SDEV)
     rights = [Bounded.of(np.ones(k)), best.solution.variances[:k]] if is_listed else [Bounded.of(np.ones(k))]
     n_right = max(int(np.count_nonzero(lengths.overlaps(right))) for right in rights)
-    fewest = 2 if rule is NOT_UNIT_LENGTH else 1  # Columns that point the right way are the weaker sign of a slip.
+    # One right length may be chance, if it is coarsely rounded or the columns point the right way.
+    is_coarse = loadings.tolerance[loadings.given].min() > PROGRAM_PRECISION
+    fewest = 2 if rule is NOT_UNIT_LENGTH or is_coarse else 1
     return n_right >= max(k - 1, fewest)
 
 
