@@ -12,7 +12,7 @@ def codes(found):
     return sorted(finding.code for finding in found.findings)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 212])
 def test_any_mix_of_conventions_and_rounding_is_accepted(seed, tmp_path):
     pieces, habits = draw_case(seed, [], tmp_path)
     found = truepca.audit(**pieces)

@@ -82,7 +82,9 @@ def deviations(state: PieceState, _: Account) -> Iterator[PieceReplay]:
 
 def prepared_rows(state: PieceState, _: Account) -> Iterator[PieceReplay]:
     if (z := state.setting.prepared_rows(state.name)) is not None:
-        yield state.replayed_as(z.widened(_summing_error(state.source) * np.abs(z.value)), Quantity.PREPARED_ROWS)
+        # A cell that equals its column's mean comes out as noise, whose size is set by the whole column.
+        arithmetic = _summing_error(state.source) * np.abs(z.value).max(axis=0)
+        yield state.replayed_as(z.widened(arithmetic), Quantity.PREPARED_ROWS)
 
 
 def matrix(state: PieceState, _: Account) -> Iterator[PieceReplay]:
