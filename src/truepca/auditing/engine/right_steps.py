@@ -209,7 +209,7 @@ def _nearest_uncorrelated(axes: Axes) -> Bounded:
     if loadings is not None and loadings.given.all():
         # Scores worked out from rounded loadings take in a little of the larger components.
         angle = float((np.linalg.norm(loadings.tolerance, axis=0) / unit_columns(loadings.values)[1]).max())
-        leakage = angle * float(variances.value.max() / variances.value[real].min()) ** 0.5
+        leakage = angle * float(variances.value.max() / np.abs(variances.value[real]).min()) ** 0.5
         doubt += min(leakage, MOST_LEAKAGE) * np.abs(unit).max()
     nearest = Bounded.of(nearest_orthonormal(unit), doubt + _summing_error(axes.source))
     return nearest * (variances * (len(unit) - 1)).sqrt()
