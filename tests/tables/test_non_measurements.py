@@ -29,6 +29,8 @@ def with_column(name, column, place=0):
         ("ref", np.sort(RANDOM.choice(130, N, replace=False)), 0, "an identifier"),
         ("ref", SEVEN_DIGITS, 3, "an identifier"),
         ("ref", np.sort(SEVEN_DIGITS), 0, "an identifier"),
+        ("Hospital_identification_number", RANDOM.integers(600, 1600, N), 1, "an identifier"),
+        ("Date_that_it_was_taken", RANDOM.integers(1079, 129079, N), 1, "date"),
         ("nummer", range(1, N + 1), 2, "a row number"),
         ("year", RANDOM.integers(2007, 2010, N), 3, "a year"),
         ("season", np.repeat(range(1990, 2020), 3), 1, "a year"),
@@ -188,3 +190,8 @@ def test_a_file_without_a_header(saved, either_length):
     table = open_table(saved(frame.to_csv(header=False, index=False)))
     assert_array_equal(values(table), MEASURED)
     assert table.labels()[0] == str(SEVEN_DIGITS.min())
+
+
+def test_whole_numbers_under_the_heading_of_a_thing_are_doubtful():
+    table = open_table(with_column("STATION", np.random.default_rng(1).integers(1, 400, N)))
+    assert "STATION" in table.variables and "STATION (perhaps an identifier)" in said(table)

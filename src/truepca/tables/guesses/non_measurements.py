@@ -56,7 +56,7 @@ def guess_columns(values: ValueSummary, names: Sequence[str], free: Sequence[int
         headless = not named or (names[j] == f"x{j + 1}" and names[0] != "x1")
         low, high = float(values.extremes.low[i]), float(values.extremes.high[i])
         column = WholeColumn(values, i, others, _hint(names[j], names), headless, low, high, values.orders.get(i))
-        if guess := _by_heading(column) or _by_values(column):
+        if guess := _by_heading(column) or _by_values(column) or _by_heading_alone(column):
             guesses[j] = guess
             if guess.clear:
                 remaining = others
@@ -120,6 +120,11 @@ def _by_heading(column: WholeColumn) -> Guess | None:
         case Hint.CODE:
             return Guess(Kind.IDENTIFIER) if column.is_unique else Guess(Kind.CLASS_CODE, clear=False)
     return None
+
+
+def _by_heading_alone(column: WholeColumn) -> Guess | None:
+    """Return a doubt about whole numbers under a heading such as "station", which may number things in any order."""
+    return Guess(Kind.IDENTIFIER, clear=False) if column.hint is Hint.THING else None
 
 
 def _by_values(column: WholeColumn) -> Guess | None:
