@@ -66,7 +66,7 @@ def test_numpy_scalars_in_a_dict_are_no_gaps():
 
 def test_whole_numbers_stay_whole_as_labels_and_as_categories():
     cars = CARS.set_axis(61_600.0 + np.arange(32))
-    found = truepca.pca(cars).supplementary({"zip": 1e15 + np.arange(32) % 2}, categories="zip", rows=cars[:2])
+    found = truepca.pca(cars).supplementary({"zip": 1e15 + np.arange(32) % 2}, categories="zip", rows=cars.iloc[:2])
     assert found.row_labels == ("61600", "61601")
     assert [level for _, level in found.categories] == ["1000000000000000", "1000000000000001"]
 

@@ -133,7 +133,10 @@ def test_codes_for_missing_values_can_be_kept(cli):
 def test_imputing_uses_every_row(cli):
     found = cli("run", data_path("airquality"), "--missing", "impute", "--scores", "s.csv", "--json").json
     assert (found["n_used"], found["imputation"]["cells"]) == (153, 44)
-    assert_allclose(pd.read_csv("s.csv", index_col=0).var(), found["eigenvalues"], rtol=1e-3)
+    # The eigenvalues count what the gaps may vary by, and the scores, which use the best guess, do not.
+    shortfall = found["eigenvalues"] - pd.read_csv("s.csv", index_col=0).var()
+    assert (shortfall > 0).all()
+    assert shortfall.sum() < 44 / 152
 
 
 def test_every_topic_is_on_the_screen_and_in_json(cli):

@@ -17,6 +17,7 @@ from truepca.tables.files import reader, stream
 RNG = np.random.default_rng(1)
 X = np.exp(RNG.standard_normal((90, 2)) @ RNG.standard_normal((2, 12)) / 2 + RNG.standard_normal((90, 12)) / 4)
 X *= np.arange(1, 13) % 5 + 1
+X.flags.writeable = False
 NAMES = [f"x{j}" for j in range(1, 13)]
 
 
@@ -156,7 +157,7 @@ def test_a_gap_costs_its_row_unless_it_is_filled_before_the_row_is_summed(tmp_pa
 
 
 def test_top_names_its_variables_and_keeps_rows_with_gaps_elsewhere():
-    frame = pd.DataFrame(X, columns=NAMES)
+    frame = pd.DataFrame(X, columns=NAMES, copy=True)
     frame.loc[0, frame.var().idxmin()] = np.nan
     fit = truepca.pca(frame, prepare="top:3")
     assert set(fit.variables) == set(frame.var().nlargest(3).index) and fit.n_used == 90
@@ -191,7 +192,7 @@ def test_steps_cost_a_stream_no_pass(streamed, monkeypatch):
 
 
 def test_steps_follow_guesses_that_the_stream_overturns(streamed):
-    frame = pd.DataFrame(X, columns=NAMES)
+    frame = pd.DataFrame(X, columns=NAMES, copy=True)
     frame.loc[:30, "x1"] = np.nan  # It seems to be empty at first.
     frame.loc[[70, 75, 80], "x2"] = -9999  # It has no logarithm until it is known as a code.
     fit = truepca.pca(streamed(frame), prepare="log", scale=False)
