@@ -171,3 +171,18 @@ def test_an_incremental_fit_of_a_float32_copy_is_right():
     model = IncrementalPCA().fit(single := x.astype(np.float32))
     assert outcome(x, model=model, scores=model.transform(single)) == "correct"
     assert outcome(x + np.eye(*x.shape) * 50, model=model) != "correct"
+
+
+def test_a_result_pasted_as_matlab_comments_is_not_taken_for_percentages():
+    values = np.linalg.eigvalsh(DATA.corr())[::-1]
+    assert outcome(DATA, printout="% latent =\n" + "".join(f"%     {value:.4f}\n" for value in values)) == "correct"
+
+
+def test_a_delimited_table_that_shows_one_loading_in_each_row():
+    loadings = rotated_loadings(2)
+    rows = [
+        f"{name} | " + " | ".join(f"{x:.2f}" * int(abs(x) == abs(row).max()) for x in row) + f" | {row @ row:.2f}"
+        for name, row in zip(DATA, loadings, strict=True)
+    ]
+    table = "Rotated loadings (varimax)\n\nVariable | RC1 | RC2 | Communality\n" + "\n".join(rows)
+    assert outcome(DATA, printout=table) == "correct"

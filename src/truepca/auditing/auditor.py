@@ -12,7 +12,7 @@ from truepca.auditing.derived.derived_checks import DerivedCheck, check_derived
 from truepca.auditing.findings import remarks
 from truepca.auditing.findings.causes import derived_slip
 from truepca.auditing.findings.five_checks import five_checks, with_derived_slips
-from truepca.auditing.guessed_pieces import settle_guesses
+from truepca.auditing.guessed_pieces import FEWEST_NUMBERS, settle_guesses
 from truepca.auditing.outcome import Finding, Result, Verdict
 from truepca.auditing.phrasing import named, plural, uncapitalized
 from truepca.auditing.premises.premise import premise_of_data
@@ -77,6 +77,12 @@ def _is_no_result(check: DerivedCheck) -> bool:
     return Mark.GUESSED in check.piece.marks and is_unlike
 
 
+def _may_agree_by_chance(check: DerivedCheck) -> bool:
+    """Return whether a table is too short to confirm anything, when no label says what it holds."""
+    is_unlabeled = Mark.GUESSED in check.piece.marks or check.piece.name is not PieceName.DERIVED
+    return is_unlabeled and check.piece.values.size < FEWEST_NUMBERS
+
+
 def _coverage(
     showings: Sequence[AuditedShowing], derived: Sequence[DerivedCheck]
 ) -> tuple[list[str], dict[str, Reason]]:
@@ -84,7 +90,8 @@ def _coverage(
     checked: list[str] = [piece for showing in showings for piece in showing.checked]
     reasons: list[tuple[str, Reason]] = [item for showing in showings for item in showing.reasons.items()]
     for check in derived:
-        checked += [name for name in check.names if name not in map(plural, checked)]
+        if not _may_agree_by_chance(check):
+            checked += [name for name in check.names if name not in map(plural, checked)]
         if check.worst < Agreement.SLIP and not _is_no_result(check):
             reasons.append((f"table '{check.title}'", _NEEDS_DATA if check.needs_data else _NO_FORMULA))
     return list(dict.fromkeys(checked)), dict(sorted(reasons, key=lambda item: item[1].may_be_wrong))

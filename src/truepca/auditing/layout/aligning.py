@@ -86,6 +86,15 @@ def orientations(piece: Piece) -> list[Piece]:
     return [piece, replace(piece.transposed(), marks=marks)]
 
 
+def _largest_blank(loadings: Piece) -> Floats:
+    """Return how large a blank may be in each row. Some tables show only the largest loading of each variable."""
+    shown = np.abs(loadings.values) + loadings.tolerance
+    cutoff = np.full((len(shown), 1), max(LARGEST_BLANK, float(np.nanmin(shown))))
+    if ((~loadings.blanks).sum(axis=1) == 1).all():
+        return np.maximum(cutoff, np.nansum(shown, axis=1, keepdims=True))
+    return cutoff
+
+
 def align_loadings(piece: Piece, source: AuditSource) -> list[AlignedPiece]:
     """Return the readings of the loadings. A square table is read both ways only if a reference can confirm one."""
     readings, errors = [], []
@@ -96,8 +105,7 @@ def align_loadings(piece: Piece, source: AuditSource) -> list[AlignedPiece]:
         except LayoutError as error:
             errors.append(error)
             continue
-        cutoff = max(LARGEST_BLANK, float(np.nanmin(np.abs(table.values) + table.tolerance)))
-        blank = np.where(table.blanks.all(axis=0), UNKNOWN, cutoff)
+        blank = np.where(table.blanks.all(axis=0), UNKNOWN, _largest_blank(table))
         readings.append(align(table, table.values, table.tolerance, [rows, columns], [source.variables, names], blank))
     if not readings:
         raise errors[0]

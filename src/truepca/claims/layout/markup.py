@@ -37,7 +37,10 @@ _LATEX_REWRITES: _Rewrites = [
 ]
 _REWRITES: _Rewrites = [
     (r"\x1b\[[\d;]*m|[\u200b\ufeff]", ""),  # a terminal's colors, and invisible characters
-    (r"(?m)^[ \t]*(?:#+>?|//+|/\*|%%?(?=  ))", lambda m: " " * len(m[0])),  # comments keep their alignment
+    (
+        r"(?m)^[ \t]*(?:#+>?|//+|/\*|%%?(?=  | [\w.]{1,40} =))",
+        lambda m: " " * len(m[0]),
+    ),  # comments keep their alignment
     (r"\*\*([^*\n]{1,80})\*\*|`([^`\n]{1,80})`", lambda m: f"  {m[1] or m[2]}  " if m[1] else f" {m[2]} "),
     (r"(?<![\w*])([*_])(-?\d*\.\d+%?)\1(?![\w*])", r" \2 "),  # a number in italics
     (r"(?:np\.)?float(?:32|64)\(([^()\n]{1,40})\)", r"\1"),

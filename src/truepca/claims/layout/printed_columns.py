@@ -53,7 +53,9 @@ def grid_of(above: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> Printe
     words = _heading_words(above[-1], delimited) if above and not first.is_statement else []
     named = _component_headings(words)
     width = max(len(row.cells) for row in rows)
-    if len(named) <= width and all(len(row.cells) in (0, width) for row in rows):
+    # Rows with equally many numbers may have their blanks between different delimiters.
+    is_staggered = delimited and len({tuple(cell.start for cell in row.cells) for row in rows if row.cells}) > 1
+    if len(named) <= width and all(len(row.cells) in (0, width) for row in rows) and not is_staggered:
         columns = next(row.cells for row in rows if row.cells)
         cells = [[cell.text for cell in row.cells] for row in rows]
     else:
