@@ -42,11 +42,13 @@ _QUANTITY = (
 _PATTERNS = {
     Hint.ROW_NAMES: r"|unnamed 0( [0-9]+)?|row ?names?|index level [0-9]+",
     Hint.IDENTIFIER: (
-        r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*|.* id[0-9]+|.*\bidentification (no|number|code)\b.*"
+        r"(.* )?(id|uid|uuid|identifier)( [0-9]+| no| number)?|id .*|.* id[0-9]+"
+        r"|.*\bidentification (no|number|code)\b.*"
         rf"|({_THING}) ?(id|no|nr|num|number|code|key|#)( number)?"
         "|zip( ?code)?|post(al)? ?code|fips|ssn|seqn|plz|subject|subj|participant|respondent|individual"
     ),
-    Hint.DATE: r"date( ?time| (of|that|when) .*)?|datum|fecha|(.* )?time ?stamp",  # but a flowering date is a measurement
+    # A heading that only ends in "date", as a flowering date does, may be a measurement.
+    Hint.DATE: r"date( ?time| (of|that|when) .*)?|datum|fecha|(.* )?time ?stamp",
     Hint.YEAR: _YEAR,
     Hint.YEAR_OF: rf".*\b({_YEAR})\b.*|\w+year",
     Hint.CALENDAR: "month|day|quarter|week|hour|minute",
