@@ -91,7 +91,7 @@ def _largest_blank(loadings: Piece) -> Floats:
     shown = np.abs(loadings.values) + loadings.tolerance
     cutoff = np.full((len(shown), 1), max(LARGEST_BLANK, float(np.nanmin(shown))))
     if ((~loadings.blanks).sum(axis=1) == 1).all():
-        return np.maximum(cutoff, np.nansum(shown, axis=1, keepdims=True))
+        cutoff = np.maximum(cutoff, np.nansum(shown, axis=1, keepdims=True))
     return cutoff
 
 
