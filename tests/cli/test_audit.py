@@ -2,6 +2,8 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from references import REFERENCE, data_path
 
@@ -74,3 +76,24 @@ def test_the_report_holds_the_steps(cli, tmp_path):
     page = tmp_path / "audit.html"
     cli("audit", "11 1; 12 3; 13 5", "--covariance", "--matrix", "217 56; 56 17.5", "--steps", "--report", str(page))
     assert "Centered rows" in page.read_text(encoding="utf-8").partition("The right working")[2]
+
+
+ARRESTS = pd.read_csv(data_path("usarrests"), index_col=0)
+TIMES = np.arange(50) % 7 + 1
+
+
+@pytest.mark.parametrize(
+    ("saved", "flags", "matrix"),
+    [
+        (ARRESTS, ["--prepare", "sqrt"], np.sqrt(ARRESTS).corr()),
+        (ARRESTS, ["--pareto"], (ARRESTS / ARRESTS.std() ** 0.5).cov()),
+        (ARRESTS.T, ["--transpose"], ARRESTS.corr()),
+        (ARRESTS.assign(w=TIMES), ["--weights", "w"], ARRESTS.loc[ARRESTS.index.repeat(TIMES)].corr()),
+        (ARRESTS.assign(w=TIMES), ["--frequencies", "w"], ARRESTS.loc[ARRESTS.index.repeat(TIMES)].cov()),
+    ],
+)
+def test_options_that_describe_the_analysis(cli, saved, flags, matrix):
+    saved.to_csv("t.csv")
+    right = np.linalg.eigvalsh(matrix)[::-1]
+    for values, status in ((right, 0), (right * [1, 1.1, 1, 1], 1)):
+        assert cli("audit", "t.csv", *flags, "--eigenvalues", " ".join(f"{x:.4f}" for x in values)).status == status
