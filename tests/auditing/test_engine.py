@@ -13,8 +13,8 @@ from truepca.auditing.engine import stages
 from truepca.auditing.engine.chain import CHAIN
 from truepca.auditing.engine.precedence import Rank, RuleKind
 from truepca.auditing.engine.replays import Replay
-from truepca.auditing.engine.rule import ConventionRule, WorkingStep
-from truepca.working import StepKey
+from truepca.auditing.engine.rule import ConventionRule
+from truepca.step_keys import StepKey
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "audit.md").read_text(encoding="utf-8")
 REPLAYS = [replay for at_stage in catalog.REPLAYS.values() for replay in at_stage]
@@ -54,7 +54,7 @@ def test_the_catalog_has_every_replay_and_a_replay_for_every_rule():
 
 
 def test_a_finding_can_name_only_steps_that_the_working_has():
-    assert set(WorkingStep) <= set(StepKey)
+    assert {mistake.step for mistake in catalog.MISTAKES.values() if mistake.step} <= set(StepKey)
 
 
 def test_the_manual_names_every_stage_and_kind():

@@ -170,7 +170,9 @@ def _by_refitting(model: Model, outcome: Floats, folds: Folds, k: int) -> Iterat
         all_weights = np.zeros(table.n_rows)
         all_weights[used] = training
         most = min(k, int(np.count_nonzero(training)) - 1)
-        fitted = _fit_fold(table.map(partial(_reweighted, all_weights)), replace(recipe, n_components=most))
+        fitted = _fit_fold(
+            table.map(partial(Block.weighted, all_weights=all_weights)), replace(recipe, n_components=most)
+        )
         scores = np.asarray(transform(fitted, table))[used, : min(fitted.rank, k)]
         yield cross_products(outcome, scores, training), cross_products(outcome, scores, held_out)
 
@@ -200,7 +202,3 @@ def _table_to_refit(model: Model) -> tuple[Table, Ints, Recipe]:
         return rows.table, rows.used, recipe
     centered = np.concatenate([block.z * model.preparation.divisors for block in rows.blocks()])
     return open_like(centered, model.variables, named=False), np.arange(len(centered)), recipe
-
-
-def _reweighted(weights: Floats, block: Block) -> Block:
-    return replace(block, weights=weights[block.start : block.start + block.cells.shape[0]])

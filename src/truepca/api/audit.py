@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from truepca.auditing.outcome import Outcome
 from truepca.base import UnavailableError
 from truepca.preparation import ColumnScaling
+from truepca.step_keys import StepKey
 
 if TYPE_CHECKING:
     from truepca.api.steps import Steps
@@ -39,8 +40,6 @@ class Audit(Outcome):
                 "There are no steps for weights, for Pareto scaling, or for a fit's own check. "
                 "For a plain PCA, pass the data to truepca.steps."
             )
-        from truepca.working import StepKey
-
         worked, keys = self._work_out(), [StepKey(finding.step) for finding in self.findings if finding.step]
         return worked.up_to(min(keys, key=lambda key: key.position)) if keys else worked
 

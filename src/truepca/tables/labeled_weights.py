@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from truepca.base import Floats
 from truepca.tables.pairing import paired
 from truepca.tables.table import Block, Table
 from truepca.tables.weights import checked
@@ -17,8 +16,5 @@ def reweighted(table: Table, given: Any, frequencies: bool) -> Table:
     values = checked(values, table.n_rows, table.place, frequencies=frequencies)
     # The caller's weights take the place of any that the file declares.
     notices = tuple(notice for notice in table.notices if notice.code != "weighted-by-file")
-    return table.map(partial(_with_weights, values), replace(table.schema, frequencies=frequencies, notices=notices))
-
-
-def _with_weights(weights: Floats, block: Block) -> Block:
-    return replace(block, weights=weights[block.start : block.start + block.cells.shape[0]])
+    schema = replace(table.schema, frequencies=frequencies, notices=notices)
+    return table.map(partial(Block.weighted, all_weights=values), schema)

@@ -33,6 +33,10 @@ class Block:
         labels = None if self.labels is None else self.labels[span]
         return Block(self.start + span.start, self.cells[span, :], weights, labels)
 
+    def weighted(self, all_weights: Floats) -> "Block":
+        """Return the block with its part of the whole table's weights."""
+        return replace(self, weights=all_weights[self.start : self.start + self.cells.shape[0]])
+
 
 BlockFunction = Callable[[Block], Block]
 SchemaFunction = Callable[[Schema], Schema]

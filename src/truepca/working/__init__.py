@@ -6,6 +6,5 @@ refused with `UnavailableError`, so that an audit of them still stands. The name
 """
 
 from truepca.working.size_limits import MOST_ROWS, MOST_VARIABLES
-from truepca.working.step_keys import StepKey
 
-__all__ = ["MOST_ROWS", "MOST_VARIABLES", "StepKey"]
+__all__ = ["MOST_ROWS", "MOST_VARIABLES"]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, combinations
 
 from truepca.advice import either
+from truepca.step_keys import StepKey
 from truepca.working.notation import (
     MatrixSymbol,
     Quotient,
@@ -19,7 +20,6 @@ from truepca.working.notation import (
 )
 from truepca.working.real import ONE, ZERO, Matrix, Real, Vector, diagonal, dot, product, total, trace, transposed
 from truepca.working.solution import Calculation, Step
-from truepca.working.step_keys import StepKey
 
 # Each identity multiplies two rounded loadings, which doubles their error. The rest allows for terms of second order.
 _ERROR_GROWTH = 3

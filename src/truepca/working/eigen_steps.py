@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 from truepca.base import UnavailableError, listing
+from truepca.step_keys import StepKey
 from truepca.working.exact_eigen import Eigenspace, Polynomial, degree_of, shifted
 from truepca.working.exercise import Given
 from truepca.working.notation import (
@@ -29,7 +30,6 @@ from truepca.working.notation import (
 )
 from truepca.working.real import FLOAT_NOISE, ONE, ZERO, Matrix, Real, Vector, diagonal, dot, transposed
 from truepca.working.solution import Calculation, Step
-from truepca.working.step_keys import StepKey
 
 _UNKNOWNS = "abcdefgh"  # the entries of an eigenvector
 _LONGEST_COEFFICIENT = 150  # digits; an exact polynomial is worth a few lines, since all else follows from it

@@ -4,6 +4,7 @@ from truepca.advice import option
 from truepca.base import UnavailableError, count, listing
 from truepca.claims import PieceName
 from truepca.linalg.matrices import has_unit_diagonal
+from truepca.step_keys import StepKey
 from truepca.working import eigen_steps, exact_eigen, matrix_steps, score_steps
 from truepca.working.closing_checks import closing_checks, name_of_audit
 from truepca.working.exercise import Exercise, Given
@@ -11,7 +12,6 @@ from truepca.working.given_matrix import triangles_differ, valid_matrix
 from truepca.working.notation import MatrixSymbol, array, equation, vector
 from truepca.working.real import ONE, ZERO, Matrix, Vector, as_floats, diagonal, transposed
 from truepca.working.solution import Calculation, Step, Working
-from truepca.working.step_keys import StepKey
 
 _NOTHING_FOLLOWS = (
     "Nothing follows from what was given. Give data, a matrix, eigenvalues or loadings; "

@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 
 from truepca.advice import option
 from truepca.base import UnavailableError
+from truepca.step_keys import StepKey
 from truepca.working.exercise import Given
 from truepca.working.notation import (
     MatrixSymbol,
@@ -25,7 +26,6 @@ from truepca.working.notation import (
 )
 from truepca.working.real import ONE, ZERO, Matrix, Real, Vector, dot, total, transposed
 from truepca.working.solution import Calculation, Step
-from truepca.working.step_keys import StepKey
 
 Names = Sequence[str]
 

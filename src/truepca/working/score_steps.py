@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from truepca.base import UnavailableError, count
+from truepca.step_keys import StepKey
 from truepca.working.eigen_steps import component_labels
 from truepca.working.exercise import Given
 from truepca.working.notation import (
@@ -20,7 +21,6 @@ from truepca.working.notation import (
 )
 from truepca.working.real import ZERO, Matrix, Vector, product, total, transposed
 from truepca.working.solution import Calculation, Step
-from truepca.working.step_keys import StepKey
 
 _MOST_WORKED = 8  # scores written out in full; the table has them all
 

@@ -7,9 +7,9 @@ from typing import Any
 import sympy
 
 from truepca.base import Floats, InputError, listing
+from truepca.step_keys import StepKey
 from truepca.working.notation import Term
 from truepca.working.real import Matrix, as_floats
-from truepca.working.step_keys import StepKey
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.engine.state import ComponentState, Decomposition, ListReplay, Setting, Solution
 from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, AlignedPiece
 from truepca.auditing.premises.uncheckable import SPARE_ROWS
-from truepca.auditing.sources.reference import NoReference
 from truepca.claims import Mark, PieceName
 
 _NOT_PRINCIPAL = "They are rotated components, not principal ones: they share the same variance out differently."
@@ -78,14 +77,14 @@ def _unstated_rotation(decomposition: Decomposition, _: Account) -> Results[Solu
     pieces = decomposition.setting.pieces
     # Any loadings are a rotation of something, so a claim on its own must say that they are, or say of what.
     says_so = PieceName.EIGENVALUES in pieces or any(Mark.ROTATED in piece.marks for piece in pieces.values())
-    if says_so or not _stands_alone(decomposition.setting):
+    if says_so or not decomposition.setting.source.stands_alone:
         yield from (one for one, by_varimax in _orthogonal(decomposition, of_unit_loadings=False) if not by_varimax)
 
 
 @replays(OBLIQUE_ROTATION, stages.BASIS)
 def _oblique(decomposition: Decomposition, account: Account) -> Results[Solution]:
     piece, setting = _rotatable(decomposition), decomposition.setting
-    if piece is None or piece.name is not PieceName.LOADINGS or _stands_alone(setting):
+    if piece is None or piece.name is not PieceName.LOADINGS or setting.source.stands_alone:
         return
     if account.faults and Mark.ROTATED not in piece.marks:  # Together with a mistake, it is too bold a guess.
         return
@@ -147,11 +146,6 @@ def _variances_without_loadings(state: ComponentState, _: Account) -> Results[Li
         if np.all(room.value >= -room.slack):
             note = f"The variances are those of rotated components. {_NOT_PRINCIPAL}"
             yield Noted(state.from_eigenvalues(variances), note)
-
-
-def _stands_alone(setting: Setting) -> bool:
-    """Return whether nothing but the claimed loadings themselves says what the unrotated ones were."""
-    return isinstance(setting.source, NoReference) and not setting.source.from_other_showing
 
 
 def _rotatable(decomposition: Decomposition) -> AlignedPiece | None:
@@ -228,7 +222,7 @@ def _unrotated_pairs(
 ) -> tuple[Bounded, Bounded] | None:
     """Return the leading vectors and all the eigenvalues. Without a reference, an SVD undoes the claimed rotation."""
     spectrum = decomposition.spectrum
-    if not _stands_alone(decomposition.setting):
+    if not decomposition.setting.source.stands_alone:
         return (spectrum.directions(np.arange(piece.k)), spectrum.values) if piece.k <= spectrum.n_vectors else None
     if of_unit_loadings or piece.name is not PieceName.LOADINGS or piece.bounded.squared_lengths().overlaps(1).all():
         return None

@@ -16,7 +16,7 @@ from truepca.auditing.conventions.variance_divisors import factors_near_one
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import ReplayedPCA
 from truepca.auditing.sources.data_reference import MOST_MATRIX_VARIABLES
-from truepca.auditing.sources.reference import NoReference, Reference
+from truepca.auditing.sources.reference import Reference
 
 MOST_UNSHOWN_COMPONENTS = 30  # Formulas reach this many components, where the claim's pieces show fewer.
 
@@ -60,15 +60,11 @@ class DerivedStatistics:
         """Return the unrotated vectors and their variances, going beyond those shown where the source has more."""
         solution, spectrum = self.solution, self.solution.spectrum
         k = min(spectrum.n_vectors, max(len(solution.variances), MOST_UNSHOWN_COMPONENTS))
-        if solution.rotated and self.is_alone:  # The unrotated ones were worked out from the claim.
+        if solution.rotated and self.source.stands_alone:  # The unrotated ones were worked out from the claim.
             assert solution.transformation is not None
             variances = solution.eigenvalues[: len(solution.transformation)]
             return self._shown_pattern() @ solution.transformation.T / variances.sqrt(), variances
         return spectrum.directions(np.arange(k)), spectrum.values[:k]
-
-    @property
-    def is_alone(self) -> bool:
-        return isinstance(self.source, NoReference) and not self.source.from_other_showing
 
     @cached_property
     def correlations(self) -> Bounded | None:
@@ -87,7 +83,7 @@ class DerivedStatistics:
     def _shown_pattern(self) -> Bounded:
         """Return the scaled loadings that are shown. Without a reference, they are known best as they are written."""
         loadings = self.replayed.account.loadings
-        if self.is_alone and loadings is not None and loadings.replay.lengths is not None:
+        if self.source.stands_alone and loadings is not None and loadings.replay.lengths is not None:
             return loadings.piece.bounded * np.where(loadings.replay.signs < 0, -1.0, 1.0)
         return self.solution.vectors * self.solution.variances.sqrt()
 
@@ -148,9 +144,9 @@ class DerivedStatistics:
         if self.written_pattern is not None:
             patterns = [] if self.correlations is None else [(self.written_pattern, self.correlations)]
             yield from _complexities(self.written_pattern)
-        elif self.solution.rotated or self.is_alone:
+        elif self.solution.rotated or self.source.stands_alone:
             patterns.append((self._shown_pattern(), self.correlations))
-        if self.is_alone and (loadings := self.replayed.account.loadings) is not None:
+        if self.source.stands_alone and (loadings := self.replayed.account.loadings) is not None:
             written = loadings.piece.bounded  # With rows left out, their lengths do not tell that these are scaled.
             yield from _shares("contributions", written * written / self.solution.variances[: loadings.piece.k])
             yield Definition("squared cosines", written * written)

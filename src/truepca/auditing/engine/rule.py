@@ -2,30 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from truepca.auditing.engine.precedence import Rank, RuleKind
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.programs import Language, languages_for
 from truepca.claims import Program
 from truepca.preparation import ColumnScaling
-
-
-class WorkingStep(StrEnum):
-    """These are the keys of the steps of a worked solution at which an analysis can first go wrong."""
-
-    MEANS = "means"
-    CENTERED = "centered"
-    SD = "sd"
-    STANDARDIZED = "standardized"
-    MATRIX = "matrix"
-    POLYNOMIAL = "polynomial"
-    EIGENVALUES = "eigenvalues"
-    LOADINGS = "loadings"
-    NEW_ROWS = "new_rows"
-    SCORES = "scores"
-    NEW_SCORES = "new_scores"
-    PROPORTIONS = "proportions"
+from truepca.step_keys import StepKey
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +46,7 @@ class Mistake(Rule):
     also_fails: CheckName | None = None  # a further check that it contradicts
     headline: str = ""  # a finding's title, where that can name the analysis that was {used} and the one {meant}
     remedies: Mapping[ColumnScaling, str] = field(default_factory=dict)  # the fix for each analysis, where they differ
-    step: WorkingStep | None = None  # where it goes astray, or None for the step of the first piece that it spoils
+    step: StepKey | None = None  # where it goes astray, or None for the step of the first piece that it spoils
     r: str = ""  # The fix as a line of code. `snippets` fills in the names in braces.
     python: str = ""
 

@@ -9,7 +9,7 @@ from truepca.auditing.catalog import DEMONSTRATIONS
 from truepca.auditing.engine.account import AppliedRule, Fault, ReplayedPCA
 from truepca.auditing.engine.chain import COMPARED_PIECES
 from truepca.auditing.engine.precedence import RuleKind
-from truepca.auditing.engine.rule import Mistake, WorkingStep
+from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.layout.aligned import Misfit
 from truepca.auditing.layout.claim_layout import LOADINGS_AND_SCORES, MEAN_AND_SD
 from truepca.auditing.outcome import Corrected, Evidence, Finding
@@ -18,6 +18,7 @@ from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, slip_sentence
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference
 from truepca.claims import SHARES, PieceName
+from truepca.step_keys import StepKey
 
 MOST_ALTERNATIVES = 2
 MOST_EVIDENCE = 3  # entries of a piece. A finding that spoils as many pieces shows one fewer of each.
@@ -35,17 +36,17 @@ _FOLLOWERS: dict[PieceName | None, Sequence[PieceName]] = {
     PieceName.SCORES: (),
 }
 _STEP_OF = {
-    PieceName.MEAN: WorkingStep.MEANS,
-    PieceName.SD: WorkingStep.SD,
-    PieceName.STANDARDIZED: WorkingStep.STANDARDIZED,
-    PieceName.MATRIX: WorkingStep.MATRIX,
-    PieceName.CENTERED: WorkingStep.NEW_ROWS,
-    PieceName.EIGENVALUES: WorkingStep.EIGENVALUES,
-    PieceName.SDEV: WorkingStep.EIGENVALUES,
-    PieceName.LOADINGS: WorkingStep.LOADINGS,
-    PieceName.PROPORTION: WorkingStep.PROPORTIONS,
-    PieceName.CUMULATIVE: WorkingStep.PROPORTIONS,
-    PieceName.SCORES: WorkingStep.SCORES,
+    PieceName.MEAN: StepKey.MEANS,
+    PieceName.SD: StepKey.SD,
+    PieceName.STANDARDIZED: StepKey.STANDARDIZED,
+    PieceName.MATRIX: StepKey.MATRIX,
+    PieceName.CENTERED: StepKey.NEW_ROWS,
+    PieceName.EIGENVALUES: StepKey.EIGENVALUES,
+    PieceName.SDEV: StepKey.EIGENVALUES,
+    PieceName.LOADINGS: StepKey.LOADINGS,
+    PieceName.PROPORTION: StepKey.PROPORTIONS,
+    PieceName.CUMULATIVE: StepKey.PROPORTIONS,
+    PieceName.SCORES: StepKey.SCORES,
 }
 
 
@@ -114,17 +115,17 @@ def _finding(
     )
 
 
-def _first_wrong_step(mistake: Mistake, first_spoiled: PieceName, right: ReplayedPCA) -> WorkingStep:
+def _first_wrong_step(mistake: Mistake, first_spoiled: PieceName, right: ReplayedPCA) -> StepKey:
     """Return the first step of the worked solution that differs from the claim's."""
     scale, rows = right.setting.scale, right.setting.layout.scored_rows.get(PieceName.SCORES)
     if mistake.step is not None and first_spoiled not in MEAN_AND_SD:
         # A problem that starts from a matrix, or is not scaled, lacks the early steps.
-        has_step = isinstance(right.source, DataReference) and (scale or mistake.step is not WorkingStep.STANDARDIZED)
-        return mistake.step if has_step else WorkingStep.MATRIX
+        has_step = isinstance(right.source, DataReference) and (scale or mistake.step is not StepKey.STANDARDIZED)
+        return mistake.step if has_step else StepKey.MATRIX
     if first_spoiled is PieceName.SCORES and rows is not None and rows.given_as is not None:
-        return WorkingStep.NEW_SCORES
+        return StepKey.NEW_SCORES
     if first_spoiled is PieceName.STANDARDIZED and not scale:
-        return WorkingStep.CENTERED
+        return StepKey.CENTERED
     return _STEP_OF[first_spoiled]
 
 

@@ -38,11 +38,6 @@ class Premise:
     pieces: frozenset[PieceName] = frozenset()  # those that it was made from, which are therefore not checked
     scale: bool | None = None  # the analysis that is meant, where that is stated or implied
 
-    @property
-    def stands_alone(self) -> bool:
-        """Return whether the pieces can be checked only against one another."""
-        return isinstance(self.source, NoReference) and not self.source.from_other_showing
-
 
 def premise_of_data(table: Table, claim: Claim, options: AuditOptions) -> Premise:
     """Return the premise that takes the data as true."""

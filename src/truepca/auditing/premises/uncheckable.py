@@ -28,7 +28,7 @@ def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, Reason]:
         if n_rows < k + SPARE_ROWS:
             reasons[PieceName.SCORES] = Reason("So few rows of rotated scores need their loadings beside them.")
     is_oblique = [name for name, piece in claim.pieces.items() if Mark.OBLIQUE in piece.marks]
-    if PieceName.LOADINGS not in is_oblique and not premise.stands_alone:
+    if PieceName.LOADINGS not in is_oblique and not premise.source.stands_alone:
         for name in is_oblique:
             reasons[name] = Reason("An oblique rotation can be checked only beside its pattern matrix.")
     if isinstance(premise.source, DataReference):
@@ -36,10 +36,10 @@ def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, Reason]:
     layout = lay_out(AuditInputs(claim, premise.source))[0]
     loadings = layout.pieces.get(PieceName.LOADINGS)
     has_loadings = loadings is not None and bool(loadings.given.all())
-    if premise.stands_alone and PieceName.LOADINGS in is_oblique:
+    if premise.source.stands_alone and PieceName.LOADINGS in is_oblique:
         has_loadings = False
         reasons[PieceName.LOADINGS] = Reason("A pattern matrix needs the data, or all of the unrotated loadings.")
-    elif premise.stands_alone and not premise.scale and may_be_correlations(layout):
+    elif premise.source.stands_alone and not premise.scale and may_be_correlations(layout):
         has_loadings = False
         reasons[PieceName.LOADINGS] = Reason(
             "Their columns are not at right angles, so they are rotated, rescaled or wrong. Give the data.",

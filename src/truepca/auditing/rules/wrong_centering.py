@@ -10,7 +10,7 @@ from truepca.auditing.bounded import Bounded
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account, ReplayedPCA
 from truepca.auditing.engine.replays import Noted, Results, demonstrates, replays
-from truepca.auditing.engine.rule import Mistake, WorkingStep
+from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import Decomposition, PieceState, Setting
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.phrasing import number, small_matrix, vector
@@ -18,6 +18,7 @@ from truepca.auditing.sources.bounded_preparation import RowFunction
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
 from truepca.base import Floats, Ints
+from truepca.step_keys import StepKey
 
 MOST_SPELLED_OUT = 3  # The matrices of more variables than this do not fit in a sentence.
 _RECYCLED = "The means were recycled down the columns, as R's X - m does, so most cells lost another column's mean."
@@ -31,7 +32,7 @@ NOT_CENTERED = Mistake(
     "A plain SVD of the table, TruncatedSVD and prcomp(center = FALSE) all do this.",
     fix="Subtract each column's mean before forming the matrix or taking the SVD.",
     check=CheckName.CENTERING,
-    step=WorkingStep.CENTERED,
+    step=StepKey.CENTERED,
     r="prcomp(X, center = TRUE, scale. = {scale})",
     python="PCA().fit({X})",
 )
@@ -92,7 +93,7 @@ WRONG_CENTER = Mistake(
     "None of these leaves the columns with mean 0.",
     fix="Subtract from each column its own mean.",
     check=CheckName.CENTERING,
-    step=WorkingStep.CENTERED,
+    step=StepKey.CENTERED,
     r="Z <- scale(X, center = TRUE, scale = {scale})",
     python="Z = (X - X.mean(axis=0)){sd}",
 )

@@ -11,7 +11,7 @@ from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.precedence import GUESS_DELAY, Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
-from truepca.auditing.engine.rule import Mistake, WorkingStep
+from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.screening import resembles
 from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.layout.label_matching import LayoutError
@@ -27,6 +27,7 @@ from truepca.auditing.sources.data_reference import (
     without_weights,
 )
 from truepca.base import Floats, listing
+from truepca.step_keys import StepKey
 
 MOST_COLUMNS_TRIED = 40  # Each column that may have been left out costs a fit.
 MOST_DECIMALS = 6  # A changed cell is tried at up to this many decimals, the shortest first.
@@ -41,7 +42,7 @@ DATA_DIFFERS = Mistake(
     fix="Decide which table is the right one. If it is the one that was given here, run the PCA again on it.",
     check=CheckName.CENTERING,
     rank=Rank.OTHER_DATA,
-    step=WorkingStep.MEANS,
+    step=StepKey.MEANS,
 )
 
 

@@ -12,7 +12,7 @@ from truepca.auditing.engine import precedence, right_steps, stages
 from truepca.auditing.engine.account import Account, ReplayedPCA
 from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, demonstrates, replays
-from truepca.auditing.engine.rule import Mistake, WorkingStep
+from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import Comparison, ComponentState, PieceReplay, PieceState, Quantity, Setting
 from truepca.auditing.layout.aligned import Misfit
 from truepca.auditing.layout.claim_layout import MEAN_AND_SD, AuditInputs, ClaimLayout
@@ -23,6 +23,7 @@ from truepca.auditing.phrasing import vector
 from truepca.auditing.sources.reference import MatrixReference, NoReference, Reference
 from truepca.claims import PieceName
 from truepca.preparation import ColumnScaling
+from truepca.step_keys import StepKey
 
 VISIBLE_ANGLE = 0.01  # A vector that is turned by less would still look like a multiple of itself when printed.
 
@@ -42,7 +43,7 @@ WRONG_MATRIX = Mistake(
         ColumnScaling.NONE: "Only center the columns, without scaling them, and decompose again.",
         ColumnScaling.PARETO: "Divide each centered column by the square root of its deviation, and decompose again.",
     },
-    step=WorkingStep.STANDARDIZED,
+    step=StepKey.STANDARDIZED,
     r="prcomp(X, scale. = {scale})",
     python="PCA().fit({X})",
 )
@@ -162,7 +163,7 @@ SCALED_BY_VARIANCE = Mistake(
     "the variance leaves a column with variance 1/s², so the variables with the least spread dominate.",
     fix="Divide by the standard deviation, the square root of the variance.",
     check=CheckName.SCALING,
-    step=WorkingStep.STANDARDIZED,
+    step=StepKey.STANDARDIZED,
     r="Z <- scale(X, scale = {scale})",
     python="Z = (X - X.mean(axis=0)){sd}",
 )

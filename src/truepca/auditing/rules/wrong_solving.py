@@ -11,7 +11,7 @@ from truepca.auditing.engine import precedence, stages
 from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.precedence import Rank
 from truepca.auditing.engine.replays import Noted, Results, replays
-from truepca.auditing.engine.rule import Mistake, WorkingStep
+from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import Decomposition, PieceReplay, PieceState, Quantity, Setting
 from truepca.auditing.engine.tied_bases import eigenvectors
 from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC, AlignedPiece
@@ -21,6 +21,7 @@ from truepca.auditing.phrasing import number
 from truepca.auditing.sources.bounded_spectrum import BoundedSpectrum
 from truepca.auditing.sources.reference import CANCELLATION_ULPS, SOLVER_ULPS, Reference
 from truepca.claims import PieceName
+from truepca.step_keys import StepKey
 
 # An unconverged solver's vectors catch at least this share of each eigenvalue. Less is some other mistake.
 LEAST_CAUGHT = 0.9
@@ -134,7 +135,7 @@ PRECISION_LOST = Mistake(
     fix="Subtract the means first, in float64, and run the PCA on the centered table.",
     check=CheckName.CENTERING,
     rank=Rank.PRECISION_LOST,
-    step=WorkingStep.MATRIX,
+    step=StepKey.MATRIX,
     r="prcomp(X, scale. = {scale})  # centers before any product",
     python="X = X.astype('float64'); X = X - X.mean(axis=0); PCA().fit({X})",
 )

@@ -11,7 +11,7 @@ from truepca.auditing.conventions.variance_divisors import factors_near_one
 from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import Account
 from truepca.auditing.engine.replays import Noted, Results, replays
-from truepca.auditing.engine.rule import Mistake, WorkingStep
+from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.layout.claim_layout import AuditInputs
 from truepca.auditing.outcome import CheckName
 from truepca.auditing.sources.complete_rows import CompleteRows
@@ -24,6 +24,7 @@ from truepca.auditing.sources.data_reference import (
 from truepca.auditing.sources.reference import MatrixReference
 from truepca.base import Floats, count, listing
 from truepca.preparation import ColumnScaling
+from truepca.step_keys import StepKey
 
 MOST_TRANSPOSED = 20_000  # More rows than this are not tried as variables, unless the loadings have as many.
 MOST_EXTRAS = 8  # Each of the columns that were set aside costs a fit to try,
@@ -37,7 +38,7 @@ TABLE_TRANSPOSED = Mistake(
     "unless given rowvar=False, and genomics tables are often stored with the samples in columns.",
     fix="Put the observations in rows and the variables in columns.",
     check=CheckName.CENTERING,
-    step=WorkingStep.MEANS,
+    step=StepKey.MEANS,
     r="prcomp(X, scale. = {scale})  # not t(X)",
     python="M = np.{function}(X, rowvar=False)",
 )
@@ -65,7 +66,7 @@ EXTRA_COLUMN = Mistake(
     "and tilts every component.",
     fix="Select the variables by name before the PCA.",
     check=CheckName.SCALING,
-    step=WorkingStep.MEANS,
+    step=StepKey.MEANS,
     r="X <- read.csv(file, row.names = 1)[, variables]",
     python="X = pd.read_csv(file, index_col=0)[variables]",
 )
@@ -142,7 +143,7 @@ MISSING_AS_ZERO = Mistake(
     "inflates the variance and distorts the correlations. fillna(0), np.nan_to_num and spreadsheets do this.",
     fix="Drop the incomplete rows, or impute the gaps with plausible values.",
     check=CheckName.CENTERING,
-    step=WorkingStep.MEANS,
+    step=StepKey.MEANS,
     r="prcomp(na.omit(X), scale. = {scale})",
     python="X = X.dropna()",
 )
@@ -167,7 +168,7 @@ MATRIX_AS_DATA = Mistake(
     "or S, they treat its p rows as p observations, and find the components of those.",
     fix="Pass the table itself, or take the eigenvalues and eigenvectors of the matrix directly.",
     check=CheckName.SCALING,
-    step=WorkingStep.POLYNOMIAL,
+    step=StepKey.POLYNOMIAL,
     r="eigen(M)  # or princomp(covmat = M)",
     python="values, vectors = np.linalg.eigh(M); values, vectors = values[::-1], vectors[:, ::-1]",
 )

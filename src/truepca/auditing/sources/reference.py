@@ -49,6 +49,11 @@ class AuditSource:
         return len(self.variables)
 
     @property
+    def stands_alone(self) -> bool:
+        """Return whether the pieces can be checked only against one another."""
+        return False
+
+    @property
     def bessel(self) -> float:
         """Return Bessel's correction n/(n − 1), or 1 where n is not known."""
         n = self.n_effective or self.n
@@ -116,6 +121,10 @@ class NoReference(AuditSource):
     own_pairs: BoundedSpectrum
     total_stated: bool = False  # whether the user gave the total variance
     from_other_showing: bool = False  # whether the pairs come from other tables than those being checked
+
+    @property
+    def stands_alone(self) -> bool:
+        return not self.from_other_showing
 
     def spectrum(self, preparation: BoundedPreparation) -> BoundedSpectrum:
         return self.own_pairs

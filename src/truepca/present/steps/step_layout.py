@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from truepca.present.steps.formulas import text
+from truepca.step_keys import StepKey
 from truepca.working.matrix_steps import WIDEST_INLINE_MATRIX
 from truepca.working.notation import Term, decimal, equation, number
 from truepca.working.real import Real
 from truepca.working.solution import Calculation, Step, Working
-from truepca.working.step_keys import StepKey
 
 _WIDEST_CELL = 26  # what a table on 80 columns shows whole
 

@@ -1,4 +1,4 @@
-"""The steps that a worked solution may have."""
+"""The steps that a worked solution may have. The audit uses them to say where an analysis first went wrong."""
 
 from enum import StrEnum
 
