@@ -1,15 +1,17 @@
 """Arrays of other libraries give the results of NumPy's SVD, and their rows and scores stay on their device."""
 
 import pickle
+from functools import partial
 
 import array_api_strict as xp
 import numpy as np
 import pytest
+from array_api_compat import is_writeable_array
 from numpy.testing import assert_allclose
 from planted import by_svd, planted
 
 import truepca
-from truepca.linalg import devices
+from truepca.linalg import costs, devices
 from truepca.linalg.devices import Device
 from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
@@ -19,19 +21,29 @@ OTHER = xp.Device("device1")  # NumPy cannot read an array there, as it cannot o
 X = planted(300, 6, [9, 5, 3, 0.2, 0.15, 0.1])[0] + 1e6 * np.arange(6)
 
 
-@pytest.fixture(params=["strict", "torch"])
+@pytest.fixture(params=["strict", "torch", "torch on a GPU", "cupy", "jax on a GPU"])
 def send(request, monkeypatch):
     """Return the function that puts an array on a device, where it is worked on in several strips."""
     monkeypatch.setattr(devices, "STRIP_CELLS", 700)
     if request.param == "strict":
         return lambda values: xp.asarray(values, device=OTHER, copy=True)
-    monkeypatch.setattr(Device, "shares_host_memory", False)  # This makes PyTorch multiply, as it would on a GPU.
-    return pytest.importorskip("torch").tensor
+    library = pytest.importorskip(request.param.split()[0])
+    if request.param == "torch":
+        monkeypatch.setattr(Device, "shares_host_memory", False)  # This makes PyTorch multiply, as on a GPU.
+        return library.tensor
+    if request.param == "torch on a GPU" and library.cuda.is_available():
+        return partial(library.tensor, device="cuda")
+    if request.param == "cupy" and library.is_available():
+        return library.asarray
+    if request.param == "jax on a GPU" and library.default_backend() == "gpu":
+        library.config.update("jax_enable_x64", True)
+        return library.numpy.asarray
+    pytest.skip("there is no GPU")
 
 
 def fetched(result, like):
     assert type(result) is type(like) and result.device == like.device
-    return np.from_dlpack(result)
+    return np.from_dlpack(result, device="cpu")
 
 
 @pytest.mark.parametrize("route", ["direct", "mixed", "lanczos", "careful"])
@@ -42,6 +54,19 @@ def test_every_route(send, route, shape):
     model = fit_table(open_table(send(x)), Recipe.of(n_components=4), route=route)
     assert_allclose(model.eigenvalues, values[:4], rtol=1e-8)
     assert_allclose(model.loadings, vectors[:, :4], atol=1e-7)
+
+
+@pytest.mark.parametrize("request_", [None, 5, 0.9])
+@pytest.mark.parametrize("shape", [(420, 390), (390, 420)])
+def test_a_matrix_in_panels_that_the_device_decomposes(send, monkeypatch, shape, request_):
+    monkeypatch.setattr(devices, "STRIP_CELLS", 60_000)
+    monkeypatch.setattr(costs, "favors_device", lambda *_: True)
+    x = planted(*shape, 0.98 ** np.arange(389))[0] + 50
+    values, vectors, _ = by_svd(x, False)
+    model = fit_table(open_table(send(x)), Recipe.of(scale=False, n_components=request_), route="direct")
+    k = np.searchsorted(np.cumsum(values) / values.sum(), 0.9) + 1 if request_ == 0.9 else request_ or 389
+    assert_allclose(model.eigenvalues[:389], values[:k], rtol=1e-8)
+    assert_allclose(model.loadings[:, :389], vectors[:, :k], atol=1e-7)
 
 
 def test_scores_stay_on_the_device(send):
@@ -90,7 +115,12 @@ def test_refusals(send):
     for bad, words in [(X * 1j, "complex"), (X[0], "rows and columns"), (np.array([[1, 2], [2**53 + 1, 4]]), "row 2")]:
         with pytest.raises(truepca.InputError, match=words):
             truepca.pca(send(bad))
+
+
+def test_rows_that_changed_after_the_fit(send):
     changed = send(X)
+    if not is_writeable_array(changed):
+        pytest.skip("this library's arrays cannot change")
     fit = truepca.pca(changed)
     changed[3, 0] = 50.0
     with pytest.raises(truepca.InputError, match="have changed"):

@@ -4,6 +4,7 @@ The coefficients were fitted to measured times, and the `grid` benchmark checks 
 from these estimates and never from a clock, so that the same input gives the same result anywhere.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -173,6 +174,31 @@ class Costs:
 
     def _result_memory(self) -> float:
         return 16.0 * self.p * self.k
+
+
+class DeviceCosts(Costs):
+    """These are the costs for a table on a GPU, where a product takes little longer than reading the table does."""
+
+    def forming(self, per_product: float = FLOAT64_PRODUCT) -> float:
+        return self.n * self.p * (0.01 + 2.5e-5 * self.size) + 6 * self.size**2  # The matrix is fetched and scaled.
+
+    def _leading(self) -> float:
+        return min(super()._leading(), eigenpairs_on_device(self.size))
+
+    def product(self) -> float:
+        return self.n * self.p * 0.012 / block_size(Wanted(self.k), least=8)
+
+    def mixed(self) -> float:
+        return math.inf  # No product on a device is in float32.
+
+
+def eigenpairs_on_device(size: int) -> float:
+    return MILLISECOND + 9000 * size + 4 * size**2 + 0.0008 * size**3
+
+
+def favors_device(size: int, k: int, fraction: float | None) -> bool:
+    """Return whether a GPU decomposes a formed matrix sooner than the host finds its leading eigenpairs."""
+    return eigenpairs_on_device(size) < Costs(size, size, k, fraction=fraction)._leading()
 
 
 def scoring(cells: float, k: int) -> float:
