@@ -128,3 +128,14 @@ def test_a_country_above_its_regions_where_most_columns_are_rates(saved):
 def test_a_named_average_is_left_out_only_if_it_is_the_mean():
     assert_array_equal(values(open_table(pd.concat([A, total(A, "League Average", "mean")]))), A[list("abc")])
     assert open_table(pd.concat([A, total(B, "League Average", "mean")])).n_rows == len(A) + 1
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_total_over_regions_and_their_towns_reveals_the_subtotals(offer, first):  # noqa: F811
+    a, b, c = (part.assign(**{name: (100 * part[name]).round() for name in "abc"}) for part in (A, B, C))
+    levels = pd.concat([total(a, "North"), a, total(b, "East"), b, total(c, "South"), c])
+    country = total(pd.concat([a, b, c]), "Ruritania")
+    frame = pd.concat([country, levels] if first else [levels, country], ignore_index=True)
+    table = offer.table(frame, [len(frame)])
+    assert_array_equal(values(table), levels[list("abc")])
+    assert "some of them are subtotals" in said(table)

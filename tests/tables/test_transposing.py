@@ -115,6 +115,10 @@ def test_only_good_evidence_says_that_a_table_looks_transposed():
     assert accused(counts, names) and accused(np.log1p(counts[:500]), genes)
     assert accused(counts / [0.9, 1.1, 1.3, 0.7], names)  # divided by each library's size
     assert not accused(counts[:500], names)
+    peaks = pd.DataFrame({"m/z": np.sort(RNG.uniform(50, 900, 500))}).join(
+        pd.DataFrame(counts[:500], columns=list("abcd"))
+    )
+    assert "'m/z' runs down its rows" in orientation_notices(open_table(peaks))[0].message
     assert not accused(RNG.integers(0, 5, (10_000, 4)), names)  # the answers of named people
     assert not accused(RNG.normal(size=(500, 4)), genes)  # unlike statistics of genes
     assert not orientation_notices(open_table(pd.DataFrame(counts, names), transpose=True))

@@ -45,6 +45,7 @@ READ = {
     "codes above dates": ("day,a,b\nfactors,1,0\ntransform,5,2\n" + rows("{day},{0},{1}"), "a b"),
     "numbering above": ("No.,1,2,3,4,5,6\ntown,a,b,c,d,e,f\n" + rows("t{i},{0},{1},{2},{3},{4},{5}"), "a b c d e f"),
     "numbering below": ("a,b,c,d,e,f\n(1),(2),(3),(4),(5),(6)\n" + rows("{0},{1},{2},{3},{4},{5}"), "a b c d e f"),
+    "the year of each column": ("town,a,b,c,d\nYear,2010,2012,2012,2009\n" + rows("t{i},{0},{1},{2},{3}"), "a b c d"),
     "types under wavelengths": ("tissue,15.5,14.6\nd,c,c\nclass\n" + rows("bark,{0},{1}"), "15.5 14.6"),
     "types and roles": ("a\tb\tsize\tkind\nc\tc\tc\td\n\t\tmeta\tclass\n" + rows("{0}\t{1}\t{2}\t{i}"), "a b"),
     "names over two lines": ('"a\n(mm)",b\n' + rows("{0},{1}"), None),

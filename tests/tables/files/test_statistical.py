@@ -12,6 +12,7 @@ from truepca.base import InputError
 from truepca.tables import ReadOptions, open_table
 from truepca.tables.files.matrix_file import read_matrix_file
 from truepca.tables.files.origin import File
+from truepca.tables.files.statistical import sas
 
 pyreadstat = pytest.importorskip("pyreadstat")
 
@@ -239,3 +240,11 @@ def test_a_bell_of_whole_numbers_that_spss_called_nominal_is_a_variable(write):
     frame = MEASURED.assign(litter=RANDOM.permutation(litter), breed=RANDOM.permutation(breed))
     levels = dict.fromkeys(MEASURED, "scale") | {"litter": "nominal", "breed": "nominal"}
     assert open_table(write(frame, variable_measure=levels)).variables == (*MEASURED, "litter")
+
+
+@pytest.mark.parametrize(("host", "release"), [(b"XP_HOME", b"9.0101M0"), (b"WIN\0\0\0\0", b"9.0000M0")])
+def test_only_a_file_of_stat_transfer_is_read_without_alignment(host, release, tmp_path):
+    usual, path = (Path(__file__).parent / "saved" / "towns.sas7bdat").read_bytes(), tmp_path / "towns.sas7bdat"
+    at = usual.index(b"9.0101M0")
+    path.write_bytes(usual[:at] + b"9.0000M0" + host + usual[at + 15 :])
+    assert sas._with_usual_release(File(path)).head[at : at + 8] == release

@@ -21,8 +21,9 @@ from truepca.tables.guesses.column_headings import Hint, hint_of, is_row_names
 from truepca.tables.guesses.value_summary import OUTER, ValueSummary
 from truepca.tables.schema import Kind
 
-UNEVEN_STEP = 0.5  # the share by which one step of an axis may differ from the mean, as a spectrometer's do
-DRIFT = 0.15  # the deviation of all its steps over their mean, which is 1 for sorted measurements
+UNEVEN_STEP = 0.5  # the share by which one step of an axis may differ from the median, as a spectrometer's do
+JUMPS = 0.02  # the share of its steps that may differ more, where a noisy band was cut out or detectors meet
+DRIFT = 0.15  # the deviation of its other steps over their median, which is 1 for sorted measurements
 MANY_SCANS = 8  # beside so many, an evenly spaced column is their axis, and not one factor of an experiment
 MOST_PARTS = 1000  # one total among more columns would hardly move the result
 FEWEST_PARTS = 3  # a column that is the sum of two others is as often a quantity in its own right
@@ -111,10 +112,11 @@ def guess_total(values: ValueSummary, names: Sequence[str], free: list[int]) -> 
 
 @np.errstate(all="ignore")
 def _is_evenly_spaced(values: Floats) -> bool:
-    """Return whether values rise or fall in nearly equal steps, as wavelengths and times do."""
+    """Return whether values rise or fall in nearly equal steps, as wavelengths and times do, with a few jumps."""
     steps = np.diff(values)
-    step = steps.mean()
-    return bool(np.abs(steps - step).max() < UNEVEN_STEP * abs(step) and steps.std() < DRIFT * abs(step))
+    steps /= np.sort(steps)[len(steps) // 2]
+    usual = steps[np.abs(steps - 1) < UNEVEN_STEP]
+    return bool((steps > 0).all() and len(usual) >= (1 - JUMPS) * len(steps) and usual.std() < DRIFT)
 
 
 def _parts_of_total(head: Floats, total: int, columns: list[int]) -> list[int]:

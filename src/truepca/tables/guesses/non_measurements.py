@@ -186,9 +186,7 @@ def _numbering(column: WholeColumn) -> Guess | None:
     shuffled = column.span == n_rows >= MANY_ROWS and column.is_unique
     thinned = column.is_monotonic and column.span <= (DENSE if column.low < SERIAL else SPARSE) * n_rows
     if not (shuffled or thinned or _is_in_batches(column)):
-        # Even values that are spread evenly repeat this often, so numbers that never do were given out.
-        was_issued = len(column.head) ** 2 / (2 * column.span) >= DUE_REPEATS and column.is_unique
-        return Guess(Kind.IDENTIFIER, clear=False) if was_issued and not column.is_monotonic else None
+        return Guess(Kind.IDENTIFIER, clear=False) if _lacks_repeats(column) and not column.is_monotonic else None
     if column.low >= SERIAL:
         return Guess(Kind.IDENTIFIER)
     if column.hint is Hint.LETTER or n_rows < SOME_ROWS or column.n_twins:
@@ -202,6 +200,16 @@ def _numbering(column: WholeColumn) -> Guess | None:
     faultless = shuffled or thinned or column.hint is not Hint.UNKNOWN  # A heading such as "label" excuses a slip.
     convincing = n_rows >= MANY_ROWS and faultless and (column.is_consecutive or column.is_first)
     return Guess(kind, clear=convincing and column.hint not in TIMES)
+
+
+def _lacks_repeats(column: WholeColumn) -> bool:
+    """Return whether numbers repeat far less often than measurements would, as those that were given out do."""
+    # Evenly spread values repeat least of all. And however they are spread, two are equal half as often as 1 apart.
+    if_even = len(column.head) ** 2 / (2 * column.span)
+    one_apart = np.count_nonzero(np.diff(np.unique(column.head)) == 1)
+    equal_pairs = int(column.level_counts @ (column.level_counts - 1)) // 2
+    is_complete = len(column.head) == len(column.values.head)
+    return is_complete and bool(max(if_even, one_apart / 2) >= DUE_REPEATS * (1 + equal_pairs))
 
 
 def _running_number(column: WholeColumn) -> Guess | None:

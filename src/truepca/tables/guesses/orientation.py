@@ -14,10 +14,13 @@ from truepca.tables.names import label_texts
 from truepca.tables.table import Table
 
 # These match a heading that has been cut to its small letters and digits.
-_AXIS = r"wave(length|number)s?(nm|um|µm|μm|cm1|1cm)?|ramanshift(cm1|1cm)?|chemicalshift(ppm)?"
+_AXIS = (
+    r"wave(length|number)s?(nm|um|µm|μm|cm1|1cm)?|ramanshift(cm1|1cm)?|chemicalshift(ppm)?"
+    r"|(row|average)?mz|massa?m?u|(2|two)theta(deg)?"
+)
 _FEATURE = r"(ens(embl)?|entrez|hgnc)?(gene|transcript|probe(set)?|otu|asv)s?(id|name|symbol)?|entrez(id)?|idref"
 _DESCRIPTION = (
-    r"(gene|transcript|eff(ective)?)?length|width|gc(content)?|nm|cm1|lambda|ppm|(row|average)?mz|rt(min)?"
+    r"(gene|transcript|eff(ective)?)?length|width|gc(content)?|nm|cm1|lambda|ppm|rt(min)?"
     r"|(row)?retentiontime|feature|index|total|sum|(base)?mean|average"
 )
 _CHROMOSOME = r"chr(om(osome)?)?|seqnames?"

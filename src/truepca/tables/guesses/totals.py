@@ -23,9 +23,15 @@ EXTREME_SHARE = 0.25  # of the columns in which a sum exceeds every row, even wh
 LARGE_SUM = 100  # with three digits, it agrees by chance in under one column in a hundred
 FEWEST_LARGE_SUMS = 3  # that make a subtotal of a row in which most columns disagree
 CATEGORY_MISSES = 2  # times that a label fails for each time that it is borne out, beyond which it is a category
+MOST_LEVELS = 4  # below a grand total, such as regions, states, counties and towns
 MOST_WAITING = 20  # unexplained rows called totals that are compared with the whole table at its end
 
 TOTAL_NOTICES = ("total-row", "possible-total-row")
+_HIDDEN_SUBTOTALS = Notice(
+    "possible-total-row",
+    "The other rows add up to a multiple of the total, so some of them are subtotals, as states are among their "
+    "counties. They were kept, and will dominate the result. Keep the rows of one level only.",
+)
 
 
 class FoundTotals(NamedTuple):
@@ -33,6 +39,7 @@ class FoundTotals(NamedTuple):
 
     clear: Mapping[int, str | None]
     doubtful: Mapping[int, str]
+    hides_subtotals: bool = False  # whether the other rows add up to a multiple of the grand total
 
     def notices(self, place: Callable[[int], str], *, left_out: bool = True) -> tuple[Notice, ...]:
         """Return the notices of a table from which the clear totals were left out, or in which they were kept."""
@@ -45,12 +52,14 @@ class FoundTotals(NamedTuple):
             label = self.clear[first]
             if not left_out:
                 return (_kept(place(first), label, "though it totals other rows"),)
-            row = f"{place(first)}, {label!r}," if label else place(first)
+            row = f"{place(first)}, {label!r}," if label else f"{place(first)},"
             what = f"which totals or averages the rows {'above' if first else 'below'} it"
             if len(self.clear) > 1:
                 what = f"and {count(len(self.clear) - 1, 'more row')} of totals or statistics"
             remedy = f"To analyze every row, use {option('keep_totals', True)}."
             notices.insert(0, Notice("total-row", f"Left out: {row} {what}. {remedy}"))
+        if self.hides_subtotals:
+            notices.append(_HIDDEN_SUBTOTALS)
         return tuple(notices)
 
 
@@ -149,7 +158,17 @@ class TotalFinder:
         clear = {row: label for row, label in sorted(self._found.items()) if label not in categories}
         unexplained = [row for row in [*self._waiting, *(row for row, _ in self._ending)] if row.position not in clear]
         doubtful = [(row.position, row.label) for row in unexplained if self._deserves_mention(row, categories)]
+        if not clear and (grand := self._total_over_levels()) is not None:
+            return FoundTotals({grand: None}, {}, hides_subtotals=True)
         return FoundTotals(clear, dict(doubtful[:1]))
+
+    def _total_over_levels(self) -> int | None:
+        """Return the position of a first or last row that totals the others once for each of several levels."""
+        for position, row in ((0, self._first), (self._n_rows - 1, self._last)) if self._n_rows else ():
+            others = self._sums - column_sums(row[None])
+            if any(_sums_the_amounts(row, others / levels) for levels in range(2, MOST_LEVELS + 1)):
+                return position
+        return None
 
     def _deserves_mention(self, row: LabeledRow, categories: set[str | None]) -> bool:
         """Return whether a kept row should be named. 'Total protein' or 'All' among the other rows should not."""
@@ -233,13 +252,20 @@ def _is_closing_total(row: LabeledRow, above: Floats) -> bool:
 
 def _is_unlabeled_total(row: Floats, others: Floats) -> bool:
     """Return whether a row totals the others beyond chance. In a textbook's (1, 2), (2, 4), (3, 6) it is data."""
-    values, totals, counts, sums, _ = _compare(row, others, 2, UNLABELED_SLACK)
+    values, _, counts, sums, _ = _compare(row, others, 2, UNLABELED_SLACK)
     # A sum of zeros proves nothing, and nor does a small whole number, such as a sum of a few ones and twos.
     telling = sums & (np.abs(values) > STORED_SLACK) & ((values % 1 != 0) | (np.abs(values) > 2 * counts))
     nearly_all = (~sums).sum() <= (1 - AGREEING) * (len(values) - 1)
     summed_beyond_pairs = (counts[telling] - 2).sum()
     if nearly_all and telling.sum() > 1 and summed_beyond_pairs >= FEWEST_SUMMED:
         return True
-    # Beside rates and shares, a country sums its regions in all the columns where it is far above them.
+    return _sums_the_amounts(row, others)
+
+
+def _sums_the_amounts(row: Floats, others: Floats) -> bool:
+    """Return whether a row sums the others where it is far above them, as a country does beside rates and shares."""
+    values, totals, counts, sums, _ = _compare(row, others, 2, UNLABELED_SLACK)
     amounts = (values >= LARGE_SUM) & (counts > FEWEST_SUMMED) & (2 * values > np.abs(totals))
-    return bool((sums & amounts).sum() >= max(FEWEST_LARGE_SUMS, AGREEING * amounts.sum()))
+    # Only some need be exact, since official tables withhold the values of small places.
+    near = np.abs(values - totals) <= LABELED_SLACK * values
+    return bool((sums & amounts).sum() >= FEWEST_LARGE_SUMS and near[amounts].mean() >= AGREEING)

@@ -14,6 +14,7 @@ JUDGED_COLUMNS = 40  # at each end of a row, so that a table of 50,000 genes cos
 TYPICAL_ROWS = 20  # enough that a few gaps or notes cannot hide a numeric column
 # A row of n different values is in order by chance 2 times in n!, which is once in 20,000 rows for this many.
 SURELY_ORDERED = 8
+EARLIEST_YEAR, LATEST_YEAR = 1700, 2200  # from the oldest yearly records to the farthest projections
 COMMENT_SIGNS = ("#", "%")  # which may stand before a header
 _CLASS_ROWS = ("class", "group", "label")  # Where samples are in columns, such a row gives their classes.
 _PERIOD = r"(19|20)\d\d($|[-_ ]?([QMW]\d\d?|[A-Za-z]{3})$)"  # as in 1990, 1990 Q1, 1990M01 and 1990 JAN
@@ -42,6 +43,14 @@ def is_ordered(values: list[float]) -> bool:
     """Return whether the values rise throughout, or fall throughout."""
     steps = [b - a for a, b in pairwise(values)]
     return bool(steps) and (min(steps) > 0 or max(steps) < 0)
+
+
+def are_whole(values: list[float]) -> bool:
+    return all(value % 1 == 0 for value in values)
+
+
+def are_years(values: list[float]) -> bool:
+    return are_whole(values) and min(values) >= EARLIEST_YEAR and max(values) <= LATEST_YEAR
 
 
 def stands_apart(top: list[float], below: list[list[float]]) -> bool:

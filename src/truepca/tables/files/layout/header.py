@@ -9,6 +9,8 @@ from truepca.tables.files.layout.first_rows import (
     SURELY_ORDERED,
     TYPICAL_ROWS,
     FirstRows,
+    are_whole,
+    are_years,
     is_key,
     is_ordered,
     n_filled,
@@ -19,7 +21,6 @@ from truepca.tables.files.layout.notes import MOST_UNLABELED_NOTES, is_numbering
 from truepca.tables.numerals import is_word
 
 FEWEST_NAMES = 3  # Two different words under a row of numbers could be two bad cells.
-EARLIEST_YEAR, LATEST_YEAR = 1700, 2200  # from the oldest yearly records to the farthest projections
 YEARS_AGAIN = 5  # A header of years may come again, but less often than once in so many rows.
 ORDERED_AND_APART = 4  # values; 1 such row in 12 is in order by chance, so it must also lie far from the others
 COUNTING = 3  # `0,1` is common as data, and `0,1,2` is not
@@ -141,7 +142,7 @@ def _has_blank_corner(first: FirstRows, cells: list[str]) -> bool:
 
 def _is_ordered_header(first: FirstRows, cells: list[str], below: list[list[float]]) -> bool:
     top = first.numbers(cells)
-    if _are_years(top) and YEARS_AGAIN * sum(map(_are_years, below)) < len(below):
+    if are_years(top) and YEARS_AGAIN * sum(map(are_years, below)) < len(below):
         return True  # `country,2019,2020` over `Peru,5,6`
     is_apart = stands_apart(top, below)
     if 2 * sum(map(is_ordered, below)) > len(below) and not is_apart:
@@ -158,16 +159,8 @@ def _is_ordered_header(first: FirstRows, cells: list[str], below: list[list[floa
     return len(top) >= COUNTING and whole_over_fractions and (counts_from_one or is_word(cells[0]))
 
 
-def _are_whole(values: list[float]) -> bool:
-    return all(value % 1 == 0 for value in values)
-
-
 def _is_whole_over_fractions(top: list[float], below: list[list[float]]) -> bool:
-    return _are_whole(top) and not any(map(_are_whole, below))
-
-
-def _are_years(values: list[float]) -> bool:
-    return _are_whole(values) and min(values) >= EARLIEST_YEAR and max(values) <= LATEST_YEAR
+    return are_whole(top) and not any(map(are_whole, below))
 
 
 def needs_second_row(first: FirstRows, names: list[str], other: list[str]) -> bool:

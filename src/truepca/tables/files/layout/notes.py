@@ -8,6 +8,7 @@ from truepca.tables.files.dialect import Record
 from truepca.tables.files.layout.first_rows import (
     SURELY_ORDERED,
     FirstRows,
+    are_years,
     is_ordered,
     n_filled,
     numbers_among,
@@ -17,6 +18,7 @@ from truepca.tables.numerals import is_word
 
 # Surveys and data loggers write two such rows. More rows of words, with no label to say so, are data with bad cells.
 MOST_UNLABELED_NOTES = 2
+FEWEST_DATED, LIKE_YEARS = 4, 0.1  # columns, and the share of the data that may look like years by chance
 FEWEST_NUMBERED = 6  # columns; `1,2,3,4` is a likely first row of a small example
 
 # Orange writes a row of types and a row of roles. A discrete type may be given as the list of its values.
@@ -60,7 +62,7 @@ def column_notes(first: FirstRows, header_at: int) -> list[Record]:
     """Return the rows under the header that describe the columns."""
     notes: list[Record] = []
     for line, cells in first.rows[header_at + 1 :]:
-        is_labeled = first.is_metadata(cells) or is_numbering(first, cells) or _is_axis(first, cells)
+        is_labeled = first.is_metadata(cells) or any(test(first, cells) for test in (is_numbering, _is_axis, _is_years))
         is_unlabeled = len(notes) < MOST_UNLABELED_NOTES and is_units(first, cells)
         is_second = len(notes) == 1
         is_roles = is_second and _is_types(notes[0][1]) and _is_roles(cells)
@@ -80,6 +82,15 @@ def _is_axis(first: FirstRows, cells: list[str]) -> bool:
     others = [found for row in first.typical if row is not cells and (found := first.numbers(row))]
     # If the others are in order too, it may be their total, or the largest of some growth curves.
     return bool(others) and not any(map(is_ordered, others)) and stands_apart(numbers, others)
+
+
+def _is_years(first: FirstRows, cells: list[str]) -> bool:
+    """Return whether a row is like `Year,2010,2012,2012,2011`, which says when each column was measured."""
+    numbers = first.numbers(cells)
+    if len(numbers) < FEWEST_DATED or not are_years(numbers):
+        return False
+    others = [value for row in first.typical if row is not cells for value in first.numbers(row)]
+    return len(others) > len(numbers) and sum(are_years([value]) for value in others) <= LIKE_YEARS * len(others)
 
 
 def declared_categories(notes: list[Record]) -> list[int]:

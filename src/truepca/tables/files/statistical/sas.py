@@ -21,7 +21,10 @@ _SECONDS = (
 )
 _TIMES = rf"TIME|TIMEAMPM|TOD|HHMM|HOUR|MMSS|{_ISO}(?:T[MXZ]|LZ)|NLTIM[A-Z]*"
 _CLOCKS = {_SECONDS: Clock(ORIGIN, "s", "s"), _DAYS: Clock(ORIGIN, "D", "D"), _TIMES: BARE_NUMBER}
-RELEASE_AT = slice(216, 232)  # the bytes of the header in which the release of SAS stands, however it is aligned
+RELEASE_AT = slice(216, 240)  # the bytes of the header in which the release and its host stand, however aligned
+# ReadStat refuses a release such as `7.01` or `9.0101B2`. It takes `9.0000M0` for the work of Stat/Transfer, whose rows
+# are not aligned, and so garbles the rows of SAS 9.0 itself. Only SAS names an edition of Windows after the release.
+_MISREAD_RELEASE = re.compile(rb"(?<=[789]\.)(?!\d{4}M\d)[ -~]{6}|(?<=9\.)0000M0(?=XP_|NET_|WIN_)")
 
 
 def open_sas7bdat(file: File, request: ColumnChoice) -> Dataset:
@@ -30,8 +33,8 @@ def open_sas7bdat(file: File, request: ColumnChoice) -> Dataset:
 
 
 def _with_usual_release(file: File) -> File:
-    """Return the file, or a copy if it names its release as `7.01` or `9.0101B2` do, since ReadStat refuses those."""
-    odd = re.compile(rb"(?<=[789]\.)(?!\d{4}M\d)[ -~]{6}").search(file.head, RELEASE_AT.start, RELEASE_AT.stop)
+    """Return the file, or a copy that names a usual release if its own would mislead ReadStat."""
+    odd = _MISREAD_RELEASE.search(file.head, RELEASE_AT.start, RELEASE_AT.stop)
     if odd is None:
         return file
     with file.open() as (stream, _):
