@@ -139,3 +139,11 @@ def test_a_total_over_regions_and_their_towns_reveals_the_subtotals(offer, first
     table = offer.table(frame, [len(frame)])
     assert_array_equal(values(table), levels[list("abc")])
     assert "some of them are subtotals" in said(table)
+
+
+def test_one_large_sum_among_rates_shows_a_total(offer):  # noqa: F811
+    towns = ALL.assign(a=(ALL.a * 54_321).round())
+    state = pd.DataFrame([{"town": "Ruritania", "a": towns.a.sum(), "b": 4.4, "c": 5.1}])
+    for extra, kept in ((0, towns), (500, pd.concat([state.assign(a=state.a + 500), towns]))):
+        frame = pd.concat([state.assign(a=state.a + extra), towns], ignore_index=True)
+        assert_array_equal(values(offer.table(frame, [len(frame)])), kept[list("abc")])

@@ -122,3 +122,10 @@ def test_only_good_evidence_says_that_a_table_looks_transposed():
     assert not accused(RNG.integers(0, 5, (10_000, 4)), names)  # the answers of named people
     assert not accused(RNG.normal(size=(500, 4)), genes)  # unlike statistics of genes
     assert not orientation_notices(open_table(pd.DataFrame(counts, names), transpose=True))
+
+
+def test_headings_of_one_quantity_show_samples_whose_values_are_unlike():
+    symbols = pd.Index([f"g{i}" for i in range(200)], name="Gene symbol (HGNC)")
+    frame = pd.DataFrame(RNG.lognormal(size=(200, 6)), symbols, list("abcdef"))
+    assert not orientation_notices(open_table(frame))
+    assert "names such as 'g0'" in orientation_notices(open_table(frame.add_suffix(" Peak area")))[0].message

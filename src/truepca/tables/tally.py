@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from truepca.advice import option
-from truepca.base import Floats, listing
+from truepca.base import Floats, count, listing
 from truepca.tables.names import quoted, shortened
 from truepca.tables.numerals import (
     EXACT,
@@ -98,7 +98,8 @@ class Tally:
         if len(self.units) > 1:
             return f"mixes the units {listing(self.units)}. Convert it to one of them"
         if 0 < self.units["%"] < numbers:
-            return "mixes percentages with plain numbers, which could be fractions or percents. Write all in one way"
+            mixed = f"{count(self.units['%'], 'percentage')} with {count(numbers - self.units['%'], 'plain number')}"
+            return f"mixes {mixed}, which could be fractions or percents. Write all in one way"
         return None
 
 

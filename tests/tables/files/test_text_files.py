@@ -280,7 +280,7 @@ def test_missing_marks(saved, mark):
         ("a;b\n1.234;5\n2.345;6\n", "ambiguous"),
         ('a,b\n"1,234",5\n"2,345",6\n', "ambiguous"),
         ("a;b\n1,5;5\n2.5;6\n3,5;1\n", r"'2.5' in row 2 .* decimal mark differs"),
-        ("a,b\n12%,1\n0.15,2\n", "mixes percentages"),
+        ("a,b\n12%,1\n0.15,2\n", "mixes 1 percentage with 1 plain number"),
         ("a,b\n$12,1\n€15,2\n", "mixes the units"),
         (long_text(3, "8,9007199254740993,1"), r"'a'.*9007199254740993 in row 151.*2\^53"),
         ("a,b\n<0.5,1\n<0.2,2\n<0.1,3\n4.5,4\n", "'<0.5' in row 1"),

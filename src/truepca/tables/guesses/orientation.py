@@ -19,6 +19,7 @@ _AXIS = (
     r"|(row|average)?mz|massa?m?u|(2|two)theta(deg)?"
 )
 _FEATURE = r"(ens(embl)?|entrez|hgnc)?(gene|transcript|probe(set)?|otu|asv)s?(id|name|symbol)?|entrez(id)?|idref"
+_FEATURE += r"|(majority)?protein(id|name|accession|group)s?(no)?"
 _DESCRIPTION = (
     r"(gene|transcript|eff(ective)?)?length|width|gc(content)?|nm|cm1|lambda|ppm|rt(min)?"
     r"|(row)?retentiontime|feature|index|total|sum|(base)?mean|average"
@@ -37,6 +38,7 @@ EVEN_STEPS = 0.25  # the deviation of an axis's steps over their mean. An instru
 FEWEST_FEATURES, FEWEST_COUNTED = 100, 10_000  # rows, with and without names that say what they are
 MOST_FEATURES = 1_000_000  # No array has more probes, and the labels of a longer table take a while to read.
 MANY_SPECTRA = 20  # So many columns beside a wavelength are no properties of one spectrum, however unlike they are.
+FEWEST_NAMED_ALIKE, SHARED_LETTERS = 6, 8  # headings, and the letters at one end that show them to be of one quantity
 SAMPLED_ROWS = 2_000
 LIKE_TOTALS = 20  # The libraries of one experiment differ in size by less than this factor.
 LIKE_PROFILES = 0.7  # the least mean correlation between their logarithms, which for real samples is above 0.9
@@ -73,7 +75,9 @@ def is_coordinate(heading: str) -> bool:
 
 
 def _says(pattern: str, heading: str) -> bool:
-    return bool(re.fullmatch(pattern, re.sub(r"[\W_]", "", heading.lower())))
+    """Return whether a heading matches, with or without a remark in brackets."""
+    forms = {heading.lower(), re.sub(r"\(.*\)|\[.*\]", "", heading.lower())}
+    return any(re.fullmatch(pattern, re.sub(r"[\W_]", "", form)) for form in forms)
 
 
 def is_axis(values: NDArray[Any]) -> bool:
@@ -119,7 +123,7 @@ def _evidence(table: Table) -> str | None:
     annotations = set(annotation_columns(schema.source_columns, [places[name] for name in schema.variables]))
     samples = [i for i, name in enumerate(schema.variables) if places[name] not in annotations]
     head = np.nan_to_num(np.asarray(next(table.blocks()).cells[:SAMPLED_ROWS, :], dtype=float)[:, samples])
-    are_alike = len(samples) > 1 and _are_alike(head)
+    are_alike = len(samples) > 1 and (_are_alike(head) or _are_named_alike([schema.variables[i] for i in samples]))
     if axis is not None and (are_alike or len(samples) >= MANY_SPECTRA):
         return f"{axis!r} runs down its rows"
     if not are_alike:
@@ -143,6 +147,12 @@ def _are_alike(head: NDArray[Any]) -> bool:
     logs = np.arcsinh(head)
     # For columns of equal spread, the variance of their mean over their own is about their mean correlation.
     return bool(logs.mean(axis=1).var() > LIKE_PROFILES * logs.var(axis=0).mean())
+
+
+def _are_named_alike(names: Sequence[str]) -> bool:
+    """Return whether many headings start or end in the same words, as `A1 Peak area` and `B2 Peak area` do."""
+    starts, ends = {name[:SHARED_LETTERS] for name in names}, {name[-SHARED_LETTERS:] for name in names}
+    return len(names) >= FEWEST_NAMED_ALIKE and 1 in (len(starts), len(ends))
 
 
 def _are_counts(head: NDArray[Any]) -> bool:

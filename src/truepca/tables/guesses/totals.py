@@ -192,13 +192,14 @@ class TotalFinder:
 
 
 def may_be_total(row: Floats, reach: Floats, others: Floats) -> bool:
-    """Return whether a row is the most extreme in as many columns as a total without a label would be."""
+    """Return whether a row is the most extreme in enough columns, or in large enough ones, to be a total."""
     is_extreme = np.abs(row) >= reach
-    if (
-        extreme := np.count_nonzero(is_extreme)
-    ) > 1:  # The top of a rating scale recurs in some `others`, unlike a sum.
-        extreme = np.count_nonzero(is_extreme & ~(np.abs(others) >= reach).any(axis=0))
-    return bool(extreme > 1 and extreme >= min(EXTREME_SHARE * len(row), FEWEST_LARGE_SUMS))
+    if is_extreme.any():  # The top of a rating scale recurs in some `others`, unlike a sum.
+        is_extreme &= ~(np.abs(others) >= reach).any(axis=0)
+    extremes = row[is_extreme]
+    if len(extremes) > 1 and len(extremes) >= min(EXTREME_SHARE * len(row), FEWEST_LARGE_SUMS):
+        return True
+    return len(extremes) > 0 and _are_beyond_chance(extremes[extremes >= LARGE_SUM])
 
 
 def find_totals(labeled: LabeledRows) -> FoundTotals:
@@ -268,4 +269,9 @@ def _sums_the_amounts(row: Floats, others: Floats) -> bool:
     amounts = (values >= LARGE_SUM) & (counts > FEWEST_SUMMED) & (2 * values > np.abs(totals))
     # Only some need be exact, since official tables withhold the values of small places.
     near = np.abs(values - totals) <= LABELED_SLACK * values
-    return bool((sums & amounts).sum() >= FEWEST_LARGE_SUMS and near[amounts].mean() >= AGREEING)
+    return _are_beyond_chance(values[sums & amounts]) and bool(near[amounts].mean() >= AGREEING)
+
+
+def _are_beyond_chance(sums: Floats) -> bool:
+    """Return whether sums have too many digits together to agree by chance, as three of 100 or one of a million do."""
+    return bool(np.log10(sums).sum() >= FEWEST_LARGE_SUMS * np.log10(LARGE_SUM))
