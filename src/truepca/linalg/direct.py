@@ -1,5 +1,6 @@
 """The direct route: form the smaller of the two square matrices, and take its leading eigenpairs."""
 
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import partial
 
@@ -11,12 +12,14 @@ from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
 from truepca.linalg.devices import Device
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import RANGE, TOLERANCE, Eigenpairs, Operator, Problem, UnresolvedError, Wanted
-from truepca.linalg.threads import one_blas_thread, one_thread_if_small
+from truepca.linalg.threads import one_blas_thread, share
+from truepca.linalg.tiles import ALL, cuts
 from truepca.linalg.tridiagonal import partial_eigh
 
 SHARPENED_RANGE = 1e-12  # of λ₁; a smaller eigenvalue's vector is too inexact for its Rayleigh quotient to help
 SMALL_RESIDUAL = 1e-6  # of the gap to the next eigenvalue, so that r²/gap is far below the promised error
 MOST_RESIDUALS = 64
+SHARED_MATRIX, PANEL_ROWS = 750, 128  # the side from which a product repays starting a worker, and the rows of its parts
 NEEDLESSLY_THREADED = range(100, 256)  # LAPACK's threads gain nothing at these sizes, and crawl on a busy machine.
 
 
@@ -68,7 +71,7 @@ def leading(matrix: Floats, wanted: Wanted, device: Device | None = None) -> Eig
         return _decomposed_on(device, matrix, wanted)
     if patience := costs.matrix_patience(size, k, fraction):
         start = random_vectors(size, costs.block_size(wanted, least=4))
-        with one_thread_if_small(size):
+        with one_blas_thread():  # Its threads gain nothing in so many brief steps, and crawl on a busy machine.
             pairs = lanczos(partial(symmetric_product, matrix), start, wanted, patience, every=3)
         if pairs is not None:
             if pairs.vectors.shape[1] < wanted.count(pairs.values):
@@ -92,7 +95,15 @@ def _decomposed_on(device: Device, matrix: Floats, wanted: Wanted) -> Eigenpairs
 
 
 def symmetric_product(matrix: Floats, vectors: Floats) -> Floats:
-    return (vectors.T @ matrix).T  # BLAS is quicker with the thin factor on the left.
+    """Return the matrix times a few vectors. The workers share its rows."""
+    image, by_rows = np.empty(vectors.shape), matrix.T if matrix.flags.f_contiguous else matrix
+
+    def work(panels: Iterator[slice]) -> None:
+        for panel in panels:
+            image[panel] = np.dot(vectors.T, by_rows[panel].T).T  # BLAS is quicker with the thin factor on the left.
+
+    share(work, cuts(len(matrix), PANEL_ROWS) if len(matrix) >= SHARED_MATRIX else [ALL], matrix.size)
+    return image
 
 
 def residual(matrix: Floats, values: Floats, vectors: Floats) -> float:

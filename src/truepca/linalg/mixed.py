@@ -15,6 +15,7 @@ from truepca.linalg.bases import orthonormal, random_vectors
 from truepca.linalg.direct import leading, symmetric_product, to_loadings
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import TOLERANCE, Eigenpairs, Problem, UnresolvedError
+from truepca.linalg.threads import one_blas_thread
 
 PROBES = 3  # random directions that measure ‖E‖
 BLAS_WIDTH = 8  # products are quickest with a multiple of this many vectors
@@ -39,7 +40,8 @@ def mixed(problem: Problem) -> Eigenpairs | None:
         basis = np.hstack([pairs.vectors, orthonormal(random_vectors(size, probes, attempt), pairs.vectors)])
         missing = problem.tall_operator().square(basis) - apply(basis)
         apply = _patched(apply, basis, missing)
-        pairs = lanczos(apply, basis, problem.wanted, patience=10 * size)
+        with one_blas_thread():
+            pairs = lanczos(apply, basis, problem.wanted, patience=10 * size)
         if pairs is not None and _holds(pairs, basis, missing[:, k:], problem):
             return to_loadings(problem, pairs)
     return None
