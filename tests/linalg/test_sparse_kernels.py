@@ -70,3 +70,14 @@ def test_a_small_table_does_not_load_numba():
         "assert 'numba' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("layout", [sparse.csr_array, sparse.csc_array])
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize(("width", "fullest"), [(70, 0.05), (70, 0.6), (64, 50), (9, 50)])
+def test_cross_products_of_whole_numbers_are_exact_at_any_fill(layout, transposed, width, fullest):
+    rng = np.random.default_rng(2)
+    x = rng.poisson(rng.uniform(0, fullest, width), (400, width)) * rng.choice([-1, 1], (400, width))
+    weights = rng.integers(1, 4, 400)
+    cells = sparse_products.SparseCells(layout(x.T if transposed else x))
+    assert np.array_equal(cells.weighted_cross(weights.astype(float), transposed), x.T @ (weights[:, None] * x))

@@ -123,7 +123,8 @@ class Costs:
         if not worth_compiling(self.stored):
             return min(dense, self.size * self.product())
         pairs = self.stored**2 / max(self.n, self.p) / 2
-        return min(dense, 0.35 * pairs + (4 + self.size / 500) * self.stored)
+        in_panels = 0.021 * self.size * self.stored
+        return min(dense, min(0.35 * pairs, in_panels) + (4 + self.size / 500) * self.stored)
 
     def product(self) -> float:
         """Return one vector's share of a pass that applies ZᵀZ to a block."""

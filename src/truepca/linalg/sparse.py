@@ -24,7 +24,9 @@ from truepca.linalg.tiles import LANES, TILE
 
 FAR_MEAN = 4  # deviations from 0; a column whose mean is farther is centered explicitly
 THIN = 0.02  # below this fill, a sparse product beats dense strips
-PAIRED = 0.2  # below this fill, the compiled products of pairs of entries beat dense strips
+THIN_IF_COMPILED = 0.35  # and below this one, the compiled products do
+FULL_IN_PANELS = 0.13  # above this fill, a column is quicker to multiply with its zeros
+FILL_STRIDE = 13  # of the entries that are counted to estimate the fills
 COMPILED_TERMS = 48_000_000  # in one such product; from here on, a fit repays loading Numba
 
 
@@ -126,16 +128,22 @@ class SparseCells:
 
         if self.by_rows == transposed:
             return SparseCells(self._other_format).weighted_cross(weights, transposed)
-        width = self._minor_length
+        width, fills = self._minor_length, self._sampled_fills()
+        order, n_panels = np.argsort(-fills, kind="stable"), int(np.count_nonzero(fills > FULL_IN_PANELS)) // LANES
 
         def work(spans: Iterator[slice]) -> Floats:
-            own = np.zeros((width, width))
-            for span in spans:
-                sparse_kernels.add_upper_cross(self._piece(span, False, 1), weights[span], own)
-            return own
+            pieces = ((self._piece(span, False, 1), weights[span]) for span in spans)
+            return sparse_kernels.upper_cross(pieces, order, n_panels)
 
         most_workers = max(2, self.matrix.nnz // width**2)  # Together their matrices stay about as large as the table.
-        return products.mirrored(products.total(share(work, self._spans, most_workers * WORTH_A_THREAD)))
+        cross = products.mirrored(products.total(share(work, self._spans, most_workers * WORTH_A_THREAD)))
+        places = np.argsort(order)
+        return cross.take(places, axis=0).take(places, axis=1, out=cross, mode="clip")
+
+    def _sampled_fills(self) -> Floats:
+        """Return about what share of its cells each line across the compressed axis has stored."""
+        counts = np.bincount(self.matrix.indices[::FILL_STRIDE], minlength=self._minor_length)
+        return counts * (FILL_STRIDE / (len(self.matrix.indptr) - 1))
 
 
 def sparse_moments(cells: SparseCells, weights: Floats | None, epsilon: Floats) -> Moments:
@@ -224,7 +232,7 @@ class SparseOperator(DenseOperator):
 
     def cross(self, single: bool = False) -> Floats:
         (length, width), matrix = self.shape, self.cells.matrix
-        most_fill = PAIRED if worth_compiling(matrix.nnz) else THIN
+        most_fill = THIN_IF_COMPILED if worth_compiling(matrix.nnz) else THIN
         return self._cross_from_entries() if matrix.nnz < most_fill * length * width else super().cross(single)
 
     def _cross_from_entries(self) -> Floats:

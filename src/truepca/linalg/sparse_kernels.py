@@ -3,7 +3,7 @@
 Importing Numba takes longer than a small job does, so only `sparse.py` imports this file, and only for a large one.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import njit, types, uintp
 from numba.extending import intrinsic, models, register_model
 
-from truepca.base import Floats
+from truepca.base import Floats, Ints
 from truepca.linalg.products import total
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import LANES, cuts
@@ -102,14 +102,34 @@ def _add_transposed_product(pointers: Any, indices: Any, data: Any, panel: Float
 
 
 @_compiled
-def _add_upper_cross(
-    pointers: Any, indices: Any, data: Floats, column_pointers: Any, rows: Any, weights: Floats, out: Floats
+def _add_cross_in_panels(
+    pointers: Any, indices: Any, data: Floats, weights: Floats, cursors: Any, panels: Floats
 ) -> None:
-    """Add the upper triangle of XᵀWX to `out`. `column_pointers` and `rows` list the same entries by column."""
-    cursors = pointers.copy()  # The columns are visited in order, so each row's entries are too.
+    """Add each LANES of the first columns of XᵀWX to a panel, from the diagonal down. The cursors move past them."""
+    spread = np.zeros((1, LANES))  # a row's entries in the panel's columns
+    nothing = _load(spread, 0)
+    for number, panel in enumerate(panels):
+        for row in range(len(pointers) - 1):
+            first, end = cursors[row], pointers[row + 1]
+            while cursors[row] < end and indices[cursors[row]] < (number + 1) * LANES:
+                spread[0, indices[cursors[row]] % LANES] = weights[row] * data[cursors[row]]
+                cursors[row] += 1
+            if cursors[row] > first:
+                lanes = _load(spread, 0)
+                _store(spread, 0, nothing)
+                for at in range(uintp(first), uintp(end)):
+                    _store(panel, indices[at], _plus_multiple(_load(panel, indices[at]), data[at], lanes))
+
+
+@_compiled
+def _add_cross_by_pairs(
+    pointers: Any, indices: Any, data: Floats, weights: Floats, cursors: Any, starts: Any, rows: Any, out: Floats
+) -> None:
+    """Add the last columns' part of XᵀWX to the upper triangle of `out`. `starts` and `rows` list their entries."""
     line = np.zeros(len(out))  # One row of the result stays in the first-level cache.
-    for column in range(len(out)):
-        for listed in range(column_pointers[column], column_pointers[column + 1]):
+    first = len(out) + 1 - len(starts)
+    for column in range(first, len(out)):  # The columns are visited in order, so each row's entries are too.
+        for listed in range(starts[column - first], starts[column - first + 1]):
             row = rows[listed]
             factor = weights[row] * data[cursors[row]]
             for at in range(uintp(cursors[row]), uintp(pointers[row + 1])):
@@ -120,10 +140,22 @@ def _add_upper_cross(
             line[other] = 0
 
 
-def add_upper_cross(piece: Any, weights: Floats, out: Floats) -> None:
-    """Add the upper triangle of XᵀWX to `out`, for a CSR matrix with sorted indices, from its pairs of entries."""
-    by_column = piece.tocsc()
-    _add_upper_cross(piece.indptr, piece.indices, piece.data, by_column.indptr, by_column.indices, weights, out)
+def upper_cross(pieces: Iterable[tuple[Any, Floats]], order: Ints, n_panels: int) -> Floats:
+    """Return a matrix whose upper triangle is that of XᵀWX, for CSR pieces of X with their weights.
+
+    The columns are taken in `order`, the fullest first. Those of the first panels are multiplied LANES at a time, zeros
+    included. The others are so empty that it is quicker to multiply each pair of entries by itself.
+    """
+    width, n_full = len(order), n_panels * LANES
+    out, panels = np.zeros((width, width)), _zero_panel(n_panels * width).reshape(n_panels, width, LANES)
+    for piece, weights in pieces:
+        by_column = piece.tocsc()[:, order]
+        by_row = by_column.tocsr()
+        rows = by_row.indptr, by_row.indices, by_row.data, weights, by_row.indptr.copy()
+        _add_cross_in_panels(*rows, panels)
+        _add_cross_by_pairs(*rows, by_column.indptr[n_full:], by_column.indices, out)
+    out[:n_full].reshape(n_panels, LANES, width)[:] = panels.swapaxes(1, 2)
+    return out
 
 
 def product(matrix: Any, spans: Sequence[slice], vectors: Floats, flipped: bool) -> Floats:
