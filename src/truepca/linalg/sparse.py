@@ -143,7 +143,7 @@ class SparseCells:
     def _sampled_fills(self) -> Floats:
         """Return about what share of its cells each line across the compressed axis has stored."""
         counts = np.bincount(self.matrix.indices[::FILL_STRIDE], minlength=self._minor_length)
-        return counts * (FILL_STRIDE / (len(self.matrix.indptr) - 1))
+        return counts.astype(np.float64) * FILL_STRIDE / (len(self.matrix.indptr) - 1)
 
 
 def sparse_moments(cells: SparseCells, weights: Floats | None, epsilon: Floats) -> Moments:
