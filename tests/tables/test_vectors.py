@@ -94,3 +94,43 @@ def test_new_vectors_are_scored_and_must_have_the_models_length(tmp_path, stream
             assert_allclose(model.transform(new), of_array.scores, atol=1e-9)
     with pytest.raises(InputError, match="have 12 entries, but the model was fitted to 6"):
         fit.transform(arrow(np.hstack([VALUES, VALUES])))
+
+
+LONG = np.random.default_rng(1).normal(size=(40, 18)).round(9)
+SPELLINGS = {
+    "json": lambda row: str(row.tolist()),
+    "pgvector": lambda row: str(row.tolist()).replace(" ", ""),
+    "numpy": lambda row: np.array2string(row, precision=17, max_line_width=40),
+}
+
+
+def spelled(spelling="json"):
+    return pd.DataFrame(BESIDE | {"v": list(map(SPELLINGS[spelling], LONG))})
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_vectors_that_are_written_as_text(spelling, tmp_path):
+    frame, expected = spelled(spelling), LONG.copy()
+    frame.loc[9, "v"], expected[9] = None, np.nan
+    frame.to_csv(tmp_path / "a.csv")
+    frame.to_csv(tmp_path / "a.txt", sep=";", index=False)
+    for data in (frame, pl.from_pandas(frame), *tmp_path.iterdir()):
+        fit = truepca.pca(data, scale=False)
+        assert_allclose(fit.eigenvalues, np.linalg.eigvalsh(np.cov(np.delete(expected, 9, 0).T))[::-1])
+        assert fit.variables == tuple(f"v_{j}" for j in range(18))
+        assert "left out 'stars'" in fit.notices[0].message
+        assert_allclose(np.delete(fit.transform(data), 9, 0), fit.scores)
+        assert_allclose(fit.transform(arrow(LONG, pa.list_(pa.float64())))[:9], fit.scores[:9])
+        assert open_table(data, exclude=["v"]).variables == open_table(data, columns=["stars"]).variables == ("stars",)
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("[0.1 0.2 ... 0.3]", "is no list of numbers"), ("[0.1, 0.2]", "has 2 values")]
+)
+def test_a_written_vector_that_is_cut_short_is_refused_by_its_row(cell, message, tmp_path):
+    frame = spelled()
+    frame.loc[30, "v"] = cell
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    for data in (frame, tmp_path / "a.csv"):
+        with pytest.raises(InputError, match=f"Row 31 of the column 'v' of .* {message}"):
+            truepca.pca(data)

@@ -19,6 +19,7 @@ from truepca.tables.numerals import EXACT
 from truepca.tables.pairing import paired_columns
 from truepca.tables.pandas_columns import PandasColumns
 from truepca.tables.schema import Kind
+from truepca.tables.spelled_vectors import wanted_vectors
 from truepca.tables.table import Table
 from truepca.tables.typed_columns import ArrayColumns, Columns, is_default_index
 
@@ -166,20 +167,21 @@ def named_columns(data: Any) -> Columns:
 
 def _open_vectors(frame: Any, columns: Columns, request: ColumnChoice, *, named: bool = True) -> Table | None:
     """Return the vectors in a frame as a table, or None if its plain columns are to be analyzed."""
-    kinds = ((j, kind) for j, kind in enumerate(columns.types) if isinstance(kind, Kind))
-    suspects = [j for j, kind in kinds if kind is Kind.OTHER or (kind is Kind.TEXT and _holds_lists(columns, j))]
-    if not suspects:
+    kinds = {j: kind for j, kind in enumerate(columns.types) if isinstance(kind, Kind)}
+    firsts = {j: _first_object(columns, j) for j, kind in kinds.items() if kind is Kind.TEXT}
+    suspects = [j for j in kinds if kinds[j] is Kind.OTHER or isinstance(firsts.get(j), list | tuple | np.ndarray)]
+    names = [columns.names[j] for j in firsts]
+    spelled = wanted_vectors(names, list(firsts.values()), len(columns.types) - len(kinds), request)
+    if not (suspects or spelled):
         return None
     from truepca.tables.vector_frames import arrow_columns
     from truepca.tables.vectors import open_vectors
 
-    return open_vectors(arrow_columns(frame, columns, suspects), request, named=named)
+    return open_vectors(arrow_columns(frame, columns, suspects, spelled), request, named=named)
 
 
-def _holds_lists(columns: Columns, j: int) -> bool:
-    """Return whether a column of objects begins with a list or an array."""
-    first = next((cell for cell in columns.first_objects(j) if cell is not None), None)
-    return isinstance(first, list | tuple | np.ndarray)
+def _first_object(columns: Columns, j: int) -> Any:
+    return next((cell for cell in columns.first_objects(j) if cell is not None), None)
 
 
 def _open_series(series: Any, request: ColumnChoice) -> Table:

@@ -47,6 +47,8 @@ _FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(ord("！"), ord("９")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _TO_SHAPE = str.maketrans("023456789", "111111111")
 _TO_PLAIN = str.maketrans("−–D", "--e", _SEPARATORS)
+_ENTRY = r"-?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?|nan)"
+_VECTOR = rf"\s*+\[\s*+{_ENTRY}(?:(?:\s*+,\s*+|\s++){_ENTRY})++\s*+\]\s*+"
 
 
 def decorated(digits: str) -> str:
@@ -192,3 +194,8 @@ def _possible_marks(text: str) -> str:
     if with_point == with_comma:
         return ""
     return "".join(mark for mark, value in ((".", with_point), (",", with_comma)) if value is not None)
+
+
+def spelled_width(cell: object) -> int:
+    """Return how many numbers a cell lists in square brackets, between commas or spaces, or 0 if it is no such list."""
+    return len(re.findall(_ENTRY, cell)) if isinstance(cell, str) and re.fullmatch(_VECTOR, cell) else 0

@@ -14,7 +14,7 @@ from truepca.tables.choices import ColumnChoice
 from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.guesses.non_measurements import guess_columns
 from truepca.tables.names import all_shortened, find, find_matching, quoted, shortened
-from truepca.tables.numerals import MISSING
+from truepca.tables.numerals import MISSING, spelled_width
 from truepca.tables.schema import Kind, Schema
 from truepca.tables.selection import refuse_shared_names, select
 
@@ -136,10 +136,15 @@ def _first_texts(facts: ColumnFacts, j: int) -> list[str]:
     return [] if facts.head is None else [text for text in map(str, facts.head(j)) if text not in MISSING]
 
 
-def _spells_vectors(facts: ColumnFacts, j: int) -> bool:
-    """Return whether a column's first cell is text such as `[0.12, -0.3, 0.5]`, as a CSV file makes of an embedding."""
-    first = facts.head(j)[:1] if facts.head else []
-    return any(re.match(r"\[([-+.e\d]*+[, ]++){2}", str(cell)) for cell in first)
+def _vectors_offer(facts: ColumnFacts, left_out: Mapping[int, Kind]) -> str:
+    """Return what to do about a column of text such as `[0.12, -0.3, 0.5]`, as a CSV file makes of an embedding."""
+    firsts = {facts.names[j]: facts.head(j)[:1] for j, kind in left_out.items() if kind is Kind.TEXT and facts.head}
+    for name, cell in ((name, str(cell)) for name, cells in firsts.items() for cell in cells):
+        if spelled_width(cell):
+            return f" To analyze the vectors in {name!r} instead, use {option('columns', [name])}."
+        if "..." in cell and spelled_width(re.sub(r"\.\.\.,?", "", cell)):
+            return f" The vectors in {name!r} were cut short with '...' when they were saved. Save them as Parquet."
+    return ""
 
 
 def _coded_with_words(facts: ColumnFacts) -> list[int]:
@@ -234,9 +239,7 @@ def _left_out_notice(
     remedy = ""
     if numeric:
         remedy = f" To keep the numeric ones, use {option('columns', _in_ranges(facts.names, variables + numeric))}."
-    remedy += _nominal_offer(facts, left_out, nominal, request)
-    if lists := [facts.names[j] for j, kind in left_out.items() if kind is Kind.TEXT and _spells_vectors(facts, j)]:
-        remedy += f" To analyze the vectors in {quoted(lists)}, store them as lists of numbers, in Parquet or a frame."
+    remedy += _nominal_offer(facts, left_out, nominal, request) + _vectors_offer(facts, left_out)
     return (Notice("columns-left-out", f"Left out: {_grouped(groups)}.{remedy}"),)
 
 

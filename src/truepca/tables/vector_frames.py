@@ -9,17 +9,21 @@ import numpy as np
 import pyarrow as pa
 
 from truepca.tables.metadata import Metadata
+from truepca.tables.spelled_vectors import parsed_lists
 from truepca.tables.typed_columns import Columns
 from truepca.tables.vectors import ArrowColumns, vector_dtype
 
 
-def arrow_columns(frame: Any, columns: Columns, suspects: Sequence[int]) -> ArrowColumns:
-    """Return a frame's columns. Of the `suspects`, those that Arrow takes for lists of numbers count as vectors."""
+def arrow_columns(frame: Any, columns: Columns, suspects: Sequence[int], spelled: Sequence[str]) -> ArrowColumns:
+    """Return a frame's columns. Its vectors are the `spelled` ones, and the `suspects` that hold lists of numbers."""
     others = Metadata.of(columns, "the data")
     types, lists = {}, {}
     for j, (name, dtype) in enumerate(zip(others.names, columns.types, strict=True)):
         if isinstance(dtype, np.dtype):
             types[name] = pa.from_numpy_dtype(dtype)
+        elif name in spelled:
+            lists[name] = parsed_lists(others, name)
+            types[name] = lists[name].type
         elif j in suspects:
             with suppress(pa.ArrowException):
                 if vector_dtype((column := _as_arrow(frame, columns, j)).type):

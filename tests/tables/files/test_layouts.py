@@ -238,5 +238,9 @@ def test_parentheses_are_said_to_be_minus_signs(saved):
 
 
 def test_vectors_that_are_written_as_text_are_named_as_such(saved):
-    with pytest.raises(InputError, match="vectors in 'embedding', store them as lists"):
-        values(open_table(saved("name,embedding\n" + rows('t{i},"[{0}, {1}, {2}, {3}, {4}]"'))))
+    path = saved("name,embedding\n" + rows('t{i},"[{0}, {1}, {2}, {3}, {4}]"'))
+    with pytest.raises(InputError, match=r'columns=\["embedding"\]'):
+        values(open_table(path))
+    assert_array_equal(values(open_table(path, columns=["embedding"])), X[:12, :5])
+    with pytest.raises(InputError, match="vectors in 'embedding' were cut short"):
+        values(open_table(saved("name,embedding\n" + rows("t{i},[{0} {1} ... {3} {4}]"))))

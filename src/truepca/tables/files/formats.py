@@ -96,6 +96,11 @@ def open_file(source: Any, request: ColumnChoice) -> Table:
 
         if vectors := open_vector_files(sources, request):
             return vectors
+    if any(cell.startswith("[") for cell in sources[0].first_row):
+        from truepca.tables.files.whole_columns import open_spelled_vectors
+
+        if vectors := open_spelled_vectors(sources, request):
+            return vectors
     return FileTable(sources, request)
 
 

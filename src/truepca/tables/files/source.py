@@ -61,6 +61,7 @@ class Source(ABC):
     named: bool = True
     has_nulls = False  # True if the format marks its gaps, so that a word such as NA can be a category
     declared = Declared()
+    first_row: Sequence[str] = ()  # the first cells of data, if the format holds text
 
     @abstractmethod
     def chunks(self, scan: Scan) -> Iterator[Chunk]:
