@@ -129,3 +129,13 @@ def test_headings_of_one_quantity_show_samples_whose_values_are_unlike():
     frame = pd.DataFrame(RNG.lognormal(size=(200, 6)), symbols, list("abcdef"))
     assert not orientation_notices(open_table(frame))
     assert "names such as 'g0'" in orientation_notices(open_table(frame.add_suffix(" Peak area")))[0].message
+
+
+def test_a_row_of_words_is_blamed_and_not_a_sample(tmp_path):
+    frame = pd.DataFrame(RNG.normal(size=(12, 6)).round(2), [f"v{i}" for i in range(12)], list("abcdef")).astype(object)
+    frame.loc["sex"] = list("MFMMFF")
+    frame.to_csv(tmp_path / "a.csv")
+    for data in (frame, tmp_path / "a.csv"):
+        with pytest.raises(truepca.InputError, match=r"row 13.* words in that row too") as refusal:
+            truepca.pca(data, transpose=True)
+        assert "exclude" not in str(refusal.value)

@@ -14,7 +14,7 @@ from truepca.tables.choices import ColumnChoice
 from truepca.tables.column_facts import ColumnFacts
 from truepca.tables.guesses.non_measurements import guess_columns
 from truepca.tables.names import all_shortened, find, find_matching, quoted, shortened
-from truepca.tables.numerals import MISSING, spelled_width
+from truepca.tables.numerals import MISSING, is_word, spelled_width
 from truepca.tables.schema import Kind, Schema
 from truepca.tables.selection import refuse_shared_names, select
 
@@ -22,6 +22,7 @@ FEWEST_VARIABLES = 2  # a year or a class code is kept, with a notice, if fewer 
 NEARLY_ALL_ROWS = 0.9  # two people may share a name, so a column that tells this share apart can still label them
 # A column with more categories than this, and fewer than two rows for each, holds names or free text.
 FEW_CATEGORIES = 50
+FEWEST_IN_ROW_OF_WORDS = 4  # columns; fewer may each have a bad cell in the same row
 FEW_CODES = 12  # with more different values, a word among numbers is a slip in a column of measurements
 MOST_LISTED = 12  # names of one kind in a notice
 
@@ -279,7 +280,12 @@ def confirm(facts: ColumnFacts, roles: Roles, request: ColumnChoice) -> None:
         is_categories = j in roles.nominal and facts.kinds.get(j) not in (Kind.EMPTY, Kind.OTHER)
         if not is_categories and (fault := _fault(facts, j, request)):
             message = f"Column {shortened(facts.names[j])!r} of {facts.source} {fault}."
-            if not request.like and j != roles.weight:
+            if j in facts.with_words and _is_in_row_of_words(facts, j, roles.variables):
+                message += (
+                    " The other columns have words in that row too. If it describes them, remove it and any such rows"
+                    f" above it. For a table with its variables in rows, it belongs in {option('metadata')}."
+                )
+            elif not request.like and j != roles.weight:
                 words = [i for i in roles.variables if i in facts.kinds and i not in roles.nominal]
                 message += levels_offer(facts, words, request.options, wanted=bool(request.ordinal))
                 if request.nominal is not None and j in (*categorical(facts, facts.kinds), *_coded_with_words(facts)):
@@ -291,6 +297,18 @@ def confirm(facts: ColumnFacts, roles: Roles, request: ColumnChoice) -> None:
         reasons = " ".join(notice.message for notice in roles.notices)
         advice = reasons or f"Check {option('columns')} and {option('exclude')}."
         raise InputError(f"There is no numeric column to analyze in {facts.source}. {advice}")
+
+
+def _is_in_row_of_words(facts: ColumnFacts, j: int, variables: Sequence[int]) -> bool:
+    """Return whether a column's first word stands in a row of words, so that leaving the column out would not help."""
+    if (head := facts.head) is None or len(variables) < FEWEST_IN_ROW_OF_WORDS:
+        return False
+
+    def rows_with_words(column: int) -> list[int]:
+        return [row for row, cell in enumerate(map(str, head(column))) if cell not in MISSING and is_word(cell)]
+
+    first = rows_with_words(j)[:1]
+    return bool(first) and all(first[0] in rows_with_words(i) for i in variables[-FEWEST_IN_ROW_OF_WORDS:] if i != j)
 
 
 def _fault(facts: ColumnFacts, j: int, request: ColumnChoice) -> str | None:
