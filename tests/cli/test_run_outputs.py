@@ -118,6 +118,27 @@ def test_an_input_is_never_overwritten(cli, source, option):
     assert Path("t.csv").read_bytes() == ARRESTS.read_bytes()
 
 
+@pytest.mark.parametrize("option", ["--mean", "--sd"])
+def test_a_file_that_goes_with_a_matrix_is_an_input(cli, option):
+    Path("given.txt").write_text("1,2\n")
+    ran = cli("run", "--matrix", "1 0.5; 0.5 1", option, "given.txt", "--markdown", "given.txt")
+    assert (ran.status, "is an input" in ran.err, Path("given.txt").read_text()) == (2, True, "1,2\n")
+
+
+def test_a_long_typed_matrix_is_not_taken_for_a_file(cli):
+    matrix = "; ".join(" ".join(f"{value:.3f}" for value in row) for row in 0.25 + 0.75 * np.eye(8))
+    Path("model.json").touch()
+    assert cli("run", "--matrix", matrix, "--save", "model.json").status == 0
+    assert_allclose(truepca.load("model.json").eigenvalues, [1 + 7 * 0.25] + 7 * [1 - 0.25])
+
+
+def test_a_name_may_start_with_a_tilde(cli):
+    shutil.copy(ARRESTS, "~draft.csv")
+    Path("~scores.csv").touch()
+    assert cli("run", "~draft.csv", "--scores", "~scores.csv").status == 0
+    assert len(Path("~scores.csv").read_text().splitlines()) == 1 + 50
+
+
 @pytest.mark.parametrize(
     ("words", "says"),
     [

@@ -100,7 +100,8 @@ class RunOptions:
     @property
     def inputs(self) -> list[str]:
         """Everything that is read, and so must not be overwritten."""
-        given = [*self.files, self.matrix, self.metadata, self.supplementary_rows, self.align_to, self.predict]
+        source = [*self.files, self.metadata, self.matrix, self.mean, self.sd]
+        given = [*source, self.supplementary_rows, self.align_to, self.predict]
         return [path for path in given if path is not None]
 
     @property

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from truepca.tables.paths import expanded
 from truepca.base import DataChangedError, InputError
 from truepca.tables.files.folders import natural_order, parquet_parts, partition_values
 
@@ -103,7 +104,7 @@ def locate(source: Any) -> list[File]:
         return [_spooled(source, Path(str(getattr(source, "name", "the stream"))).name)]
     if str(source) == "-":
         return [_spooled(getattr(sys.stdin, "buffer", sys.stdin), "standard input")]
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 - unlike Path's, it leaves an unknown ~name alone
+    path = expanded(source)
     try:
         mode = path.stat().st_mode
         if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):

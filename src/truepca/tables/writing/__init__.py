@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from glob import iglob
 from pathlib import Path
 
+from truepca.tables.paths import expanded
 from truepca.base import InputError
 
 Place = str | os.PathLike[str]
@@ -34,7 +35,7 @@ def check_writable(path: Place, *, inputs: Iterable[Place] = ()) -> None:
 @contextmanager
 def _scratch(path: Place, inputs: Iterable[Place]) -> Iterator[tuple[Path, Path]]:
     """Yield an empty file beside the target, which is removed afterwards, and the target with its links followed."""
-    target = Path(os.path.realpath(Path(path).expanduser()))
+    target = Path(os.path.realpath(expanded(path)))
     temporary = target.with_name(f".truepca-{os.urandom(6).hex()}{Path(path).suffix}")
     try:
         _check_target(path, target, inputs)
@@ -50,7 +51,7 @@ def _scratch(path: Place, inputs: Iterable[Place]) -> Iterator[tuple[Path, Path]
 
 def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
     """Refuse a target that is no plain file, has no folder, is read-only or is one of the inputs."""
-    given = Path(path).expanduser()
+    given = expanded(path)
     if given.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise InputError(f"Cannot write {path}: that names a folder. Give the name of a file.")
     if given.exists() and not given.is_file():
@@ -67,6 +68,7 @@ def _check_target(path: Place, target: Path, inputs: Iterable[Place]) -> None:
 
 def _files(source: Place) -> Iterator[str]:
     """Return the file of this name, those that it matches as a pattern, and those in it if it is a folder."""
-    name = "/dev/stdin" if source == "-" else str(Path(source).expanduser())  # Standard input may be a redirected file.
-    parts = map(str, Path(name).rglob("*")) if Path(name).is_dir() else ()
+    name = "/dev/stdin" if source == "-" else str(expanded(source))  # Standard input may be a redirected file.
+    # Unlike Path.is_dir, this does not raise on a typed matrix that is too long for a name.
+    parts = map(str, Path(name).rglob("*")) if os.path.isdir(name) else ()  # noqa: PTH112
     return filter(os.path.exists, [name, *iglob(name, recursive=True), *parts])  # noqa: PTH207
