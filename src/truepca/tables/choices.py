@@ -39,8 +39,8 @@ class ReadOptions:
         object.__setattr__(self, "levels", _scales(self.levels))
         object.__setattr__(self, "na", tuple(str(mark).strip() for mark in keys(self.na)))
         if self.sep is not None:
-            object.__setattr__(self, "sep", SEPARATOR_NAMES.get(self.sep.lower(), self.sep))
-            if len(self.sep) != 1 or self.sep in '"\r\n' or not self.sep.isascii():
+            object.__setattr__(self, "sep", SEPARATOR_NAMES.get(str(self.sep).lower(), self.sep))
+            if not isinstance(self.sep, str) or len(self.sep) != 1 or self.sep in '"\r\n' or not self.sep.isascii():
                 advice = "Give one character, such as ';', or 'tab' or 'space'."
                 raise InputError(f"{_field('sep')} is {self.sep!r}. {advice}")
         if self.decimal not in (None, ".", ","):
@@ -51,7 +51,7 @@ class ReadOptions:
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
-            except (LookupError, UnicodeError):
+            except (LookupError, TypeError, ValueError):
                 advice = "Try utf-8, utf-16 or cp1252."
                 raise InputError(f"{_field('encoding')} {self.encoding!r} is unknown. {advice}") from None
 

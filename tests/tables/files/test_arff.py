@@ -71,6 +71,7 @@ def test_the_weights_of_instances_are_applied(saved):
         (HEADER + "1,2,3\n", "Line 11 .* 3 values, .* 6 attributes"),
         (HEADER + "{0 1, 6 2}\n", "Line 11 .* sparse row"),
         (HEADER + "{0 1, 2\n", "Line 11 .* sparse row"),
+        (HEADER + "{0 1}, {2}\n{5}\n", "Line 12 .* sparse row"),
         (HEADER + DENSE.replace("2.250", "oops"), r"'oops' in row 2 \(line 13\)"),
         (HEADER.replace("'bore, in mm'", "bore size"), "Line 4 .* Quote a name"),
         ("a,b\n1,2\n", "name it .csv"),

@@ -407,3 +407,10 @@ def test_small_files_as_written(saved):
     assert read_grid(File(path), ReadOptions(), most_rows=2) == [[""], ["é", "x;y"]]
     assert read_grid(File(path), ReadOptions()) == [[""], ["é", "x;y"], [""], ["1,50"]]
     assert read_text(File(path), None) == 'sep=;\né;"x;y"\n\n1,50\n'
+
+
+@pytest.mark.parametrize("name", ["sep", "decimal", "encoding"])
+@pytest.mark.parametrize("value", [1, b",", [","]])
+def test_a_read_option_that_is_not_text_is_refused(name, value):
+    with pytest.raises(InputError, match=f"ReadOptions.{name}"):
+        ReadOptions(**{name: value})

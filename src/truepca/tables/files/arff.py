@@ -82,7 +82,7 @@ class Arff(TextSource):
             if not tokens:
                 continue
             weight = "1"
-            if self._is_weighted and tokens[-3:-2] == ["{"] and tokens[-1] == "}":
+            if self._is_weighted and len(tokens) > 3 and (tokens[-3], tokens[-1]) == ("{", "}"):
                 tokens, weight = tokens[:-3], tokens[-2]
             cells = self._sparse_row(line, tokens) if tokens[0] == "{" else self._dense_row(line, tokens)
             yield line, [*cells, weight] if self._is_weighted else cells
