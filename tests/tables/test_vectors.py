@@ -134,3 +134,20 @@ def test_a_written_vector_that_is_cut_short_is_refused_by_its_row(cell, message,
     for data in (frame, tmp_path / "a.csv"):
         with pytest.raises(InputError, match=f"Row 31 of the column 'v' of .* {message}"):
             truepca.pca(data)
+
+
+@pytest.mark.parametrize("gap", ["", " ", "NA"])
+def test_a_gap_among_written_vectors_is_the_same_in_a_frame_and_a_file(gap, tmp_path):
+    frame = spelled()
+    frame.loc[9, "v"] = gap
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    expected = np.linalg.eigvalsh(np.cov(np.delete(LONG, 9, 0).T))[::-1]
+    for data in (frame, pl.from_pandas(frame), tmp_path / "a.csv"):
+        assert_allclose(truepca.pca(data, scale=False).eigenvalues, expected)
+
+
+def test_a_range_chooses_some_entries():
+    for data in (spelled(), pd.DataFrame({"v": list(LONG)})):
+        fit = truepca.pca(data, columns=["v_2:v_5"], scale=False)
+        assert_allclose(fit.eigenvalues, np.linalg.eigvalsh(np.cov(LONG[:, 2:6].T))[::-1])
+        assert_allclose(fit.transform(data), fit.scores)

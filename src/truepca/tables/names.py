@@ -140,6 +140,12 @@ def _matches(key: str, names: list[str], source: str) -> list[int]:
     raise InputError(f"No column matches {shortened(key)!r} in {source}. {suggestion(key, names, 'columns')}")
 
 
+def vector_column(key: str, names: Sequence[str]) -> str:
+    """Return the column that a key refers to: v for v itself, for its entry v_0, and for v_* or v_0:v_5."""
+    stem = key.rpartition("_")[0]
+    return next((name for name in (key, stem, stem.rpartition(":")[2]) if name in names), stem)
+
+
 def respelled(variables: Sequence[Any], names: Sequence[str]) -> tuple[Sequence[Any], tuple[Notice, ...]]:
     """Return a model's variables as these columns spell them, where exactly one differs only in case or spacing."""
     absent = set(variables).difference(names)

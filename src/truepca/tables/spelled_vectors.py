@@ -9,7 +9,8 @@ from truepca.base import InputError
 from truepca.linalg.tiles import ALL, cuts
 from truepca.tables.choices import ColumnChoice
 from truepca.tables.metadata import Metadata
-from truepca.tables.numerals import spelled_width
+from truepca.tables.names import vector_column
+from truepca.tables.numerals import MISSING, spelled_width
 
 if TYPE_CHECKING:
     from truepca.tables.vectors import ArrowColumns
@@ -24,20 +25,20 @@ def wanted_vectors(names: Sequence[str], first_row: Sequence[Any], n_numeric: in
     def is_wanted(name: str, width: int) -> bool:
         if request.columns is None:
             return width > max(n_numeric, LONGEST_OTHER_LIST) and name not in request.exclude
-        return any(name in (key, str(key).rpartition("_")[0]) for key in request.columns) or (
-            request.like and not request.named
-        )
+        by_position = request.like and not request.named
+        return by_position or any(vector_column(str(key), names) == name for key in request.columns)
 
     widths = zip(names, map(spelled_width, first_row), strict=False)
     return [name for name, width in widths if width and is_wanted(name, width)]
 
 
 def parsed_lists(columns: Metadata, name: str) -> Any:
-    """Return a column of text as Arrow's lists of numbers. An empty cell is a null."""
+    """Return a column of text as Arrow's lists of numbers. A blank or a missing mark is a null."""
     import pyarrow as pa
     from pyarrow import compute
 
-    cells, lists = columns.read(name, ALL), pa.large_list(pa.float64())
+    cells = [None if cell is None or cell.strip() in MISSING else cell for cell in columns.read(name, ALL)]
+    lists = pa.large_list(pa.float64())
 
     def parsed(rows: slice) -> Any:
         text = compute.replace_substring(pa.array(cells[rows], pa.large_string()), ",", " ")

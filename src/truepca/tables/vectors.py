@@ -22,7 +22,7 @@ from truepca.tables.files.stream import SMALL, TALL
 from truepca.tables.guesses.column_headings import Hint, hint_of
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
 from truepca.tables.metadata import Metadata, open_beside, with_metadata
-from truepca.tables.names import quoted, tidy_labels
+from truepca.tables.names import quoted, tidy_labels, vector_column
 from truepca.tables.schema import Kind
 from truepca.tables.table import Table
 
@@ -130,7 +130,7 @@ def _stated(request: ColumnChoice, widths: Mapping[str, int], plain: list[str], 
     if request.like and not request.named:
         fitting = [name for name, width in widths.items() if width in (len(wanted), request.n_columns)]
         return fitting if len(fitting) == 1 else []
-    owners = dict.fromkeys(key if key in names else key.rpartition("_")[0] for key in wanted)
+    owners = dict.fromkeys(vector_column(key, names) for key in wanted)
     if owners.keys().isdisjoint(widths):
         return []
     if unusable := [name for name in owners if name not in widths and name not in plain]:
