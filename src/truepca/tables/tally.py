@@ -114,18 +114,18 @@ def too_large(value: object, place: str) -> str:
 class Numerals:
     """Numerals read the cells of one pass over a table, with a tally for each column that had anything unusual."""
 
-    def __init__(self, convention: DecimalMark, na: Sequence[str] = ()) -> None:
-        self.convention, self.missing = convention, MISSING.union(na)
+    def __init__(self, decimal: DecimalMark, na: Sequence[str] = ()) -> None:
+        self.decimal, self.missing = decimal, MISSING.union(na)
         self.codes = [code for mark in na if (code := parse(mark)) is not None]  # -999 also stands for -999.0
         self.tallies: defaultdict[int, Tally] = defaultdict(Tally)
 
     def read(self, cells: Sequence[str], columns: Sequence[int], rows: Sequence[int]) -> Floats:
         """Return cells that are listed row by row as rows × columns. Gaps and words become NaN."""
         width = len(columns)
-        for i in reversed(self.convention.learn(cells)):
+        for i in reversed(self.decimal.learn(cells)):
             tally, found = self.tallies[columns[i % width]], (rows[i // width], cells[i].strip())
             tally.doubtful = min(tally.doubtful or found, found)
-        values, odd = _plain_numbers(cells, self.convention.mark)
+        values, odd = _plain_numbers(cells, self.decimal.mark)
         for i in odd:
             values[i] = self._read_one(cells[i].strip(), self.tallies[columns[i % width]], rows[i // width])
         for i in np.flatnonzero(np.abs(values) >= EXACT).tolist():
@@ -142,7 +142,7 @@ class Numerals:
         bare = text.rstrip(FLAGS)
         if text in self.missing:
             tally.gaps.add(text)
-        elif not text.isalpha() and has_digit(text) and (found := spelled(bare, self.convention.mark)):
+        elif not text.isalpha() and has_digit(text) and (found := spelled(bare, self.decimal.mark)):
             value, spelling = found
             tally.grouped |= spelling.grouped
             if value < 0 and not tally.bracketed and "(" in text:
@@ -158,7 +158,7 @@ class Numerals:
         return np.nan
 
     def _is_inexact(self, text: str, value: float) -> bool:
-        if self.convention.mark in text or "e" in text.lower() or not np.isfinite(value):
+        if self.decimal.mark in text or "e" in text.lower() or not np.isfinite(value):
             return False
         digits = re.sub(r"\D", "", text).lstrip("0")
         # A round figure such as 5972000000000000000000000 never claimed its last digits.
@@ -167,7 +167,7 @@ class Numerals:
     def fault(self, column: int, numbers: int, place: Callable[[int], str]) -> str | None:
         """Return why a column with this many numbers cannot be a variable, if there is a reason."""
         tally = self.tallies.get(column)
-        if tally and tally.doubtful and not tally.words and not self.convention.known:
+        if tally and tally.doubtful and not tally.words and not self.decimal.known:
             row, text = tally.doubtful
             return (
                 f"has {text!r} in {place(row)}, which is ambiguous: the mark in it could separate decimals or "
@@ -185,7 +185,7 @@ class Numerals:
         bracketed = next((tally.bracketed for tally in tallies if tally.bracketed), "")
         if_footnote = f"if it marks a gap, give {option('na', [bracketed])}"
         phrases = {
-            "decimal commas": self.convention.mark == ",",
+            "decimal commas": self.decimal.mark == ",",
             "TRUE and FALSE as 1 and 0": any(tally.truths for tally in tallies),
             "thousands separators": any(tally.grouped for tally in tallies),
             f"{listing(units)} dropped from the numbers{example}": units,

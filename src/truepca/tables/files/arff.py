@@ -48,7 +48,7 @@ class Arff(TextSource):
         text = Text(file, request.options.encoding)
         self._attributes, first_line = _read_header(text)
         super().__init__(text, first_line)
-        self.convention = DecimalMark(".")
+        self.decimal = DecimalMark(".")
         self.names = [attribute.name for attribute in self._attributes]
         # Weka writes a row's weight after it, as `{5}`, unless it is 1. So any row may be the first to have one.
         self._is_weighted = any(re.search(rb"(?m)^[^%\n]+,\s*\{[^\s{}]+\}\s*$", piece.data) for piece in self._braced())

@@ -41,13 +41,13 @@ class ArrowParser:
 
     @property
     def _types(self) -> ColumnTypes:
-        convention = self._scan.numerals.convention
-        return ColumnTypes(convention.mark if convention.known else None, self._texts)
+        decimal = self._scan.numerals.decimal
+        return ColumnTypes(decimal.mark if decimal.known else None, self._texts)
 
     def learn(self, rows: Iterable[list[str]]) -> None:
         """Note the columns in which these rows have something that Arrow cannot read as a number."""
         numerals = self._scan.numerals
-        mark = re.escape(numerals.convention.mark)
+        mark = re.escape(numerals.decimal.mark)
         plain = re.compile(rf" *[-+]?(?:\d{{1,15}}|\d*{mark}\d+|\d+{mark})(?:[eE][-+]?\d+)? *", re.ASCII).fullmatch
         self._texts |= {j for row in rows for j, cell in enumerate(row) if not (plain(cell) or cell in self._gaps)}
 

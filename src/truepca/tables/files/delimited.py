@@ -53,7 +53,7 @@ class Delimited(TextSource):
         self.declared = layout.declared()
         refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line, request)
         rows = [cells[:WIDE] for _, cells in layout.rows(records)]
-        self.convention = _decimal_mark(options.decimal, self._dialect.sep, rows)
+        self.decimal = _decimal_mark(options.decimal, self._dialect.sep, rows)
         self._hint_rows, self.first_row = rows[:HINT_ROWS], rows[0] if rows else ()
         # These are the first lines of the pieces that Python has read. A pass over fewer columns could miss a line
         # to skip in them.

@@ -63,7 +63,7 @@ def read_matrix_file(file: File, options: ReadOptions) -> MatrixFile | None:
 def _contents(source: Source, markers: tuple[int, int]) -> tuple[Floats, list[str], list[str]]:
     """Return all numbers, and for each row its statistic and its variable, in capitals."""
     columns = range(len(source.names))
-    chunks = list(source.chunks(Scan(columns, columns, Numerals(source.convention), 0, (), markers)))
+    chunks = list(source.chunks(Scan(columns, columns, Numerals(source.decimal), 0, (), markers)))
     statistics, variables = (
         [str(cell or "").upper() for chunk in chunks for cell in chunk.cells(j, slice(None))] for j in markers
     )

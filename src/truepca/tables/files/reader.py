@@ -27,7 +27,7 @@ class FileReader:
         first = sources[0]
         self.name = name_of_files(first.file.name, len(sources))
         self.names, self.renamed = unique(first.names)
-        self.convention = first.convention
+        self.decimal = first.decimal
         self._orders = [self._order(source) for source in sources]
         self.declared = self._declared()
         self._starts = [0] * len(sources)  # where each file begins in the table, as far as has been seen
@@ -68,7 +68,7 @@ class FileReader:
 
     def numerals(self) -> Numerals:
         """Return a reader of numbers for one pass."""
-        return Numerals(self.convention, [*self._request.options.na, *self.declared.missing_marks])
+        return Numerals(self.decimal, [*self._request.options.na, *self.declared.missing_marks])
 
     def chunks(
         self,

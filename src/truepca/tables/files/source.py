@@ -57,7 +57,7 @@ class Source(ABC):
 
     file: File
     names: Sequence[str]
-    convention: DecimalMark
+    decimal: DecimalMark
     named: bool = True
     has_nulls = False  # True if the format marks its gaps, so that a word such as NA can be a category
     declared = Declared()

@@ -108,7 +108,7 @@ class FileTable(Table):
 
     def _reading(self) -> tuple[object, ...]:
         """Return what a pass takes for granted as it reads. If it learns otherwise, it must be made again."""
-        return self._reader.convention.mark, len(self._reader.skipped)
+        return self._reader.decimal.mark, len(self._reader.skipped)
 
     def _facts(self, survey: ColumnSurvey) -> ColumnFacts:
         """Return the facts of a survey. Those of the columns that it passed over come from the first chunk."""
@@ -283,7 +283,7 @@ class FileTable(Table):
 
     def blocks(self, *, labels: bool = False) -> Iterator[Block]:
         request = self._request
-        nothing_guessed = request.like and self._by_name and self._reader.convention.known and not request.drop_totals
+        nothing_guessed = request.like and self._by_name and self._reader.decimal.known and not request.drop_totals
         if self.cells is not None:
             yield self._whole_block(labels)
         elif nothing_guessed and not self._settled:

@@ -30,7 +30,7 @@ class ColumnarSource(Source):
     has_nulls = True
 
     def __init__(self, file: File, request: ColumnChoice, schema: Any) -> None:
-        self.file, self.convention = file, DecimalMark(request.options.decimal)
+        self.file, self.decimal = file, DecimalMark(request.options.decimal)
         self.schema = schema
         self._stored_names: list[str] = schema.names
         self.names = self._stored_names + [name for name in file.partitions if name not in self._stored_names]

@@ -39,7 +39,7 @@ class Sheet:
             self.others = [name for name in names if name != self.name] if options.sheet is None else []
             sheet = self._load(self.name, "string")
             self.first_column: int = min((column.absolute_index for column in sheet.selected_columns), default=0)
-            self.rows, self.convention = self._read(_texts(sheet), options.decimal)
+            self.rows, self.decimal = self._read(_texts(sheet), options.decimal)
 
     def _load(self, name: str, dtype: Any, rows: int | None = None) -> Any:
         return self._book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtype)
@@ -61,19 +61,19 @@ class Sheet:
     def _columns(self, dtype: str) -> list[list[Any]]:
         return [column.to_pylist() for column in self._load(self.name, dtype).to_arrow().columns]
 
-    def _read(self, texts: list[list[str]], decimal: str | None) -> tuple[list[list[str]], DecimalMark]:
+    def _read(self, texts: list[list[str]], given: str | None) -> tuple[list[list[str]], DecimalMark]:
         """Return the rows, and the decimal mark of the numbers that were typed as text."""
         # As text a number keeps only nine decimals, and as a number text is lost, so the sheet is taken both ways.
         floats = self._columns("float")
-        convention = DecimalMark(decimal)
-        convention.learn([text for text, value in zip(chain(*texts), chain(*floats), strict=True) if value is None])
-        if convention.mark == ",":  # The text 1.234 passed for a number too, but only a real one has a truth value.
+        decimal = DecimalMark(given)
+        decimal.learn([text for text, value in zip(chain(*texts), chain(*floats), strict=True) if value is None])
+        if decimal.mark == ",":  # The text 1.234 passed for a number too, but only a real one has a truth value.
             floats = [
                 [None if truth is None else value for value, truth in zip(*pair, strict=True)]
                 for pair in zip(floats, self._columns("boolean"), strict=True)
             ]
-        columns = [map(_in_full, *pair, repeat(convention.mark)) for pair in zip(texts, floats, strict=True)]
-        return [list(row) for row in zip(*columns, strict=True)], convention
+        columns = [map(_in_full, *pair, repeat(decimal.mark)) for pair in zip(texts, floats, strict=True)]
+        return [list(row) for row in zip(*columns, strict=True)], decimal
 
 
 def read_cells(file: File, options: ReadOptions, most_rows: int | None) -> list[list[str]]:

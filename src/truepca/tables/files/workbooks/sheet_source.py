@@ -21,7 +21,7 @@ class SheetSource(Source):
     def __init__(self, file: File, request: ColumnChoice) -> None:
         options = request.options
         sheet = Sheet(file, options)
-        self.file, self.convention = file, sheet.convention
+        self.file, self.decimal = file, sheet.decimal
         margin = next((j for j, column in enumerate(zip(*sheet.rows, strict=True)) if any(map(str.strip, column))), 0)
         records = [(line, row[margin:]) for line, row in enumerate(sheet.rows, 1)]
         filled = [line for line, cells in records if any(cells)][: HEAD_LINES + (options.header or 0)]
