@@ -126,13 +126,10 @@ def _dict_columns(data: Mapping[Any, Any]) -> ArrayColumns:
 def _open_frame(data: Any, request: ColumnChoice) -> Table:
     if isinstance(data, Mapping):
         return open_columns(data, request)
-    if _is(data, "pandas", "DataFrame"):
-        # A frame made from an array has only numbers for names, which match nothing in a model with real ones.
-        numbered = request.like and _is(data.columns, "pandas", "RangeIndex")
-        named = not numbered or all(str(name).isdigit() for name in request.columns or ())
-    else:
-        named = True
     if columns := _columns_of(data):
+        # A frame made from an array has only numbers for names, which match nothing in a model with real ones.
+        numbered = request.like and columns.library == "pandas" and _is(data.columns, "pandas", "RangeIndex")
+        named = not numbered or all(str(name).isdigit() for name in request.columns or ())
         return _open_vectors(data, columns, request) or FrameTable(columns, request, named=named)
     if _is(data, "pandas", "Series") or _is(data, "polars", "Series"):
         return _open_series(data, request)

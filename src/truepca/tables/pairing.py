@@ -9,6 +9,7 @@ import numpy as np
 
 from truepca.base import InputError, Ints, count, listing
 from truepca.tables.table import Table
+from truepca.tables.typed_columns import is_default_index
 
 BY_POSITION = "To pair them by position instead, give the values alone, as from .to_numpy()."
 
@@ -30,7 +31,7 @@ def paired(values: Any, name: str, table: Table, rows: Ints | None = None) -> An
         return _by_label(np.fromiter(values.values(), object), list(values), name, table, rows).tolist()
     values = values if _is_pandas(values) else values.compute()
     index = table.index()
-    if _only_counts(values.index):
+    if is_default_index(values.index):
         # 0, 1, 2, ... are labels only for a frame whose index was cut or shuffled from such a count.
         places = None if index is None or not index.is_unique else values.index.get_indexer(_taken(index, rows))
         return values if places is None or (places < 0).any() else values.take(places)
@@ -44,14 +45,14 @@ def paired_columns(columns: Mapping[Any, Any]) -> tuple[dict[Any, Any], Any]:
     series = {name: values for name, values in columns.items() if _is_pandas(values)}
     if not series:
         return dict(columns), None
-    labeled = [name for name, values in series.items() if not _only_counts(values.index)]
+    labeled = [name for name, values in series.items() if not is_default_index(values.index)]
     # Like pandas, take a plain count for labels where the other columns' labels are that count in another order.
     first = next(iter(series))
     if labeled and not series[labeled[0]].index.isin(series[first].index).all():
         first = labeled[0]
     index = series[first].index
     for name, values in series.items():
-        if _only_counts(values.index) and not (index.is_unique and index.isin(values.index).all()):
+        if is_default_index(values.index) and not (index.is_unique and index.isin(values.index).all()):
             continue
         if len(values) != len(index):
             raise InputError(
@@ -131,11 +132,6 @@ def _taken(keys: Any, rows: Ints | None) -> Any:
     if rows is None:
         return keys
     return keys.take(rows) if hasattr(keys, "take") else [keys[row] for row in rows]
-
-
-def _only_counts(index: Any) -> bool:
-    """Return whether an index is the 0, 1, 2, ... that pandas gives to values without labels."""
-    return index.name is None and index.dtype.kind == "i" and np.array_equal(index, np.arange(len(index)))
 
 
 def _is_pandas(values: object) -> bool:

@@ -130,10 +130,8 @@ def _table_keys(table: Table, sheet: Metadata) -> Iterator[_Keys]:
 
 def _best_join(all_labels: Sequence[_Keys], all_keys: Sequence[_Keys], sheet_name: str) -> _Join | None:
     """Return the join of greatest merit, or None if no label is found. Refuse if that join is in doubt."""
-    for spellings in (
-        [_as_written],
-        [_as_written, _plain, _without_file_name],
-    ):  # Respelling is slow, and seldom needed.
+    # Respelling is slow, and seldom needed.
+    for spellings in ([_as_written], [_as_written, _plain, _without_file_name]):
         joins = [_Join(labels, keys, _places(labels, keys, spellings)) for labels in all_labels for keys in all_keys]
         ranked = sorted(((join.merit, i) for i, join in enumerate(joins)), key=lambda pair: pair[0], reverse=True)
         best = [joins[i] for merit, i in ranked if merit == ranked[0][0] and merit[-1]]

@@ -63,7 +63,7 @@ def _by_position(facts: ColumnFacts, request: ColumnChoice) -> list[int]:
     """
     variables, width = [str(name) for name in request.columns or ()], len(facts.names)
     places = _places_in_source(variables, request)
-    if places and max(places) < width and facts.kinds.keys().isdisjoint(_filled(places, facts)):
+    if places and max(places) < width and all(facts.kinds.get(j) in (None, Kind.EMPTY) for j in places):
         # An older model does not know its source's width, but did use the last column if that width was this one.
         same_width = width == request.n_columns if request.n_columns else max(places) == width - 1
         if same_width and (request.n_columns or not facts.named or width == len(variables)):
@@ -79,10 +79,6 @@ def _by_position(facts: ColumnFacts, request: ColumnChoice) -> list[int]:
         f"{count(len(numeric), 'numeric column')}. Without names they are matched by position, so give just "
         f"those{whole if request.n_columns != len(variables) else ''}."
     )
-
-
-def _filled(columns: Sequence[int], facts: ColumnFacts) -> list[int]:
-    return [j for j in columns if facts.kinds.get(j) is not Kind.EMPTY]
 
 
 def _places_in_source(variables: Sequence[str], request: ColumnChoice) -> list[int] | None:

@@ -4,8 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from truepca.advice import option
 from truepca.base import Floats, count, listing
@@ -79,7 +81,7 @@ class Tally:
         coded = sum(word[0].isalpha() and has_digit(word) for word in self.examples)
         mostly_coded = len(self.examples) == self.MOST and coded > self.MOST / 2
         codes = mostly_coded and numbers < NUMBERS_PER_CODE * self.words
-        return Kind(kind_of_words(self.examples)) if names or codes else None
+        return kind_of_words(self.examples) if names or codes else None
 
     def fault(self, numbers: int, place: Callable[[int], str]) -> str | None:
         """Return why the column cannot be a variable, as the end of a sentence that starts with its name."""
@@ -116,6 +118,7 @@ class Numerals:
 
     def __init__(self, decimal: DecimalMark, na: Sequence[str] = ()) -> None:
         self.decimal, self.missing = decimal, MISSING.union(na)
+        self.text_gaps = self.missing - {"None"}  # Among words, that one is a category, such as a treatment.
         self.codes = [code for mark in na if (code := parse(mark)) is not None]  # -999 also stands for -999.0
         self.tallies: defaultdict[int, Tally] = defaultdict(Tally)
 
@@ -137,6 +140,10 @@ class Numerals:
     def without_codes(self, values: Floats) -> Floats:
         """Return the values with gaps for the numbers among the missing marks."""
         return np.where(np.isin(values, self.codes), np.nan, values) if self.codes else values
+
+    def as_objects(self, cells: Iterable[object]) -> NDArray[Any]:
+        """Return a column's cells as they were written, with None for a missing mark."""
+        return np.fromiter((None if isinstance(c, str) and c in self.text_gaps else c for c in cells), object)
 
     def _read_one(self, text: str, tally: Tally, row: int) -> float:
         bare = text.rstrip(FLAGS)

@@ -35,7 +35,7 @@ def kind_from_sample(columns: Columns, j: int) -> Kind | None:
         return Kind.COMPLEX
     different = set(map(_spelled, set(sample) if types == {str} else sample)) - {""}
     if different and all(is_word(cell) and cell.lower() not in TRUTHS for cell in different):
-        return Kind(kind_of_words(different))
+        return kind_of_words(different)
     return None
 
 

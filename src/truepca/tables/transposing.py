@@ -18,6 +18,7 @@ from truepca.tables.choices import ColumnChoice
 from truepca.tables.guesses.orientation import annotation_columns, is_axis, is_coordinate, unassigned_rows
 from truepca.tables.matrix_table import LabeledMatrix, MatrixTable
 from truepca.tables.names import find_matching, label_texts, quoted
+from truepca.tables.numerals import counts_up
 from truepca.tables.schema import Kind
 from truepca.tables.table import Table, is_sparse
 
@@ -128,7 +129,7 @@ def _variable_names(source: Table, axes: list[str], request: ColumnChoice) -> tu
     for name in usable:
         cells = _as_names(source, name)
         if len(set(cells) - {""}) > NAMING_SHARE * len(cells):
-            faults = len(wanted.difference(cells)), _only_counts(cells)
+            faults = len(wanted.difference(cells)), counts_up(cells)
             candidates.append((faults, name, cells))
             if not any(faults):  # Each further column of text may take a pass over the file.
                 break
@@ -148,10 +149,6 @@ def _as_names(source: Table, heading: str) -> list[str]:
 
 def _number_text(number: float) -> str:
     return "" if number != number else f"{number:.15g}"
-
-
-def _only_counts(names: list[str]) -> bool:
-    return names[0] in ("0", "1") and all(name == str(i) for i, name in enumerate(names, int(names[0])))
 
 
 def _split_choices(

@@ -45,9 +45,8 @@ class FirstPart:
         guesses = {j: kind for j, kind in roles.unasked.items() if j not in facts.kinds}
         open_questions = [j for j in guesses if _may_be_overturned(facts, j)]
         settled = {j: kind for j, kind in guesses.items() if j not in open_questions}
-        settled |= {
-            j: Kind.CATEGORY for j in roles.nominal if j not in facts.kinds
-        }  # The survey sees only their codes.
+        # The survey sees only the codes of nominal columns.
+        settled |= {j: Kind.CATEGORY for j in roles.nominal if j not in facts.kinds}
         kept = replace(facts, declared=facts.declared | settled, head=_Heads(heads))
         candidates = roles.variables if request.columns is not None else sorted(roles.variables + open_questions)
         return cls(table.schema, kept, candidates, None if roles.weight is None else facts.names[roles.weight])

@@ -157,10 +157,8 @@ class PartReader:
     @contextmanager
     def _opened(self, part: Part) -> Iterator[Table | None]:
         """Yield the part as a table, or None if it has no rows. A refusal says which part it is about."""
-        source, request = (
-            part.source,
-            ColumnChoice(self.columns, options=self.options, part=True, nominal=self.nominal or None),
-        )
+        source = part.source
+        request = ColumnChoice(self.columns, options=self.options, part=True, nominal=self.nominal or None)
         if isinstance(source, File):
             yield open_file_with_rows(source, request)
             return

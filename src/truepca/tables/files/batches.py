@@ -39,9 +39,9 @@ def decode(table: Any, numerals: Numerals) -> Decoded:
     decoded = Decoded(table, numbers, {}, {})
     for i, column in enumerate(table.columns):
         dtype = arrow_type(column.type)
-        if isinstance(dtype, str):
+        if isinstance(dtype, Kind):
             numbers[:, i] = np.nan
-            if dtype == Kind.TEXT:
+            if dtype is Kind.TEXT:
                 decoded.strings[i] = _sort_text(column, numerals, numbers[:, i])
             continue
         for rows, part in parts(column):

@@ -31,7 +31,7 @@ def read_matrix_file(file: File, options: ReadOptions) -> MatrixFile | None:
     is_marked = any(statistic.encode() in file.head.upper() for statistic, _ in MARKERS)
     if not is_marked and format_of(file) not in STATISTICAL:
         return None
-    source = open_source(file, ColumnChoice(None, (), None, (), options, None))
+    source = open_source(file, ColumnChoice(options=options))
     if not isinstance(source, Source) or not (markers := marker_columns(source.names)):
         return None
     numbers, statistics, variables = _contents(source, markers)

@@ -62,7 +62,7 @@ class FileReader:
 
     def coded(self, chunk: Chunk, i: int, j: int) -> Coded:
         """Return a chunk's i-th column, which is the table's j-th, as categories."""
-        marks = () if self.sources[0].has_nulls else self.numerals().missing - {"None"}
+        marks = () if self.sources[0].has_nulls else self.numerals().text_gaps
         gaps = set(map(category_name, [*marks, *self._request.options.na]))
         return coded(chunk.factorized(i), gaps, self.declared.value_labels.get(j))
 

@@ -118,9 +118,8 @@ class FileTable(Table):
         facts.values = (everything if self._by_name else survey).values
         facts.descriptions, facts.weight = reader.declared.descriptions, reader.declared.weight
         facts.kinds = {j: kind for j, kind in everything.kinds().items() if j not in survey.position} | survey.kinds()
-        facts.with_words = {
-            j for j, tally in survey.numerals.tallies.items() if tally.words > tally.truths
-        } - facts.kinds.keys()
+        wordy = {j for j, tally in survey.numerals.tallies.items() if tally.words > tally.truths}
+        facts.with_words = wordy - facts.kinds.keys()
         headless = [j for j in survey.columns if j and not headings[j]]
         facts.declared = {j: Kind.STRAY for j in headless if survey.count(j) < survey.n_rows / 2}
         for j, kind in reader.declared.kinds.items():
@@ -162,11 +161,8 @@ class FileTable(Table):
         """Take the roles that all rows agree on after a whole pass, or refuse."""
         self._adopt(survey)
         for j in self.roles.used:
-            if (
-                j not in self.roles.nominal
-                and j in survey.numerals.tallies
-                and (fault := survey.numerals.fault(j, survey.count(j), self.place))
-            ):
+            is_suspect = j in survey.numerals.tallies and j not in self.roles.nominal
+            if is_suspect and (fault := survey.numerals.fault(j, survey.count(j), self.place)):
                 self.facts.faults[j] = fault
                 break
         confirm(self.facts, self.roles, self._request)
@@ -321,9 +317,7 @@ class FileTable(Table):
         tally = survey.numerals.tallies.get(j)
         typed = j in self._reader.declared.kinds and not survey.count(j)
         if typed or (tally and (tally.words or tally.inexact)):
-            gaps = survey.numerals.missing - {"None"}  # which is also a category
-            cells = self._as_written(j)
-            return np.fromiter((None if isinstance(cell, str) and cell in gaps else cell for cell in cells), object)
+            return survey.numerals.as_objects(self._as_written(j))
         return column_without_codes(values, self._reader.names[j], self.schema, self._request)
 
     def place(self, row: int) -> str:

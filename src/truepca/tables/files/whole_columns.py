@@ -26,15 +26,13 @@ def all_columns(reader: FileReader) -> Metadata:
     chunks = [chunk for _, chunk, _ in reader.chunks(columns, written=columns, survey=survey, seek_totals=False)]
     if not chunks:
         raise InputError(f"{reader.name} has a header but no rows.")
-    gaps = survey.numerals.missing - {"None"}  # which is also a treatment
     arrays = []
     for j in columns:
         tally = survey.numerals.tallies.get(j)
         if survey.count(j) and not (tally and (tally.words or tally.inexact or tally.truths)):
             arrays.append(np.concatenate([chunk.numbers[:, j] for chunk in chunks]))
         else:
-            cells = (cell for chunk in chunks for cell in chunk.cells(j, ALL))
-            arrays.append(np.fromiter((None if isinstance(c, str) and c in gaps else c for c in cells), object))
+            arrays.append(survey.numerals.as_objects(cell for chunk in chunks for cell in chunk.cells(j, ALL)))
     metadata = Metadata.of(ArrayColumns(reader.names, arrays), reader.name)
     return replace(metadata, paths=tuple(source.file.path for source in reader.sources))
 

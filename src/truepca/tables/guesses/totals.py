@@ -135,7 +135,10 @@ class TotalFinder:
             (row, sums), self._heading = self._heading, None
             if _mostly_agrees(row, self._sums - sums, fewest=2):
                 self._found[row.position] = row.label
-                self._sums = self._at_last_total = self._sums - column_sums(row.values[None])
+                self._sums = self._at_last_total = self._sums_without(row.values)
+
+    def _sums_without(self, row: Floats) -> Floats:
+        return self._sums - column_sums(row[None])
 
     @np.errstate(invalid="ignore", over="ignore")
     def finish(self) -> FoundTotals:
@@ -143,14 +146,12 @@ class TotalFinder:
         self._close_heading()
         if self._ending and self._ending[-1][0].position == self._n_rows - 1:
             self._found |= {row.position: row.label for row in self._closing_statistics()}
-        elif self._n_rows and _is_unlabeled_total(self._last, self._sums - column_sums(self._last[None])):
+        elif self._n_rows and _is_unlabeled_total(self._last, self._sums_without(self._last)):
             self._found[self._n_rows - 1] = None
-        if self._n_rows and _is_unlabeled_total(self._first, self._sums - column_sums(self._first[None])):
+        if self._n_rows and _is_unlabeled_total(self._first, self._sums_without(self._first)):
             self._found.setdefault(0, None)  # such as World above the countries
         for row in self._waiting:
-            if row.position not in self._found and _mostly_agrees(
-                row, self._sums - column_sums(row.values[None]), fewest=2
-            ):
+            if row.position not in self._found and _mostly_agrees(row, self._sums_without(row.values), fewest=2):
                 self._found[row.position] = row.label
         # A label that is mostly not borne out is a category, such as "average", and agrees now and then by chance.
         hits = Counter(self._found.values())
@@ -165,7 +166,7 @@ class TotalFinder:
     def _total_over_levels(self) -> int | None:
         """Return the position of a first or last row that totals the others once for each of several levels."""
         for position, row in ((0, self._first), (self._n_rows - 1, self._last)) if self._n_rows else ():
-            others = self._sums - column_sums(row[None])
+            others = self._sums_without(row)
             if any(_sums_the_amounts(row, others / levels) for levels in range(2, MOST_LEVELS + 1)):
                 return position
         return None

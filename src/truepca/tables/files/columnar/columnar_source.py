@@ -38,8 +38,8 @@ class ColumnarSource(Source):
         for j, stored in enumerate(map(arrow_type, schema.types)):
             if isinstance(stored, np.dtype):
                 epsilons[j] = epsilon_of(stored)
-            elif stored != Kind.TEXT:
-                kinds[j] = Kind(stored)
+            elif stored is not Kind.TEXT:
+                kinds[j] = stored
         with file.reading(self.format_name):
             kinds |= dict.fromkeys(saved_index(schema), Kind.ROW_NAMES)
         kinds |= {self.names.index(name): Kind.CATEGORY for name in file.partitions}
