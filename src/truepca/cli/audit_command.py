@@ -8,7 +8,7 @@ from truepca.api import audit as api
 from truepca.base import InputError, UnavailableError
 from truepca.claims import file_name
 from truepca.cli.console import show, tell
-from truepca.cli.exit_status import ExitStatus
+from truepca.cli.exit_status import STATUS_OF_VERDICT, ExitStatus
 from truepca.cli.grouped_command import GroupedCommand, command_line
 from truepca.cli.option_groups import OptionGroup, RepeatableOption, SingleOption, Switch
 from truepca.cli.shared_options import COLUMNS, EXCLUDE, JSON, READING, stated_scale
@@ -17,8 +17,6 @@ from truepca.tables import ReadOptions
 
 if TYPE_CHECKING:
     from truepca.api.steps import Steps
-
-STATUS_OF_VERDICT = {"correct": ExitStatus.SUCCESS, "wrong": ExitStatus.WRONG_RESULT, "unchecked": ExitStatus.REFUSED}
 
 PIECES = OptionGroup(
     "The result to check (each X is a file, or typed as in '9 3; 3 4')",

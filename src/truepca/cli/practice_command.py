@@ -120,12 +120,12 @@ def _quiz(problems: api.Practice, letters: Sequence[str] | None, again: str) -> 
 
 
 def _ask(letters: Sequence[str], prompt: str = "Your answer, A to E, or Q to stop") -> str | None:
-    """Return one of the letters, or '' where there are none to choose from, or None if the student stops."""
+    """Return one of the letters, or any reply if there are none to choose from, or None if the student stops."""
     while True:
         try:
             reply = input(f"{prompt}: ").strip(" ().").upper()
         except EOFError:
             reply = "Q"
-        if reply in ("Q", *(letters or [reply])):
+        if reply == "Q" or reply in letters or not letters:
             show("")
             return None if reply == "Q" else reply

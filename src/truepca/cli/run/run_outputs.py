@@ -77,11 +77,8 @@ def write_outputs(results: RunResults, progress: ProgressBar) -> list[Notice]:
         )
     if options.save is not None:
         progress.begin(f"Writing {options.save}")
-        save(
-            model if results.rotation is None else model_with_rotation(results.rotation),
-            options.save,
-            inputs=options.inputs,
-        )
+        saved = model if results.rotation is None else model_with_rotation(results.rotation)
+        save(saved, options.save, inputs=options.inputs)
     if options.workbook or options.markdown or options.latex:
         _write_paper_tables(results, progress)
     _write_tables(results, progress)

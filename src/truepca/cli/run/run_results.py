@@ -50,17 +50,17 @@ class RunResults:
         self.options, self.layout = options, options.layout
         self._progress = progress
         # What -k asks for is also what is read, rotated and regressed on, less any null components.
-        self.n_components = n_components = None if options.n_components is None else min(len(fit.components), fit.rank)
+        self.n_components = None if options.n_components is None else min(len(fit.components), fit.rank)
         progress.begin("Reading the components")
-        self.overview = overview(fit.model, n_components=n_components, thorough=options.interpret)
+        self.overview = overview(fit.model, n_components=self.n_components, thorough=options.interpret)
         self.notices = (*fit.model.notices, *self.overview.notices)
         self.topics: dict[str, object] = {}
         if options.shows_component_matrix and options.rotate is None:  # A rotation shows its own.
             self._add("component_matrix", self._component_matrix)
-        self._add_topics(n_components)
+        self._add_topics()
 
-    def _add_topics(self, n_components: int | None) -> None:
-        fit, options = self.fit, self.options
+    def _add_topics(self) -> None:
+        fit, options, n_components = self.fit, self.options, self.n_components
         if options.retention:
             self._add("retention", fit.retention)
         if options.stability:
@@ -155,10 +155,8 @@ class RunResults:
 
         fit = self.fit
         fields = summary.fields(fit.model) | plain(self.overview) | {"notices": self.notices}
-        if fit.loadings.size <= MOST_UNASKED_ENTRIES:
-            fields |= {"correlations": fit.correlations, "contributions": fit.contributions, "cos2": fit.cos2}
-        else:
-            fields |= {"correlations": None, "contributions": None, "cos2": None}
+        for name in ("correlations", "contributions", "cos2"):
+            fields[name] = getattr(fit, name) if fit.loadings.size <= MOST_UNASKED_ENTRIES else None
         fields |= {"communalities": fit.communalities, "uniquenesses": fit.uniquenesses}
         # In Python the tables are attributes of the fit itself, so they go at the top level.
         if self.tables is not None:
