@@ -25,7 +25,7 @@ def replay(slip: Slip, right: Derivation, goals: Sequence[Entry]) -> Known:
     known = dict(right.known)
     trail = right.leading_to(basis_of(goals, right.system))
     on_the_way = {*goals, *(entry for deduction in trail for entry in (*deduction.found, *deduction.needs))}
-    wrong = _wrong_numbers(slip, right, known, set(goals) if slip.is_final else on_the_way)
+    wrong = _wrong_numbers(slip, right, set(goals) if slip.is_final else on_the_way)
     if not wrong:
         return {}
     known |= wrong
@@ -52,17 +52,17 @@ def replay(slip: Slip, right: Derivation, goals: Sequence[Entry]) -> Known:
     return {**known, **counts_of(replace(right, known=known)), **wrong}
 
 
-def _wrong_numbers(slip: Slip, right: Derivation, known: Known, wanted: set[Entry]) -> Known:
+def _wrong_numbers(slip: Slip, right: Derivation, wanted: set[Entry]) -> Known:
     """Return the wrong value of each wanted entry that a slip has a formula for, and that the formula can give."""
     sizes, wrong = frozenset(right.system.sizes.items()), {}
     quantities = {entry.quantity for entry in wanted}
     for left, formula in slip.formulas:
         for relation in bound_everywhere(Law("", left, formula), sizes) if left.quantity in quantities else ():
             if isinstance(relation.left, Entry) and relation.left in wanted:
-                if not known.keys() >= relation.entries:
+                if not right.known.keys() >= relation.entries:
                     return {}
                 with suppress(ArithmeticError):
-                    wrong[relation.left] = evaluate(relation.right, known)
+                    wrong[relation.left] = evaluate(relation.right, right.known)
     return wrong
 
 

@@ -79,7 +79,7 @@ def _holds(relation: Relation, known: Known) -> bool:
         left, right = evaluate(relation.left, known), evaluate(relation.right, known)
     except ArithmeticError:  # A side has no value, so the relation says nothing.
         return True
-    difference = left + -right
+    difference = left - right
     return difference.may_be_zero or (relation.law.is_bound and difference.value > ZERO)
 
 

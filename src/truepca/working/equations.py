@@ -35,6 +35,9 @@ class Uncertain:
     def __add__(self, other: "Uncertain") -> "Uncertain":
         return Uncertain(self.value + other.value, self.error + other.error)
 
+    def __sub__(self, other: "Uncertain") -> "Uncertain":
+        return self + -other
+
     def __mul__(self, other: "Uncertain") -> "Uncertain":
         if not (self.error or other.error):
             return Uncertain(self.value * other.value)
@@ -71,7 +74,7 @@ def evaluate(node: Node, known: Known) -> Uncertain:
         case Operation(Sign.PLUS, operands):
             return reduce(add, (evaluate(part, known) for part in operands))
         case Operation(Sign.MINUS, (left, right)):
-            return evaluate(left, known) + -evaluate(right, known)
+            return evaluate(left, known) - evaluate(right, known)
         case Operation(Sign.TIMES, (left, right)):
             return evaluate(left, known) * evaluate(right, known)
         case Operation(Sign.OVER, (top, bottom)):
@@ -158,11 +161,11 @@ class Equation:
         if self.degree == 1:
             return [-c / b]
         middle = -b / (a + a)
-        discriminant = middle * middle + -c / a
+        discriminant = middle * middle - c / a
         if discriminant.value < ZERO and not discriminant.may_be_zero:
             return []
         spread = discriminant.root()
-        return [middle + spread, middle + -spread] if spread.value else [middle + spread]
+        return [middle + spread, middle - spread] if spread.value else [middle + spread]
 
 
 _ONE = Equation({(): Uncertain(ONE)})

@@ -22,7 +22,7 @@ from truepca.working.given_matrix import valid_matrix
 from truepca.working.givens import Given, read_givens
 from truepca.working.laws import Law
 from truepca.working.notation import decimal, is_rounded
-from truepca.working.real import FLOAT_NOISE, ONE, ZERO, Matrix, Partly, Real, Vector, as_floats, dot, unit
+from truepca.working.real import FLOAT_NOISE, ONE, Matrix, Partly, Real, Vector, as_floats, dot, unit
 
 QUANTITY_OF_ARGUMENT = {
     "data": q.DATA,
@@ -218,7 +218,7 @@ def _sort_spectrum(givens: dict[NamedQuantity, Given], notes: list[str]) -> None
         return
     given = givens[paired[0]]
     for row in complete_rows(given.values):
-        order = sorted(range(len(row)), key=lambda position: ZERO - row[position])
+        order = sorted(range(len(row)), key=lambda position: -row[position])
         if order != sorted(order):
             givens[paired[0]] = replace(given, values=[[row[k] for k in order]], tolerance=given.tolerance[:, order])
             notes.append("The variances have been put in decreasing order, since PC1 is the largest.")

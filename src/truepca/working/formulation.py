@@ -210,7 +210,7 @@ def _indices(law: Law) -> set[Index]:
 @lru_cache(maxsize=128)  # The ways to take an exercise share most of their laws.
 def bound_everywhere(law: Law, lengths: frozenset[tuple[Axis, int]]) -> list[Relation]:
     """Return a law at every position of its free indices, along axes of these lengths."""
-    sizes: Mapping[Axis, int] = dict(lengths)
+    sizes = dict(lengths)
     if not all(sizes[index.axis] for index in _indices(law)):
         return []
     free = free_indices(law.left - law.right)

@@ -73,17 +73,16 @@ class _WriteUp:
         self.shown = {*self.system.known, *self.system.wanted, *(x for found in self.deductions for x in found.found)}
 
     def working(self) -> Working:
-        deductions = self.deductions
-        if not deductions and not self.system.wanted and not self.goals:
+        if not self.deductions and not self.system.wanted and not self.goals:
             raise UnavailableError(_NOTHING_FOLLOWS)
-        runs = groupby(deductions, key=lambda deduction: (deduction.quantity.key, not deduction.relations))
+        runs = groupby(self.deductions, key=lambda deduction: (deduction.quantity.key, not deduction.relations))
         steps = [step for _, run in runs for step in self.steps_of(list(run))]
         counts = [kept for kept in kept_counts(self.derivation) if self.is_asked(kept.rule)]
         if counts or (self.exercise.keeps_share and not self.goals):
             after = (i for i, step in enumerate(steps, 1) if step.key in (StepKey.PROPORTIONS, StepKey.CUMULATIVE))
             steps.insert(max(after, default=len(steps)), keeping_step(self.derivation, counts))
         checks = checks_step(self.solved, set() if self.goals else self.shown)
-        steps = [self.opening(), *steps, self.other_roots(deductions), checks]
+        steps = [self.opening(), *steps, self.other_roots(), checks]
         return Working(tuple(step for step in steps if step.lines or step.rows or step.notes))
 
     def is_asked(self, rule: NamedQuantity) -> bool:
@@ -217,14 +216,14 @@ class _WriteUp:
         table = self.exercise.givens[in_table].values
         return Step(StepKey.GIVEN, "Given", "", [*lines, *remarks], table, rows, columns, notes)
 
-    def other_roots(self, deductions: Sequence[Deduction]) -> Step:
+    def other_roots(self) -> Step:
         """Return the step that shows what each other choice of roots changes."""
         _, *others = self.solved.derivations
         lines, known = [], self.derivation.known
         for number, other in enumerate(others, 2):
             writer = LineWriter(other)
             defined = {x.found[0]: x for x in other.trail if x.relations and not x.equation}
-            entries = (entry for deduction in deductions for entry in deduction.found if entry in other.known)
+            entries = (entry for deduction in self.deductions for entry in deduction.found if entry in other.known)
             changed = [entry for entry in entries if not other.known[entry].value.equals(known[entry].value)]
             for entry in changed[:_MOST_CHANGED]:
                 (line,) = writer.lines(defined[entry]) if entry in defined else [writer.stated(entry)]
