@@ -9,9 +9,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from truepca.tables.paths import expanded
 from truepca.base import DataChangedError, InputError
 from truepca.tables.files.folders import natural_order, parquet_parts, partition_values
+from truepca.tables.paths import expanded
 
 # The standard library's module for each compression, and how its files begin.
 _COMPRESSIONS = {

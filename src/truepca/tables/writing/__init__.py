@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from glob import iglob
 from pathlib import Path
 
-from truepca.tables.paths import expanded
 from truepca.base import InputError
+from truepca.tables.paths import expanded
 
 Place = str | os.PathLike[str]
 
