@@ -208,3 +208,14 @@ def test_a_code_that_fills_all_the_first_rows_is_found():
     late = np.where(np.arange(1500) < 1200, -9, np.abs(LONG[:1500, 0]))
     frame = pd.DataFrame({"u": planted(np.abs(LONG[:1500, 1]), *[-9] * 5), "v": late, "w": LONG[:1500, 2]})
     assert_array_equal(values(open_table(frame)), frame.replace(-9, np.nan))
+
+
+@pytest.mark.parametrize("code", [1e30, 999_999_999])
+@pytest.mark.parametrize("rows", [[0, 50], [50, N - 1], [20, 50, N - 1]])
+@pytest.mark.parametrize("columns", [["v"], ["u", "v", "w"]])
+def test_a_huge_code_in_an_outer_row_is_no_total_of_the_others(code, rows, columns, tmp_path):
+    frame, expected = frame_with(NORMAL), frame_with(NORMAL)
+    frame.loc[rows, columns], expected.loc[rows, columns] = code, np.nan
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    for data in (frame, tmp_path / "a.csv"):
+        assert_array_equal(values(open_table(data)), expected)

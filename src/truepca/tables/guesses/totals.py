@@ -12,6 +12,7 @@ import numpy as np
 from truepca.advice import option
 from truepca.base import Floats, Mask, Notice, count
 from truepca.tables.guesses.axes_and_sums import STORED_SLACK
+from truepca.tables.guesses.extremes import CODE_LIKE, LONG_CODE
 from truepca.tables.guesses.labeled_rows import LAST_ROWS, LabeledRow, LabeledRows, Statistic, column_sums
 
 LABELED_SLACK = 0.02  # the share of its value by which rounding may move a total, as when percentages add up to 99
@@ -234,6 +235,12 @@ def _compare(values: Floats, sums_and_counts: Floats, fewest: int, slack: float)
     return _Comparison(values, sums, counts, near(sums, 2 * rounding * np.sqrt(counts)), near(sums / counts, rounding))
 
 
+def _compare_unlabeled(row: Floats, others: Floats) -> _Comparison:
+    """Return the comparison without the row's long codes for a gap, since a second 1e30 is the sum of its column."""
+    is_code = [abs(value) >= LONG_CODE and value in CODE_LIKE for value in row.tolist()]
+    return _compare(np.where(is_code, np.nan, row), others, 2, UNLABELED_SLACK)
+
+
 def _mostly_agrees(row: LabeledRow, sums: Floats, fewest: int = 1) -> bool:
     """Return whether most of a row's nonzero values are what its label says. 'All' may mean a sum or a mean."""
     if row.statistic is Statistic.OTHER:
@@ -254,7 +261,7 @@ def _is_closing_total(row: LabeledRow, above: Floats) -> bool:
 
 def _is_unlabeled_total(row: Floats, others: Floats) -> bool:
     """Return whether a row totals the others beyond chance. In a textbook's (1, 2), (2, 4), (3, 6) it is data."""
-    values, _, counts, sums, _ = _compare(row, others, 2, UNLABELED_SLACK)
+    values, _, counts, sums, _ = _compare_unlabeled(row, others)
     # A sum of zeros proves nothing, and nor does a small whole number, such as a sum of a few ones and twos.
     telling = sums & (np.abs(values) > STORED_SLACK) & ((values % 1 != 0) | (np.abs(values) > 2 * counts))
     nearly_all = (~sums).sum() <= (1 - AGREEING) * (len(values) - 1)
@@ -266,7 +273,7 @@ def _is_unlabeled_total(row: Floats, others: Floats) -> bool:
 
 def _sums_the_amounts(row: Floats, others: Floats) -> bool:
     """Return whether a row sums the others where it is far above them, as a country does beside rates and shares."""
-    values, totals, counts, sums, _ = _compare(row, others, 2, UNLABELED_SLACK)
+    values, totals, counts, sums, _ = _compare_unlabeled(row, others)
     amounts = (values >= LARGE_SUM) & (counts > FEWEST_SUMMED) & (2 * values > np.abs(totals))
     # Only some need be exact, since official tables withhold the values of small places.
     near = np.abs(values - totals) <= LABELED_SLACK * values
