@@ -12,20 +12,22 @@ from truepca.auditing.engine.account import Match
 from truepca.auditing.engine.precedence import RuleKind
 from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import PieceReplay
+from truepca.auditing.layout.aligned import AlignedPiece
 from truepca.auditing.layout.claim_layout import MEAN_AND_SD
 from truepca.auditing.layout.label_matching import LayoutError
 from truepca.auditing.outcome import Finding
 from truepca.auditing.rules.wrong_data import DATA_DIFFERS
 from truepca.auditing.rules.wrong_loadings import LOADINGS_TRANSPOSED
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, MIXED_MATRICES
-from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
+from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, UNEXPLAINED
 from truepca.auditing.rules.wrong_order import UNSORTED
 from truepca.auditing.rules.wrong_proportions import EIGENVALUE_AS_PROPORTION, PROPORTION_OF_KEPT
 from truepca.auditing.rules.wrong_solving import SINGULAR_VALUES
 from truepca.auditing.showings import AuditedShowing
+from truepca.auditing.solver_order import in_falling_order, unsorted_eigenvalues
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
-from truepca.claims import SHARES, Claim, Mark, Piece, PieceName
+from truepca.claims import SHARES, SPECTRUM, Claim, Mark, Piece, PieceName
 
 FEWEST_NUMBERS = 3  # A shorter table could fit a slip or a mistake by chance.
 # Under each of these, the table may be right and only have been taken for something else.
@@ -47,11 +49,30 @@ Auditor = Callable[[Claim], list[AuditedShowing]]
 
 def settle_pieces(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShowing]]:
     """Return the claim and its audit. Each table that is not what it was taken for is filed among the derived ones."""
+    settled = _settle_readings(claim, audit)
+    if (raw := unsorted_eigenvalues(claim)) is None:
+        return settled
+    ordered, showings = _settle_readings(in_falling_order(claim, raw), audit)
+    source = showings[0].premise.source
+    is_explained = all(finding.code == SINGLE_ENTRY.code for showing in showings for finding in showing.findings)
+    if raw.values.size != source.p or not is_explained or len(ordered.derived) > len(settled[0].derived):
+        return settled
+    lists = [piece for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
+    if isinstance(source, Reference) or len(lists) > 1 or np.all(np.diff(raw.values) >= 0):
+        return ordered, showings
+    return _settle_readings(_set_aside(claim, raw), audit)  # Nothing tells a solver's order from a slip.
+
+
+def _settle_readings(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShowing]]:
     claim, showings = _settle_guesses(claim, audit)
     while (piece := _likeliest_misread(showings)) is not None:
-        others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
-        claim, showings = _settle_guesses(replace(_with_only(claim, others), derived=(*claim.derived, piece)), audit)
+        claim, showings = _settle_guesses(_set_aside(claim, piece), audit)
     return claim, showings
+
+
+def _set_aside(claim: Claim, piece: Piece) -> Claim:
+    others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
+    return replace(_with_only(claim, others), derived=(*claim.derived, piece))
 
 
 def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
@@ -71,6 +92,8 @@ def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
                     suspects.append((match.misfit.distance, piece))
                 elif MISTAKES[finding.code] in _STEPS_ON_THE_WAY and _is_put_right(match, finding, showings):
                     suspects.append((np.inf, piece))
+                elif finding.code == UNSORTED.code and finding.pieces == (name,) and _are_all_vectors(match.piece):
+                    suspects.append((np.inf, piece))
     return max(suspects, key=lambda suspect: suspect[0])[1] if suspects else None
 
 
@@ -87,13 +110,18 @@ def _is_unrelated(match: Match[PieceReplay], showing: AuditedShowing, showings: 
     return any(other.mostly_agrees for other in matches if other.piece.name not in MEAN_AND_SD)
 
 
+def _are_all_vectors(piece: AlignedPiece) -> bool:
+    """Return whether these are all of a solver's eigenvectors, with nothing to say that the first is the leading one."""
+    return piece.name is PieceName.LOADINGS and Mark.UNRANKED in piece.marks and piece.k == len(piece.values)
+
+
 def _is_put_right(match: Match[PieceReplay], finding: Finding, showings: Sequence[AuditedShowing]) -> bool:
     """Return whether another table shows the same piece rightly, and no scores were made from the faulty one."""
     alike = SHARES if match.piece.name in SHARES else (match.piece.name,)
     matches = [showing.right.matches[one] for showing in showings for one in alike if one in showing.right.matches]
     # An excerpt that stops before the first wrong entry puts nothing right.
     first_wrong = np.atleast_2d(match.misfit.far_off).any(axis=0).argmax()
-    matches = [one for one in matches if one.piece.k > first_wrong]
+    matches = [one for one in matches if one.piece.k > first_wrong and Mark.SORTED not in one.piece.marks]
     return PieceName.SCORES not in finding.pieces and any(one.is_reproduced and one.mostly_agrees for one in matches)
 
 
@@ -153,11 +181,21 @@ def _digits(piece: Piece) -> float:
     return float(np.nansum(np.log10(np.maximum(np.abs(piece.values) / piece.tolerance, 1))))
 
 
+def _may_be_absolute(piece: Piece, showing: AuditedShowing) -> bool:
+    """Return whether loadings have no minus signs, and lack nothing else."""
+    if piece.name is not PieceName.LOADINGS or (piece.values < 0).any() or showing.best.account.loadings is None:
+        return False
+    misfit = showing.best.account.loadings.misfit
+    return bool(misfit.n_off) and not misfit.piece.misfit(abs(misfit.expected)).n_far_off
+
+
 def _is_sure(mistake: Mistake, showing: AuditedShowing, guessed: Sequence[Piece]) -> bool:
     """Return whether a mistake replays so many numbers, and in such a way, that the guesses cannot be to blame."""
     if mistake in _MISREADINGS or any(piece.values.size < FEWEST_NUMBERS for piece in guessed):
         return False
     if any(Mark.DIFFERS in piece.marks and _digits(piece) < DIGITS_BESIDE_A_SLIP for piece in guessed):
+        return False
+    if mistake is SINGLE_ENTRY and any(_may_be_absolute(piece, showing) for piece in guessed):
         return False
     is_replayed = mistake.kind is RuleKind.REPLAYED or mistake in (UNSORTED, DATA_DIFFERS)
     return mistake.kind is RuleKind.SLIP or (is_replayed and isinstance(showing.premise.source, Reference))

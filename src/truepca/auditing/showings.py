@@ -64,7 +64,8 @@ def _audit_again(claim: Claim, first: AuditedShowing, of_data: Premise | None, o
     repeated = {name: piece for name, piece in claim.pieces.items() if piece is not first.claim.pieces.get(name)}
     alone, loadings = claim.without(*set(claim.pieces) - set(repeated)), first.claim.loadings
     differing = [name for name, piece in repeated.items() if Mark.DIFFERS in piece.marks]
-    if len(repeated) > 1 and any(name in SPECTRUM for name in differing):  # A second analysis need only fit itself.
+    has_other_lists = len(repeated) > 1 and any(name in SPECTRUM for name in differing)
+    if has_other_lists or (of_data and PieceName.LOADINGS in differing):  # A second analysis need only fit itself.
         return _audit(alone, of_data, options)
     if not isinstance(source, NoReference) or first.findings or is_rotated:
         return _audit(claim, of_data, options)
@@ -141,7 +142,8 @@ def _is_tested(piece: PieceName, premise: Premise, best: ReplayedPCA) -> bool:
         return False
     if piece is PieceName.LOADINGS:  # They must be orthogonal, unless they are rotated.
         is_whole = bool(shown.given.any(axis=1).all())
-        return is_whole and shown.k > 1 and len(shown.values) > 2 and not best.solution.rotated
+        is_telling = len(shown.values) > 2 or Mark.PRINTED in shown.marks
+        return is_whole and shown.k > 1 and is_telling and not best.solution.rotated
     if piece is PieceName.PROPORTION:
         return shown.k > 2 and any(shown.bounded.sum().overlaps(whole).all() for whole in (1, 100))
     # All the eigenvalues of a correlation matrix add up to their number.

@@ -53,6 +53,8 @@ class Mark(StrEnum):
     PRINTED = "printed"  # It was found in a printout, so the reader decided what it is.
     GUESSED = "guessed"  # No label says that it is this piece, so a misfit is no grounds for an accusation.
     DIFFERS = "differs"  # It is GUESSED, because an earlier table of the same piece has other numbers throughout.
+    UNRANKED = "unranked"  # It was printed with no label or title that says which component is the first.
+    SORTED = "sorted"  # It is UNRANKED, and the audit has put its components in order.
     ORIENTED = "oriented"  # The labels, or the model, settle that the columns are the components.
     IN_ROWS = "in-rows"  # It was written with the components in rows, and has been transposed. It is also ORIENTED.
     FLAT = "flat"  # It was one list, so its orientation is a guess: p × 1 for loadings, and 1 × m for any other piece.

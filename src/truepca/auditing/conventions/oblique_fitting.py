@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from truepca.analysis.rotation_criteria import kaiser_normalized, oblimin, promax
-from truepca.auditing.bounded import TINY
+from truepca.auditing.bounded import TINY, Bounded
 from truepca.auditing.conventions.rotation_fitting import (
     AGREEING_ROUNDINGS,
     TRIED_SLIPS,
@@ -50,6 +50,9 @@ def fit_oblique(unrotated: Floats, piece: AlignedPiece, *, thorough: bool) -> tu
     replayed = sorted(_methods(unrotated, piece), key=lambda found: found[0])
     near = NEAR_METHOD * np.abs(piece.values).max() + piece.tolerance
     for _, name, start in replayed[:1]:
+        # A fit to the few entries between blanks may stray, where the method itself gives them all.
+        if not piece.given.all() and piece.misfit(Bounded.of(unrotated @ start)).n_off <= 1:
+            return FittedRotation(start, np.full(piece.k, STOPPING_ERROR)), name
         used = piece.given & (np.abs(piece.values - unrotated @ start) <= near)
         if piece.n_given - used.sum() <= 1 and (fitted := _despite_a_slip(unrotated, piece, used, start)) is not None:
             return fitted, name

@@ -14,6 +14,7 @@ from truepca.auditing.layout.aligned import EITHER_WAY, FLOAT64_ARITHMETIC, Alig
 DIGITS_BESIDE_A_SLIP = 5.5
 DIGITS_OF_A_NEAR_MISS = 2.5
 LEAST_DIGITS = 0.5  # A formula whose bounds confirm less than this is not known well enough to say anything.
+SHARPER = 2  # A formula is far sharper than another if it confirms this many times as many digits.
 MOST_DIGITS_EACH = 5  # One long number that agrees must not be enough to accuse another.
 
 
@@ -39,13 +40,19 @@ NO_MATCH = ColumnMatch(Agreement.NONE)
 
 
 def better(matches: Iterable[ColumnMatch]) -> ColumnMatch:
-    """Return the first of the best matches. Any whole agreement is as good as another."""
-    best = NO_MATCH
+    """Return the first of the best matches. A formula that is too rough to miss gives way to a far sharper one."""
+    best = rough = NO_MATCH
     for match in matches:
-        if match.agreement is Agreement.WHOLE:
+        if match.agreement is not Agreement.WHOLE:
+            best = max(best, match, key=lambda one: (one.agreement, one.digits))
+        elif match.digits >= DIGITS_BESIDE_A_SLIP:
             return match
-        best = max(best, match, key=lambda one: (one.agreement, one.digits))
-    return best
+        elif not rough.agreement or match.digits > SHARPER * rough.digits:
+            rough = match
+    if not rough.agreement:
+        return best
+    is_outdone = best.agreement and best.digits > SHARPER * rough.digits > 0
+    return best._replace(agreement=Agreement.NEAR_MISS) if is_outdone else rough
 
 
 def match_column(column: AlignedPiece, formulas: Iterable[Definition]) -> ColumnMatch:

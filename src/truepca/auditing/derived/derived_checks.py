@@ -18,7 +18,7 @@ from truepca.auditing.derived.column_matching import (
 )
 from truepca.auditing.derived.derived_statistics import Definition, DerivedStatistics, of_scores_alone
 from truepca.auditing.engine.account import ReplayedPCA
-from truepca.auditing.layout.aligned import AlignedPiece, Misfit
+from truepca.auditing.layout.aligned import LAST_DIGIT_SLIP, AlignedPiece, Misfit
 from truepca.auditing.layout.aligning import align_loadings, variables_of
 from truepca.auditing.layout.label_matching import LayoutError, row_ordinals
 from truepca.auditing.sources.data_reference import DataReference
@@ -81,8 +81,19 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
         matches = [m._replace(agreement=Agreement.NEAR_MISS) if m.agreement is Agreement.SLIP else m for m in matches]
     if piece.name is not PieceName.DERIVED and sum(match.digits for match in matches) < DIGITS_OF_A_NEAR_MISS:
         matches = [NO_MATCH for _ in matches]  # It has failed as a piece, and a formula as rough as this fits anything.
+    if _breaks_a_whole(piece) and min(match.agreement for match in matches) is Agreement.WHOLE:
+        matches = [match._replace(agreement=Agreement.NEAR_MISS) for match in matches]
     is_near = any(match.agreement is Agreement.NEAR_MISS for match in matches)
     return DerivedCheck(piece, matches, libraries[0].could_need_data(piece, is_near))
+
+
+def _breaks_a_whole(table: Piece) -> bool:
+    """Return whether communality and uniqueness add up to 1 in most rows but not in all. Blanks cannot hide that."""
+    both = [j for j, heading in enumerate(table.columns or ()) if _statistic_named(heading)]
+    if len(both) != len(_BINDING):
+        return False
+    off = np.abs(table.values[:, both].sum(axis=1) - 1) > LAST_DIGIT_SLIP * table.tolerance[:, both].max(axis=1)
+    return bool(0 < off.mean() < 0.5)
 
 
 def _statistic_named(heading: str) -> str | None:
@@ -129,6 +140,8 @@ class _Library:
         if (numbered := _numbered(table.rows)) is not None:
             yield _at(self._of_components, numbered)
         yield _at(self._of_components, np.arange(size))
+        if 1 < size == table.values.shape[1]:
+            yield _at(list(self.formulas.between_components(size)), np.arange(size))
         if (variables := self._variables(table)) is not None:
             yield _at(self._of_variables, variables)
         elif 1 < size < self.source.p:  # A shortened printout keeps the first variables, or the last.

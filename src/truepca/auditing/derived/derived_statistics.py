@@ -17,6 +17,7 @@ from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import ReplayedPCA
 from truepca.auditing.sources.data_reference import MOST_MATRIX_VARIABLES
 from truepca.auditing.sources.reference import Reference
+from truepca.claims import Mark, PieceName
 
 MOST_UNSHOWN_COMPONENTS = 30  # Formulas reach this many components, where the claim's pieces show fewer.
 
@@ -88,7 +89,11 @@ class DerivedStatistics:
         return self.solution.vectors * self.solution.variances.sqrt()
 
     def _lists_of_variances(self) -> Iterator[Bounded]:
-        for variances in (self.solution.eigenvalues, *rotated_variances(self.solution)):
+        listed = self.replayed.matches.get(PieceName.EIGENVALUES)
+        rotated = list(rotated_variances(self.solution))
+        if self.source.stands_alone and listed and Mark.ROTATED in listed.piece.marks and listed.is_reproduced:
+            rotated = [listed.piece.bounded]  # Loadings with blanks give them far more roughly.
+        for variances in (self.solution.eigenvalues, *rotated):
             yield from (variances[variances.known] * factor for factor in self.factors)
         if (rescaled := rescaled_variances(self.solution)) is not None:
             yield rescaled
@@ -100,10 +105,14 @@ class DerivedStatistics:
             yield Definition("sums of squared unit loadings", sums)
         for variances in self._lists_of_variances():
             k, sums = len(variances), variances.cumsum()
+            if not k:
+                continue
             kept = sums[: max(MOST_UNSHOWN_COMPONENTS, self.replayed.setting.layout.k)]
             yield Definition("variances", variances)
             yield Definition("components' deviations", variances.sqrt())
-            yield Definition("differences of eigenvalues", variances - variances.padded(k + 1)[1:])
+            yield Definition("differences of eigenvalues", variances - variances.padded(k + 1)[1:], any_sign=True)
+            before = Bounded.of([0.0]).continued_by(variances[np.arange(-1, k - 1)])
+            yield Definition("differences of eigenvalues", variances - before, any_sign=True)
             yield Definition("running totals of the variance", sums)
             yield Definition("singular values", (variances * ((n or 2) - 1.0)).sqrt(), any_factor=n is None)
             yield Definition("sums of squares", variances * ((n or 2) - 1.0), any_factor=n is None)
@@ -115,6 +124,14 @@ class DerivedStatistics:
                 yield from _shares("remaining proportions", Bounded.of(1.0) - sums / self.total)
                 stick = np.cumsum(1 / np.arange(len(ones), 0, -1))[::-1] / len(ones)
                 yield Definition("broken-stick values", self.total * stick)
+
+    def between_components(self, k: int) -> Iterator[Definition]:
+        """Yield the matrices that have a row and a column for each of k components."""
+        if not self.solution.rotated:
+            yield Definition("component correlations", Bounded.of(np.eye(k)))
+            for variances in self._lists_of_variances():
+                if len(variances) >= k:
+                    yield Definition("component covariances", variances[:k] * np.eye(k))
         if (turn := self.solution.transformation) is not None and self.correlations is not None:
             yield Definition("component correlations", self.correlations)
             # A row has the sign of its unrotated component. GPArotation prints the transposed inverse.
@@ -141,6 +158,7 @@ class DerivedStatistics:
         source, (vectors, variances) = self.source, self.axes
         yield from self._descriptive()
         yield Definition("loadings", vectors, any_sign=True)
+        yield Definition("absolute loadings", abs(vectors))
         yield from _shares("contributions", vectors * vectors)
         if source.sd is not None and self.replayed.setting.scale:
             yield Definition("loadings in the variables' units", vectors * source.sd[:, None], any_sign=True)
@@ -239,6 +257,7 @@ def _of_pattern(pattern: Bounded, correlations: Bounded | None, diagonal: Bounde
     structure = pattern if correlations is None else pattern @ correlations
     communalities = _running_sums(pattern * structure)
     yield Definition("scaled loadings", pattern, any_sign=True)
+    yield Definition("absolute loadings", abs(pattern))
     yield from _shares("squared cosines", squares)
     yield from _shares("contributions", squares / squares.sum())
     yield from _shares("communalities", communalities)

@@ -23,7 +23,7 @@ from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
 from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.premises.own_pairs import count_wrong_lengths
 from truepca.auditing.premises.premise import Premise
-from truepca.auditing.premises.uncheckable import Reason
+from truepca.auditing.premises.uncheckable import RARE_CHANCE, Reason
 from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, MIXED_MATRICES, SCALED_BY_VARIANCE, WRONG_MATRIX
 from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, UNEXPLAINED
@@ -37,7 +37,6 @@ SLIGHTLY = 0.01  # A rounded or pairwise matrix moves a piece by about this shar
 SOMEWHAT = 0.06  # Another divisor moves it by up to this share, from 18 rows on, and so do numbers that were cut off.
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 CLEAR_SLIP = 5  # Where a replay has only a rough bound, a sure slip is this many times past it.
-RARE_CHANCE = 1e-3  # An accusation may not rest on a coincidence that is likelier than this.
 MOST_EXERCISE_VARIABLES = 8  # A larger matrix of whole numbers comes from a program.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.

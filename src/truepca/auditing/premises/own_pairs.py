@@ -34,6 +34,8 @@ def own_pairs(
     scaled = loadings is not None and _are_scaled(loadings)
     candidates = [*EIGENVALUES_AND_SDEV, PieceName.LOADINGS, *SHARES] if scaled else [*EIGENVALUES_AND_SDEV, *SHARES]
     listed = next((pieces[name] for name in candidates if name in pieces), None)
+    if listed is not None and (sdev := pieces.get(PieceName.SDEV)) and sdev.k > listed.k:
+        listed = sdev  # Otherwise nothing would hold its further entries.
     is_rotated = listed is not None and Mark.ROTATED in listed.marks
 
     values = Bounded.of([]) if listed is None else _variances(listed)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from truepca.advice import option
+from truepca.auditing.layout.aligned import FLOAT32_ARITHMETIC, LAST_DIGIT_SLIP
 from truepca.auditing.layout.claim_layout import AuditInputs, ClaimLayout, lay_out
 from truepca.auditing.premises.own_pairs import may_be_correlations
 from truepca.auditing.premises.premise import Premise, has_every_row
@@ -12,6 +13,8 @@ from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference
 from truepca.claims import SHARES, Claim, Mark, Piece, PieceName
 
+RARE_CHANCE = 1e-3  # An accusation may not rest on a coincidence that is likelier than this.
+MOST_VARIABLES = 1_000_000  # This many components may follow those shown, where no loadings count the variables.
 SPARE_ROWS = 2  # Some rotation fits any k rows of k scores, so it takes this many more to check one.
 
 
@@ -51,7 +54,31 @@ def uncheckable(claim: Claim, premise: Premise) -> dict[PieceName, Reason]:
         )
     if scores is not None and (reason := _about_scores(scores, layout, premise.scale, has_loadings)):
         reasons[PieceName.SCORES] = Reason(reason)
-    return reasons
+        if _has_one_uncentered_column(scores):
+            reasons[PieceName.SCORES] = Reason("All of their columns add up to 0 but one.", may_be_wrong=True)
+    return reasons | _about_a_shortfall(layout, premise)
+
+
+def _has_one_uncentered_column(scores: Piece) -> bool:
+    """Return whether the other columns show, beyond chance, that these are the scores of every row."""
+    rounding = LAST_DIGIT_SLIP * scores.tolerance.sum(axis=0)
+    is_centered = np.abs(scores.values.sum(axis=0)) <= rounding
+    chance = np.prod((rounding / np.linalg.norm(scores.values, axis=0))[is_centered])
+    return bool(np.count_nonzero(~is_centered) == 1 and chance < RARE_CHANCE)
+
+
+def _about_a_shortfall(layout: ClaimLayout, premise: Premise) -> dict[PieceName, Reason]:
+    """Return proportions that are taken as true, if the smaller ones that are not shown cannot bring them to 100%."""
+    shares = layout.pieces.get(PieceName.PROPORTION)
+    if shares is None or shares.name not in premise.pieces or Mark.PRINTED not in shares.marks or shares.k < 2:
+        return {}
+    most = shares.values + shares.loose_tolerance
+    whole = 100 if Mark.PERCENT in shares.marks or shares.values.sum() > 1 + shares.loose_tolerance.sum() else 1
+    loadings = layout.pieces.get(PieceName.LOADINGS)
+    p = len(loadings.values) if loadings is not None and loadings.is_orthonormal else MOST_VARIABLES
+    if Mark.ROTATED in shares.marks or most.sum() + (p - shares.k) * most[-1] >= whole * (1 - FLOAT32_ARITHMETIC):
+        return {}
+    return {shares.name: Reason("They fall short of 100% by more than smaller ones could make up.", may_be_wrong=True)}
 
 
 def _about_shares(layout: ClaimLayout, premise: Premise) -> dict[PieceName, Reason]:

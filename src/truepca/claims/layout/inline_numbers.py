@@ -25,7 +25,9 @@ _COUNTS = ("two", "three", "four", "five", "six")
 _ORDINAL_MENTION = re.compile(
     rf"\b(?:({'|'.join(_ORDINALS)})|(\d)(?:st|nd|rd|th)) (?:principal )?(?:component|pc|axis)\b", re.IGNORECASE
 )
-_TERM = re.compile(r"([-+]?) ?\(?(-?\d*\.\d+)\)? ?\*? ?\(?([^\W\d][\w.]*)")  # such as - 0.44*tax
+_TERM = re.compile(r"([-+]?) ?\(?(-?\d*\.\d+)\)? ?(?:\*|x(?= ))? ?\(?([^\W\d][\w.]*)")  # such as - 0.44*tax
+_ENTRY = re.compile(r"([^\W\d][\w.]*)['\"]?(?: ?[:=] ?|, | \()(-?\d*\.\d+)")  # such as tax=-0.44
+_OF_A_COMPONENT = re.compile(r"(?i)eig|var|cum|prop|ratio|s(?:t?d|dev)\b")
 _LONGEST_SENTENCE = 2_000  # characters
 
 
@@ -125,6 +127,10 @@ def _clause_as_rows(subject: str, component: str, clause: str) -> list[str]:
     if len(terms) > 1 and not re.search(r"\w", _TERM.sub("", clause)):
         values = [f"{'-' if (sign + value).count('-') == 1 else ''}{value.lstrip('-')}" for sign, value, _ in terms]
         return [f"Loadings {component}:", "\t".join(["", *(term[2] for term in terms)]), "\t".join(["", *values])]
+    entries = _ENTRY.findall(clause)
+    names = " ".join(name for name, _ in entries)
+    if len(entries) > 2 and not re.search(r"[\w%]", _ENTRY.sub("", clause)) and not _OF_A_COMPONENT.search(names):
+        return [f"{subject} {component}:", *("\t".join(["", *line]) for line in zip(*entries, strict=True))]
     clause = re.split(r"\. +[A-Z]", clause)[0]  # the next sentence is about something else
     parts = re.split(rf"((?:{_DECIMAL.pattern}[ ,\t]*)+)", clause)
     words, runs = [COMPONENT.sub("", part) for part in parts[::2]], parts[1::2]

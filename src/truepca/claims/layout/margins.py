@@ -11,6 +11,8 @@ _LOG_STAMP = re.compile(
     r"(?:[ |:-]{1,5}\[?(?:INFO|DEBUG)\]?(?: -|:| \|)?)? ?"
     r"|^(?:INFO|DEBUG):[\w.]{1,80}:|^\[INFO\] ?"
 )
+# knitr and loggers start each line of output with a mark of the user's choice, such as R> or [out].
+_MARKED_LINES = re.compile(r"(?m)^( *(?:[A-Za-z]{1,8}[>|]|\[[A-Za-z]{1,12}\]|[-=~:]>+|;+|--|!))(?= |$).*(?:\n\1.*){2,}")
 _FEWEST_NUMBERED_LINES = 3
 
 
@@ -21,6 +23,7 @@ def without_margins(text: str) -> str:
     if margin and all(line.startswith(margin[1]) for line in text.split("\n") if line.strip()):
         text = re.sub(rf"(?m)^{re.escape(margin[1])}", "", text)
     text = re.sub(r"(?m)(?:^>.*\n?)+", _unquoted, text)
+    text = _MARKED_LINES.sub(_unmarked, text)
     return _COMMENT_SIGN.sub(lambda sign: " " * len(sign[0]), text)
 
 
@@ -37,5 +40,13 @@ def _without_line_numbers(text: str) -> str:
 
 def _unquoted(lines: re.Match[str]) -> str:
     """Return lines that start with > without that sign, if they hold rows of numbers and so are not R's prompts."""
-    is_quotation = len(re.findall(r"(?m)^[^\n(=]*\.\d+%?\s*$", lines[0])) > 1
-    return re.sub(r"(?m)^(?:> ?)*>", "", lines[0]) if is_quotation else lines[0]
+    return re.sub(r"(?m)^(?:> ?)*>", "", lines[0]) if _holds_rows(lines[0]) else lines[0]
+
+
+def _unmarked(lines: re.Match[str]) -> str:
+    """Return lines that all start with one mark without it, if they hold rows of numbers."""
+    return re.sub(rf"(?m)^{re.escape(lines[1])}", "", lines[0]) if _holds_rows(lines[0]) else lines[0]
+
+
+def _holds_rows(lines: str) -> bool:
+    return len(re.findall(r"(?m)^[^\n(=]*\.\d+%?\s*$", lines)) > 1

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from truepca.claims.layout.broken_rows import with_marked_rows_joined
+from truepca.claims.layout.known_headings import COMPONENT
 from truepca.claims.layout.margins import without_margins
 from truepca.claims.numbers.tokens import TO_KEYBOARD_SIGNS
 
@@ -35,6 +36,8 @@ _COUNT = r"(?im)(?:=|\b(?:rows|observations|cases)) +\d{1,3}(?:,\d{3})+(?= *$| [
 _PAGE_HEADER = r"(?m)^(?![^\n]*(?:[.,]\d\d|[|=]))[^\n]{0,200}?(?:\b\d?\d:\d\d\b|\bPage \d)[^\n]*$"
 _PAIR = r"(\d*\.\d+%?) ?\((\d*\.\d+%?)\)"
 _ROW_OF_PAIRS = rf"(?m)^([^\n()]{{1,60}}) \(([^\n()]{{1,40}})\)((?:[ \t|]++{_PAIR})++[ \t|]*+)$"
+_FIGURE = r"-?\d*\.?\d+(?:[eE][-+]?\d+)?"
+_ROW = rf"(?>{_FIGURE})(?: +(?>{_FIGURE}))++ *"
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII")
 _ROMAN_COMPONENT = rf"\b((?:PC|(?i:component|factor|axis) )[ -]?)({'|'.join(_ROMAN)})\b"
 
@@ -57,6 +60,20 @@ def _share_once(pair: re.Match[str]) -> str:
     return f"{pair[2]}%".rjust(len(pair[0])) if is_same and "." in pair[2] else pair[0]
 
 
+def _title_apart(rows: re.Match[str]) -> str:
+    """Return a title on its own line, if the numbers after it are the first row of the matrix below."""
+    title, first, others = rows.groups()
+    is_matrix = {len(row.split()) for row in others.strip().split("\n")} == {len(first.split())} and "-" in rows[0]
+    return f"{title}\n{first}{others}" if is_matrix else rows[0]
+
+
+def _member_as_list(member: re.Match[str]) -> str:
+    """Return what R's str shows of a member. It lists a matrix by columns, so only the first column is kept."""
+    name, height, is_matrix, entries = member.groups()
+    shown = " ".join(entries.split()[: int(height)])
+    return f"${name}[1:{len(shown.split())}, 1]\n[1] {shown}\n" if is_matrix else f"${name}\n[1] {shown}\n"
+
+
 # Each pattern is replaced throughout the text, in this order.
 _Rewrites = list[tuple[str, str | Callable[[re.Match[str]], str]]]
 _LATEX_REWRITES: _Rewrites = [
@@ -70,6 +87,10 @@ _LATEX_REWRITES: _Rewrites = [
     (r"\\[a-zA-Z]+|\\[,;! ]|[{}$]", ""),
 ]
 _REWRITES: _Rewrites = [
+    (rf"(?m)^ *\$ ([\w.]+) *: (?:\S+ )?num \[1:(\d{{1,9}})(, 1:\d+)?\]((?: {_FIGURE})+).*", _member_as_list),
+    (r"(?m)^ *(?:\.\. ?)*(?:- attr\(|\.\.\$ ).*", ""),  # and the attributes under them
+    (r"(\.\d{3,})\.\.\.(?=[,\])]|$)", r"\1"),  # digits that a doctest leaves out
+    (rf"(?m)^( *[^\W\d][\w ]{{0,40}}[:=]) ?({_ROW})((?:\n *{_ROW}$){{2,}}+)", _title_apart),
     (r"(?m)(?<== )\d+[x*]\d+(?: \w+)? *$", ""),  # the size of a MATLAB array
     (r"(\[[-\d.,E]{1,200}?\.\d+)(?:,-?\d*\.?)?\.\.\.(?=\|)", r"\1]"),  # a list that Spark has cut short
     (r"\w+Matrix\(([1-9]\d{0,3}), \d+, \[([-+\d.,e ]+)\](?:, (?:0|False))?\)", _listed_by_columns),
@@ -118,6 +139,7 @@ def without_markup(text: str) -> str:
     text = without_margins(with_marked_rows_joined("\n".join(lines)))
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
+    text = "\n".join(_with_series_headed(text.split("\n")))
     for separator in ";,":
         text = "\n".join(_with_tabs(text.split("\n"), separator))
     return text
@@ -206,6 +228,19 @@ def _without_smcl(line: str) -> str:
     for _ in range(_DEEPEST_SMCL):
         line = _SMCL_DIRECTIVE.sub(shown, line)
     return line
+
+
+def _with_series_headed(lines: list[str]) -> list[str]:
+    """Return the lines with the component that names a series of pandas above its numbers, and not below them."""
+    headed: list[str] = []
+    n_entries = 0
+    for line in lines:
+        name = re.match(r"Name: (.*?), (?:Length|dtype)", line)
+        if name and n_entries and COMPONENT.fullmatch(name[1]):
+            headed.insert(-n_entries, name[1].rjust(len(headed[-1])))
+        headed.append("" if name else line)
+        n_entries = n_entries + 1 if re.search(rf"\S  +{_FIGURE}$", line[-_WIDEST_SPAN:]) else 0
+    return headed
 
 
 def _with_tabs(lines: list[str], separator: str) -> Iterator[str]:

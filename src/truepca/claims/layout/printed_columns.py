@@ -60,6 +60,7 @@ def grid_of(above: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> Printe
     width = max(len(row.cells) for row in rows)
     # Rows with equally many numbers may have their blanks between different delimiters.
     is_staggered = delimited and len({tuple(cell.start for cell in row.cells) for row in rows if row.cells}) > 1
+    is_staggered = is_staggered and len(named) != width  # unless they leave no component blank
     is_guessed = False
     if len(named) <= width and all(len(row.cells) in (0, width) for row in rows) and not is_staggered:
         columns = next(row.cells for row in rows if row.cells)

@@ -150,7 +150,7 @@ def find_blocks(lines: Sequence[PrintedLine]) -> Iterator[tuple[list[PrintedLine
         if not has_values and _is_row_without_values(line, above, body, below):
             body.append(line)
             continue
-        if any(row.cells for row in body) and (not has_values or _starts_another_table(line, body)):
+        if any(row.cells for row in body) and (not has_values or _starts_another_table(line, body, below)):
             yield above, body
             above, body = [], []
         if has_values:
@@ -209,7 +209,7 @@ def _is_row_without_values(
     return not (is_over_headings and below[0].words[-1].end > margin and not _NOTE.search(below[0].text))
 
 
-def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine]) -> bool:
+def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
     """Return whether a row cannot belong with the rows above it."""
     rows = [row for row in body[-_ROWS_AROUND:] if row.cells]
     if not rows:
@@ -223,7 +223,9 @@ def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine]) -> boo
         is_list = len(line.cells) == len(last.cells) == len(line.decimals) == len(last.decimals) == 1
         return not (is_list and line.is_statement and last.is_statement)
     if line.label and len(last.cells) > 1 and _name(line) == _name(body[0]) and _name(line) != _name(last):
-        return bool(line.gap) or not line.cells[0].text.isdigit()  # the table is wrapped, and its labels start again
+        # The table is wrapped if its labels start again. One label may come twice by a slip.
+        goes_on_alike = any(_name(row) == _name(body[1]) for row in below[:1]) or len(line.cells) != len(last.cells)
+        return bool(line.gap) or (goes_on_alike and not line.cells[0].text.isdigit())
     usual_gap = body[1].gap if len(body) > 1 else 1
     counts_on = _name(line).isdecimal() and _name(last).isdecimal() and float(_name(line)) == float(_name(last)) + 1
     if line.gap <= usual_gap or counts_on:

@@ -10,6 +10,7 @@ from truepca.claims.layout.broken_rows import with_broken_rows_joined
 from truepca.claims.layout.inline_numbers import with_inline_numbers_as_rows
 from truepca.claims.layout.known_headings import COMPONENT_WORD, is_index_heading
 from truepca.claims.layout.lone_cells import with_lone_cells_as_rows
+from truepca.claims.layout.looped_lines import with_looped_lines_as_rows
 from truepca.claims.layout.markup import without_markup
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_columns import grid_of
@@ -57,7 +58,7 @@ def find_tables(text: str, decimal_mark: str | None) -> Printout:
         decimal_mark = ","  # One table's 0,819 settles what 88,619 means in another.
     tables: list[NumberTable] = []
     unread = []
-    rows = with_lone_cells_as_rows(with_broken_rows_joined(with_run_on_rows_broken(text)))
+    rows = with_lone_cells_as_rows(with_broken_rows_joined(with_run_on_rows_broken(with_looped_lines_as_rows(text))))
     lines = split_lines(with_inline_numbers_as_rows(rows))
     for (above, body), (following, _) in pairwise(find_blocks(lines)):
         notes = list(takewhile(_is_note, following))

@@ -14,14 +14,14 @@ from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_lines import RESCALED
 from truepca.claims.layout.printed_tables import LAST_ROWS, find_tables
 from truepca.claims.meaning import vocabulary as words
-from truepca.claims.meaning.number_patterns import ends_with_total, is_rescaled, repeats
+from truepca.claims.meaning.number_patterns import ends_with_total, is_rescaled, is_within_one, repeats
 from truepca.claims.meaning.piece_shapes import as_derived, as_piece
 from truepca.claims.meaning.program_signatures import other_method, recognize_program, stated_rows, stated_scale
 from truepca.claims.meaning.table_subjects import read_table
 from truepca.claims.meaning.variance_tables import shares_in_headings
 
 _MOST_COMPARED = 12  # earlier pieces that a table is compared with, which keeps the time linear
-_NUMBERS_IN_A_LABEL = re.compile(r"\.\d\d+\S? +-?\d*\.\d\d")
+_NUMBERS_IN_A_LABEL = re.compile(r"\.\d\d+\S? +-?\d*\.\d\d|[:=]-?\d*\.\d{3}")
 _UNROTATED = re.compile(r"(?i)unrota|initial|^component matrix")
 _OF_LOADINGS = re.compile(r"(?i)SS loadings|Each Factor")  # variances that belong to the loadings above them
 
@@ -36,18 +36,32 @@ def read_printout(text: str, decimal_mark: str | None) -> PartialClaim:
         parts = _read_tables(printout.tables, [piece for piece in labeled if Mark.GUESSED not in piece.marks])
         pieces = _of_fitting_size([piece for part in parts for piece in part.pieces])
         pieces = _doubted(pieces, method is not None)
+    if all(map(_may_be_no_result, pieces)):
+        pieces = list(map(_as_vectors, pieces))
     unread = [line for part in parts for line in part.unread]
     unread_results = [line for part in parts for line in part.unread_results]
     for title, reason in printout.unread:
         may_be_result = not words.names_no_result(title) and (words.subject_of(title) or words.speaks_of_pca(title))
         (unread_results if may_be_result else unread).append(f"{title or 'an untitled table'}: {reason}")
-    if all(piece.name is PieceName.DERIVED and Mark.GUESSED in piece.marks for piece in pieces):
+    if all(map(_may_be_no_result, pieces)):
         raise _nothing_recognized([*unread_results, *unread, *(piece.origin for piece in pieces)])
     read = [line for part in parts for line in part.read]
     program, scale, n = recognize_program(printout.text), stated_scale(printout.text), stated_rows(printout.text)
     return PartialClaim(
         [piece.marked(Mark.PRINTED) for piece in pieces], read, unread, program, scale, n, unread_results, method
     )
+
+
+def _may_be_no_result(piece: Piece) -> bool:
+    return piece.name is PieceName.DERIVED and Mark.GUESSED in piece.marks
+
+
+def _as_vectors(piece: Piece) -> Piece:
+    """Return a bare table of signed numbers as a guess at loadings or scores, for a paste that holds nothing else."""
+    is_signed = min(piece.values.shape) > 1 and (piece.values < 0).any() and not piece.blanks.any()
+    if not is_signed or not words.is_anonymous(piece.columns) or piece.origin == LAST_ROWS:
+        return piece
+    return replace(piece, name=PieceName.LOADINGS if is_within_one(piece.values) else PieceName.SCORES)
 
 
 def _read_tables(tables: Sequence[NumberTable], labeled: Sequence[Piece]) -> list[PartialClaim]:
@@ -63,9 +77,11 @@ def _read_tables(tables: Sequence[NumberTable], labeled: Sequence[Piece]) -> lis
             parts.append(PartialClaim([], unread_results=[f"{origin}: {error}"]))
             continue
         found = replace(found, pieces=_with_rotation(found.pieces, table, loadings))
+        if not (words.implies_a_ranking(table.title) or table.rows or table.columns):
+            found = replace(found, pieces=[piece.marked(Mark.UNRANKED) for piece in found.pieces])
         loadings = found.find(PieceName.LOADINGS) or loadings
         known = [*known, *(piece for piece in found.pieces if piece.name in SPECTRUM)][:_MOST_COMPARED]
-        is_read = any(piece.name is not PieceName.DERIVED or Mark.GUESSED not in piece.marks for piece in found.pieces)
+        is_read = not all(map(_may_be_no_result, found.pieces))
         unread = [f"{origin}: {listing(found.unread)}"] if found.unread else []
         read = [f"{origin}: {found.piece_names}"] if is_read else []
         parts.append(replace(found, read=read, unread=unread if found.pieces else [origin]))

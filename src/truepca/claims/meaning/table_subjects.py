@@ -24,6 +24,7 @@ from truepca.claims.meaning.variance_tables import (
 from truepca.claims.numbers.written import WRITTEN_ONE
 
 _R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
+_COLUMN_FOR_EACH_COMPONENT = re.compile(r"(?i)^coeff$|\$(rotation|vectors|loadings)|components_\.T")
 _DESCRIPTIVE = re.compile(
     r"means?|count|df|(un)?constrained|freq\w*|\(intercept\)|estimate|coef|std.? err\w*|p.value", re.IGNORECASE
 )
@@ -221,7 +222,8 @@ def _read_vectors(table: NumberTable, origin: str, subject: PieceName | None, is
     may_be_loadings = bool(across or down) and has_names and patterns.is_within_one(entries) and not are_squares
     if is_unit or subject is PieceName.LOADINGS or may_be_loadings:
         is_about_pca = bool(across or down) or any(map(words.speaks_of_pca, [table.title, *table.above]))
-        is_sure = (subject is PieceName.LOADINGS and is_stated) or (is_about_pca and is_unit)
+        is_signed = bool((entries < 0).any())  # Otherwise they may be absolute values.
+        is_sure = (subject is PieceName.LOADINGS and is_stated) or (is_about_pca and is_unit and is_signed)
         return _read_loadings(table, origin, is_sure=is_sure)
     if across and (entries < 0).any():
         return _cut(table, PieceName.SCORES, origin, is_sure=False)
@@ -238,6 +240,8 @@ def _read_loadings(table: NumberTable, origin: str, *, is_sure: bool) -> Partial
         found = _cut(table.take_columns(whole), PieceName.LOADINGS, origin, is_sure=False).pieces if whole else []
         return PartialClaim([*found, as_derived(as_piece(table, PieceName.DERIVED, origin))])
     if height < width and not table.rows and not table.columns:  # there cannot be more components than variables
+        if _COLUMN_FOR_EACH_COMPONENT.search(table.title):  # so these are only the first variables
+            return _derived(table, origin, may_be_no_result=False)
         table = replace(table, rows=[f"PC{i}" for i in range(1, height + 1)])
     is_whole = not (table.abridged or table.blanks_guessed or "head(" in table.title)
     # A square table with no row labels at all may have kept the headings of the matrix that it came from.

@@ -47,6 +47,7 @@ _TITLES: _Meanings = [
     ),
     (PieceName.LOADINGS, r"^(un)?rotated (comp|factor|\w+$)"),
     # A title may be the command that printed the table, and a command may have done arithmetic or taken a part.
+    (None, r"^\(?1(00)? ?- "),
     (PieceName.CUMULATIVE, r"cumsum\(.*(/ ?sum\(|ratio)|ratio ?\.cumsum"),
     (PieceName.PROPORTION, r"sdev ?\^ ?2 ?/ ?sum\([^)]*sdev ?\^ ?2\)$"),
     (PieceName.EIGENVALUES, r"^\(?[\w.$]*sdev\)? ?\^ ?2$"),
@@ -72,7 +73,10 @@ _FOOTER_FILLER = (
     r"values?|initial|latent|sums?|of|squared?s?|total|totl|standard|std|contribution|rate|ratio|accounted|for|by|each"
     r"|the|in|per|cent|individual|component|factor|pc|rotat\w+|after|before|extraction|prop|[a-c]"
 )
-_OBLIQUE = r"\bTC\d|(?i:oblimin|promax|oblique|quartimin|simplimax|geominQ|bentlerQ|components are correlated)"
+_OBLIQUE = (
+    r"\bTC\d|(?i:oblimin|promax|oblique(?![._]\w)|quartimin|simplimax|geominQ|bentlerQ|components are correlated)"
+)
+_SWITCHED_OFF = r"(?i)\b(?:\w+ ?= ?(?:false|f|none)\b|(?:without|before|no) \w+)"
 _ROTATED = (
     rf"\bRC\d|{_OBLIQUE}|(?i:(?<!un)(?<!no )(rotated|rotiert|rotad[oa]|ruotat)|rotation sums|(after|après) rot"
     r"|^rotation de|(vari|quarti|equa|parsi)max|(?<!未)旋转|повернут)"
@@ -128,6 +132,12 @@ def mentions_a_result(title: str) -> bool:
     return re.search(r"coord|loading|eig(en)?.?ve[ck]", title.lower()) is not None
 
 
+def implies_a_ranking(title: str) -> bool:
+    """Return whether a title says that the components are in order, or is one of a program that always sorts them."""
+    ranked = r"(?<!un)sort|order|descend|\btop\b|largest|princ|\bpca?\b|\$|component|explained|latent|coeff|loading"
+    return re.search(ranked, _normalized(title)) is not None
+
+
 def is_sentence(title: str) -> bool:
     """Return whether a title is prose, which may mention a piece without announcing it."""
     return len(title.split()) > 12 or title.endswith(".") or bool(re.search(r"\b(is|we|explains?|accounts?)\b", title))
@@ -149,11 +159,11 @@ def says_percent(label: str) -> bool:
 
 
 def says_rotated(label: str) -> bool:
-    return re.search(_ROTATED, label) is not None
+    return re.search(_ROTATED, re.sub(_SWITCHED_OFF, "", label)) is not None
 
 
 def says_oblique(label: str) -> bool:
-    return re.search(_OBLIQUE, label) is not None
+    return re.search(_OBLIQUE, re.sub(_SWITCHED_OFF, "", label)) is not None
 
 
 def named_components(labels: Sequence[str] | None) -> dict[int, int]:
