@@ -19,6 +19,7 @@ from truepca.auditing.premises.premise import premise_of_data
 from truepca.auditing.premises.uncheckable import Reason
 from truepca.auditing.rules.wrong_data import DATA_DIFFERS
 from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
+from truepca.auditing.several_analyses import audit_each_analysis
 from truepca.auditing.showings import AuditedShowing, audit_showings
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
@@ -34,7 +35,7 @@ _NO_FORMULA = Reason(
 
 def audit_claim(claim: Claim, options: AuditOptions, result: type[Result]) -> Result:
     """Audit every table of the claim, and return the outcome."""
-    outcome = _audit_as_pca(claim, options, result)
+    outcome = audit_each_analysis(claim, partial(_audit_as_pca, options=options, result=result))
     if claim.other_method is None or options.table is None or outcome.verdict == "correct":
         return outcome
     # A robust method leaves rows out on purpose, so another table is no mistake of its analyst's.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -72,7 +71,7 @@ def _settle_readings(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedS
 
 def _set_aside(claim: Claim, piece: Piece) -> Claim:
     others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
-    return replace(_with_only(claim, others), derived=(*claim.derived, piece))
+    return replace(claim.with_only(others), derived=(*claim.derived, piece))
 
 
 def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
@@ -133,7 +132,7 @@ def _settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedSh
         return claim, audit(claim)
     if (together := _trial(claim, guessed, audit, known=())) is not None:
         return claim, together
-    claim = _with_only(claim, [piece for piece in pieces if piece not in guessed])
+    claim = claim.with_only([piece for piece in pieces if piece not in guessed])
     showings = audit(claim)
     for piece in guessed:
         known = [finding.code for showing in showings for finding in showing.findings]
@@ -143,11 +142,6 @@ def _settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedSh
             derived = replace(piece, marks=piece.marks - {Mark.GUESSED})
             claim = replace(claim, derived=(*claim.derived, derived))
     return claim, showings
-
-
-def _with_only(claim: Claim, pieces: Sequence[Piece]) -> Claim:
-    """Return the claim with these in place of all its pieces and their repeats."""
-    return reduce(_with_piece, pieces, replace(claim.without(*claim.pieces), repeats=()))
 
 
 def _with_piece(claim: Claim, piece: Piece) -> Claim:

@@ -22,7 +22,7 @@ def in_falling_order(claim: Claim, eigenvalues: Piece) -> Claim:
     order = _falling(eigenvalues)
     moved: dict[PieceName, tuple[Piece, Piece]] = {}
     for piece in (eigenvalues, *claim.pieces.values(), *claim.repeats):
-        if Mark.UNRANKED not in piece.marks or piece.values.shape[1] != len(order):
+        if Mark.UNRANKED not in piece.marks or piece.name is PieceName.MATRIX or piece.values.shape[1] != len(order):
             continue
         if len(piece.values) > 1 or np.array_equal(_falling(piece), order):
             moved.setdefault(piece.name, (piece, _reordered(piece, order)))

@@ -92,6 +92,7 @@ class Piece:
     marks: frozenset[Mark] = frozenset()
     origin: str = ""  # for messages: a file's name, a printed table's title, a model's attribute
     cells: Sequence[Sequence[Cell]] | None = None  # each entry as it was written, unless it is large or a model's
+    position: int = 0  # how many tables come before its own in a printout
 
     def tolerance_of(self, rows: slice | NDArray[np.intp]) -> Floats:
         """Return how far each entry of these rows may be from the number it stands for. Use this for a large piece."""
@@ -179,6 +180,12 @@ class Claim:
         """Return the claim without these pieces. Its repeats stay."""
         fields: dict[str, Any] = dict.fromkeys(names)
         return replace(self, **fields)
+
+    def with_only(self, pieces: Sequence[Piece]) -> "Claim":
+        """Return the claim with these in place of all its pieces. Each further one of a name is a repeat."""
+        first = {piece.name: piece for piece in reversed(pieces)}
+        repeats = tuple(piece for piece in pieces if piece is not first[piece.name])
+        return replace(self.without(*self.pieces), repeats=repeats).with_pieces(first.values())
 
     def restatements(self) -> Iterator["Claim"]:
         """Yield the claim with its repeats in place of the first showings. Each of these must hold too.

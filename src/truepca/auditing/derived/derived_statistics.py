@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from truepca.auditing.bounded import Bounded
+from truepca.auditing.bounded import UNKNOWN, Bounded
 from truepca.auditing.conventions.rotated_components import rescaled_variances, rotated_variances
 from truepca.auditing.conventions.variance_divisors import factors_near_one
 from truepca.auditing.engine import stages
@@ -111,7 +111,7 @@ class DerivedStatistics:
             yield Definition("variances", variances)
             yield Definition("components' deviations", variances.sqrt())
             yield Definition("differences of eigenvalues", variances - variances.padded(k + 1)[1:], any_sign=True)
-            before = Bounded.of([0.0]).continued_by(variances[np.arange(-1, k - 1)])
+            before = Bounded.of([0.0], UNKNOWN).continued_by(variances[np.arange(-1, k - 1)])
             yield Definition("differences of eigenvalues", variances - before, any_sign=True)
             yield Definition("running totals of the variance", sums)
             yield Definition("singular values", (variances * ((n or 2) - 1.0)).sqrt(), any_factor=n is None)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from truepca.auditing.conventions.lengths import LENGTH_NOT_SHOWN
-from truepca.auditing.conventions.rotated_components import VARIMAX
+from truepca.auditing.conventions.rotated_components import ROTATION, VARIMAX
 from truepca.auditing.conventions.share_units import TOTAL_NOT_SHOWN
 from truepca.auditing.conventions.variance_divisors import UNKNOWN_DIVISOR
 from truepca.auditing.engine import stages
@@ -68,6 +68,7 @@ _TIED = "The matrix is rounded too coarsely to tell the last component that was 
 _TWO_WAYS = "Right work could give them, but so does the mistake {code}. Give the data to tell which."
 _LOST_SIGN = "Their columns are not at right angles, so they are rotated or have lost a sign. Give the data."
 _OTHER_OBLIQUE = "No oblique method that the audit knows gives them, and their blanks hide any other. Show all of them."
+_OTHER_ROTATION = "Varimax does not give them, and their blanks hide any other rotation. Show all of them."
 _PARTIAL_LIST = "It is right only if there are more eigenvalues than those shown. Give them all, or their total."
 
 
@@ -106,6 +107,11 @@ def _may_be_another_oblique(best: ReplayedPCA) -> bool:
         return False
     faults = [(one.piece, one.rule) for one in best.account.applied if one.is_mistake]
     return faults == [(PieceName.LOADINGS, UNEXPLAINED)] and bool(loadings.given.sum(axis=0).min() <= loadings.k)
+
+
+def _leaves_rotation_free(loadings: AlignedPiece) -> bool:
+    """Return whether so few loadings are shown that some rotation gives them even with a slip."""
+    return not loadings.given.all() and bool(loadings.given.sum(axis=0).max() < loadings.k)
 
 
 def _is_exercise(best: ReplayedPCA) -> bool:
@@ -318,6 +324,9 @@ def fitted_to_themselves(best: ReplayedPCA) -> dict[PieceName, Reason]:
     """Return the pieces that a rotation, a total or a length was fitted to, where they would fit any."""
     if rests_on_any_rotation(best):
         return {PieceName.LOADINGS: Reason(_LOST_SIGN, may_be_wrong=True)}
+    loadings = best.setting.pieces.get(PieceName.LOADINGS)
+    if loadings is not None and best.account.uses(ROTATION) and _leaves_rotation_free(loadings):
+        return {PieceName.LOADINGS: Reason(_OTHER_ROTATION, may_be_wrong=True)}
     reasons: dict[Rule, str] = {LENGTH_NOT_SHOWN: _RESCALED}
     if (shares := best.account.shares) is not None and not shares.replay.total.overlaps(best.source.p).all():
         reasons[TOTAL_NOT_SHOWN] = _PARTIAL_LIST

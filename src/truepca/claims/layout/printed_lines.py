@@ -15,7 +15,7 @@ RESCALED = "Rescaled"  # SPSS repeats the rows of a covariance PCA after this la
 PROMPT = re.compile(r"^\s*(?:>{1,3}|[.?+]|\w{1,6}(?::\d+)?>|In ?\[[\d ]*\]:) +(?=[^\d\s.]|\.\w)")
 
 _RULE = re.compile(r"[-+=|:_*~/\s]*|\s*(?:```|:::).*")
-_CODE = re.compile(r"<-|%>%|\w\(.*[=\"']|^\s*[\w.]+\(.*\)[;:]?$")
+_CODE = re.compile(r"<-|%>%|\w\(.*[=\"']|^\s*[\w.]+\(.*\)[;:]?$|^[\w.]+\[[-\d, ]*:[-\d:, ]*\]$")
 _NOTE = re.compile(r": |[.:]$|^\W*(?:[$>]|notes?\b)|^[a-c]\.? ", re.IGNORECASE)
 _LONGEST_LABEL = 5  # words before a single number; a line with more is a sentence
 _MOST_DIGITS = 6  # in the number of a column
@@ -228,7 +228,9 @@ def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine], below:
         return bool(line.gap) or (goes_on_alike and not line.cells[0].text.isdigit())
     usual_gap = body[1].gap if len(body) > 1 else 1
     counts_on = _name(line).isdecimal() and _name(last).isdecimal() and float(_name(line)) == float(_name(last)) + 1
-    if line.gap <= usual_gap or counts_on:
+    is_spaced_list = bool(below) and below[0].gap == line.gap
+    is_spaced_list = is_spaced_list and all(len(row.words) == len(row.decimals) == 1 for row in (last, line, below[0]))
+    if line.gap <= usual_gap or counts_on or is_spaced_list:
         return False
     is_alike = bool(line.label and last.label) and len(line.cells) == len(last.cells)
     return not is_alike and _name(line).lower() != "total"

@@ -103,6 +103,8 @@ def _read_block(above: list[PrintedLine], body: list[PrintedLine], decimal_mark:
     captions = _captions([line for line in grid.prose if not (rows[0].delimited and line.text.startswith("|"))])
     if len(rows) == 1 and rows[0].is_statement:
         captions, grid = [grid.labels[0].rstrip(":= ")[-_LONGEST_TITLE:], *captions], grid._replace(labels=[""])
+    if not captions and (later := re.fullmatch(r"\[,(?!1\])(\d+)\]", "".join(grid.headings[:1]))):
+        captions = [f"Columns {later[1]} and on"]  # R has wrapped a matrix that has no names.
     grid = grid._replace(
         headings=_with_component_word(grid.headings, above),
         labels=[label.rstrip(":= ") for label in grid.labels],

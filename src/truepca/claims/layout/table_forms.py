@@ -19,6 +19,8 @@ _NUMBERED_TITLE = re.compile(rf"{COMPONENT.pattern}|(?<=vector|.value) ?#?(\d{{1
 def tables_in(grid: PrintedGrid, decimal_mark: str | None) -> Iterator[NumberTable]:
     """Yield the tables in a grid. There are two where a column of labels stands among the numbers."""
     labels = _without_counter(grid.labels)
+    if re.fullmatch(r"\[(?!1,)\d+,\]", labels[0]):  # R's positions say which rows these are, if not the first.
+        labels = [label.strip("[,]") for label in labels]
     grid = _from_long_form(grid._replace(labels=labels)) or grid._replace(labels=labels)
     headings = grid.headings or [""] * len(grid.cells[0])
     parts: list[tuple[Sequence[str], list[int]]] = [(grid.labels, [])]  # the row labels and the columns of each table

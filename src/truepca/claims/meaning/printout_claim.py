@@ -34,7 +34,7 @@ def read_printout(text: str, decimal_mark: str | None) -> PartialClaim:
         # The lists whose labels name them come first, since they tell what the others are.
         labeled = [piece for part in _read_tables(printout.tables, []) for piece in part.pieces]
         parts = _read_tables(printout.tables, [piece for piece in labeled if Mark.GUESSED not in piece.marks])
-        pieces = _of_fitting_size([piece for part in parts for piece in part.pieces])
+        pieces = _of_fitting_size([replace(one, position=i) for i, part in enumerate(parts) for one in part.pieces])
         pieces = _doubted(pieces, method is not None)
     if all(map(_may_be_no_result, pieces)):
         pieces = list(map(_as_vectors, pieces))

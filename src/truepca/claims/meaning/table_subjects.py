@@ -25,6 +25,9 @@ from truepca.claims.numbers.written import WRITTEN_ONE
 
 _R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
 _COLUMN_FOR_EACH_COMPONENT = re.compile(r"(?i)^coeff$|\$(rotation|vectors|loadings)|components_\.T")
+# A command may print only a part of a table. R counts from 1 and Python from 0, so [1:3] is a later part only in Python.
+_PART = re.compile(r"head\(|\[:\d+[],]|, ?:\d+\]$")
+_LATER_PART = re.compile(r"(?:[\[,] ?(?:[2-9]|[1-9]\d+|-\d+):\d*|_\[1:\d*)(?:,[ :\d]*)?\]\)?$|^tail\(")
 _DESCRIPTIVE = re.compile(
     r"means?|count|df|(un)?constrained|freq\w*|\(intercept\)|estimate|coef|std.? err\w*|p.value", re.IGNORECASE
 )
@@ -47,6 +50,8 @@ def read_table(table: NumberTable, origin: str, known: Sequence[Piece]) -> Parti
         has_results = any(label.lower().startswith("eigenval") for label in table.rows or ())
         rows = [table.take_rows(slice(i, i + 1)) for i in range(len(table.cells)) if has_results]
         return PartialClaim([piece for row in rows for piece in _derived(row, origin, may_be_no_result=True).pieces])
+    if _LATER_PART.search(table.title) and not (table.rows or words.named_components(table.columns)):
+        return _derived(table, origin, may_be_no_result=subject is None and not words.speaks_of_pca(table.title))
     if _has_loadings_and_variances(table):
         return _read_loadings(table, origin, is_sure=True)
     if table.values.size > 1 and (summary := read_summary(table, origin, is_expected=False)):
@@ -243,7 +248,7 @@ def _read_loadings(table: NumberTable, origin: str, *, is_sure: bool) -> Partial
         if _COLUMN_FOR_EACH_COMPONENT.search(table.title):  # so these are only the first variables
             return _derived(table, origin, may_be_no_result=False)
         table = replace(table, rows=[f"PC{i}" for i in range(1, height + 1)])
-    is_whole = not (table.abridged or table.blanks_guessed or "head(" in table.title)
+    is_whole = not (table.abridged or table.blanks_guessed or _PART.search(table.title))
     # A square table with no row labels at all may have kept the headings of the matrix that it came from.
     if height == width and table.columns and not table.rows and not words.named_components(table.columns):
         return _cut(replace(table, columns=None), PieceName.LOADINGS, origin, is_sure=False)

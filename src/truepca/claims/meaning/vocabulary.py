@@ -16,6 +16,7 @@ _QUANTITIES: _Meanings = [
         PieceName.DERIVED,
         r"differen|singular|noise|communal|^[hu]2$|\$d$|^sum of (?!sq)|^(total (variance|inertia)|trace)$",
     ),
+    (PieceName.DERIVED, r"(unexplained|remaining|lost) varia"),
     (PieceName.CUMULATIVE, r"[ck]umul|cumsum|\bcum|rsquare|累[计積]|누적"),
     (
         PieceName.PROPORTION,
@@ -33,6 +34,8 @@ _NO_RESULT = re.compile(
     r"|\btest of|anti.image|inverse|residual|reproduced|p.?values?\b|\bsig\b|\bprob ?>|\bmeans?\b|\$(center|scale)\b"
     r"|percentile|\b(2\.5|97\.5) ?%|random (data|eig)|conf(idence|\.) int|bootstr"
     r"|describe\(|partition|cronbach|reliability|partial corr|adequacy|parallel|broken|simulated|prior comm|^call\b"
+    r"|^[\w.]*(predict\(.*newdata|transform\([\w ]*test)|\$centers$|cluster centers|^centroids|^lda\b|^accuracy"
+    r"|^scaler\.(var|scale)|^variances? of (each|the) (original )?(feature|variable|column)"
 )
 _TITLES: _Meanings = [
     (
@@ -47,7 +50,7 @@ _TITLES: _Meanings = [
     ),
     (PieceName.LOADINGS, r"^(un)?rotated (comp|factor|\w+$)"),
     # A title may be the command that printed the table, and a command may have done arithmetic or taken a part.
-    (None, r"^\(?1(00)? ?- "),
+    (None, r"^\(?1(00)? ?- |^cor\(.+,.*(\$x|scores)"),
     (PieceName.CUMULATIVE, r"cumsum\(.*(/ ?sum\(|ratio)|ratio ?\.cumsum"),
     (PieceName.PROPORTION, r"sdev ?\^ ?2 ?/ ?sum\([^)]*sdev ?\^ ?2\)$"),
     (PieceName.EIGENVALUES, r"^\(?[\w.$]*sdev\)? ?\^ ?2$"),
