@@ -89,9 +89,7 @@ def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
                     continue
                 if finding.code == UNEXPLAINED.code and _is_unrelated(match, showing, showings):
                     suspects.append((match.misfit.distance, piece))
-                elif MISTAKES[finding.code] in _STEPS_ON_THE_WAY and _is_put_right(match, finding, showings):
-                    suspects.append((np.inf, piece))
-                elif finding.code == UNSORTED.code and finding.pieces == (name,) and _are_all_vectors(match.piece):
+                elif _is_raw_output(match.piece, finding) or _is_put_right(match, finding, showings):
                     suspects.append((np.inf, piece))
     return max(suspects, key=lambda suspect: suspect[0])[1] if suspects else None
 
@@ -109,13 +107,16 @@ def _is_unrelated(match: Match[PieceReplay], showing: AuditedShowing, showings: 
     return any(other.mostly_agrees for other in matches if other.piece.name not in MEAN_AND_SD)
 
 
-def _are_all_vectors(piece: AlignedPiece) -> bool:
-    """Return whether these are all of a solver's eigenvectors, with nothing to say that the first is the leading one."""
-    return piece.name is PieceName.LOADINGS and Mark.UNRANKED in piece.marks and piece.k == len(piece.values)
+def _is_raw_output(piece: AlignedPiece, finding: Finding) -> bool:
+    """Return whether the only fault is the order of a solver's eigenvectors, which are all shown and not ranked."""
+    is_only_order = finding.code == UNSORTED.code and finding.pieces == (PieceName.LOADINGS,)
+    return is_only_order and Mark.UNRANKED in piece.marks and piece.k == len(piece.values)
 
 
 def _is_put_right(match: Match[PieceReplay], finding: Finding, showings: Sequence[AuditedShowing]) -> bool:
     """Return whether another table shows the same piece rightly, and no scores were made from the faulty one."""
+    if MISTAKES[finding.code] not in _STEPS_ON_THE_WAY:
+        return False
     alike = SHARES if match.piece.name in SHARES else (match.piece.name,)
     matches = [showing.right.matches[one] for showing in showings for one in alike if one in showing.right.matches]
     # An excerpt that stops before the first wrong entry puts nothing right.

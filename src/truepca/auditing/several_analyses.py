@@ -81,7 +81,7 @@ def _contradicts(later: Piece, earlier: Piece) -> bool:
     a, b = (np.sort(one.values[0])[::-1] ** (1 + (one.name is PieceName.SDEV)) for one in (later, earlier))
     k = min(np.count_nonzero(a > 0), np.count_nonzero(b > 0))
     steps = np.abs(np.diff(np.log(a[:k]) - np.log(b[:k])))
-    return np.count_nonzero(steps > OTHER_SHAPE) > 2  # One slip changes two steps.
+    return int(np.count_nonzero(steps > OTHER_SHAPE)) > 2  # One slip changes two steps.
 
 
 def _of(claim: Claim, pieces: Sequence[Piece]) -> Claim:

@@ -49,10 +49,13 @@ def fit_oblique(unrotated: Floats, piece: AlignedPiece, *, thorough: bool) -> tu
         return None
     replayed = sorted(_methods(unrotated, piece), key=lambda found: found[0])
     near = NEAR_METHOD * np.abs(piece.values).max() + piece.tolerance
-    for _, name, start in replayed[:1]:
-        # A fit to the few entries between blanks may stray, where the method itself gives them all.
-        if not piece.given.all() and piece.misfit(Bounded.of(unrotated @ start)).n_off <= 1:
+    if replayed and not piece.given.all():
+        # A fit to the few entries between blanks may stray, where a method itself gives them all, or all but a slip.
+        misfits = [(piece.misfit(Bounded.of(unrotated @ start)), name, start) for _, name, start in replayed]
+        misfit, name, start = min(misfits, key=lambda found: found[0].n_off)
+        if not misfit.n_off or (misfit.n_off == 1 and misfit.error[misfit.off] > near[misfit.off]):
             return FittedRotation(start, np.full(piece.k, STOPPING_ERROR)), name
+    for _, name, start in replayed[:1]:
         used = piece.given & (np.abs(piece.values - unrotated @ start) <= near)
         if piece.n_given - used.sum() <= 1 and (fitted := _despite_a_slip(unrotated, piece, used, start)) is not None:
             return fitted, name

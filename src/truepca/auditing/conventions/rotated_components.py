@@ -180,6 +180,8 @@ def _orthogonal(
     """Yield the rotations that come near the claim, each with the normalizations under which it is varimax."""
     if (piece := _rotatable(decomposition, account)) is None:
         return
+    if Mark.OBLIQUE in piece.marks and (account.faults or account.departs_at(stages.STEPS)):
+        return  # Against the label, and with a guess besides, a fit would be slow and would prove nothing.
     if of_unit_loadings and piece.name is PieceName.LOADINGS and not _may_be_unit(piece):
         return
     if (pairs := _unrotated_pairs(decomposition, piece, of_unit_loadings)) is None:

@@ -71,9 +71,8 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
     for table in (piece, piece.transposed()):
         axes = [formulas for library in libraries for formulas in library.along(table)]
         filled = np.flatnonzero(~table.blanks.all(axis=0)).tolist()
-        readings.append(
-            [better(match_column(_column(table, j), _allowed(table, j, one)) for one in axes) for j in filled]
-        )
+        found = {j: better(match_column(_column(table, j), _allowed(table, j, one)) for one in axes) for j in filled}
+        readings.append(list((found | _complements(table, found)).values()))
         if min(match.agreement for match in readings[-1]) is Agreement.WHOLE:
             break
     matches = max(readings, key=lambda one: (min(m.agreement for m in one), np.mean([m.agreement for m in one])))
@@ -81,19 +80,23 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
         matches = [m._replace(agreement=Agreement.NEAR_MISS) if m.agreement is Agreement.SLIP else m for m in matches]
     if piece.name is not PieceName.DERIVED and sum(match.digits for match in matches) < DIGITS_OF_A_NEAR_MISS:
         matches = [NO_MATCH for _ in matches]  # It has failed as a piece, and a formula as rough as this fits anything.
-    if _breaks_a_whole(piece) and min(match.agreement for match in matches) is Agreement.WHOLE:
-        matches = [match._replace(agreement=Agreement.NEAR_MISS) for match in matches]
     is_near = any(match.agreement is Agreement.NEAR_MISS for match in matches)
     return DerivedCheck(piece, matches, libraries[0].could_need_data(piece, is_near))
 
 
-def _breaks_a_whole(table: Piece) -> bool:
-    """Return whether communality and uniqueness add up to 1 in most rows but not in all. Blanks cannot hide that."""
-    both = [j for j, heading in enumerate(table.columns or ()) if _statistic_named(heading)]
-    if len(both) != len(_BINDING):
-        return False
+def _complements(table: Piece, found: dict[int, ColumnMatch]) -> dict[int, ColumnMatch]:
+    """Return better matches for communality and uniqueness from their sum of 1, which blanks cannot hide."""
+    names = {j: name for j in found if table.columns and (name := _statistic_named(table.columns[j]))}
+    if sorted(names.values()) != sorted(_BINDING):
+        return {}
+    both = list(names)
+    rougher, sharper = sorted(both, key=lambda j: found[j].agreement)
     off = np.abs(table.values[:, both].sum(axis=1) - 1) > LAST_DIGIT_SLIP * table.tolerance[:, both].max(axis=1)
-    return bool(0 < off.mean() < 0.5)
+    if not off.any() and found[sharper].agreement is Agreement.WHOLE:
+        return {rougher: found[sharper]._replace(name=names[rougher])}
+    if off.mean() < 0.5 and found[rougher].agreement is Agreement.WHOLE:
+        return {rougher: found[rougher]._replace(agreement=Agreement.NEAR_MISS)}
+    return {}
 
 
 def _statistic_named(heading: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Join the rows that were broken: by a log at its right margin, or by a copy from a PDF at each wide gap."""
+"""Join the rows that were broken: by a log or a mail at its margin, or by a copy from a PDF at each wide gap."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ _KNITTED_ROW = re.compile(rf"(?m)^##(?: .*)?(?:\n{_NUMBERS}$)++|^##(?:\n[^\s#(=<
 _KNITTED_PAGE_NUMBER = re.compile(r"(?m)(?<=\d\n)\d{1,3}\n+(?=## )")
 # Stata's log goes on after a > where a line is too long.
 _WRAPPED_ROW = re.compile(r"(?m)^[^>\n].{59,}(?:\n> (?=.*[\d|])(?:[^a-zA-Z(\n]|[A-Z][a-z]++)++$)++")
+_WRAPPED_LENGTHS = range(55, 81)  # of a line that was broken at a space, to fit a margin of 70 to 80 characters
+_CELL_KINDS = (re.compile(_NUMBER).fullmatch, COMPONENT.fullmatch, re.compile(r"\[,\d+\]").fullmatch)
 _ROW = re.compile(rf"([^\s\[(|][^\t|:=\[]{{0,80}}?)(?: ({_NUMBERS}))?")
 
 
@@ -26,12 +28,26 @@ def with_marked_rows_joined(text: str) -> str:
 def with_broken_rows_joined(text: str) -> str:
     """Return the text with bare numbers joined to the label before them, where that makes rows of one length."""
     lines: list[str] = []
-    for width, group in groupby(_fragments(text.split("\n")), _width):
+    for width, group in groupby(_fragments(_unwrapped(text.split("\n"))), _width):
         rows = list(group)
         # Unless a label has numbers on its own line, these may be lists under their titles.
         is_table = width > 0 and len(rows) > 1 and any(_width(row[:1]) for row in rows)
         lines += map(" ".join, rows) if is_table else (line for row in rows for line in row)
     return "\n".join(_with_headings_joined(lines))
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Return the lines with each long row whole whose end a mail program has moved to the start of the next line."""
+    whole: list[str] = []
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        is_rest = (
+            line[:1].strip()
+            and len(before) in _WRAPPED_LENGTHS
+            and not (re.match(_NUMBER, before) or re.match(_NUMBER, after))  # as in a table that has no labels
+            and any(all(map(fits, [*before.split()[-2:], *line.split()])) for fits in _CELL_KINDS)
+        )
+        whole.append(f"{whole.pop()} {line}" if is_rest else line)
+    return whole
 
 
 def _fragments(lines: list[str]) -> list[list[str]]:

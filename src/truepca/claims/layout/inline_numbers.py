@@ -12,7 +12,9 @@ _ENTRIES = r"(?:[-+\d\s.,;eE%']|nan)++"
 _LIST = rf"\[(?![\d,]+\] ){_ENTRIES}\]|\((?=[^(),]{{0,40}}(?:,|\.\d+ +-?\d*\.\d)){_ENTRIES}\)|\{{{_ENTRIES}\}}"
 _LIST_CELL = re.compile(rf"\(\d+,(?:{_LIST}),(?:{_LIST})\)|{_LIST}")  # Spark writes a sparse vector as two lists.
 _WRAPPER = r"(?:(?:np\.)?array|tensor|matrix|Dense(?:Vector|Matrix))"
-_ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
+_ROWS = rf"\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]"
+_FIRST_ROWS = rf"\[(?:\[{_ENTRIES}\][\s,]*+){{2,}}+(?:\[{_ENTRIES})?"  # The paste may stop before an array ends.
+_ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:{_ROWS}|(?P<cut>{_FIRST_ROWS})|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
 _EIGENPAIR = re.compile(rf"\(({_DECIMAL.pattern}),\s+array\(({_LIST})\)\)")  # as Python prints a list of pairs
 _MENTION = re.compile(
     r"(?:\b(?:(?:principal )?component|comp|pc|factor|dim|axis)|(eigen ?(?:value|vector)|λ|lambda)"
@@ -56,7 +58,8 @@ def _array_as_rows(array: re.Match[str]) -> str:
         return array[0]
     if len(rows) == 1 and not re.search(r"\[\s*\[", array[0]):
         return f"\n[1] {' '.join(rows[0])}\n"
-    return "".join(f"\n[{i},] {' '.join(row)}" for i, row in enumerate(rows, 1)) + "\n"
+    ending = "\n...\n" if array["cut"] else "\n"
+    return "".join(f"\n[{i},] {' '.join(row)}" for i, row in enumerate(rows, 1)) + ending
 
 
 def _lists_lifted_out(lines: list[str]) -> Iterator[str]:

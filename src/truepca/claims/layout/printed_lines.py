@@ -199,8 +199,9 @@ def _is_row_without_values(
         return bool(line.position and body and not line.gap and len(line.words) == 1)
     if not line.words or _NOTE.search(line.text.strip()) or is_prompt(line.text):
         return False
-    if COMPONENT.fullmatch(line.text.strip()) and not COMPONENT.match(rows[0].text.strip()):
-        return False  # It heads the last column of a wrapped table.
+    are_names = COMPONENT.fullmatch(line.text.strip()) or all(COMPONENT.fullmatch(word.text) for word in line.words)
+    if are_names and not COMPONENT.match(rows[0].text.strip()):
+        return False  # It heads the last columns of a wrapped table.
     words = split_line(line.text, 0, rows[0].delimited).words
     margin = min(row.decimals[0].start for row in rows)
     if not words or words[-1].end > margin:

@@ -21,7 +21,8 @@ def tables_in(grid: PrintedGrid, decimal_mark: str | None) -> Iterator[NumberTab
     labels = _without_counter(grid.labels)
     if re.fullmatch(r"\[(?!1,)\d+,\]", labels[0]):  # R's positions say which rows these are, if not the first.
         labels = [label.strip("[,]") for label in labels]
-    grid = _from_long_form(grid._replace(labels=labels)) or grid._replace(labels=labels)
+    long_form = _from_long_form(grid._replace(labels=labels))
+    grid = long_form or grid._replace(labels=labels)
     headings = grid.headings or [""] * len(grid.cells[0])
     parts: list[tuple[Sequence[str], list[int]]] = [(grid.labels, [])]  # the row labels and the columns of each table
     for j, texts in enumerate(zip(*grid.cells, strict=True)):
@@ -34,7 +35,7 @@ def tables_in(grid: PrintedGrid, decimal_mark: str | None) -> Iterator[NumberTab
             parts.append((texts, []))
     if len(parts) > 1 and not parts[-1][1] and not any(parts[-2][0]) and len(set(parts[-1][0])) == len(grid.cells):
         parts[-2] = (parts[-1][0], parts[-2][1])  # the labels stand to the right
-    abridged = any(cell in ELLIPSES for cell in grid.cells[0])
+    abridged = any(cell in ELLIPSES for cell in grid.cells[0]) or (long_form is not None and "" in grid.cells[-1])
     for rows, chosen in parts:
         kept = [i for i, row in enumerate(grid.cells) if rows[i] or any(row[j] for j in chosen)]
         if chosen and kept:

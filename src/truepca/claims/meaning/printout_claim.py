@@ -61,6 +61,8 @@ def _as_vectors(piece: Piece) -> Piece:
     is_signed = min(piece.values.shape) > 1 and (piece.values < 0).any() and not piece.blanks.any()
     if not is_signed or not words.is_anonymous(piece.columns) or piece.origin == LAST_ROWS:
         return piece
+    if piece.origin.endswith("]"):  # It may be any part of them.
+        return as_derived(piece)
     return replace(piece, name=PieceName.LOADINGS if is_within_one(piece.values) else PieceName.SCORES)
 
 
@@ -118,9 +120,17 @@ def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> Partia
     if table.title == LAST_ROWS or first_label.startswith(RESCALED):
         return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
     found = read_table(table, origin, known)
-    if any(map(_NUMBERS_IN_A_LABEL.search, table.rows or ())):  # Its rows were most likely cut in the wrong place.
+    if _is_garbled(table):
         return replace(found, pieces=[as_derived(piece) for piece in found.pieces])
     return replace(found, pieces=[*found.pieces, *shares_in_headings(table, origin)]) if found.pieces else found
+
+
+def _is_garbled(table: NumberTable) -> bool:
+    """Return whether the labels show that the rows were cut in the wrong places, or that the headings have slipped."""
+    labels, headings = table.rows or (), table.columns or ()
+    n_broken = sum(bool(label) and not following for label, following in pairwise(labels))
+    has_slipped = "" in headings and min(words.named_components(headings).values(), default=0) > 0
+    return n_broken > 1 or has_slipped or any(map(_NUMBERS_IN_A_LABEL.search, labels))
 
 
 def _with_rotation(pieces: Sequence[Piece], table: NumberTable, earlier_loadings: Piece | None) -> list[Piece]:
@@ -135,7 +145,7 @@ def _with_rotation(pieces: Sequence[Piece], table: NumberTable, earlier_loadings
     else:
         is_rotated = words.says_rotated(around) or (Mark.ROTATED in inherited and bool(_OF_LOADINGS.search(labels)))
     marks = [Mark.ROTATED]
-    if words.says_oblique(around) or Mark.OBLIQUE in inherited or table.title.startswith("Pattern Matrix"):
+    if words.says_oblique(around) or Mark.OBLIQUE in inherited:
         marks.append(Mark.OBLIQUE)
     marked = []
     for piece in pieces:

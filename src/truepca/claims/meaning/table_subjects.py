@@ -25,7 +25,7 @@ from truepca.claims.numbers.written import WRITTEN_ONE
 
 _R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
 _COLUMN_FOR_EACH_COMPONENT = re.compile(r"(?i)^coeff$|\$(rotation|vectors|loadings)|components_\.T")
-# A command may print only a part of a table. R counts from 1 and Python from 0, so [1:3] is a later part only in Python.
+# A command may print only a part of a table. R counts from 1, so [1:3] is a later part only in Python.
 _PART = re.compile(r"head\(|\[:\d+[],]|, ?:\d+\]$")
 _LATER_PART = re.compile(r"(?:[\[,] ?(?:[2-9]|[1-9]\d+|-\d+):\d*|_\[1:\d*)(?:,[ :\d]*)?\]\)?$|^tail\(")
 _DESCRIPTIVE = re.compile(

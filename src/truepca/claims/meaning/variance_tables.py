@@ -66,7 +66,8 @@ def _names_quantities(lines: NumberTable) -> bool:
         name is PieceName.EIGENVALUES and not is_vague(label)
         for name, label in zip(names, lines.rows or (), strict=True)
     )
-    are_named = (has_eigenvalues or len(different) >= min(2, len(names))) and names.count(None) <= len(names) / 2
+    most_unknown = len(names) / 2 if len(lines.cells[0]) > 1 else 0  # Single numbers may be any of a report's figures.
+    are_named = (has_eigenvalues or len(different) >= min(2, len(names))) and names.count(None) <= most_unknown
     return are_named and bool(different - {PieceName.DERIVED})
 
 
