@@ -118,6 +118,11 @@ SESSIONS = {
         f"{SUMMARY}> predict(pca, newdata = later)\n{frame(SCORES[:3] / 2)}> km$centers\n{frame(SCORES[:2, :2] / 3)}",
         P[1],
     ),
+    "a report's key figures": (
+        f"| Metric | Value |\n| Traits | 6 |\n| Spread ratio | 26.6% |\n| Effective N | 1.59 |\n"
+        f"| Mean variance | 85.2% |\n\n{SUMMARY}",
+        P[1],
+    ),
     "two analyses": (f"$values\n[1] {line(OF_S)}\n$vectors\n{in_r(VECTORS_OF_S)}{SUMMARY}", P[1]),
     "the second starts with its loadings": (
         f"{summary(OF_S)}> b$rotation\n{frame(V, NAMES)}> b$sdev\n[1] {line(L**0.5)}",
@@ -148,6 +153,10 @@ def test_a_wrong_order_is_a_mistake_where_a_ranking_is_claimed(text):
 
 def test_a_list_out_of_order_is_left_open_if_nothing_can_tell_it_from_a_slip():
     assert verdict(RAW_PAIRS, None) == "unchecked"
+
+
+def test_a_label_that_comes_twice_starts_no_other_table():
+    assert verdict("Loadings\n" + frame(V[:, :2], [*NAMES[:5], NAMES[0]]), None) == "correct"
 
 
 def test_a_mixture_is_not_two_analyses():

@@ -77,7 +77,8 @@ _FOOTER_FILLER = (
     r"|the|in|per|cent|individual|component|factor|pc|rotat\w+|after|before|extraction|prop|[a-c]"
 )
 _OBLIQUE = (
-    r"\bTC\d|(?i:oblimin|promax|oblique(?![._]\w)|quartimin|simplimax|geominQ|bentlerQ|components are correlated)"
+    r"\bTC\d|^Pattern Matrix|(?i:oblimin|promax|oblique(?![._]\w)|quartimin|simplimax|geominQ|bentlerQ"
+    r"|components are correlated)"
 )
 _SWITCHED_OFF = r"(?i)\b(?:\w+ ?= ?(?:false|f|none)\b|(?:without|before|no) \w+)"
 _ROTATED = (
