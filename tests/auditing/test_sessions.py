@@ -153,6 +153,8 @@ def test_a_wrong_order_is_a_mistake_where_a_ranking_is_claimed(text):
 
 def test_a_list_out_of_order_is_left_open_if_nothing_can_tell_it_from_a_slip():
     assert verdict(RAW_PAIRS, None) == "unchecked"
+    assert verdict(f"Eigenvalues\n{array(L[RAW])}", None) == "unchecked"
+    assert verdict(f"First eigenvalues\n{array(L[RAW][:5])}Sorted eigenvalues\n{array(L[:5])}", None) != "wrong"
 
 
 def test_a_label_that_comes_twice_starts_no_other_table():
@@ -166,6 +168,7 @@ def test_a_mixture_is_not_two_analyses():
 def test_a_mistake_in_the_second_analysis_is_named():
     of_matrix = np.linalg.eigvalsh(np.cov(DATA.cov()))[::-1].clip(0)
     assert codes(f"$values\n[1] {line(OF_S)}\n{summary(of_matrix)}") == ["matrix-as-data"]
+    assert verdict(f"{summary(OF_S)}\n{summary(np.append(of_matrix[:5], 0))}", None) == "unchecked"
 
 
 def rotated_summary(loadings, call):

@@ -19,7 +19,7 @@ from truepca.auditing.premises.premise import premise_of_data
 from truepca.auditing.premises.uncheckable import Reason
 from truepca.auditing.rules.wrong_data import DATA_DIFFERS
 from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
-from truepca.auditing.several_analyses import audit_each_analysis
+from truepca.auditing.several_analyses import audit_each_analysis, may_be_of_a_matrix
 from truepca.auditing.showings import AuditedShowing, audit_showings
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
@@ -35,7 +35,9 @@ _NO_FORMULA = Reason(
 
 def audit_claim(claim: Claim, options: AuditOptions, result: type[Result]) -> Result:
     """Audit every table of the claim, and return the outcome."""
-    outcome = audit_each_analysis(claim, partial(_audit_as_pca, options=options, result=result))
+    audit = partial(_audit_as_pca, options=options, result=result)
+    # That mistake fits itself too, so only the data can tell it from a second analysis.
+    outcome = audit(claim) if options.table is None and may_be_of_a_matrix(claim) else audit_each_analysis(claim, audit)
     if claim.other_method is None or options.table is None or outcome.verdict == "correct":
         return outcome
     # A robust method leaves rows out on purpose, so another table is no mistake of its analyst's.

@@ -54,10 +54,11 @@ def settle_pieces(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShow
     ordered, showings = _settle_readings(in_falling_order(claim, raw), audit)
     source = showings[0].premise.source
     is_explained = all(finding.code == SINGLE_ENTRY.code for showing in showings for finding in showing.findings)
-    if raw.values.size != source.p or not is_explained or len(ordered.derived) > len(settled[0].derived):
-        return settled
-    lists = [piece for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
-    if isinstance(source, Reference) or len(lists) > 1 or np.all(np.diff(raw.values) >= 0):
+    lists = [piece.name for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
+    if source.p not in (0, raw.values.size) or not is_explained or len(ordered.derived) > len(settled[0].derived):
+        if lists.count(raw.name) == 1:  # Otherwise these may be the first few, shown again once they are sorted.
+            return settled
+    elif isinstance(source, Reference) or len(lists) > 1 or np.all(np.diff(raw.values) >= 0):
         return ordered, showings
     return _settle_readings(_set_aside(claim, raw), audit)  # Nothing tells a solver's order from a slip.
 

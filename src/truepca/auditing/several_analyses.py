@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from truepca.auditing.layout.aligned import FLOAT64_ARITHMETIC
 from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
 from truepca.auditing.layout.label_matching import LayoutError
 from truepca.auditing.outcome import Result
@@ -43,6 +44,14 @@ def audit_each_analysis(claim: Claim, audit: Callable[[Claim], Result], most: in
     # The later tables may be of other data, so only a mistake that is replayed counts against them.
     is_unsure = any(finding.code in (UNEXPLAINED.code, DATA_DIFFERS.code) for finding in best.findings)
     return whole if is_unsure else best
+
+
+def may_be_of_a_matrix(claim: Claim) -> bool:
+    """Return whether a list ends with a null component, as it does when a matrix is analyzed in place of its data."""
+    lists = [
+        piece.values[0] for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in EIGENVALUES_AND_SDEV
+    ]
+    return any(abs(values[-1]) < FLOAT64_ARITHMETIC * values[0] for values in lists)
 
 
 def _joined(first: Result, second: Result) -> Result:
