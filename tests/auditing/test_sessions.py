@@ -168,7 +168,8 @@ def test_a_mixture_is_not_two_analyses():
 def test_a_mistake_in_the_second_analysis_is_named():
     of_matrix = np.linalg.eigvalsh(np.cov(DATA.cov()))[::-1].clip(0)
     assert codes(f"$values\n[1] {line(OF_S)}\n{summary(of_matrix)}") == ["matrix-as-data"]
-    assert verdict(f"{summary(OF_S)}\n{summary(np.append(of_matrix[:5], 0))}", None) == "unchecked"
+    text = f"{summary(np.append(of_matrix[:5], 0))}\n{rotated_summary(A[:, :3], 'r = m')}"
+    assert verdict(text, None) == "unchecked"
 
 
 def rotated_summary(loadings, call):
@@ -192,6 +193,12 @@ def test_blanks_do_not_hide_a_typo_in_what_follows_from_the_loadings():
     assert verdict(text, None) == "correct"
     for number in (squares[:, 1].sum() / squares.sum(), (1 - squares.sum(axis=1)).max()):
         assert verdict(mistyped(text, number, 3), None) != "correct"
+
+
+def test_a_list_is_not_taken_for_single_numbers_that_each_fit_something():
+    text = rotated_summary(A[:, :2], "r = d")
+    assert verdict(text, None) == "correct"
+    assert verdict(text.replace(f"{L[1] / L[:2].sum():.3f}", f"{C[1]:.3f}"), None) != "correct"
 
 
 def test_promax_is_recognized_from_the_few_loadings_between_blanks():

@@ -54,9 +54,10 @@ def settle_pieces(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShow
     ordered, showings = _settle_readings(in_falling_order(claim, raw), audit)
     source = showings[0].premise.source
     is_explained = all(finding.code == SINGLE_ENTRY.code for showing in showings for finding in showing.findings)
-    lists = [piece.name for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
+    lists = [piece for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
     if source.p not in (0, raw.values.size) or not is_explained or len(ordered.derived) > len(settled[0].derived):
-        if lists.count(raw.name) == 1:  # Otherwise these may be the first few, shown again once they are sorted.
+        # These may be the first few, if as many are shown again once they are sorted.
+        if not any(one is not raw and one.name is raw.name and one.values.size >= raw.values.size for one in lists):
             return settled
     elif isinstance(source, Reference) or len(lists) > 1 or np.all(np.diff(raw.values) >= 0):
         return ordered, showings

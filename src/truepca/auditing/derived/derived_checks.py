@@ -23,7 +23,7 @@ from truepca.auditing.layout.aligning import align_loadings, variables_of
 from truepca.auditing.layout.label_matching import LayoutError, row_ordinals
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.base import Ints
-from truepca.claims import Claim, Mark, Piece, PieceName
+from truepca.claims import SPECTRUM, Claim, Mark, Piece, PieceName
 
 MOST_CELLS = 2_000_000  # A derived table is not compared with rows of the data that have more cells than this.
 # These headings bind a column to its own formula. Beside blanks, some other formula is loose enough to fit anything.
@@ -69,6 +69,8 @@ def check_derived(claim: Claim, showings: Sequence[tuple[Claim, ReplayedPCA]]) -
 def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
     readings = []
     for table in (piece, piece.transposed()):
+        if _is_list_of_components(table):  # Each entry by itself would fit some other single number.
+            continue
         axes = [formulas for library in libraries for formulas in library.along(table)]
         filled = np.flatnonzero(~table.blanks.all(axis=0)).tolist()
         found = {j: better(match_column(_column(table, j), _allowed(table, j, one)) for one in axes) for j in filled}
@@ -82,6 +84,12 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
         matches = [NO_MATCH for _ in matches]  # It has failed as a piece, and a formula as rough as this fits anything.
     is_near = any(match.agreement is Agreement.NEAR_MISS for match in matches)
     return DerivedCheck(piece, matches, libraries[0].could_need_data(piece, is_near))
+
+
+def _is_list_of_components(table: Piece) -> bool:
+    """Return whether a table is one row whose entries belong to the components in turn."""
+    is_row = len(table.values) == 1 < table.values.size
+    return is_row and (table.name in SPECTRUM or _numbered(table.columns) is not None)
 
 
 def _complements(table: Piece, found: dict[int, ColumnMatch]) -> dict[int, ColumnMatch]:
