@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -12,20 +11,22 @@ from truepca.auditing.engine.account import Match
 from truepca.auditing.engine.precedence import RuleKind
 from truepca.auditing.engine.rule import Mistake
 from truepca.auditing.engine.state import PieceReplay
+from truepca.auditing.layout.aligned import AlignedPiece
 from truepca.auditing.layout.claim_layout import MEAN_AND_SD
 from truepca.auditing.layout.label_matching import LayoutError
 from truepca.auditing.outcome import Finding
 from truepca.auditing.rules.wrong_data import DATA_DIFFERS
 from truepca.auditing.rules.wrong_loadings import LOADINGS_TRANSPOSED
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, MIXED_MATRICES
-from truepca.auditing.rules.wrong_numbers import UNEXPLAINED
+from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, UNEXPLAINED
 from truepca.auditing.rules.wrong_order import UNSORTED
 from truepca.auditing.rules.wrong_proportions import EIGENVALUE_AS_PROPORTION, PROPORTION_OF_KEPT
 from truepca.auditing.rules.wrong_solving import SINGULAR_VALUES
 from truepca.auditing.showings import AuditedShowing
+from truepca.auditing.solver_order import in_falling_order, unsorted_eigenvalues
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import Reference
-from truepca.claims import SHARES, Claim, Mark, Piece, PieceName
+from truepca.claims import SHARES, SPECTRUM, Claim, Mark, Piece, PieceName
 
 FEWEST_NUMBERS = 3  # A shorter table could fit a slip or a mistake by chance.
 # Under each of these, the table may be right and only have been taken for something else.
@@ -47,11 +48,32 @@ Auditor = Callable[[Claim], list[AuditedShowing]]
 
 def settle_pieces(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShowing]]:
     """Return the claim and its audit. Each table that is not what it was taken for is filed among the derived ones."""
+    settled = _settle_readings(claim, audit)
+    if (raw := unsorted_eigenvalues(claim)) is None:
+        return settled
+    ordered, showings = _settle_readings(in_falling_order(claim, raw), audit)
+    source = showings[0].premise.source
+    is_explained = all(finding.code == SINGLE_ENTRY.code for showing in showings for finding in showing.findings)
+    lists = [piece for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
+    if source.p not in (0, raw.values.size) or not is_explained or len(ordered.derived) > len(settled[0].derived):
+        # These may be the first few, if as many are shown again once they are sorted.
+        if not any(one is not raw and one.name is raw.name and one.values.size >= raw.values.size for one in lists):
+            return settled
+    elif isinstance(source, Reference) or len(lists) > 1 or np.all(np.diff(raw.values) >= 0):
+        return ordered, showings
+    return _settle_readings(_set_aside(claim, raw), audit)  # Nothing tells a solver's order from a slip.
+
+
+def _settle_readings(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShowing]]:
     claim, showings = _settle_guesses(claim, audit)
     while (piece := _likeliest_misread(showings)) is not None:
-        others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
-        claim, showings = _settle_guesses(replace(_with_only(claim, others), derived=(*claim.derived, piece)), audit)
+        claim, showings = _settle_guesses(_set_aside(claim, piece), audit)
     return claim, showings
+
+
+def _set_aside(claim: Claim, piece: Piece) -> Claim:
+    others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
+    return replace(claim.with_only(others), derived=(*claim.derived, piece))
 
 
 def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
@@ -69,7 +91,7 @@ def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
                     continue
                 if finding.code == UNEXPLAINED.code and _is_unrelated(match, showing, showings):
                     suspects.append((match.misfit.distance, piece))
-                elif MISTAKES[finding.code] in _STEPS_ON_THE_WAY and _is_put_right(match, finding, showings):
+                elif _is_raw_output(match.piece, finding) or _is_put_right(match, finding, showings):
                     suspects.append((np.inf, piece))
     return max(suspects, key=lambda suspect: suspect[0])[1] if suspects else None
 
@@ -87,13 +109,21 @@ def _is_unrelated(match: Match[PieceReplay], showing: AuditedShowing, showings: 
     return any(other.mostly_agrees for other in matches if other.piece.name not in MEAN_AND_SD)
 
 
+def _is_raw_output(piece: AlignedPiece, finding: Finding) -> bool:
+    """Return whether the only fault is the order of a solver's eigenvectors, which are all shown and not ranked."""
+    is_only_order = finding.code == UNSORTED.code and finding.pieces == (PieceName.LOADINGS,)
+    return is_only_order and Mark.UNRANKED in piece.marks and piece.k == len(piece.values)
+
+
 def _is_put_right(match: Match[PieceReplay], finding: Finding, showings: Sequence[AuditedShowing]) -> bool:
     """Return whether another table shows the same piece rightly, and no scores were made from the faulty one."""
+    if MISTAKES[finding.code] not in _STEPS_ON_THE_WAY:
+        return False
     alike = SHARES if match.piece.name in SHARES else (match.piece.name,)
     matches = [showing.right.matches[one] for showing in showings for one in alike if one in showing.right.matches]
     # An excerpt that stops before the first wrong entry puts nothing right.
     first_wrong = np.atleast_2d(match.misfit.far_off).any(axis=0).argmax()
-    matches = [one for one in matches if one.piece.k > first_wrong]
+    matches = [one for one in matches if one.piece.k > first_wrong and Mark.SORTED not in one.piece.marks]
     return PieceName.SCORES not in finding.pieces and any(one.is_reproduced and one.mostly_agrees for one in matches)
 
 
@@ -105,7 +135,7 @@ def _settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedSh
         return claim, audit(claim)
     if (together := _trial(claim, guessed, audit, known=())) is not None:
         return claim, together
-    claim = _with_only(claim, [piece for piece in pieces if piece not in guessed])
+    claim = claim.with_only([piece for piece in pieces if piece not in guessed])
     showings = audit(claim)
     for piece in guessed:
         known = [finding.code for showing in showings for finding in showing.findings]
@@ -115,11 +145,6 @@ def _settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedSh
             derived = replace(piece, marks=piece.marks - {Mark.GUESSED})
             claim = replace(claim, derived=(*claim.derived, derived))
     return claim, showings
-
-
-def _with_only(claim: Claim, pieces: Sequence[Piece]) -> Claim:
-    """Return the claim with these in place of all its pieces and their repeats."""
-    return reduce(_with_piece, pieces, replace(claim.without(*claim.pieces), repeats=()))
 
 
 def _with_piece(claim: Claim, piece: Piece) -> Claim:
@@ -153,11 +178,21 @@ def _digits(piece: Piece) -> float:
     return float(np.nansum(np.log10(np.maximum(np.abs(piece.values) / piece.tolerance, 1))))
 
 
+def _may_be_absolute(piece: Piece, showing: AuditedShowing) -> bool:
+    """Return whether loadings have no minus signs, and lack nothing else."""
+    if piece.name is not PieceName.LOADINGS or (piece.values < 0).any() or showing.best.account.loadings is None:
+        return False
+    misfit = showing.best.account.loadings.misfit
+    return bool(misfit.n_off) and not misfit.piece.misfit(abs(misfit.expected)).n_far_off
+
+
 def _is_sure(mistake: Mistake, showing: AuditedShowing, guessed: Sequence[Piece]) -> bool:
     """Return whether a mistake replays so many numbers, and in such a way, that the guesses cannot be to blame."""
     if mistake in _MISREADINGS or any(piece.values.size < FEWEST_NUMBERS for piece in guessed):
         return False
     if any(Mark.DIFFERS in piece.marks and _digits(piece) < DIGITS_BESIDE_A_SLIP for piece in guessed):
+        return False
+    if mistake is SINGLE_ENTRY and any(_may_be_absolute(piece, showing) for piece in guessed):
         return False
     is_replayed = mistake.kind is RuleKind.REPLAYED or mistake in (UNSORTED, DATA_DIFFERS)
     return mistake.kind is RuleKind.SLIP or (is_replayed and isinstance(showing.premise.source, Reference))

@@ -53,6 +53,8 @@ class Mark(StrEnum):
     PRINTED = "printed"  # It was found in a printout, so the reader decided what it is.
     GUESSED = "guessed"  # No label says that it is this piece, so a misfit is no grounds for an accusation.
     DIFFERS = "differs"  # It is GUESSED, because an earlier table of the same piece has other numbers throughout.
+    UNRANKED = "unranked"  # It was printed with no label or title that says which component is the first.
+    SORTED = "sorted"  # It is UNRANKED, and the audit has put its components in order.
     ORIENTED = "oriented"  # The labels, or the model, settle that the columns are the components.
     IN_ROWS = "in-rows"  # It was written with the components in rows, and has been transposed. It is also ORIENTED.
     FLAT = "flat"  # It was one list, so its orientation is a guess: p × 1 for loadings, and 1 × m for any other piece.
@@ -90,6 +92,7 @@ class Piece:
     marks: frozenset[Mark] = frozenset()
     origin: str = ""  # for messages: a file's name, a printed table's title, a model's attribute
     cells: Sequence[Sequence[Cell]] | None = None  # each entry as it was written, unless it is large or a model's
+    position: int = 0  # how many tables come before its own in a printout
 
     def tolerance_of(self, rows: slice | NDArray[np.intp]) -> Floats:
         """Return how far each entry of these rows may be from the number it stands for. Use this for a large piece."""
@@ -177,6 +180,12 @@ class Claim:
         """Return the claim without these pieces. Its repeats stay."""
         fields: dict[str, Any] = dict.fromkeys(names)
         return replace(self, **fields)
+
+    def with_only(self, pieces: Sequence[Piece]) -> "Claim":
+        """Return the claim with these in place of all its pieces. Each further one of a name is a repeat."""
+        first = {piece.name: piece for piece in reversed(pieces)}
+        repeats = tuple(piece for piece in pieces if piece is not first[piece.name])
+        return replace(self.without(*self.pieces), repeats=repeats).with_pieces(first.values())
 
     def restatements(self) -> Iterator["Claim"]:
         """Yield the claim with its repeats in place of the first showings. Each of these must hold too.

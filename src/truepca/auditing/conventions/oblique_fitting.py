@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from truepca.analysis.rotation_criteria import kaiser_normalized, oblimin, promax
-from truepca.auditing.bounded import TINY
+from truepca.auditing.bounded import TINY, Bounded
 from truepca.auditing.conventions.rotation_fitting import (
     AGREEING_ROUNDINGS,
     TRIED_SLIPS,
@@ -49,6 +49,12 @@ def fit_oblique(unrotated: Floats, piece: AlignedPiece, *, thorough: bool) -> tu
         return None
     replayed = sorted(_methods(unrotated, piece), key=lambda found: found[0])
     near = NEAR_METHOD * np.abs(piece.values).max() + piece.tolerance
+    if replayed and not piece.given.all():
+        # A fit to the few entries between blanks may stray, where a method itself gives them all, or all but a slip.
+        misfits = [(piece.misfit(Bounded.of(unrotated @ start)), name, start) for _, name, start in replayed]
+        misfit, name, start = min(misfits, key=lambda found: found[0].n_off)
+        if not misfit.n_off or (misfit.n_off == 1 and misfit.error[misfit.off] > near[misfit.off]):
+            return FittedRotation(start, np.full(piece.k, STOPPING_ERROR)), name
     for _, name, start in replayed[:1]:
         used = piece.given & (np.abs(piece.values - unrotated @ start) <= near)
         if piece.n_given - used.sum() <= 1 and (fitted := _despite_a_slip(unrotated, piece, used, start)) is not None:

@@ -18,12 +18,12 @@ from truepca.auditing.derived.column_matching import (
 )
 from truepca.auditing.derived.derived_statistics import Definition, DerivedStatistics, of_scores_alone
 from truepca.auditing.engine.account import ReplayedPCA
-from truepca.auditing.layout.aligned import AlignedPiece, Misfit
+from truepca.auditing.layout.aligned import LAST_DIGIT_SLIP, AlignedPiece, Misfit
 from truepca.auditing.layout.aligning import align_loadings, variables_of
 from truepca.auditing.layout.label_matching import LayoutError, row_ordinals
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.base import Ints
-from truepca.claims import Claim, Mark, Piece, PieceName
+from truepca.claims import SPECTRUM, Claim, Mark, Piece, PieceName
 
 MOST_CELLS = 2_000_000  # A derived table is not compared with rows of the data that have more cells than this.
 # These headings bind a column to its own formula. Beside blanks, some other formula is loose enough to fit anything.
@@ -69,11 +69,12 @@ def check_derived(claim: Claim, showings: Sequence[tuple[Claim, ReplayedPCA]]) -
 def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
     readings = []
     for table in (piece, piece.transposed()):
+        if _is_list_of_components(table):  # Each entry by itself would fit some other single number.
+            continue
         axes = [formulas for library in libraries for formulas in library.along(table)]
         filled = np.flatnonzero(~table.blanks.all(axis=0)).tolist()
-        readings.append(
-            [better(match_column(_column(table, j), _allowed(table, j, one)) for one in axes) for j in filled]
-        )
+        found = {j: better(match_column(_column(table, j), _allowed(table, j, one)) for one in axes) for j in filled}
+        readings.append(list((found | _complements(table, found)).values()))
         if min(match.agreement for match in readings[-1]) is Agreement.WHOLE:
             break
     matches = max(readings, key=lambda one: (min(m.agreement for m in one), np.mean([m.agreement for m in one])))
@@ -83,6 +84,27 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
         matches = [NO_MATCH for _ in matches]  # It has failed as a piece, and a formula as rough as this fits anything.
     is_near = any(match.agreement is Agreement.NEAR_MISS for match in matches)
     return DerivedCheck(piece, matches, libraries[0].could_need_data(piece, is_near))
+
+
+def _is_list_of_components(table: Piece) -> bool:
+    """Return whether a table is one row whose entries belong to the components in turn."""
+    is_row = len(table.values) == 1 < table.values.size
+    return is_row and (table.name in SPECTRUM or _numbered(table.columns) is not None)
+
+
+def _complements(table: Piece, found: dict[int, ColumnMatch]) -> dict[int, ColumnMatch]:
+    """Return better matches for communality and uniqueness from their sum of 1, which blanks cannot hide."""
+    names = {j: name for j in found if table.columns and (name := _statistic_named(table.columns[j]))}
+    if sorted(names.values()) != sorted(_BINDING):
+        return {}
+    both = list(names)
+    rougher, sharper = sorted(both, key=lambda j: found[j].agreement)
+    off = np.abs(table.values[:, both].sum(axis=1) - 1) > LAST_DIGIT_SLIP * table.tolerance[:, both].max(axis=1)
+    if not off.any() and found[sharper].agreement is Agreement.WHOLE:
+        return {rougher: found[sharper]._replace(name=names[rougher])}
+    if off.mean() < 0.5 and found[rougher].agreement is Agreement.WHOLE:
+        return {rougher: found[rougher]._replace(agreement=Agreement.NEAR_MISS)}
+    return {}
 
 
 def _statistic_named(heading: str) -> str | None:
@@ -129,6 +151,8 @@ class _Library:
         if (numbered := _numbered(table.rows)) is not None:
             yield _at(self._of_components, numbered)
         yield _at(self._of_components, np.arange(size))
+        if 1 < size == table.values.shape[1]:
+            yield _at(list(self.formulas.between_components(size)), np.arange(size))
         if (variables := self._variables(table)) is not None:
             yield _at(self._of_variables, variables)
         elif 1 < size < self.source.p:  # A shortened printout keeps the first variables, or the last.

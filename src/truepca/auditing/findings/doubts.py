@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from truepca.auditing.conventions.lengths import LENGTH_NOT_SHOWN
-from truepca.auditing.conventions.rotated_components import VARIMAX
+from truepca.auditing.conventions.rotated_components import ROTATION, VARIMAX
 from truepca.auditing.conventions.share_units import TOTAL_NOT_SHOWN
 from truepca.auditing.conventions.variance_divisors import UNKNOWN_DIVISOR
 from truepca.auditing.engine import stages
@@ -23,7 +23,7 @@ from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
 from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.premises.own_pairs import count_wrong_lengths
 from truepca.auditing.premises.premise import Premise
-from truepca.auditing.premises.uncheckable import Reason
+from truepca.auditing.premises.uncheckable import RARE_CHANCE, Reason
 from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, MIXED_MATRICES, SCALED_BY_VARIANCE, WRONG_MATRIX
 from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, UNEXPLAINED
@@ -37,7 +37,6 @@ SLIGHTLY = 0.01  # A rounded or pairwise matrix moves a piece by about this shar
 SOMEWHAT = 0.06  # Another divisor moves it by up to this share, from 18 rows on, and so do numbers that were cut off.
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 CLEAR_SLIP = 5  # Where a replay has only a rough bound, a sure slip is this many times past it.
-RARE_CHANCE = 1e-3  # An accusation may not rest on a coincidence that is likelier than this.
 MOST_EXERCISE_VARIABLES = 8  # A larger matrix of whole numbers comes from a program.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
@@ -69,6 +68,7 @@ _TIED = "The matrix is rounded too coarsely to tell the last component that was 
 _TWO_WAYS = "Right work could give them, but so does the mistake {code}. Give the data to tell which."
 _LOST_SIGN = "Their columns are not at right angles, so they are rotated or have lost a sign. Give the data."
 _OTHER_OBLIQUE = "No oblique method that the audit knows gives them, and their blanks hide any other. Show all of them."
+_OTHER_ROTATION = "Varimax does not give them, and their blanks hide any other rotation. Show all of them."
 _PARTIAL_LIST = "It is right only if there are more eigenvalues than those shown. Give them all, or their total."
 
 
@@ -107,6 +107,11 @@ def _may_be_another_oblique(best: ReplayedPCA) -> bool:
         return False
     faults = [(one.piece, one.rule) for one in best.account.applied if one.is_mistake]
     return faults == [(PieceName.LOADINGS, UNEXPLAINED)] and bool(loadings.given.sum(axis=0).min() <= loadings.k)
+
+
+def _leaves_rotation_free(loadings: AlignedPiece) -> bool:
+    """Return whether so few loadings are shown that some rotation gives them even with a slip."""
+    return not loadings.given.all() and bool(loadings.given.sum(axis=0).max() < loadings.k)
 
 
 def _is_exercise(best: ReplayedPCA) -> bool:
@@ -319,6 +324,9 @@ def fitted_to_themselves(best: ReplayedPCA) -> dict[PieceName, Reason]:
     """Return the pieces that a rotation, a total or a length was fitted to, where they would fit any."""
     if rests_on_any_rotation(best):
         return {PieceName.LOADINGS: Reason(_LOST_SIGN, may_be_wrong=True)}
+    loadings = best.setting.pieces.get(PieceName.LOADINGS)
+    if loadings is not None and best.account.uses(ROTATION) and _leaves_rotation_free(loadings):
+        return {PieceName.LOADINGS: Reason(_OTHER_ROTATION, may_be_wrong=True)}
     reasons: dict[Rule, str] = {LENGTH_NOT_SHOWN: _RESCALED}
     if (shares := best.account.shares) is not None and not shares.replay.total.overlaps(best.source.p).all():
         reasons[TOTAL_NOT_SHOWN] = _PARTIAL_LIST

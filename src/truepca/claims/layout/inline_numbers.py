@@ -12,7 +12,9 @@ _ENTRIES = r"(?:[-+\d\s.,;eE%']|nan)++"
 _LIST = rf"\[(?![\d,]+\] ){_ENTRIES}\]|\((?=[^(),]{{0,40}}(?:,|\.\d+ +-?\d*\.\d)){_ENTRIES}\)|\{{{_ENTRIES}\}}"
 _LIST_CELL = re.compile(rf"\(\d+,(?:{_LIST}),(?:{_LIST})\)|{_LIST}")  # Spark writes a sparse vector as two lists.
 _WRAPPER = r"(?:(?:np\.)?array|tensor|matrix|Dense(?:Vector|Matrix))"
-_ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
+_ROWS = rf"\[\s*+(?:(?:{_LIST})[\s.,]*+)++\]"
+_FIRST_ROWS = rf"\[(?:\[{_ENTRIES}\][\s,]*+){{2,}}+(?:\[{_ENTRIES})?"  # The paste may stop before an array ends.
+_ARRAY = re.compile(rf"(?:{_WRAPPER}\()?(?:{_ROWS}|(?P<cut>{_FIRST_ROWS})|{_LIST})(?:(?:,\s+dtype=[\w.]+)?\))?")
 _EIGENPAIR = re.compile(rf"\(({_DECIMAL.pattern}),\s+array\(({_LIST})\)\)")  # as Python prints a list of pairs
 _MENTION = re.compile(
     r"(?:\b(?:(?:principal )?component|comp|pc|factor|dim|axis)|(eigen ?(?:value|vector)|λ|lambda)"
@@ -25,7 +27,9 @@ _COUNTS = ("two", "three", "four", "five", "six")
 _ORDINAL_MENTION = re.compile(
     rf"\b(?:({'|'.join(_ORDINALS)})|(\d)(?:st|nd|rd|th)) (?:principal )?(?:component|pc|axis)\b", re.IGNORECASE
 )
-_TERM = re.compile(r"([-+]?) ?\(?(-?\d*\.\d+)\)? ?\*? ?\(?([^\W\d][\w.]*)")  # such as - 0.44*tax
+_TERM = re.compile(r"([-+]?) ?\(?(-?\d*\.\d+)\)? ?(?:\*|x(?= ))? ?\(?([^\W\d][\w.]*)")  # such as - 0.44*tax
+_ENTRY = re.compile(r"([^\W\d][\w.]*)['\"]?(?: ?[:=] ?|, | \()(-?\d*\.\d+)")  # such as tax=-0.44
+_OF_A_COMPONENT = re.compile(r"(?i)eig|var|cum|prop|ratio|s(?:t?d|dev)\b")
 _LONGEST_SENTENCE = 2_000  # characters
 
 
@@ -54,7 +58,8 @@ def _array_as_rows(array: re.Match[str]) -> str:
         return array[0]
     if len(rows) == 1 and not re.search(r"\[\s*\[", array[0]):
         return f"\n[1] {' '.join(rows[0])}\n"
-    return "".join(f"\n[{i},] {' '.join(row)}" for i, row in enumerate(rows, 1)) + "\n"
+    ending = "\n...\n" if array["cut"] else "\n"
+    return "".join(f"\n[{i},] {' '.join(row)}" for i, row in enumerate(rows, 1)) + ending
 
 
 def _lists_lifted_out(lines: list[str]) -> Iterator[str]:
@@ -125,6 +130,10 @@ def _clause_as_rows(subject: str, component: str, clause: str) -> list[str]:
     if len(terms) > 1 and not re.search(r"\w", _TERM.sub("", clause)):
         values = [f"{'-' if (sign + value).count('-') == 1 else ''}{value.lstrip('-')}" for sign, value, _ in terms]
         return [f"Loadings {component}:", "\t".join(["", *(term[2] for term in terms)]), "\t".join(["", *values])]
+    entries = _ENTRY.findall(clause)
+    names = " ".join(name for name, _ in entries)
+    if len(entries) > 2 and not re.search(r"[\w%]", _ENTRY.sub("", clause)) and not _OF_A_COMPONENT.search(names):
+        return [f"{subject} {component}:", *("\t".join(["", *line]) for line in zip(*entries, strict=True))]
     clause = re.split(r"\. +[A-Z]", clause)[0]  # the next sentence is about something else
     parts = re.split(rf"((?:{_DECIMAL.pattern}[ ,\t]*)+)", clause)
     words, runs = [COMPONENT.sub("", part) for part in parts[::2]], parts[1::2]

@@ -15,7 +15,7 @@ RESCALED = "Rescaled"  # SPSS repeats the rows of a covariance PCA after this la
 PROMPT = re.compile(r"^\s*(?:>{1,3}|[.?+]|\w{1,6}(?::\d+)?>|In ?\[[\d ]*\]:) +(?=[^\d\s.]|\.\w)")
 
 _RULE = re.compile(r"[-+=|:_*~/\s]*|\s*(?:```|:::).*")
-_CODE = re.compile(r"<-|%>%|\w\(.*[=\"']|^\s*[\w.]+\(.*\)[;:]?$")
+_CODE = re.compile(r"<-|%>%|\w\(.*[=\"']|^\s*[\w.]+\(.*\)[;:]?$|^[\w.]+\[[-\d, ]*:[-\d:, ]*\]$")
 _NOTE = re.compile(r": |[.:]$|^\W*(?:[$>]|notes?\b)|^[a-c]\.? ", re.IGNORECASE)
 _LONGEST_LABEL = 5  # words before a single number; a line with more is a sentence
 _MOST_DIGITS = 6  # in the number of a column
@@ -150,7 +150,7 @@ def find_blocks(lines: Sequence[PrintedLine]) -> Iterator[tuple[list[PrintedLine
         if not has_values and _is_row_without_values(line, above, body, below):
             body.append(line)
             continue
-        if any(row.cells for row in body) and (not has_values or _starts_another_table(line, body)):
+        if any(row.cells for row in body) and (not has_values or _starts_another_table(line, body, below)):
             yield above, body
             above, body = [], []
         if has_values:
@@ -199,8 +199,9 @@ def _is_row_without_values(
         return bool(line.position and body and not line.gap and len(line.words) == 1)
     if not line.words or _NOTE.search(line.text.strip()) or is_prompt(line.text):
         return False
-    if COMPONENT.fullmatch(line.text.strip()) and not COMPONENT.match(rows[0].text.strip()):
-        return False  # It heads the last column of a wrapped table.
+    are_names = COMPONENT.fullmatch(line.text.strip()) or all(COMPONENT.fullmatch(word.text) for word in line.words)
+    if are_names and not COMPONENT.match(rows[0].text.strip()):
+        return False  # It heads the last columns of a wrapped table.
     words = split_line(line.text, 0, rows[0].delimited).words
     margin = min(row.decimals[0].start for row in rows)
     if not words or words[-1].end > margin:
@@ -209,7 +210,7 @@ def _is_row_without_values(
     return not (is_over_headings and below[0].words[-1].end > margin and not _NOTE.search(below[0].text))
 
 
-def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine]) -> bool:
+def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine], below: Sequence[PrintedLine]) -> bool:
     """Return whether a row cannot belong with the rows above it."""
     rows = [row for row in body[-_ROWS_AROUND:] if row.cells]
     if not rows:
@@ -223,10 +224,14 @@ def _starts_another_table(line: PrintedLine, body: Sequence[PrintedLine]) -> boo
         is_list = len(line.cells) == len(last.cells) == len(line.decimals) == len(last.decimals) == 1
         return not (is_list and line.is_statement and last.is_statement)
     if line.label and len(last.cells) > 1 and _name(line) == _name(body[0]) and _name(line) != _name(last):
-        return bool(line.gap) or not line.cells[0].text.isdigit()  # the table is wrapped, and its labels start again
+        # The table is wrapped if its labels start again. One label may come twice by a slip.
+        goes_on_alike = any(_name(row) == _name(body[1]) for row in below[:1]) or len(line.cells) != len(last.cells)
+        return bool(line.gap) or (goes_on_alike and not line.cells[0].text.isdigit())
     usual_gap = body[1].gap if len(body) > 1 else 1
     counts_on = _name(line).isdecimal() and _name(last).isdecimal() and float(_name(line)) == float(_name(last)) + 1
-    if line.gap <= usual_gap or counts_on:
+    is_spaced_list = bool(below) and below[0].gap == line.gap
+    is_spaced_list = is_spaced_list and all(len(row.words) == len(row.decimals) == 1 for row in (last, line, below[0]))
+    if line.gap <= usual_gap or counts_on or is_spaced_list:
         return False
     is_alike = bool(line.label and last.label) and len(line.cells) == len(last.cells)
     return not is_alike and _name(line).lower() != "total"

@@ -10,6 +10,7 @@ from truepca.claims.layout.broken_rows import with_broken_rows_joined
 from truepca.claims.layout.inline_numbers import with_inline_numbers_as_rows
 from truepca.claims.layout.known_headings import COMPONENT_WORD, is_index_heading
 from truepca.claims.layout.lone_cells import with_lone_cells_as_rows
+from truepca.claims.layout.looped_lines import with_looped_lines_as_rows
 from truepca.claims.layout.markup import without_markup
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_columns import grid_of
@@ -57,7 +58,7 @@ def find_tables(text: str, decimal_mark: str | None) -> Printout:
         decimal_mark = ","  # One table's 0,819 settles what 88,619 means in another.
     tables: list[NumberTable] = []
     unread = []
-    rows = with_lone_cells_as_rows(with_broken_rows_joined(with_run_on_rows_broken(text)))
+    rows = with_lone_cells_as_rows(with_broken_rows_joined(with_run_on_rows_broken(with_looped_lines_as_rows(text))))
     lines = split_lines(with_inline_numbers_as_rows(rows))
     for (above, body), (following, _) in pairwise(find_blocks(lines)):
         notes = list(takewhile(_is_note, following))
@@ -102,6 +103,8 @@ def _read_block(above: list[PrintedLine], body: list[PrintedLine], decimal_mark:
     captions = _captions([line for line in grid.prose if not (rows[0].delimited and line.text.startswith("|"))])
     if len(rows) == 1 and rows[0].is_statement:
         captions, grid = [grid.labels[0].rstrip(":= ")[-_LONGEST_TITLE:], *captions], grid._replace(labels=[""])
+    if not captions and (later := re.fullmatch(r"\[,(?!1\])(\d+)\]", "".join(grid.headings[:1]))):
+        captions = [f"Columns {later[1]} and on"]  # R has wrapped a matrix that has no names.
     grid = grid._replace(
         headings=_with_component_word(grid.headings, above),
         labels=[label.rstrip(":= ") for label in grid.labels],

@@ -24,6 +24,10 @@ from truepca.claims.meaning.variance_tables import (
 from truepca.claims.numbers.written import WRITTEN_ONE
 
 _R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
+_COLUMN_FOR_EACH_COMPONENT = re.compile(r"(?i)^coeff$|\$(rotation|vectors|loadings)|components_\.T")
+# A command may print only a part of a table. R counts from 1, so [1:3] is a later part only in Python.
+_PART = re.compile(r"head\(|\[:\d+[],]|, ?:\d+\]$")
+_LATER_PART = re.compile(r"(?:[\[,] ?(?:[2-9]|[1-9]\d+|-\d+):\d*|_\[1:\d*)(?:,[ :\d]*)?\]\)?$|^tail\(")
 _DESCRIPTIVE = re.compile(
     r"means?|count|df|(un)?constrained|freq\w*|\(intercept\)|estimate|coef|std.? err\w*|p.value", re.IGNORECASE
 )
@@ -46,6 +50,8 @@ def read_table(table: NumberTable, origin: str, known: Sequence[Piece]) -> Parti
         has_results = any(label.lower().startswith("eigenval") for label in table.rows or ())
         rows = [table.take_rows(slice(i, i + 1)) for i in range(len(table.cells)) if has_results]
         return PartialClaim([piece for row in rows for piece in _derived(row, origin, may_be_no_result=True).pieces])
+    if _LATER_PART.search(table.title) and not (table.rows or words.named_components(table.columns)):
+        return _derived(table, origin, may_be_no_result=subject is None and not words.speaks_of_pca(table.title))
     if _has_loadings_and_variances(table):
         return _read_loadings(table, origin, is_sure=True)
     if table.values.size > 1 and (summary := read_summary(table, origin, is_expected=False)):
@@ -221,7 +227,8 @@ def _read_vectors(table: NumberTable, origin: str, subject: PieceName | None, is
     may_be_loadings = bool(across or down) and has_names and patterns.is_within_one(entries) and not are_squares
     if is_unit or subject is PieceName.LOADINGS or may_be_loadings:
         is_about_pca = bool(across or down) or any(map(words.speaks_of_pca, [table.title, *table.above]))
-        is_sure = (subject is PieceName.LOADINGS and is_stated) or (is_about_pca and is_unit)
+        is_signed = bool((entries < 0).any())  # Otherwise they may be absolute values.
+        is_sure = (subject is PieceName.LOADINGS and is_stated) or (is_about_pca and is_unit and is_signed)
         return _read_loadings(table, origin, is_sure=is_sure)
     if across and (entries < 0).any():
         return _cut(table, PieceName.SCORES, origin, is_sure=False)
@@ -238,8 +245,10 @@ def _read_loadings(table: NumberTable, origin: str, *, is_sure: bool) -> Partial
         found = _cut(table.take_columns(whole), PieceName.LOADINGS, origin, is_sure=False).pieces if whole else []
         return PartialClaim([*found, as_derived(as_piece(table, PieceName.DERIVED, origin))])
     if height < width and not table.rows and not table.columns:  # there cannot be more components than variables
+        if _COLUMN_FOR_EACH_COMPONENT.search(table.title):  # so these are only the first variables
+            return _derived(table, origin, may_be_no_result=False)
         table = replace(table, rows=[f"PC{i}" for i in range(1, height + 1)])
-    is_whole = not (table.abridged or table.blanks_guessed or "head(" in table.title)
+    is_whole = not (table.abridged or table.blanks_guessed or _PART.search(table.title))
     # A square table with no row labels at all may have kept the headings of the matrix that it came from.
     if height == width and table.columns and not table.rows and not words.named_components(table.columns):
         return _cut(replace(table, columns=None), PieceName.LOADINGS, origin, is_sure=False)

@@ -16,6 +16,7 @@ _QUANTITIES: _Meanings = [
         PieceName.DERIVED,
         r"differen|singular|noise|communal|^[hu]2$|\$d$|^sum of (?!sq)|^(total (variance|inertia)|trace)$",
     ),
+    (PieceName.DERIVED, r"(unexplained|remaining|lost) varia"),
     (PieceName.CUMULATIVE, r"[ck]umul|cumsum|\bcum|rsquare|累[计積]|누적"),
     (
         PieceName.PROPORTION,
@@ -33,6 +34,8 @@ _NO_RESULT = re.compile(
     r"|\btest of|anti.image|inverse|residual|reproduced|p.?values?\b|\bsig\b|\bprob ?>|\bmeans?\b|\$(center|scale)\b"
     r"|percentile|\b(2\.5|97\.5) ?%|random (data|eig)|conf(idence|\.) int|bootstr"
     r"|describe\(|partition|cronbach|reliability|partial corr|adequacy|parallel|broken|simulated|prior comm|^call\b"
+    r"|^[\w.]*(predict\(.*newdata|transform\([\w ]*test)|\$centers$|cluster centers|^centroids|^lda\b|^accuracy"
+    r"|^scaler\.(var|scale)|^variances? of (each|the) (original )?(feature|variable|column)"
 )
 _TITLES: _Meanings = [
     (
@@ -47,6 +50,7 @@ _TITLES: _Meanings = [
     ),
     (PieceName.LOADINGS, r"^(un)?rotated (comp|factor|\w+$)"),
     # A title may be the command that printed the table, and a command may have done arithmetic or taken a part.
+    (None, r"^\(?1(00)? ?- |^cor\(.+,.*(\$x|scores)"),
     (PieceName.CUMULATIVE, r"cumsum\(.*(/ ?sum\(|ratio)|ratio ?\.cumsum"),
     (PieceName.PROPORTION, r"sdev ?\^ ?2 ?/ ?sum\([^)]*sdev ?\^ ?2\)$"),
     (PieceName.EIGENVALUES, r"^\(?[\w.$]*sdev\)? ?\^ ?2$"),
@@ -72,7 +76,11 @@ _FOOTER_FILLER = (
     r"values?|initial|latent|sums?|of|squared?s?|total|totl|standard|std|contribution|rate|ratio|accounted|for|by|each"
     r"|the|in|per|cent|individual|component|factor|pc|rotat\w+|after|before|extraction|prop|[a-c]"
 )
-_OBLIQUE = r"\bTC\d|(?i:oblimin|promax|oblique|quartimin|simplimax|geominQ|bentlerQ|components are correlated)"
+_OBLIQUE = (
+    r"\bTC\d|^Pattern Matrix|(?i:oblimin|promax|oblique(?![._]\w)|quartimin|simplimax|geominQ|bentlerQ"
+    r"|components are correlated)"
+)
+_SWITCHED_OFF = r"(?i)\b(?:\w+ ?= ?(?:false|f|none)\b|(?:without|before|no) \w+)"
 _ROTATED = (
     rf"\bRC\d|{_OBLIQUE}|(?i:(?<!un)(?<!no )(rotated|rotiert|rotad[oa]|ruotat)|rotation sums|(after|après) rot"
     r"|^rotation de|(vari|quarti|equa|parsi)max|(?<!未)旋转|повернут)"
@@ -128,6 +136,12 @@ def mentions_a_result(title: str) -> bool:
     return re.search(r"coord|loading|eig(en)?.?ve[ck]", title.lower()) is not None
 
 
+def implies_a_ranking(title: str) -> bool:
+    """Return whether a title says that the components are in order, or is one of a program that always sorts them."""
+    ranked = r"(?<!un)sort|order|descend|\btop\b|largest|princ|\bpca?\b|\$|component|explained|latent|coeff|loading"
+    return re.search(ranked, _normalized(title)) is not None
+
+
 def is_sentence(title: str) -> bool:
     """Return whether a title is prose, which may mention a piece without announcing it."""
     return len(title.split()) > 12 or title.endswith(".") or bool(re.search(r"\b(is|we|explains?|accounts?)\b", title))
@@ -149,11 +163,11 @@ def says_percent(label: str) -> bool:
 
 
 def says_rotated(label: str) -> bool:
-    return re.search(_ROTATED, label) is not None
+    return re.search(_ROTATED, re.sub(_SWITCHED_OFF, "", label)) is not None
 
 
 def says_oblique(label: str) -> bool:
-    return re.search(_OBLIQUE, label) is not None
+    return re.search(_OBLIQUE, re.sub(_SWITCHED_OFF, "", label)) is not None
 
 
 def named_components(labels: Sequence[str] | None) -> dict[int, int]:
