@@ -169,3 +169,16 @@ def test_the_manuals_javascript_scores_a_row(saved):
     assert_allclose(json.loads(done.stdout), expected("usarrests")["correlation"]["scores"][0], atol=1e-10)
     frame = pd.read_csv(data_path("usarrests"))
     assert_array_equal(truepca.load(saved.parent / "again.json").transform(frame), truepca.load(saved).transform(frame))
+
+
+def test_no_output_replaces_a_matrix_or_a_printout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = {"m.csv": "a,b\n2,1\n1,2\n", "paste.html": "<pre>Eigenvalues: 3 1</pre>"}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    fit, audit = truepca.from_matrix("m.csv"), truepca.audit(matrix="m.csv", printout="paste.html")
+    for write, name in ((fit.save, "m.csv"), (audit.report, "paste.html")):
+        with pytest.raises(truepca.InputError, match="is an input"):
+            write(name)
+        assert (tmp_path / name).read_text() == texts[name]
+    assert truepca.load(fit.save("~draft.json")).eigenvalues.tolist() == pytest.approx([3, 1])

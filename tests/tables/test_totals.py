@@ -147,3 +147,8 @@ def test_one_large_sum_among_rates_shows_a_total(offer):  # noqa: F811
     for extra, kept in ((0, towns), (500, pd.concat([state.assign(a=state.a + 500), towns]))):
         frame = pd.concat([state.assign(a=state.a + extra), towns], ignore_index=True)
         assert_array_equal(values(offer.table(frame, [len(frame)])), kept[list("abc")])
+
+
+def test_a_round_figure_that_others_add_up_to_is_no_total(offer):  # noqa: F811
+    frame = ALL.assign(a=[2e6, 5e5, 1.5e6, *[0] * (len(ALL) - 3)])
+    assert_array_equal(values(offer.table(frame, [len(frame)])), frame[list("abc")])

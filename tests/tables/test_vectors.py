@@ -111,16 +111,16 @@ def spelled(spelling="json"):
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_vectors_that_are_written_as_text(spelling, tmp_path):
     frame, expected = spelled(spelling), LONG.copy()
-    frame.loc[9, "v"], expected[9] = None, np.nan
+    frame.loc[0, "v"], expected[0] = None, np.nan
     frame.to_csv(tmp_path / "a.csv")
     frame.to_csv(tmp_path / "a.txt", sep=";", index=False)
     for data in (frame, pl.from_pandas(frame), *tmp_path.iterdir()):
         fit = truepca.pca(data, scale=False)
-        assert_allclose(fit.eigenvalues, np.linalg.eigvalsh(np.cov(np.delete(expected, 9, 0).T))[::-1])
+        assert_allclose(fit.eigenvalues, np.linalg.eigvalsh(np.cov(expected[1:].T))[::-1])
         assert fit.variables == tuple(f"v_{j}" for j in range(18))
         assert "left out 'stars'" in fit.notices[0].message
-        assert_allclose(np.delete(fit.transform(data), 9, 0), fit.scores)
-        assert_allclose(fit.transform(arrow(LONG, pa.list_(pa.float64())))[:9], fit.scores[:9])
+        assert_allclose(fit.transform(data)[1:], fit.scores)
+        assert_allclose(fit.transform(arrow(LONG, pa.list_(pa.float64())))[1:], fit.scores)
         assert open_table(data, exclude=["v"]).variables == open_table(data, columns=["stars"]).variables == ("stars",)
 
 

@@ -32,6 +32,7 @@ class Audit(Outcome):
     """
 
     _work_out: Callable[[], Steps] | None = field(default=None, compare=False)
+    _paths: tuple[Path, ...] = field(default=(), compare=False)  # A printout may be a web page, as a report is.
 
     def steps(self) -> Steps:
         """Return the worked solution of a small problem, as far as the first step that differs."""
@@ -47,7 +48,7 @@ class Audit(Outcome):
         """Write the audit as one HTML file that works offline."""
         from truepca.present.report import write_audit
 
-        return write_audit(self, path)
+        return write_audit(self, path, inputs=self._paths)
 
 
 def audit(
@@ -100,7 +101,8 @@ def audit(
     """
     from truepca.auditing.audit_options import read_audit_options
     from truepca.auditing.auditor import audit_claim
-    from truepca.claims import options_for_pieces, read_claim
+    from truepca.claims import file_name, options_for_pieces, read_claim
+    from truepca.tables.paths import expanded
 
     claim = read_claim(
         mean=mean,
@@ -123,6 +125,8 @@ def audit(
     of_table |= {"prepare": prepare, "transpose": transpose}
     stated = read_audit_options(data, of_table, scale, n, total, options)
     found = audit_claim(claim, stated, Audit)
+    if name := file_name(printout):
+        found = replace(found, _paths=(expanded(name).absolute(),))
     is_plain = not stated.weights_stated and stated.scaling is not ColumnScaling.PARETO
     if not (is_plain and _can_be_worked(stated.table, claim)):
         found = replace(found, findings=tuple(replace(finding, step=None) for finding in found.findings))

@@ -16,6 +16,7 @@ from truepca.tables import ReadOptions, open_like, open_table
 from truepca.tables.arrays import epsilon_of
 from truepca.tables.choices import keys
 from truepca.tables.names import made_up
+from truepca.tables.paths import expanded
 
 
 def pca(
@@ -130,7 +131,7 @@ def from_matrix(
         sd: Their standard deviations, needed as well to score rows by a correlation matrix.
         options: How a file is written, where that cannot be told from the file.
     """
-    from truepca.claims import read_matrix
+    from truepca.claims import file_name, read_matrix
     from truepca.model.matrix_fit import fit_matrix
 
     recipe = Recipe.of(scale=scale, n_components=n_components)
@@ -145,7 +146,8 @@ def from_matrix(
         mean=read.mean if mean is None else _per_variable("mean", mean, read.names, len(read.values)),
         sd=read.sd if sd is None else _per_variable("sd", sd, read.names, len(read.values)),
     )
-    return Fit(model)
+    paths = tuple(expanded(name).absolute() for name in map(file_name, (matrix, mean, sd)) if name)
+    return Fit(replace(model, inputs=replace(model.inputs, paths=paths)))
 
 
 def load(path: str | os.PathLike[str]) -> Fit:

@@ -15,7 +15,7 @@ from truepca.tables.writing import Place, atomic
 def save(model: Model, path: Place, *, inputs: Iterable[Place] = ()) -> Path:
     """Write the model, with the limits of T² and Q for new rows where they are defined. `inputs` are kept safe."""
     _check_path(path)
-    with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
+    with atomic(path, inputs=[*inputs, *model.paths]) as temporary:
         try:
             model = _with_conclusions(model)
         except DataChangedError:  # They then come from the model alone, so that it can still be saved.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -59,6 +60,7 @@ class Inputs:
     transposed: bool = False  # True when it had its variables in rows
     layer: str | None = None  # of an AnnData
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of the categories that are read as ranks
+    paths: tuple[Path, ...] = ()  # the files of a matrix, which no output may replace; they are not saved
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
@@ -111,6 +113,11 @@ class Model:
     def variables(self) -> tuple[str, ...]:
         """The p variables that are analyzed, which are those of the inputs unless a step chose among them."""
         return self.preparation.variables_after(self.inputs.variables)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files that were fitted."""
+        return self.rows.table.schema.paths if self.rows else self.inputs.paths
 
     @property
     def nominal(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from truepca.model.saved_fields import FieldError, checked_fields, checksum
 from truepca.preparation import ColumnScaling, Preparation, StepRequest
 from truepca.preparation.imputation import Imputation
 from truepca.preparation.step_registry import IMPUTE, STEPS
+from truepca.tables.paths import expanded
 
 FORMAT, VERSION = "truepca-model", 2
 MOST_MATRIX_VARIABLES = 200  # beyond this, the matrix would dwarf a model of a few components
@@ -161,7 +162,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
 
 def _parsed(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             opening = file.read(OPENING_BYTES)
             # Zero bytes and a byte order mark are what an editor's UTF-16 or UTF-8 adds.
             plausible = opening.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"{")

@@ -48,7 +48,7 @@ def write_fit_workbook(
     inputs: Iterable[Place] = (),
 ) -> Path:
     """Write the workbook. `n_components` is the number that the user chose, if any."""
-    with atomic(path, inputs=[*inputs, *(model.rows.table.schema.paths if model.rows else ())]) as temporary:
+    with atomic(path, inputs=[*inputs, *model.paths]) as temporary:
         check_workbook(path)
         for result in included:
             document(result)  # This refuses anything that is no result.

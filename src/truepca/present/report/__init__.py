@@ -33,10 +33,8 @@ def write_report(
 
     if title is not None and not isinstance(title, str):
         raise InputError(f"title is {title!r}, but must be text.")
-    sources = model.rows.table.schema.paths if model.rows else ()
-    return _write(
-        path, [*inputs, *sources], "fit.html", lambda: fit_page(model, color, shape, palette, title, command, results)
-    )
+    inputs = [*inputs, *model.paths]
+    return _write(path, inputs, "fit.html", lambda: fit_page(model, color, shape, palette, title, command, results))
 
 
 def write_audit(

@@ -33,6 +33,7 @@ COMPRESSION_RATIO = 4  # about what gzip makes of a table of numbers
 WIDE = 4000  # columns; beyond this, Arrow spends more on each column than Python does on its cells
 LONG_HEAD = 2**21  # bytes; where lines are so long that the first ones fill this, fewer of them show the layout
 FEWEST_HEAD_LINES = 8  # a title, a header, units and a few rows
+MOST_BESIDE_LIST = 100  # columns in which a vector is looked for
 HINT_ROWS = 3  # They show Arrow which columns hold text. Later rows correct that.
 BINARY_SHARE = 0.08  # of control characters, which make up 11% of random bytes and half of UTF-16 without its mark
 _CONTROLS = dict.fromkeys(code for code in range(32) if chr(code) not in "\t\n\r\f\x1a")
@@ -54,7 +55,8 @@ class Delimited(TextSource):
         refuse_side_by_side(file.name, layout.first_rows, layout.names, layout.first_line, request)
         rows = [cells[:WIDE] for _, cells in layout.rows(records)]
         self.decimal = _decimal_mark(options.decimal, self._dialect.sep, rows)
-        self._hint_rows, self.first_row = rows[:HINT_ROWS], rows[0] if rows else ()
+        self._hint_rows = rows[:HINT_ROWS]
+        self.row_with_list = next((row for row in rows if any(cell[:1] == "[" for cell in row[:MOST_BESIDE_LIST])), ())
         # These are the first lines of the pieces that Python has read. A pass over fewer columns could miss a line
         # to skip in them.
         self._irregular: set[int] = set()

@@ -96,7 +96,7 @@ def open_file(source: Any, request: ColumnChoice) -> Table:
 
         if vectors := open_vector_files(sources, request):
             return vectors
-    if any(cell.startswith("[") for cell in sources[0].first_row):
+    if sources[0].row_with_list:
         from truepca.tables.files.whole_columns import open_spelled_vectors
 
         if vectors := open_spelled_vectors(sources, request):

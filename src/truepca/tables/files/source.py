@@ -61,7 +61,7 @@ class Source(ABC):
     named: bool = True
     has_nulls = False  # True if the format marks its gaps, so that a word such as NA can be a category
     declared = Declared()
-    first_row: Sequence[str] = ()  # the first cells of data, if the format holds text
+    row_with_list: Sequence[str] = ()  # an early row of text with a cell that opens a square bracket, if there is one
 
     @abstractmethod
     def chunks(self, scan: Scan) -> Iterator[Chunk]:

@@ -39,7 +39,7 @@ def all_columns(reader: FileReader) -> Metadata:
 
 def open_spelled_vectors(sources: Sequence[Source], request: ColumnChoice) -> Table | None:
     """Return the vectors in text files, or None if plain columns are to be analyzed."""
-    reader, first_row = FileReader(sources, request), sources[0].first_row
+    reader, first_row = FileReader(sources, request), sources[0].row_with_list
     if not (spelled := wanted_vectors(reader.names, first_row, len(numbers_among(first_row)), request)):
         return None
     from truepca.tables.vectors import open_vectors

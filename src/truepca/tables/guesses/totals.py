@@ -23,6 +23,7 @@ FEWEST_SUMMED = 3  # rows in a run whose start is not marked; two rows add up to
 EXTREME_SHARE = 0.25  # of the columns in which a sum exceeds every row, even where values have both signs
 LARGE_SUM = 100  # with three digits, it agrees by chance in under one column in a hundred
 FEWEST_LARGE_SUMS = 3  # that make a subtotal of a row in which most columns disagree
+SURE_DIGITS = 7  # With so many between them, fewer sums will do.
 CATEGORY_MISSES = 2  # times that a label fails for each time that it is borne out, beyond which it is a category
 MOST_LEVELS = 4  # below a grand total, such as regions, states, counties and towns
 MOST_WAITING = 20  # unexplained rows called totals that are compared with the whole table at its end
@@ -281,5 +282,7 @@ def _sums_the_amounts(row: Floats, others: Floats) -> bool:
 
 
 def _are_beyond_chance(sums: Floats) -> bool:
-    """Return whether sums have too many digits together to agree by chance, as three of 100 or one of a million do."""
-    return bool(np.log10(sums).sum() >= FEWEST_LARGE_SUMS * np.log10(LARGE_SUM))
+    """Return whether sums have are too many to agree by chance, or too long. A round figure's zeros do not count."""
+    if len(sums) >= FEWEST_LARGE_SUMS:
+        return True
+    return sum(len(f"{value:.0f}".rstrip("0")) for value in sums.tolist()) >= SURE_DIGITS
