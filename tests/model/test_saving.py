@@ -173,7 +173,7 @@ def test_the_manuals_javascript_scores_a_row(saved):
 
 def test_no_output_replaces_a_matrix_or_a_printout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    texts = {"m.csv": "a,b\n2,1\n1,2\n", "paste.html": "<pre>Eigenvalues: 3 1</pre>"}
+    texts = {"m.csv": "a,b\n2,1\n1,2\n", "paste.html": "<pre>Eigenvalues: 3.00 1.00</pre>"}
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
     fit, audit = truepca.from_matrix("m.csv"), truepca.audit(matrix="m.csv", printout="paste.html")

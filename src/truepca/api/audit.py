@@ -122,7 +122,7 @@ def audit(
         options=options_for_pieces(options, data),
     )
     of_table = {"columns": columns, "exclude": exclude, "weights": weights, "frequencies": frequencies}
-    of_table |= {"prepare": prepare, "transpose": transpose}
+    of_table |= {"prepare": prepare or _steps_of(model, data), "transpose": transpose}
     stated = read_audit_options(data, of_table, scale, n, total, options)
     found = audit_claim(claim, stated, Audit)
     if name := file_name(printout):
@@ -132,6 +132,13 @@ def audit(
         found = replace(found, findings=tuple(replace(finding, step=None) for finding in found.findings))
     scale = stated.scale if found.analysis is None else found.analysis == ColumnScaling.UNIT_VARIANCE.analysis
     return replace(found, _work_out=partial(_work_out, stated.table, claim, scale, total) if is_plain else None)
+
+
+def _steps_of(model: Any, data: Any) -> str | Sequence[str]:
+    """Return the steps that truepca's own estimator applies to the data, even from within a pipeline."""
+    estimators = [step for _, step in getattr(model, "steps", [(None, model)])]
+    steps = (getattr(estimator, "prepare", ()) for estimator in estimators)
+    return () if data is None else next((one for one in steps if one and isinstance(one, str | list | tuple)), ())
 
 
 def check_fit(model: Model) -> Audit:

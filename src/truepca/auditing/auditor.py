@@ -36,7 +36,7 @@ _NO_FORMULA = Reason(
 def audit_claim(claim: Claim, options: AuditOptions, result: type[Result]) -> Result:
     """Audit every table of the claim, and return the outcome."""
     audit = partial(_audit_as_pca, options=options, result=result)
-    # That mistake fits itself too, so only the data can tell it from a second analysis.
+    # The PCA of a matrix in place of its data fits itself too, so only the data can tell it from a second analysis.
     outcome = audit(claim) if options.table is None and may_be_of_a_matrix(claim) else audit_each_analysis(claim, audit)
     if claim.other_method is None or options.table is None or outcome.verdict == "correct":
         return outcome

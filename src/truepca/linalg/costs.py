@@ -76,6 +76,10 @@ def _matrix_vector(size: int, k: int) -> float:
     return 0.018 * size**2 + _bookkeeping(size, k)
 
 
+def _leading_on_host(size: int, k: int, fraction: float | None) -> float:
+    return min(_decomposing(size, k), 1.5 * lanczos_vectors(k) * _matrix_vector(size, k) * risk_of(fraction))
+
+
 def matrix_patience(size: int, k: int, fraction: float | None = None) -> float:
     """Return the patience for Lanczos on a formed matrix, or 0 if it should not be tried.
 
@@ -111,8 +115,7 @@ class Costs:
 
     def _leading(self) -> float:
         """Return the cost of the leading eigenpairs of the formed matrix."""
-        by_iteration = 1.5 * lanczos_vectors(self.k) * _matrix_vector(self.size, self.k) * risk_of(self.fraction)
-        return min(_decomposing(self.size, self.k), by_iteration)
+        return _leading_on_host(self.size, self.k, self.fraction)
 
     def forming(self, per_product: float = FLOAT64_PRODUCT) -> float:
         """Return the cost of forming the matrix, given that of one multiplication."""
@@ -162,9 +165,8 @@ class Costs:
 
     def matrix_memory(self) -> float:
         """Return the bytes, beyond the input, that the direct and mixed routes need."""
-        copies = (
-            2 if matrix_patience(self.size, self.k, self.fraction) else 5
-        )  # Finding all eigenpairs needs workspace.
+        # Finding all eigenpairs needs workspace.
+        copies = 2 if matrix_patience(self.size, self.k, self.fraction) else 5
         return self._result_memory() + 8 * self.size**2 * copies
 
     def lanczos_memory(self) -> float:
@@ -199,7 +201,7 @@ def eigenpairs_on_device(size: int) -> float:
 
 def favors_device(size: int, k: int, fraction: float | None) -> bool:
     """Return whether a GPU decomposes a formed matrix sooner than the host finds its leading eigenpairs."""
-    return eigenpairs_on_device(size) < Costs(size, size, k, fraction=fraction)._leading()
+    return eigenpairs_on_device(size) < _leading_on_host(size, k, fraction)
 
 
 def scoring(cells: float, k: int) -> float:

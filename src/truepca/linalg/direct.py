@@ -19,10 +19,8 @@ from truepca.linalg.tridiagonal import partial_eigh
 SHARPENED_RANGE = 1e-12  # of λ₁; a smaller eigenvalue's vector is too inexact for its Rayleigh quotient to help
 SMALL_RESIDUAL = 1e-6  # of the gap to the next eigenvalue, so that r²/gap is far below the promised error
 MOST_RESIDUALS = 64
-SHARED_MATRIX, PANEL_ROWS = (
-    750,
-    128,
-)  # the side from which a product repays starting a worker, and the rows of its parts
+SHARED_MATRIX = 750  # the side from which a product repays starting a worker
+PANEL_ROWS = 128
 NEEDLESSLY_THREADED = range(100, 256)  # LAPACK's threads gain nothing at these sizes, and crawl on a busy machine.
 
 

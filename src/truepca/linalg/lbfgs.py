@@ -10,10 +10,8 @@ import numpy as np
 
 from truepca.base import Floats
 
-MOST_STEPS, REMEMBERED_STEPS = (
-    20_000,
-    100,
-)  # Closely correlated components take ten times the steps with a short memory.
+MOST_STEPS = 20_000
+REMEMBERED_STEPS = 100  # Closely correlated components take ten times the steps with a short memory.
 LONGEST_STEP = 0.25  # A longer one could leap past the nearest minimum.
 CONVERGED = 1e-11  # The step that remains is then a little above its own rounding.
 ROUNDING = 1e-14  # of the value; near the minimum it cannot show a gain, and the gradient alone leads

@@ -83,7 +83,7 @@ def _fit_freely(unrotated: Floats, piece: AlignedPiece) -> FittedRotation | None
 
 def _methods(unrotated: Floats, piece: AlignedPiece) -> Iterator[tuple[float, str, Floats]]:
     """Yield each method's distance from the piece, its name, and its matrix in the piece's order and signs."""
-    if piece.k > MOST_NAMED_COMPONENTS:
+    if piece.k > MOST_NAMED_COMPONENTS or not unrotated.any(axis=0).all():  # LAPACK would print errors on a null one.
         return
     for name, method in _METHODS.items():
         try:

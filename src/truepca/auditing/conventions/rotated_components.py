@@ -182,6 +182,8 @@ def _orthogonal(
         return
     if Mark.OBLIQUE in piece.marks and (account.faults or account.departs_at(stages.STEPS)):
         return  # Against the label, and with a guess besides, a fit would be slow and would prove nothing.
+    if of_unit_loadings and piece.k == decomposition.setting.source.p and Mark.ROTATED not in piece.marks:
+        return  # Varimax turns all the unit loadings of any table into the identity.
     if of_unit_loadings and piece.name is PieceName.LOADINGS and not _may_be_unit(piece):
         return
     if (pairs := _unrotated_pairs(decomposition, piece, of_unit_loadings)) is None:

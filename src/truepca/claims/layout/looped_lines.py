@@ -9,8 +9,10 @@ from truepca.tables.numerals import counts_up
 
 _DECIMAL = r"-?\d*\.\d+(?:[eE][-+]?\d+)?|(?<=\[)\d\.(?=\])"
 _COUNTER = re.compile(r"(?<![\w.])\d{1,3}(?!\w|\.\d)")
-_OF_VARIANCE = re.compile(r"(?i)varia[nt]|eigen|explain|cumul|retain|compon|\bpcs\b")
+_OF_VARIANCE = re.compile(r"(?i)varia[nt]|eigen|explain|cumul|retain|share|proportion|percent|ratio|info")
+_OF_A_PCA = re.compile(r"(?i)varia[nt]|eigen|explain|cumul|retain|compon|\bpcs\b")
 _OF_THE_FIRST = re.compile(r"(?i)components|\bpcs\b|\b(?:first|top|[kn]) ?=? ?#")
+_BARE_TITLE = r"(?i)(?: ?(?:n_components|components?|pcs|first|top|with|using|for|the|of|keeps?|[kn]))*"
 _LONGEST_LINE = 200  # characters
 
 
@@ -26,7 +28,7 @@ def with_looped_lines_as_rows(text: str) -> str:
 
 def _pattern(line: str) -> str:
     """Return a line with # for its counter and @ for each decimal, or nothing if it may be the row of a table."""
-    if len(line) > _LONGEST_LINE or not _OF_VARIANCE.search(line) or is_prompt(line) or "@" in line:
+    if len(line) > _LONGEST_LINE or not _OF_A_PCA.search(line) or is_prompt(line) or "@" in line:
         return ""
     pattern = " ".join(_COUNTER.sub("#", re.sub(_DECIMAL, "@", line), count=1).split())
     lead, counter, rest = pattern.partition("#")
@@ -42,8 +44,11 @@ def _lists(pattern: str, lines: Sequence[str]) -> Iterator[str]:
         is_only = len(words) == 2
         title = " ".join(re.findall(r"[^\W\d]+", pattern if is_only else words[j]))
         values = [float(text.rstrip("%")) for text in column]
-        if is_only and values[0] < values[-1] and _OF_THE_FIRST.search(pattern):
-            title = "Cumulative share of the first components"
+        # A loop over the components may also print an accuracy or a time.
+        if not _OF_VARIANCE.search(title) and not re.fullmatch(_BARE_TITLE, title):
+            continue
+        is_rising = is_only and values[0] < values[-1] and _OF_THE_FIRST.search(pattern)
+        is_share = column[0].endswith("%") or values[-1] <= 1
         # As a sentence, the title leaves the last word on what the list is to its numbers.
-        yield f"{title}{':' if title.startswith('Cumulative') else '.'}"
+        yield "Cumulative share of the first components:" if is_rising and is_share else f"{title}."
         yield f"[1] {' '.join(column)}"

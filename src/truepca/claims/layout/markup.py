@@ -89,7 +89,7 @@ _LATEX_REWRITES: _Rewrites = [
 _REWRITES: _Rewrites = [
     (rf"(?m)^ *\$ ([\w.]+) *: (?:\S+ )?num \[1:(\d{{1,9}})(, 1:\d+)?\]((?: {_FIGURE})+).*", _member_as_list),
     (r"(?m)^ *(?:\.\. ?)*(?:- attr\(|\.\.\$ ).*", ""),  # and the attributes under them
-    (r"(\.\d{3,})\.\.\.(?=[,\])]|$)", r"\1"),  # digits that a doctest leaves out
+    (r"(\.\d{3,})\.\.\.(?=[,\])]|$| +-?\d+\.\d+\.\.\.)", r"\1"),  # digits that a doctest leaves out
     (rf"(?m)^( *[^\W\d][\w ]{{0,40}}[:=]) ?({_ROW})((?:\n *{_ROW}$){{2,}}+)", _title_apart),
     (r"(?m)(?<== )\d+[x*]\d+(?: \w+)? *$", ""),  # the size of a MATLAB array
     (r"(\[[-\d.,E]{1,200}?\.\d+)(?:,-?\d*\.?)?\.\.\.(?=\|)", r"\1]"),  # a list that Spark has cut short

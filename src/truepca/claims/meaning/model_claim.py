@@ -31,6 +31,8 @@ def _read_scikit_learn(model: Any, names: Sequence[str] | None) -> PartialClaim:
             f"This {type(model).__name__} is not a fitted PCA. The model may be scikit-learn's PCA, IncrementalPCA or "
             "TruncatedSVD, a Pipeline with one of those, or the PCA of prince or statsmodels."
         )
+    if names is not None and len(names) != model.components_.shape[1]:  # truepca's own estimator may choose columns.
+        names = None
     loadings = _piece(PieceName.LOADINGS, model.components_.T, "components_", Mark.ORIENTED, Mark.IN_ROWS, rows=names)
     if not hasattr(model, "mean_"):
         # TruncatedSVD does not center, so its explained_variance_ is not the spectrum of what it decomposed.

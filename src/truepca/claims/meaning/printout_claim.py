@@ -79,7 +79,7 @@ def _read_tables(tables: Sequence[NumberTable], labeled: Sequence[Piece]) -> lis
             parts.append(PartialClaim([], unread_results=[f"{origin}: {error}"]))
             continue
         found = replace(found, pieces=_with_rotation(found.pieces, table, loadings))
-        if not (words.implies_a_ranking(table.title) or table.rows or table.columns):
+        if not (words.implies_a_ranking(table.title) or any(map(words.named_components, (table.rows, table.columns)))):
             found = replace(found, pieces=[piece.marked(Mark.UNRANKED) for piece in found.pieces])
         loadings = found.find(PieceName.LOADINGS) or loadings
         known = [*known, *(piece for piece in found.pieces if piece.name in SPECTRUM)][:_MOST_COMPARED]

@@ -27,7 +27,9 @@ _R_COLUMN = re.compile(r"\[, ?([1-9]\d{0,2})\]\)?$")  # as in rotation[, 2]
 _COLUMN_FOR_EACH_COMPONENT = re.compile(r"(?i)^coeff$|\$(rotation|vectors|loadings)|components_\.T")
 # A command may print only a part of a table. R counts from 1, so [1:3] is a later part only in Python.
 _PART = re.compile(r"head\(|\[:\d+[],]|, ?:\d+\]$")
-_LATER_PART = re.compile(r"(?:[\[,] ?(?:[2-9]|[1-9]\d+|-\d+):\d*|_\[1:\d*)(?:,[ :\d]*)?\]\)?$|^tail\(")
+_LATER_PART = re.compile(
+    r"(?:[\[,] ?(?:[2-9]|[1-9]\d+|-\d+):\d*|(?:_\[|\[:, ?)1:\d*|[\[,] ?1:|_\[::-1)(?:,[ :\d]*)?\]\)?$|^tail\("
+)
 _DESCRIPTIVE = re.compile(
     r"means?|count|df|(un)?constrained|freq\w*|\(intercept\)|estimate|coef|std.? err\w*|p.value", re.IGNORECASE
 )
@@ -68,7 +70,7 @@ def read_table(table: NumberTable, origin: str, known: Sequence[Piece]) -> Parti
     table = _folded(table)
     if subject is PieceName.SCORES and table.values.shape[1] == 1 and table.cells[1:] and not table.rows:
         return _cut(table, subject, origin, is_sure=False)
-    if min(table.values.shape) == 1 or patterns.is_diagonal(table.values):
+    if min(table.values.shape) == 1 or (patterns.is_diagonal(table.values) and subject is not PieceName.LOADINGS):
         return _read_list(table, origin, subject, is_stated, known)
     return _read_covariances(table, origin, subject, is_stated) or _read_vectors(table, origin, subject, is_stated)
 

@@ -1,5 +1,6 @@
 """The way that numbers are written tells how far each may be from the number that it stands for."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +51,7 @@ class Rounding:
             return cls.exact(epsilon)
         finest = (most_decimals, np.inf)
         decimals, digits = np.array([column or finest for column in shown], dtype=np.float64).T
+        decimals = np.minimum(decimals, _decimals_before_padding([number for column in numbers for number in column]))
         return cls(decimals[None], digits[None], epsilon)
 
     @property
@@ -75,6 +77,21 @@ def _most_digits(column: list[WrittenNumber]) -> tuple[int, int] | None:
     if decimals <= 0 and all(abs(number.value) < 10 for number in column):
         return None
     return decimals, max(_FEWEST_DIGITS, *[number.digits for number in column])
+
+
+def _decimals_before_padding(numbers: Sequence[WrittenNumber]) -> float:
+    """Return the decimals of a rounded array that NumPy printed as 7.01111e+03 6.16000e+00, or else inf.
+
+    NumPy shows as many digits as the longest number needs, and pads the others with zeros.
+    """
+    texts = [str(number.expression) for number in numbers]
+    if not all(re.fullmatch(r"-?\d\.\d{2,}e[-+]\d+", text) for text in texts):
+        return np.inf
+    padding = [len(mantissa) - len(mantissa.rstrip("0")) for mantissa in (text.partition("e")[0] for text in texts)]
+    if min(padding) > 0:  # Another program wrote a fixed number of digits.
+        return np.inf
+    needed = [number.decimals - zeros for number, zeros in zip(numbers, padding, strict=True) if number.value]
+    return max(needed)
 
 
 def were_float32(cells: Sequence[Sequence[Cell]]) -> bool:

@@ -1,0 +1,68 @@
+"""Right results that look wrong to a careless reader, and wrong ones that a convention could seem to excuse."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+
+import truepca
+from truepca.sklearn import PCA
+
+RNG = np.random.default_rng(3)
+MIXED = RNG.normal(size=(30, 4)) @ RNG.normal(size=(4, 4))
+DATA = pd.DataFrame(MIXED * [20, 9, 3, 1] + 900, columns=["girth", "depth", "span", "mass"]).round(2)
+L, V = (part[..., ::-1] for part in np.linalg.eigh(DATA.corr()))
+OF_S, VECTORS_OF_S = (part[..., ::-1] for part in np.linalg.eigh(DATA.cov()))
+LISTED = f"Eigenvalues: {L.round(4)}\n"
+RAW = [0, 1, 3, 2]  # the order in which a solver returns them
+
+
+def verdict(text, data=DATA):
+    return truepca.audit(data, printout=text).verdict
+
+
+def test_the_identity_is_not_the_loadings_of_any_table():
+    assert truepca.audit(matrix="9 3; 3 4", eigenvalues="9, 4", loadings="1 0; 0 1").verdict == "wrong"
+    assert truepca.audit(DATA, loadings=np.eye(4)).verdict == "wrong"
+    assert truepca.audit(DATA, scores=((DATA - DATA.mean()) / DATA.std()).to_numpy().round(3)).verdict == "wrong"
+    printed = pd.DataFrame(np.eye(4), DATA.columns, ["PC1", "PC2", "PC3", "PC4"]).to_string(float_format="%.3f")
+    assert verdict(f"{LISTED}\nLoadings:\n{printed}") != "correct"
+
+
+@pytest.mark.parametrize(
+    ("title", "values", "decimals"),
+    [("Eigenvalues", OF_S, 2), ("Eigenvalues", OF_S, 3), ("explained_variance_ratio_", OF_S / OF_S.sum(), 5)],
+)
+def test_a_rounded_array_that_numpy_pads_with_zeros(title, values, decimals):
+    rounded = values.round(decimals)
+    assert "0e" in str(rounded) and verdict(f"{title}\n{rounded}") == "correct"
+    rounded[2] += 5 * 10.0**-decimals
+    assert verdict(f"{title}\n{rounded.round(decimals)}") == "wrong"
+
+
+@pytest.mark.parametrize("what", ["accuracy", "silhouette score", "seconds"])
+def test_a_loop_over_the_components_may_print_something_else(what):
+    loop = "".join(f"n_components={k}, {what}: {x}\n" for k, x in enumerate([0.61, 0.83, 0.95, 0.96], 1))
+    assert verdict(LISTED + loop) == "correct" and verdict(LISTED + loop, None) != "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f">>> eigenvalues[1:]\n{L[1:]!r}",
+        f">>> eigenvectors[:, 1:3]\n{V[:, 1:3]!r}",
+        f">>> pca.explained_variance_[::-1]\n{L[::-1]!r}",
+        f"Eigenvalues: {L[RAW].round(4)}\nEigenvectors:\n{pd.DataFrame(V[:, RAW], DATA.columns).round(4)}",
+        f"Eigenvalues:\n{pd.Series(L[RAW])}",
+        f">>> pca.explained_variance_ratio_\n[{' '.join(f'{share:.4f}...' for share in L / 4)}]",
+    ],
+    ids=["later values", "later vectors", "reversed", "a solver's frame", "a solver's series", "a doctest"],
+)
+def test_slices_and_raw_output_are_not_accused(text):
+    assert verdict(text) != "wrong"
+
+
+@pytest.mark.parametrize("prepare", ["top:3", "log:girth"])
+def test_the_steps_of_our_own_estimator_are_taken_from_it(prepare):
+    for model in (PCA(2, prepare=prepare), make_pipeline(PCA(2, prepare=prepare))):
+        assert truepca.audit(DATA, model=model.fit(DATA)).verdict == "correct"
