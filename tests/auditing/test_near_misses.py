@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import decomposition
 from sklearn.pipeline import make_pipeline
 
 import truepca
@@ -66,3 +67,19 @@ def test_slices_and_raw_output_are_not_accused(text):
 def test_the_steps_of_our_own_estimator_are_taken_from_it(prepare):
     for model in (PCA(2, prepare=prepare), make_pipeline(PCA(2, prepare=prepare))):
         assert truepca.audit(DATA, model=model.fit(DATA)).verdict == "correct"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_printout_may_be_float32_without_saying_so(seed):
+    data = np.random.default_rng(seed).normal(size=(60, 4)) * [20, 9, 3, 1] + 9
+    single = decomposition.PCA(3, svd_solver="full").fit(data.astype(np.float32))
+    shares, variances = single.explained_variance_ratio_, single.explained_variance_
+
+    def printed(variances):
+        return f"Eigenvalues: {' '.join(f'{value:.6f}' for value in variances)}\nExplained variance ratio: {shares}"
+
+    assert verdict(f"{printed(variances)}\npca.singular_values_\n{single.singular_values_}", data) == "correct"
+    rounded = pd.DataFrame(single.components_.T * variances**0.5, columns=["PC1", "PC2", "PC3"]).round(2)
+    assert verdict(f"Loadings:\n{rounded.to_string(float_format='%.6f')}", data) == "correct"
+    assert verdict(printed(variances), data) == "correct"
+    assert verdict(printed(variances * [1, 1, 1.0001]), data) != "correct"

@@ -11,14 +11,14 @@ from truepca.auditing.engine.replays import Results, replays
 from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.engine.state import Comparison
 from truepca.auditing.layout.aligned import Misfit
-from truepca.claims import PieceName
+from truepca.claims import Mark, PieceName
 from truepca.linalg.matrices import MOST_HAND_SET_VARIABLES
 
 CONVERGED = 1e-6  # A solver that comes this close has converged for any purpose.
 
 FEWER_DIGITS = ConventionRule(
     code="fewer-digits",
-    cause="Right to about 6 digits, and not to all that are shown, as an iterative solver leaves them.",
+    cause="Right to about 6 digits, and not to all that are shown, as float32 or an iterative solver leaves them.",
     rank=Rank.ONE_LAST_DIGIT,
     kept_in_corrections=False,
 )
@@ -33,12 +33,13 @@ LAST_DIGIT = ConventionRule(
 
 @replays(FEWER_DIGITS, stages.VERDICT)
 def _fewer_digits(comparison: Comparison, _: Account) -> Results[Comparison]:
-    """Hold an unrounded float to fewer digits than it shows, since nobody claims them all."""
+    """Hold a float that is unrounded, or that a program printed, to six digits. Nobody claims all that it shows."""
     misfit = comparison.misfit
-    if misfit.n_far_off and not misfit.piece.is_rounded:
-        sizes = np.abs(misfit.expected.value)
-        if sizes.ndim > 1:
-            sizes = sizes.max(axis=0)
+    is_printed = Mark.PRINTED in misfit.piece.marks
+    if misfit.n_far_off and (is_printed or not misfit.piece.is_rounded):
+        sizes = np.abs(np.atleast_2d(misfit.expected.value)).max(axis=0)
+        if is_printed:  # A printout need not say that it is float32, in which an SVD errs by this much.
+            sizes = np.sqrt(sizes * sizes.max())
         looser = misfit.piece.misfit(misfit.expected.widened(CONVERGED * sizes))
         if not looser.n_off:
             yield replace(comparison, misfit=looser)

@@ -16,6 +16,8 @@ FLOAT32_EPSILON = float(np.finfo(np.float32).eps)
 
 _FEWEST_DIGITS = 2  # nobody rounds to a single significant digit
 _FLOAT32_DIGITS = range(8, 10)  # the longest of a few float32 numbers is spelled with 8 or 9 digits
+_WIDENED_DECIMALS = 6  # pandas prints so many
+_RARELY = 0.005  # of a unit in the last decimal
 _FLOAT32_LARGEST = 1e38
 _FEWEST_TO_TELL_FLOAT32 = 4  # fewer numbers may all be float32 numbers by chance
 
@@ -51,7 +53,8 @@ class Rounding:
             return cls.exact(epsilon)
         finest = (most_decimals, np.inf)
         decimals, digits = np.array([column or finest for column in shown], dtype=np.float64).T
-        decimals = np.minimum(decimals, _decimals_before_padding([number for column in numbers for number in column]))
+        every = [number for column in numbers for number in column]
+        decimals = np.minimum(decimals, min(_decimals_before_padding(every), _decimals_before_widening(every)))
         return cls(decimals[None], digits[None], epsilon)
 
     @property
@@ -92,6 +95,25 @@ def _decimals_before_padding(numbers: Sequence[WrittenNumber]) -> float:
         return np.inf
     needed = [number.decimals - zeros for number, zeros in zip(numbers, padding, strict=True) if number.value]
     return max(needed)
+
+
+def _decimals_before_widening(numbers: Sequence[WrittenNumber]) -> float:
+    """Return the decimals of numbers that were rounded, perhaps in float32, and printed as 99.809998 0.170000."""
+    most = max(number.decimals for number in numbers)
+    if most < _WIDENED_DECIMALS or any(number.operations for number in numbers):
+        return np.inf
+    values = np.array([number.value for number in numbers])
+    # A column whose numbers all end early is printed short, and has lost only zeros.
+    errors = np.full(len(values), 0.5 * 10.0**-most)
+    reach = FLOAT32_EPSILON * np.abs(values) + errors
+    for decimals in range(1, min(most - 1, _WIDENED_DECIMALS)):
+        misses = np.abs(values - values.round(decimals))
+        # Large numbers, and those that round to 0, would come so near by chance.
+        telling = (reach < _RARELY * 10.0**-decimals) & (values.round(decimals) != 0)
+        may_be_exact = decimals == 1 and not (misses > errors).any()  # as a textbook's 0.600000 is
+        if (misses <= reach).all() and np.count_nonzero(telling) > 1 and not may_be_exact:
+            return decimals
+    return np.inf
 
 
 def were_float32(cells: Sequence[Sequence[Cell]]) -> bool:
