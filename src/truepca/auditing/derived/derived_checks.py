@@ -26,6 +26,7 @@ from truepca.base import Ints
 from truepca.claims import SPECTRUM, Claim, Mark, Piece, PieceName
 
 MOST_CELLS = 2_000_000  # A derived table is not compared with rows of the data that have more cells than this.
+ROUNDING_NOISE = 1e-13  # of the largest number in a table
 # These headings bind a column to its own formula. Beside blanks, some other formula is loose enough to fit anything.
 _BINDING = {"communalities": r"(?i)communalit|^h[2²]$", "uniquenesses": r"(?i)uniqueness|^u[2²]$"}
 
@@ -121,6 +122,9 @@ def _column(table: Piece, j: int) -> AlignedPiece:
     given, heading = ~table.blanks[:, j], f", {table.columns[j]}" if table.columns and table.columns[j] else ""
     labels = [f"{label}{heading}" for label in table.rows or (f"entry {i + 1}" for i in range(len(given)))]
     values, tolerance = np.where(given, table.values[:, j], 0.0), np.where(given, table.tolerance[:, j], UNKNOWN)
+    noise = ROUNDING_NOISE * np.abs(table.values[~table.blanks]).max()
+    if 0 < np.abs(values).max() < noise:  # A program prints a difference that should be 0 with all its digits.
+        values, tolerance = np.zeros_like(values), np.maximum(tolerance, noise)
     return AlignedPiece(PieceName.DERIVED, values, tolerance, given, labels)
 
 

@@ -19,7 +19,7 @@ from truepca.auditing.engine.account import ReplayedPCA
 from truepca.auditing.engine.precedence import Rank, RuleKind
 from truepca.auditing.engine.rule import Rule
 from truepca.auditing.layout.aligned import CUT_OFF, FLOAT64_ARITHMETIC, AlignedPiece, Misfit
-from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
+from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV, MEAN_AND_SD
 from truepca.auditing.layout.label_matching import look_up
 from truepca.auditing.premises.own_pairs import count_wrong_lengths
 from truepca.auditing.premises.premise import Premise
@@ -40,6 +40,8 @@ CLEAR_SLIP = 5  # Where a replay has only a rough bound, a sure slip is this man
 MOST_EXERCISE_VARIABLES = 8  # A larger matrix of whole numbers comes from a program.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
+_OF_EACH_VARIABLE = (PieceName.MATRIX, *MEAN_AND_SD)  # These fit the data whichever columns were analyzed.
+FEW = 3  # So few numbers may fit some mistake by chance.
 PROGRAM_PRECISION = 1e-3  # Correlations or loadings that are typed from a paper have a larger tolerance than this.
 
 _FILLED_GAPS = "The other pieces do not follow from it, but its zeros may be gaps that were filled. Give the data."
@@ -60,6 +62,11 @@ _NEARLY_STANDARDIZED = (
 _OTHER_LABELS = (
     "Their labels are not the variables' names, and in the order given they do not fit. Give them the data's names."
 )
+_OTHER_COLUMNS = (
+    "They do not follow from the data, but may be of other columns than those tried. Name the columns that were "
+    "analyzed, and paste each table whole."
+)
+_MISPLACED = "Some stand in other columns than their own, as when blanks are lost. Paste the table with its spacing."
 _RESCALED = (
     "Their squares add up to neither 1 nor the eigenvalue, so they are rescaled, incomplete or wrong. Give the data."
 )
@@ -80,6 +87,10 @@ def beyond_judging(
     doubts: dict[PieceName, str | None]
     if _may_be_sorted(claim, best):
         doubts = {PieceName.LOADINGS: _OTHER_LABELS}
+    elif _may_be_of_other_columns(claim, best, right):
+        doubts = {name: _OTHER_COLUMNS for name in best.matches if name not in _OF_EACH_VARIABLE}
+    elif _may_be_misplaced(right):
+        doubts = {PieceName.LOADINGS: _MISPLACED}
     elif _may_be_another_oblique(best):
         doubts = {PieceName.LOADINGS: _OTHER_OBLIQUE}
     elif not best.account.faults or isinstance(premise.source, DataReference) or _is_exercise(best):
@@ -98,6 +109,44 @@ def beyond_judging(
         mistakes = {one.piece: one.rule for one in best.account.applied if one.is_mistake and one.piece}
         doubts = {piece: _doubt(piece, mistake, best, right) for piece, mistake in mistakes.items()}
     return {piece: Reason(text, may_be_wrong=True) for piece, text in doubts.items() if text}
+
+
+def _may_be_of_other_columns(claim: Claim, best: ReplayedPCA, right: ReplayedPCA) -> bool:
+    """Return whether nothing in a printout fits the data, and it leaves open which of the columns were analyzed."""
+    inputs, loadings = best.setting.inputs, best.setting.pieces.get(PieceName.LOADINGS)
+    if inputs.table is None or inputs.columns_stated or not best.account.faults:
+        return False
+    is_printed = all(Mark.PRINTED in piece.marks for piece in claim.pieces.values())
+    is_replayed = not best.account.uses(UNEXPLAINED) and sum(m.piece.n_given for m in best.matches.values()) > FEW
+    results = [match for name, match in right.matches.items() if name not in _OF_EACH_VARIABLE]
+    # The last cumulative proportions of any analysis are near 1.
+    agrees = any(match.mostly_agrees and match.piece.name is not PieceName.CUMULATIVE for match in results)
+    if not is_printed or is_replayed or not results or agrees:
+        return False
+    p = len(inputs.table.variables)
+    if claim.loadings is not None and loadings is not None:  # The paste may stop before their last rows.
+        is_unit = np.all(np.abs(np.square(loadings.values).sum(axis=0) - 1) < SOMEWHAT)
+        return len(claim.loadings.values) < p and not is_unit
+    variances = [best.matches[name].piece.variances for name in EIGENVALUES_AND_SDEV if name in best.matches]
+    totals = [one.sum() for one in variances]
+    if variances and (shares := best.matches.get(PieceName.PROPORTION)) is not None:
+        totals += [variances[0][0] / shares.piece.bounded[0] * whole for whole in (1.0, 100.0)]
+    # The total variance of a correlation matrix is the number of its variables.
+    return any(total.slack < SOMEWHAT * total.value and total.overlaps(np.arange(2, p)).any() for total in totals)
+
+
+def _may_be_misplaced(right: ReplayedPCA) -> bool:
+    """Return whether each wrong one of the printed loadings is a right one of its row, and that row has blanks."""
+    match = right.account.loadings
+    if match is None or Mark.PRINTED not in match.piece.marks:
+        return False
+    piece, expected = match.piece, np.abs(match.misfit.expected.value)
+    rows, columns = np.nonzero(match.misfit.far_off & piece.given)
+    if not len(rows) or piece.given[rows].all(axis=1).any():
+        return False
+    errors = np.abs(expected[rows] - np.abs(piece.values[rows, columns, None]))
+    errors[np.arange(len(rows)), columns] = np.inf  # In its own column it would have the wrong sign.
+    return bool(np.all(errors.min(axis=1) <= piece.loose_tolerance[rows, columns]))
 
 
 def _may_be_another_oblique(best: ReplayedPCA) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from truepca.claims.layout.known_headings import COMPONENT
+from truepca.claims.layout.known_headings import COMPONENT, COMPONENT_WORD, is_statistic_heading
 from truepca.claims.layout.printed_lines import is_code
 
 _NUMBER = r"-?\d*\.\d+(?:[eE][-+]?\d+)?"
@@ -17,6 +17,9 @@ _WRAPPED_ROW = re.compile(r"(?m)^[^>\n].{59,}(?:\n> (?=.*[\d|])(?:[^a-zA-Z(\n]|[
 _WRAPPED_LENGTHS = range(55, 81)  # of a line that was broken at a space, to fit a margin of 70 to 80 characters
 _CELL_KINDS = (re.compile(_NUMBER).fullmatch, COMPONENT.fullmatch, re.compile(r"\[,\d+\]").fullmatch)
 _ROW = re.compile(rf"([^\s\[(|][^\t|:=\[]{{0,80}}?)(?: ({_NUMBERS}))?")
+_BARE_ROW = re.compile(r"-?\d*[.,]\d+(?: -?\d*[.,]\d+)++")
+_NUMBERED_HEADINGS = re.compile(rf"(?i).{{0,40}}(?<!\d)1(?: (?:{COMPONENT_WORD}[ .]?)?\d\d?)+")
+_LABEL = re.compile(r"[^\W\d][^\t|:=]{0,80}")
 
 
 def with_marked_rows_joined(text: str) -> str:
@@ -28,7 +31,7 @@ def with_marked_rows_joined(text: str) -> str:
 def with_broken_rows_joined(text: str) -> str:
     """Return the text with bare numbers joined to the label before them, where that makes rows of one length."""
     lines: list[str] = []
-    for width, group in groupby(_fragments(_unwrapped(text.split("\n"))), _width):
+    for width, group in groupby(_fragments(_with_labels_beside(_unwrapped(text.split("\n")))), _width):
         rows = list(group)
         # Unless a label has numbers on its own line, these may be lists under their titles.
         is_table = width > 0 and len(rows) > 1 and any(_width(row[:1]) for row in rows)
@@ -47,6 +50,21 @@ def _unwrapped(lines: list[str]) -> list[str]:
             and any(all(map(fits, [*before.split()[-2:], *line.split()])) for fits in _CELL_KINDS)
         )
         whole.append(f"{whole.pop()} {line}" if is_rest else line)
+    return whole
+
+
+def _with_labels_beside(lines: list[str]) -> list[str]:
+    """Return the lines with each label before its row, where a PDF gives all the labels of a table and then its rows."""
+    whole: list[str] = []
+    for are_rows, group in groupby(lines, lambda line: _BARE_ROW.fullmatch(line) is not None):
+        run = list(group)
+        heading, *labels = whole[-len(run) - 1 :] if are_rows and 1 < len(run) < len(whole) else [""]
+        are_counted = labels == [str(i) for i in range(1, len(run) + 1)]
+        is_headed = _NUMBERED_HEADINGS.fullmatch(heading) or is_statistic_heading(heading)
+        if are_counted or (is_headed and labels and all(map(_LABEL.fullmatch, labels))):
+            whole[-len(run) :] = map(" ".join, zip(labels, run, strict=True))
+        else:
+            whole += run
     return whole
 
 

@@ -14,6 +14,7 @@ from truepca.claims.layout.margins import without_margins
 from truepca.claims.numbers.tokens import TO_KEYBOARD_SIGNS
 
 _WIDEST_SPAN = 200  # columns or characters, so that a few bytes of markup cannot ask for all the memory
+_FEWEST_SPACED_LINES = 6  # Fewer may be separate lists.
 
 _HTML_TABLE = re.compile(r"<table\b.*?(?:</table>|\Z)", re.IGNORECASE | re.DOTALL)
 _HTML_TAG = re.compile(
@@ -123,7 +124,7 @@ _TALL_BRACKETS = dict.fromkeys(range(0x239B, 0x23AE), " ") | dict.fromkeys(map(o
 def without_markup(text: str) -> str:
     """Return the text of a notebook, a web page, a LaTeX or Markdown document, a log or commented code."""
     text = "\n".join(_notebook_text(text).splitlines())
-    text = text.replace("Â\xa0", " ")
+    text = _single_spaced(text.replace("Â\xa0", " "))
     if re.search(r"\[/[a-zA-Z]+\]", text):  # Without a closing tag, a word in brackets is an index.
         text = _FORUM_TAG.sub(r"<\1>", text)
     if re.search(r"\.\d+[?\ufffd] ", text) and len(_LOST_SPACE.findall(text)) > 2:
@@ -143,6 +144,13 @@ def without_markup(text: str) -> str:
     for separator in ";,":
         text = "\n".join(_with_tabs(text.split("\n"), separator))
     return text
+
+
+def _single_spaced(text: str) -> str:
+    """Return the text without the empty line that a mail or an editor has put after every line."""
+    lines = text.strip("\n").split("\n")
+    is_double_spaced = len(lines) > _FEWEST_SPACED_LINES and not any(line.strip() for line in lines[1::2])
+    return "\n".join(lines[::2]) if is_double_spaced else text
 
 
 def without_latex(text: str) -> str:

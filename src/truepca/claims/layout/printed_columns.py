@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from truepca.base import InputError
 from truepca.claims.layout.known_headings import COMPONENT, HEADING, is_statistic_heading
+from truepca.claims.layout.lost_blanks import with_blanks_restored
 from truepca.claims.layout.number_table import padded
 from truepca.claims.layout.printed_lines import (
     ELLIPSES,
@@ -65,16 +66,11 @@ def grid_of(above: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> Printe
     if len(named) <= width and all(len(row.cells) in (0, width) for row in rows) and not is_staggered:
         columns = next(row.cells for row in rows if row.cells)
         cells = [[cell.text for cell in row.cells] for row in rows]
-    elif (aligned := _aligned(rows, named, words, delimited)) is not None:
-        columns, cells = aligned
-        is_guessed = not delimited and bool(named) and len(columns) > len(words) - words.index(named[0])
-        if delimited and _are_blanks_collapsed(cells):
-            raise InputError("Its empty cells were dropped, so its numbers cannot be put in their columns.")
+    elif (of_variances := _without_last_difference(rows, words)) is not None:
+        columns, cells = rows[0].cells, of_variances
     else:
-        columns = max((row.cells for row in rows), key=len)
-        cells = _short_at_the_right(rows, _component_headings(words), words)
-        if not cells:
-            columns, cells, is_guessed = max(named, columns, key=len), _placed_by_gaps(rows, len(named)), True
+        has_tabs = any("\t" in row.text for row in body)
+        columns, cells, is_guessed = _with_blanks(rows, named, words, delimited, has_tabs)
     headings, depth = _headings(above, words, columns, delimited)
     labels = [" ".join(word.text for word in row.label) for row in rows]
     labels, cells = _without_label_lines(labels, padded(cells, "", len(columns)))
@@ -168,6 +164,30 @@ def _column_headings(words: Sequence[Word]) -> list[Word]:
     ]
 
 
+def _with_blanks(
+    rows: Sequence[_Row], named: list[Word], headings: Sequence[Word], delimited: bool, has_tabs: bool
+) -> tuple[list[Word], list[list[str]], bool]:
+    """Return the columns and cells of a table whose rows differ in length, and whether the places are a guess."""
+    aligned = _aligned(rows, named, headings, delimited)
+    is_guessed = aligned is None
+    if aligned is not None and delimited:
+        is_guessed = _may_have_collapsed(aligned[1])
+    elif aligned is not None and named:  # A tab among spaces may stand for any number of them.
+        is_guessed = has_tabs or len(aligned[0]) > len(headings) - headings.index(named[0])
+    if is_guessed or has_tabs:
+        restored = with_blanks_restored([[cell.text for cell in row.cells] for row in rows], len(named))
+        if restored and not (aligned and restored == aligned[1]):
+            return named, restored, True
+    if aligned is not None:
+        if delimited and is_guessed and _n_rises(aligned[1]) > 1:
+            raise InputError("Its empty cells were dropped, so its numbers cannot be put in their columns.")
+        return *aligned, is_guessed
+    fullest = max((row.cells for row in rows), key=len)
+    if cells := _short_at_the_right(rows, _component_headings(headings), len(named)):
+        return fullest, cells, False
+    return max(named, fullest, key=len), _placed_by_gaps(rows, len(named)), True
+
+
 def _aligned(
     rows: Sequence[_Row], named: Sequence[Word], headings: Sequence[Word], delimited: bool
 ) -> tuple[list[Word], list[list[str]]] | None:
@@ -196,24 +216,35 @@ def _is_triangle(counts: Sequence[int]) -> bool:
     return len(counts) > 1 and counts == list(range(1, len(counts) + 1))
 
 
-def _are_blanks_collapsed(cells: Sequence[Sequence[str]]) -> bool:
+def _n_rises(cells: Sequence[Sequence[str]]) -> int:
+    """Return how many rows have more cells than the one above."""
+    return sum(b > a for a, b in pairwise(sum(map(bool, row)) for row in cells if any(row)))
+
+
+def _may_have_collapsed(cells: Sequence[Sequence[str]]) -> bool:
     """Return whether rows here and there fall short, but only at the right, as if their empty cells were dropped."""
     counts = [sum(map(bool, row)) for row in cells if any(row)]
-    n_rises = sum(b > a for a, b in pairwise(counts))
-    return n_rises > 1 and not _is_triangle(counts) and all(all(row[: sum(map(bool, row))]) for row in cells)
+    is_irregular = _n_rises(cells) > 0 or any(cell.startswith("-") for row in cells for cell in row)
+    return is_irregular and not _is_triangle(counts) and all(all(row[: sum(map(bool, row))]) for row in cells)
 
 
-def _short_at_the_right(rows: Sequence[_Row], named: Sequence[Word], headings: Sequence[Word]) -> list[list[str]]:
+def _short_at_the_right(rows: Sequence[_Row], components: Sequence[Word], n_named: int) -> list[list[str]]:
     """Return the cells of a triangle, a staircase, or a table with all its components in every row, or else none."""
     counts = [len(row.cells) for row in rows if row.cells]
     is_regular = _is_triangle(counts) or counts == sorted(counts, reverse=True)
-    if not (min(counts) >= len(named) if named else is_regular):
-        return []
+    if components:  # A short row among the variables still has its communality, and lacks a loading.
+        is_regular = min(counts) >= len(components) and (is_regular or min(counts) >= n_named)
+    return [[cell.text for cell in row.cells] for row in rows] if is_regular else []
+
+
+def _without_last_difference(rows: Sequence[_Row], headings: Sequence[Word]) -> list[list[str]] | None:
+    """Return the cells of a table that lacks only the difference of its last component, wherever that row stands."""
     cells = [[cell.text for cell in row.cells] for row in rows]
-    names = [word.text.lower() for word in headings[-max(counts) :]]
-    for row in cells:
-        if "difference" in names and len(row) == max(counts) - 1:  # The last component has none.
-            row.insert(names.index("difference"), "")
+    names = [word.text.lower() for word in headings[-len(cells[0]) :]]
+    counts = [len(row) for row in cells if row]
+    if "difference" not in names or counts != [len(names)] * (len(counts) - 1) + [len(names) - 1]:
+        return None
+    cells[max(i for i, row in enumerate(cells) if row)].insert(names.index("difference"), "")
     return cells
 
 
@@ -301,7 +332,8 @@ def _delimited_headings(above: Sequence[PrintedLine], columns: Sequence[Word]) -
         names = [by_place.get(column.start, "") for column in columns]
         if lines and (not line.delimited or not any(names) or _n_cells(line) != _n_cells(above[-1])):
             break
-        if not lines and not all(names) and len(line.words) >= len(columns):  # the headings have slipped sideways
+        has_slipped = not all(names) or len(_component_headings(line.words[-len(columns) :])) == len(columns)
+        if not lines and has_slipped and len(line.words) >= len(columns):
             return [word.text for word in line.words[-len(columns) :]], 1
         lines.insert(0, names)
         if _component_headings(line.words) or line.gap:

@@ -100,7 +100,7 @@ def split_lines(text: str) -> list[PrintedLine]:
 
 def split_line(text: str, gap: int, delimited: bool | None = None) -> PrintedLine:
     """Return a line cut at its tabs or bars if those part all its numbers, and otherwise at its spaces."""
-    texts = [cell.strip() for cell in re.split(r"[\t|]", re.sub(r"^ *\|", "", text))]
+    texts = [cell.strip() for cell in re.split(r"\t?\|\t?|\t", re.sub(r"^ *\|", "", text))]
     if delimited is None:
         delimited = len(texts) > 1 and not any(map(_holds_several_numbers, texts))
     if delimited:

@@ -9,7 +9,7 @@ import numpy as np
 
 from truepca.advice import option
 from truepca.base import InputError, listing
-from truepca.claims.claim import SPECTRUM, Mark, PartialClaim, Piece, PieceName
+from truepca.claims.claim import SHARES, SPECTRUM, Mark, PartialClaim, Piece, PieceName
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_lines import RESCALED
 from truepca.claims.layout.printed_tables import LAST_ROWS, find_tables
@@ -120,9 +120,19 @@ def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> Partia
     if table.title == LAST_ROWS or first_label.startswith(RESCALED):
         return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
     found = read_table(table, origin, known)
-    if _is_garbled(table):
+    if _is_garbled(table) or _lacks_its_start(found):
         return replace(found, pieces=[as_derived(piece) for piece in found.pieces])
     return replace(found, pieces=[*found.pieces, *shares_in_headings(table, origin)]) if found.pieces else found
+
+
+def _lacks_its_start(found: PartialClaim) -> bool:
+    """Return whether a summary without headings goes on from components that are not shown, as its sums then do."""
+    shares, sums = map(found.find, SHARES)
+    if shares is None or sums is None or shares.components or shares.values.shape != sums.values.shape:
+        return False
+    earlier = sums.values[0] - shares.values[0].cumsum()
+    slack = 2 * (shares.tolerance.sum() + sums.tolerance.max())
+    return bool(earlier.min() > max(shares.values[0, 0], slack) and np.ptp(earlier) <= slack)
 
 
 def _is_garbled(table: NumberTable) -> bool:

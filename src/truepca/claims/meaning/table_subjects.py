@@ -142,6 +142,9 @@ def _read_list(
         return found
     starts_later = words.named_components(row.columns).get(0, 0) > 0
     is_lone = len(values) == 1 and row.columns is None
+    if is_lone and subject is None and "(" in table.title and table.above:  # A comment says what a command gives.
+        label = table.above[0]
+        subject, is_stated = words.subject_of(label), not (words.is_sentence(label) or words.names_no_result(label))
     if is_lone and known and is_stated and subject in SPECTRUM and re.search(r"(?i)explained|cumul", label):
         return _derived(table, origin, may_be_no_result=(table.cells[0][0] or WRITTEN_ONE).digits < _FEWEST_DIGITS)
     if not counts_components(row.columns) or row.blanks.any() or starts_later or is_lone:
