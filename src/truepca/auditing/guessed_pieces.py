@@ -73,6 +73,8 @@ def _settle_readings(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedS
 
 def _set_aside(claim: Claim, piece: Piece) -> Claim:
     others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
+    if piece.marks & {Mark.HEADLESS, Mark.CUT_OFF}:  # It is a result, though only a part of one.
+        piece = replace(piece, marks=piece.marks - {Mark.GUESSED})
     return replace(claim.with_only(others), derived=(*claim.derived, piece))
 
 
@@ -89,6 +91,9 @@ def _likeliest_misread(showings: Sequence[AuditedShowing]) -> Piece | None:
                 piece, match = showing.claim.pieces[name], showing.right.matches.get(name)
                 if Mark.PRINTED not in piece.marks or match is None:
                     continue
+                may_start_later = Mark.HEADLESS in piece.marks and finding.code in (UNEXPLAINED.code, UNSORTED.code)
+                if may_start_later or Mark.CUT_OFF in piece.marks:
+                    return piece
                 if finding.code == UNEXPLAINED.code and _is_unrelated(match, showing, showings):
                     suspects.append((match.misfit.distance, piece))
                 elif _is_raw_output(match.piece, finding) or _is_put_right(match, finding, showings):

@@ -53,6 +53,8 @@ class Mark(StrEnum):
     PRINTED = "printed"  # It was found in a printout, so the reader decided what it is.
     GUESSED = "guessed"  # No label says that it is this piece, so a misfit is no grounds for an accusation.
     DIFFERS = "differs"  # It is GUESSED, because an earlier table of the same piece has other numbers throughout.
+    CUT_OFF = "cut-off"  # The paste may stop within its last row, so a misfit is no grounds for an accusation.
+    HEADLESS = "headless"  # The paste starts within it, so its first rows or components may be missing.
     UNRANKED = "unranked"  # It was printed with no label or title that says which component is the first.
     SORTED = "sorted"  # It is UNRANKED, and the audit has put its components in order.
     ORIENTED = "oriented"  # The labels, or the model, settle that the columns are the components.

@@ -18,7 +18,7 @@ from truepca.auditing.derived.column_matching import (
 )
 from truepca.auditing.derived.derived_statistics import Definition, DerivedStatistics, of_scores_alone
 from truepca.auditing.engine.account import ReplayedPCA
-from truepca.auditing.layout.aligned import LAST_DIGIT_SLIP, AlignedPiece, Misfit
+from truepca.auditing.layout.aligned import EITHER_WAY, LAST_DIGIT_SLIP, AlignedPiece, Misfit
 from truepca.auditing.layout.aligning import align_loadings, variables_of
 from truepca.auditing.layout.label_matching import LayoutError, row_ordinals
 from truepca.auditing.sources.data_reference import DataReference
@@ -79,7 +79,8 @@ def _check(piece: Piece, libraries: Sequence["_Library"]) -> DerivedCheck:
         if min(match.agreement for match in readings[-1]) is Agreement.WHOLE:
             break
     matches = max(readings, key=lambda one: (min(m.agreement for m in one), np.mean([m.agreement for m in one])))
-    if sum(match.agreement is Agreement.SLIP for match in matches) > 1:  # A whole row may hold something else.
+    n_slips = sum(match.agreement is Agreement.SLIP for match in matches)
+    if n_slips > 1 or Mark.CUT_OFF in piece.marks:  # A whole row may hold something else.
         matches = [m._replace(agreement=Agreement.NEAR_MISS) if m.agreement is Agreement.SLIP else m for m in matches]
     if piece.name is not PieceName.DERIVED and sum(match.digits for match in matches) < DIGITS_OF_A_NEAR_MISS:
         matches = [NO_MATCH for _ in matches]  # It has failed as a piece, and a formula as rough as this fits anything.
@@ -96,6 +97,8 @@ def _is_list_of_components(table: Piece) -> bool:
 def _complements(table: Piece, found: dict[int, ColumnMatch]) -> dict[int, ColumnMatch]:
     """Return better matches for communality and uniqueness from their sum of 1, which blanks cannot hide."""
     names = {j: name for j in found if table.columns and (name := _statistic_named(table.columns[j]))}
+    if list(names.values()) == 2 * list(_BINDING):
+        return _as_amounts_and_shares(table, names, found)
     if sorted(names.values()) != sorted(_BINDING):
         return {}
     both = list(names)
@@ -106,6 +109,19 @@ def _complements(table: Piece, found: dict[int, ColumnMatch]) -> dict[int, Colum
     if off.mean() < 0.5 and found[rougher].agreement is Agreement.WHOLE:
         return {rougher: found[rougher]._replace(agreement=Agreement.NEAR_MISS)}
     return {}
+
+
+def _as_amounts_and_shares(
+    table: Piece, names: dict[int, str], found: dict[int, ColumnMatch]
+) -> dict[int, ColumnMatch]:
+    """Return matches for a table that gives both as variances and again as shares, which need no data to agree."""
+    first, *others = names
+    common, unique, *shares = (Bounded(table.values[:, j], EITHER_WAY * table.tolerance[:, j]) for j in names)
+    parts = [Bounded.of(1.0) / (Bounded.of(1.0) + ratio) for ratio in (unique / common, common / unique)]
+    agrees = all(share.overlaps(part).all() for share, part in zip(shares, parts, strict=True))
+    if not (agrees and (shares[0] + shares[1]).overlaps(1).all() and found[first].agreement is Agreement.WHOLE):
+        return {}
+    return {j: found[first]._replace(name=names[j]) for j in others}
 
 
 def _statistic_named(heading: str) -> str | None:

@@ -27,6 +27,7 @@ from truepca.auditing.premises.uncheckable import RARE_CHANCE, Reason
 from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, MIXED_MATRICES, SCALED_BY_VARIANCE, WRONG_MATRIX
 from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, UNEXPLAINED
+from truepca.auditing.rules.wrong_order import UNSORTED
 from truepca.auditing.rules.wrong_scores import SCORES_NOT_SCALED
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference, Reference
@@ -41,7 +42,6 @@ MOST_EXERCISE_VARIABLES = 8  # A larger matrix of whole numbers comes from a pro
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
 _OF_EACH_VARIABLE = (PieceName.MATRIX, *MEAN_AND_SD)  # These fit the data whichever columns were analyzed.
-FEW = 3  # So few numbers may fit some mistake by chance.
 PROGRAM_PRECISION = 1e-3  # Correlations or loadings that are typed from a paper have a larger tolerance than this.
 
 _FILLED_GAPS = "The other pieces do not follow from it, but its zeros may be gaps that were filled. Give the data."
@@ -117,7 +117,7 @@ def _may_be_of_other_columns(claim: Claim, best: ReplayedPCA, right: ReplayedPCA
     if inputs.table is None or inputs.columns_stated or not best.account.faults:
         return False
     is_printed = all(Mark.PRINTED in piece.marks for piece in claim.pieces.values())
-    is_replayed = not best.account.uses(UNEXPLAINED) and sum(m.piece.n_given for m in best.matches.values()) > FEW
+    is_replayed = not any(map(best.account.uses, (UNEXPLAINED, UNSORTED)))  # A part may fit some small component.
     results = [match for name, match in right.matches.items() if name not in _OF_EACH_VARIABLE]
     # The last cumulative proportions of any analysis are near 1.
     agrees = any(match.mostly_agrees and match.piece.name is not PieceName.CUMULATIVE for match in results)
@@ -136,17 +136,19 @@ def _may_be_of_other_columns(claim: Claim, best: ReplayedPCA, right: ReplayedPCA
 
 
 def _may_be_misplaced(right: ReplayedPCA) -> bool:
-    """Return whether each wrong one of the printed loadings is a right one of its row, and that row has blanks."""
+    """Return whether printed loadings are right, as unit or as scaled ones, but for their places among the blanks."""
     match = right.account.loadings
-    if match is None or Mark.PRINTED not in match.piece.marks:
+    if match is None or Mark.PRINTED not in match.piece.marks or match.piece.given.all() or not match.misfit.n_far_off:
         return False
-    piece, expected = match.piece, np.abs(match.misfit.expected.value)
-    rows, columns = np.nonzero(match.misfit.far_off & piece.given)
-    if not len(rows) or piece.given[rows].all(axis=1).any():
-        return False
-    errors = np.abs(expected[rows] - np.abs(piece.values[rows, columns, None]))
-    errors[np.arange(len(rows)), columns] = np.inf  # In its own column it would have the wrong sign.
-    return bool(np.all(errors.min(axis=1) <= piece.loose_tolerance[rows, columns]))
+    piece, replayed = match.piece, np.abs(match.misfit.expected.value)
+    variances = right.solution.variances.padded(piece.k).value[: piece.k]
+    for expected in (replayed, replayed * np.sqrt(np.abs(variances))):
+        slack = piece.loose_tolerance + match.misfit.expected.slack
+        rows, columns = np.nonzero(piece.given & (np.abs(np.abs(piece.values) - expected) > slack))
+        errors = np.abs(expected[rows] - np.abs(piece.values[rows, columns, None])).min(axis=1)
+        if len(rows) and not piece.given[rows].all(axis=1).any() and np.all(errors <= slack[rows, columns]):
+            return True
+    return False
 
 
 def _may_be_another_oblique(best: ReplayedPCA) -> bool:

@@ -15,6 +15,7 @@ _KNITTED_PAGE_NUMBER = re.compile(r"(?m)(?<=\d\n)\d{1,3}\n+(?=## )")
 # Stata's log goes on after a > where a line is too long.
 _WRAPPED_ROW = re.compile(r"(?m)^[^>\n].{59,}(?:\n> (?=.*[\d|])(?:[^a-zA-Z(\n]|[A-Z][a-z]++)++$)++")
 _WRAPPED_LENGTHS = range(55, 81)  # of a line that was broken at a space, to fit a margin of 70 to 80 characters
+_LONGEST_ENDING = 2_000  # characters in the last two lines
 _CELL_KINDS = (re.compile(_NUMBER).fullmatch, COMPONENT.fullmatch, re.compile(r"\[,\d+\]").fullmatch)
 _ROW = re.compile(rf"([^\s\[(|][^\t|:=\[]{{0,80}}?)(?: ({_NUMBERS}))?")
 _BARE_ROW = re.compile(r"-?\d*[.,]\d+(?: -?\d*[.,]\d+)++")
@@ -37,6 +38,18 @@ def with_broken_rows_joined(text: str) -> str:
         is_table = width > 0 and len(rows) > 1 and any(_width(row[:1]) for row in rows)
         lines += map(" ".join, rows) if is_table else (line for row in rows for line in row)
     return "\n".join(_with_headings_joined(lines))
+
+
+def stops_within_a_row(text: str) -> bool:
+    """Return whether a paste ends in a number that lacks digits, or without a line break in a row that lacks numbers."""
+    *_, above, last = ["", "", *filter(str.strip, text[-_LONGEST_ENDING:].split("\n"))]
+    earlier, numbers = (re.findall(r"\d*[.,]\d+|(?<![\w.,])\d+[.,]?$", line.rstrip()) for line in (above, last))
+    if not re.search(r"[-\d.,]\s*$", last) or not earlier or not numbers:
+        return False
+    *others, own = (len(re.sub(r"^\d*[.,]?", "", number)) for number in [earlier[-1], *numbers[-2:]])
+    is_total = re.fullmatch(r"1(00)?([.,]0*)?", numbers[-1]) is not None
+    is_short = len(numbers) < len(earlier) and not text.endswith("\n")
+    return is_short if is_total else is_short or own < min(others) - text.endswith("\n")
 
 
 def _unwrapped(lines: list[str]) -> list[str]:

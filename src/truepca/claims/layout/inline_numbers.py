@@ -35,6 +35,8 @@ _LONGEST_SENTENCE = 2_000  # characters
 
 def with_inline_numbers_as_rows(text: str) -> str:
     """Return the text with every array, equation and statement about a component set out in rows."""
+    if text.count("[") == text.count("]") + 1 and re.fullmatch(_ENTRIES, text.rpartition("[")[2]):
+        text = f"{text.rstrip()}]"  # The paste stops within a list.
     numbers, statements = count(1), "\nEigenvalue {0}: {1}\nEigenvector {0}: {2}\n"
     text = _EIGENPAIR.sub(lambda pair: statements.format(next(numbers), *pair.groups()), text)
     lines = _ARRAY.sub(_array_as_rows, "\n".join(_lists_lifted_out(text.split("\n")))).split("\n")

@@ -111,6 +111,7 @@ _REWRITES: _Rewrites = [
     (r"(?<=  )- (?=\d*\.\d)", " -"),
     (r"(\.\d+) %(?! ?[a-zA-Z]{2,3} ?[vV]ar)", r"\1% "),
     (r"(?m)^(?:[ |]*(?:<\w{3,5}>|[fi](?:32|64)|str|(?:Float|Int|String)\d*\??)){2,}+[ |]*$\n", ""),  # types of columns
+    (r"(?m)(\d +-?\d*\.\d+%? +-?\d*\.\d+%?)[ \t]+(?:<[-=]+|[-=]+>|#+|//|[←→]) *[^\W\d].*$", r"\1"),  # a remark on a row
     (_ROW_OF_PAIRS, _pairs_as_rows),
     (_PAGE_HEADER, "(continued)"),
     (_COUNT, lambda m: m[0].replace(",", "")),

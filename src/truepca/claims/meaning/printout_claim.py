@@ -10,11 +10,18 @@ import numpy as np
 from truepca.advice import option
 from truepca.base import InputError, listing
 from truepca.claims.claim import SHARES, SPECTRUM, Mark, PartialClaim, Piece, PieceName
+from truepca.claims.layout.broken_rows import stops_within_a_row
 from truepca.claims.layout.number_table import NumberTable
 from truepca.claims.layout.printed_lines import RESCALED
 from truepca.claims.layout.printed_tables import LAST_ROWS, find_tables
 from truepca.claims.meaning import vocabulary as words
-from truepca.claims.meaning.number_patterns import ends_with_total, is_rescaled, is_within_one, repeats
+from truepca.claims.meaning.number_patterns import (
+    ends_with_total,
+    has_unit_columns,
+    is_rescaled,
+    is_within_one,
+    repeats,
+)
 from truepca.claims.meaning.piece_shapes import as_derived, as_piece
 from truepca.claims.meaning.program_signatures import other_method, recognize_program, stated_rows, stated_scale
 from truepca.claims.meaning.table_subjects import read_table
@@ -22,6 +29,7 @@ from truepca.claims.meaning.variance_tables import shares_in_headings
 
 _MOST_COMPARED = 12  # earlier pieces that a table is compared with, which keeps the time linear
 _NUMBERS_IN_A_LABEL = re.compile(r"\.\d\d+\S? +-?\d*\.\d\d|[:=]-?\d*\.\d{3}")
+_STARTS_WITH_A_ROW = re.compile(r"\s*+[^\n\[(]*\.\d")
 _UNROTATED = re.compile(r"(?i)unrota|initial|^component matrix")
 _OF_LOADINGS = re.compile(r"(?i)SS loadings|Each Factor")  # variances that belong to the loadings above them
 
@@ -35,6 +43,10 @@ def read_printout(text: str, decimal_mark: str | None) -> PartialClaim:
         labeled = [piece for part in _read_tables(printout.tables, []) for piece in part.pieces]
         parts = _read_tables(printout.tables, [piece for piece in labeled if Mark.GUESSED not in piece.marks])
         pieces = _of_fitting_size([replace(one, position=i) for i, part in enumerate(parts) for one in part.pieces])
+        if stops_within_a_row(text):
+            pieces = [one.marked(Mark.CUT_OFF) if one.position == len(parts) - 1 else one for one in pieces]
+        if _STARTS_WITH_A_ROW.match(printout.text) and not any(one.title or one.columns for one in printout.tables[:1]):
+            pieces = [one if one.position else one.marked(Mark.HEADLESS) for one in pieces]
         pieces = _doubted(pieces, method is not None)
     if all(map(_may_be_no_result, pieces)):
         pieces = list(map(_as_vectors, pieces))
@@ -58,6 +70,8 @@ def _may_be_no_result(piece: Piece) -> bool:
 
 def _as_vectors(piece: Piece) -> Piece:
     """Return a bare table of signed numbers as a guess at loadings or scores, for a paste that holds nothing else."""
+    if max(piece.values.shape) == piece.values.size and has_unit_columns(piece.values.reshape(-1, 1)):
+        return as_derived(piece)  # It may be any component.
     is_signed = min(piece.values.shape) > 1 and (piece.values < 0).any() and not piece.blanks.any()
     if not is_signed or not words.is_anonymous(piece.columns) or piece.origin == LAST_ROWS:
         return piece
@@ -120,7 +134,9 @@ def _read_one(table: NumberTable, origin: str, known: Sequence[Piece]) -> Partia
     if table.title == LAST_ROWS or first_label.startswith(RESCALED):
         return PartialClaim([as_derived(as_piece(table, PieceName.DERIVED, origin), may_be_no_result=True)])
     found = read_table(table, origin, known)
-    if _is_garbled(table) or _lacks_its_start(found):
+    if _lacks_its_start(found):
+        raise InputError("It starts after the first components, and has no headings to say where.")
+    if _is_garbled(table):
         return replace(found, pieces=[as_derived(piece) for piece in found.pieces])
     return replace(found, pieces=[*found.pieces, *shares_in_headings(table, origin)]) if found.pieces else found
 
