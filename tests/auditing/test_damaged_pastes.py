@@ -78,7 +78,7 @@ PASTES = {
         "\tFirst run:\t" + tabbed(summary(L)).lstrip().replace(" Comp", "\tComp"),
         None,
     ),
-    "a list that is not closed": (f"pca.explained_variance_\n{L.round(3)}"[:-1], L[0]),
+    "a list that is not closed": (f"pca.explained_variance_\n{L.round(3)}"[:-1], L[1]),
     "bare vectors": ("".join(f"{V[:, [j]].round(3)}\n" for j in range(2)), V[1, 1]),
     "a uniqueness that is rounding noise": (
         f"Loadings\n {' '.join(PCS)} h2 u2\n"

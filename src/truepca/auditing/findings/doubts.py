@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from truepca.auditing.bounded import Bounded
 from truepca.auditing.conventions.lengths import LENGTH_NOT_SHOWN
 from truepca.auditing.conventions.rotated_components import ROTATION, VARIMAX
 from truepca.auditing.conventions.share_units import TOTAL_NOT_SHOWN
@@ -132,7 +133,9 @@ def _may_be_of_other_columns(claim: Claim, best: ReplayedPCA, right: ReplayedPCA
     if variances and (shares := best.matches.get(PieceName.PROPORTION)) is not None:
         totals += [variances[0][0] / shares.piece.bounded[0] * whole for whole in (1.0, 100.0)]
     # The total variance of a correlation matrix is the number of its variables.
-    return any(total.slack < SOMEWHAT * total.value and total.overlaps(np.arange(2, p)).any() for total in totals)
+    return any(
+        total.slack < SOMEWHAT * total.value and total.overlaps(Bounded.of(np.arange(2.0, p))).any() for total in totals
+    )
 
 
 def _may_be_misplaced(right: ReplayedPCA) -> bool:

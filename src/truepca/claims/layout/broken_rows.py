@@ -41,7 +41,7 @@ def with_broken_rows_joined(text: str) -> str:
 
 
 def stops_within_a_row(text: str) -> bool:
-    """Return whether a paste ends in a number that lacks digits, or without a line break in a row that lacks numbers."""
+    """Return whether a paste ends in a number that lacks digits, or with no line break in a short row."""
     *_, above, last = ["", "", *filter(str.strip, text[-_LONGEST_ENDING:].split("\n"))]
     earlier, numbers = (re.findall(r"\d*[.,]\d+|(?<![\w.,])\d+[.,]?$", line.rstrip()) for line in (above, last))
     if not re.search(r"[-\d.,]\s*$", last) or not earlier or not numbers:
@@ -67,7 +67,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
 
 
 def _with_labels_beside(lines: list[str]) -> list[str]:
-    """Return the lines with each label before its row, where a PDF gives all the labels of a table and then its rows."""
+    """Return the lines with each label before its row, where a PDF gives all the labels and then the rows."""
     whole: list[str] = []
     for are_rows, group in groupby(lines, lambda line: _BARE_ROW.fullmatch(line) is not None):
         run = list(group)
