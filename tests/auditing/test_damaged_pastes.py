@@ -56,6 +56,7 @@ PASTES = {
     "lost blanks": (squeezed(LOADINGS), V[0, 0]),
     "blanks as one tab": (tabbed(LOADINGS), V[0, 0]),
     "no last difference": (tabbed(DIFFERENCES), L[1]),
+    "and the counter at the right": (re.sub(r"(?m)^(\d) (.*)", r"\2 \1", squeezed(DIFFERENCES)), L[1]),
     "tabs beside bars": (
         "| Number | Eigenvalue | Proportion |\n"
         + "".join(f"| {k + 1}{' ' if k % 2 else chr(9)}| {L[k]:.3f} | {P[k]:.3f} |\n" for k in range(6)),

@@ -242,7 +242,7 @@ def _without_last_difference(rows: Sequence[_Row], headings: Sequence[Word]) -> 
     cells = [[cell.text for cell in row.cells] for row in rows]
     names = [word.text.lower() for word in headings[-len(cells[0]) :]]
     counts = [len(row) for row in cells if row]
-    if "difference" not in names or counts != [len(names)] * (len(counts) - 1) + [len(names) - 1]:
+    if "difference" not in names or counts != [counts[0]] * (len(counts) - 1) + [counts[0] - 1]:
         return None
     cells[max(i for i, row in enumerate(cells) if row)].insert(names.index("difference"), "")
     return cells
