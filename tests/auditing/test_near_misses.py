@@ -83,3 +83,17 @@ def test_a_printout_may_be_float32_without_saying_so(seed):
     assert verdict(f"Loadings:\n{rounded.to_string(float_format='%.6f')}", data) == "correct"
     assert verdict(printed(variances), data) == "correct"
     assert verdict(printed(variances * [1, 1, 1.0001]), data) != "correct"
+
+
+def test_a_series_under_the_attribute_that_printed_it():
+    names, variances = ["PC1", "PC2", "PC3", "PC4"], OF_S / 1e6  # So small, they could pass for shares.
+    components = pd.DataFrame(VECTORS_OF_S.T, names, DATA.columns).round(4)
+    text = f"Components:\n{components}\n\npca.explained_variance_\n{pd.Series(variances, names).round(9)}"
+    assert verdict(text, DATA / 1000) == "correct"
+
+
+def test_the_first_scores_of_covariances_under_their_usual_name():
+    scores = ((DATA - DATA.mean()).to_numpy() @ VECTORS_OF_S)[:5, :2]
+    assert verdict(f"X_pca[:5]\n{scores!r}") == "correct"
+    scores[3, 1] += 1
+    assert verdict(f"X_pca[:5]\n{scores!r}") == "wrong"

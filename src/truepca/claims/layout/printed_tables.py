@@ -26,6 +26,7 @@ _LINES_ABOVE = 6  # may say what a table is
 LAST_ROWS = "the rows after an ellipsis"
 
 _DECIMAL_COMMA = re.compile(r"(?<!\S)-?0?,\d{2,}(?!\S)")
+_ATTRIBUTE = re.compile(r"\w+\.\w+_")  # of a scikit-learn model
 _TICK = re.compile(r"-?\d\.\d")
 _COMMON_FACTOR = re.compile(r"\s*1(?:\.0+)?(e[-+]\d+) +\*\s*")  # MATLAB prints one above a table
 # Consoles print these around a table, and they do not say what it is.
@@ -103,6 +104,8 @@ def _read_block(above: list[PrintedLine], body: list[PrintedLine], decimal_mark:
     captions = _captions([line for line in grid.prose if not (rows[0].delimited and line.text.startswith("|"))])
     if len(rows) == 1 and rows[0].is_statement:
         captions, grid = [grid.labels[0].rstrip(":= ")[-_LONGEST_TITLE:], *captions], grid._replace(labels=[""])
+    if len(grid.headings) == 1 and _ATTRIBUTE.fullmatch(grid.headings[0]):  # It printed the series below it.
+        captions, grid = [grid.headings[0], *captions], grid._replace(headings=[])
     if not captions and (later := re.fullmatch(r"\[,(?!1\])(\d+)\]", "".join(grid.headings[:1]))):
         captions = [f"Columns {later[1]} and on"]  # R has wrapped a matrix that has no names.
     grid = grid._replace(

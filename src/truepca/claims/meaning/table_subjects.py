@@ -144,6 +144,9 @@ def _read_list(
         return found
     starts_later = words.named_components(row.columns).get(0, 0) > 0
     is_lone = len(values) == 1 and row.columns is None
+    if is_lone and subject is None and "(" in table.title and table.above:  # A comment says what a command gives.
+        label = table.above[0]
+        subject, is_stated = words.subject_of(label), not (words.is_sentence(label) or words.names_no_result(label))
     if is_lone and known and is_stated and subject in SPECTRUM and re.search(r"(?i)explained|cumul", label):
         return _derived(table, origin, may_be_no_result=(table.cells[0][0] or WRITTEN_ONE).digits < _FEWEST_DIGITS)
     if not counts_components(row.columns) or row.blanks.any() or starts_later or is_lone:
@@ -232,7 +235,8 @@ def _read_vectors(table: NumberTable, origin: str, subject: PieceName | None, is
         is_signed = bool((entries < 0).any())  # Otherwise they may be absolute values.
         is_sure = (subject is PieceName.LOADINGS and is_stated) or (is_about_pca and is_unit and is_signed)
         return _read_loadings(table, origin, is_sure=is_sure)
-    if across and (entries < 0).any():
+    is_projection = re.fullmatch(r"(?i)\w+_?pca\w*(\[0?:\d+\])?", table.title) and not (down or table.columns)
+    if (across or is_projection) and (entries < 0).any():
         return _cut(table, PieceName.SCORES, origin, is_sure=False)
     is_a_result = across or down or (is_stated and subject in SPECTRUM)
     is_a_result = is_a_result or (words.mentions_a_result(table.title) and not words.is_sentence(table.title))

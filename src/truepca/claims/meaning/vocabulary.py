@@ -102,7 +102,7 @@ def subject_of(title: str) -> PieceName | None:
     title = re.sub(r"(?<=\)) *#.*", "", title)  # a comment after a command
     title = re.sub(r"^(?:print|head|display) ?\((.*)\)$", r"\1", title)
     title = re.sub(r"^(?:np\.)?round\((.*), ?\d+\)$", r"\1", title)
-    return _first_match(_TITLES + _QUANTITIES, re.sub(r"\[(1:\d+)?, ?(1:\d+|\d+)?\]$", "", title))
+    return _first_match(_TITLES + _QUANTITIES, re.sub(r"\[(1:\d+)?, ?(1:\d+|\d+)?\]$|\[0?:\d+(, ?:\d*)?\]$", "", title))
 
 
 def _first_match(meanings: _Meanings, label: str) -> PieceName | None:
