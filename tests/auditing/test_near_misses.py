@@ -97,3 +97,19 @@ def test_the_first_scores_of_covariances_under_their_usual_name():
     assert verdict(f"X_pca[:5]\n{scores!r}") == "correct"
     scores[3, 1] += 1
     assert verdict(f"X_pca[:5]\n{scores!r}") == "wrong"
+
+
+def test_a_placeholder_that_was_not_filled_is_no_percent_sign():
+    assert verdict(f"Eigen Vectors \n%s {V[:, RAW]}\n\n Eigen Values \n%s {L[RAW]}", None) == "correct"
+
+
+def test_a_loop_whose_first_number_has_no_words():
+    lines = (f"Componente {k + 1}: {L[k] / 4:.4f} (acumulada: {L[: k + 1].sum() / 4:.4f})" for k in range(4))
+    assert verdict("\n".join(lines), None) == "correct"
+
+
+@pytest.mark.parametrize(("slip", "expected"), [(0, "correct"), (0.04, "wrong")])
+def test_shares_that_are_shown_twice_must_agree(slip, expected):
+    shares = np.array([0.5213, 0.2444, 0.1302, 0.0541, 0.0312, 0.0188])
+    again = pd.DataFrame({"Proportion": shares + np.eye(6)[3] * slip}, [f"PC{k}" for k in range(1, 7)])
+    assert verdict(f"pca.explained_variance_ratio_\n{shares!r}\n\n{again}", None) == expected

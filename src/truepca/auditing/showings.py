@@ -70,7 +70,8 @@ def _audit_again(claim: Claim, first: AuditedShowing, of_data: Premise | None, o
     if not isinstance(source, NoReference) or first.findings or is_rotated:
         return _audit(claim, of_data, options)
     k = max(piece.last_named_component or piece.values.shape[1] for piece in repeated.values())
-    knows_values = np.count_nonzero(source.own_pairs.values.known) >= k and source.own_pairs.total.value != 1
+    has_units = source.own_pairs.total.value != 1 or set(repeated) <= set(SHARES)  # Shares alone give only shares.
+    knows_values = np.count_nonzero(source.own_pairs.values.known) >= k and has_units
     knows_vectors = loadings is not None and PieceName.LOADINGS in first.best.matches and not loadings.blanks.any()
     is_held = knows_values and (set(repeated) <= set(SPECTRUM) or (knows_vectors and source.own_pairs.n_vectors >= k))
     if is_held:

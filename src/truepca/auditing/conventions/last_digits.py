@@ -15,6 +15,7 @@ from truepca.claims import Mark, PieceName
 from truepca.linalg.matrices import MOST_HAND_SET_VARIABLES
 
 CONVERGED = 1e-6  # A solver that comes this close has converged for any purpose.
+VECTORS_ERR_MORE = 10  # than eigenvalues do, where those are a tenth apart
 
 FEWER_DIGITS = ConventionRule(
     code="fewer-digits",
@@ -39,7 +40,7 @@ def _fewer_digits(comparison: Comparison, _: Account) -> Results[Comparison]:
     if misfit.n_far_off and (is_printed or not misfit.piece.is_rounded):
         sizes = np.abs(np.atleast_2d(misfit.expected.value)).max(axis=0)
         if is_printed:  # A printout need not say that it is float32, in which an SVD errs by this much.
-            sizes = np.sqrt(sizes * sizes.max())
+            sizes = np.sqrt(sizes * sizes.max()) * (VECTORS_ERR_MORE if misfit.piece.values.ndim > 1 else 1)
         looser = misfit.piece.misfit(misfit.expected.widened(CONVERGED * sizes))
         if not looser.n_off:
             yield replace(comparison, misfit=looser)

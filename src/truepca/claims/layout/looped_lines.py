@@ -12,7 +12,7 @@ _COUNTER = re.compile(r"(?<![\w.])\d{1,3}(?!\w|\.\d)")
 _OF_VARIANCE = re.compile(r"(?i)varia[nt]|eigen|explain|cumul|retain|share|proportion|percent|ratio|info")
 _OF_A_PCA = re.compile(r"(?i)varia[nt]|eigen|explain|cumul|retain|compon|\bpcs\b")
 _OF_THE_FIRST = re.compile(r"(?i)components|\bpcs\b|\b(?:first|top|[kn]) ?=? ?#")
-_BARE_TITLE = r"(?i)(?: ?(?:n_components|components?|pcs|first|top|with|using|for|the|of|keeps?|[kn]))*"
+_OF_THE_COUNTER = re.compile(r"(?i)\b(?:\w*compon\w*|pcs?|first|top|with|using|for|the|of|keeps?|[kn])\b")
 _LONGEST_LINE = 200  # characters
 
 
@@ -44,10 +44,10 @@ def _lists(pattern: str, lines: Sequence[str]) -> Iterator[str]:
         is_only = len(words) == 2
         title = " ".join(re.findall(r"[^\W\d]+", pattern if is_only else words[j]))
         values = [float(text.rstrip("%")) for text in column]
-        # A loop over the components may also print an accuracy or a time.
-        if not _OF_VARIANCE.search(title) and not re.fullmatch(_BARE_TITLE, title):
-            continue
-        is_rising = is_only and values[0] < values[-1] and _OF_THE_FIRST.search(pattern)
+        # A loop over the components may also print an accuracy or a time, which keeps only its own words.
+        other = "" if _OF_VARIANCE.search(title) else " ".join(_OF_THE_COUNTER.sub("", title).split())
+        title = other or title
+        is_rising = is_only and not other and values[0] < values[-1] and _OF_THE_FIRST.search(pattern)
         is_share = column[0].endswith("%") or values[-1] <= 1
         # As a sentence, the title leaves the last word on what the list is to its numbers.
         yield "Cumulative share of the first components:" if is_rising and is_share else f"{title}."

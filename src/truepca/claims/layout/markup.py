@@ -88,6 +88,7 @@ _LATEX_REWRITES: _Rewrites = [
     (r"\\[a-zA-Z]+|\\[,;! ]|[{}$]", ""),
 ]
 _REWRITES: _Rewrites = [
+    (r"(?<!\S)%[sdf] +(?=[-\[\d])", ""),  # a placeholder that print was given with a comma, and so did not fill
     (rf"(?m)^ *\$ ([\w.]+) *: (?:\S+ )?num \[1:(\d{{1,9}})(, 1:\d+)?\]((?: {_FIGURE})+).*", _member_as_list),
     (r"(?m)^ *(?:\.\. ?)*(?:- attr\(|\.\.\$ ).*", ""),  # and the attributes under them
     (r"(\.\d{3,})\.\.\.(?=[,\])]|$| +-?\d+\.\d+\.\.\.)", r"\1"),  # digits that a doctest leaves out

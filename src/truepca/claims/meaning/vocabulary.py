@@ -34,7 +34,8 @@ _NO_RESULT = re.compile(
     r"|\btest of|anti.image|inverse|residual|reproduced|p.?values?\b|\bsig\b|\bprob ?>|\bmeans?\b|\$(center|scale)\b"
     r"|percentile|\b(2\.5|97\.5) ?%|random (data|eig)|conf(idence|\.) int|bootstr"
     r"|describe\(|partition|cronbach|reliability|partial corr|adequacy|parallel|broken|simulated|prior comm|^call\b"
-    r"|^[\w.]*(predict\(.*newdata|transform\([\w ]*test)|\$centers$|cluster centers|^centroids|^lda\b|^accuracy"
+    r"|^[\w.]*(predict\(.*newdata|transform\([\w ]*test)|\$centers$|cluster centers|^centroids|^lda\b"
+    r"|^(accuracy|silhouette|auc|f1|(elapsed )?time|seconds)\b"
     r"|^scaler\.(var|scale)|^variances? of (each|the) (original )?(feature|variable|column)"
 )
 _TITLES: _Meanings = [
