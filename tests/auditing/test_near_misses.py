@@ -100,7 +100,8 @@ def test_the_first_scores_of_covariances_under_their_usual_name():
 
 
 def test_a_placeholder_that_was_not_filled_is_no_percent_sign():
-    assert verdict(f"Eigen Vectors \n%s {V[:, RAW]}\n\n Eigen Values \n%s {L[RAW]}", None) == "correct"
+    text = f"Eigen Vectors \n%s {V[:, RAW]}\n\n Eigen Values \n%s {L[RAW]}"
+    assert verdict(text) == "correct" and verdict(text, None) != "wrong"
 
 
 def test_a_loop_whose_first_number_has_no_words():

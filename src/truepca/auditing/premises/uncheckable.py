@@ -14,7 +14,7 @@ from truepca.auditing.sources.reference import NoReference
 from truepca.claims import SHARES, Claim, Mark, Piece, PieceName
 
 RARE_CHANCE = 1e-3  # An accusation may not rest on a coincidence that is likelier than this.
-MOST_VARIABLES = 1_000_000  # This many components may follow those shown, where no loadings count the variables.
+ASSUMED_VARIABLES = 1_000_000  # This many components may follow those shown, where no loadings count the variables.
 SPARE_ROWS = 2  # Some rotation fits any k rows of k scores, so it takes this many more to check one.
 
 
@@ -75,7 +75,7 @@ def _about_a_shortfall(layout: ClaimLayout, premise: Premise) -> dict[PieceName,
     most = shares.values + shares.loose_tolerance
     whole = 100 if Mark.PERCENT in shares.marks or shares.values.sum() > 1 + shares.loose_tolerance.sum() else 1
     loadings = layout.pieces.get(PieceName.LOADINGS)
-    p = len(loadings.values) if loadings is not None and loadings.is_orthonormal else MOST_VARIABLES
+    p = len(loadings.values) if loadings is not None and loadings.is_orthonormal else ASSUMED_VARIABLES
     if Mark.ROTATED in shares.marks or most.sum() + (p - shares.k) * most[-1] >= whole * (1 - FLOAT32_ARITHMETIC):
         return {}
     return {shares.name: Reason("They fall short of 100% by more than smaller ones could make up.", may_be_wrong=True)}
