@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from planted import by_svd, planted
 
 import truepca
-from truepca.linalg import costs, devices
+from truepca.linalg import devices
 from truepca.linalg.devices import Device
 from truepca.model.recipe import Recipe
 from truepca.model.table_fit import fit_table
@@ -54,19 +54,6 @@ def test_every_route(send, route, shape):
     model = fit_table(open_table(send(x)), Recipe.of(n_components=4), route=route)
     assert_allclose(model.eigenvalues, values[:4], rtol=1e-8)
     assert_allclose(model.loadings, vectors[:, :4], atol=1e-7)
-
-
-@pytest.mark.parametrize("request_", [None, 5, 0.9])
-@pytest.mark.parametrize("shape", [(420, 390), (390, 420)])
-def test_a_matrix_in_panels_that_the_device_decomposes(send, monkeypatch, shape, request_):
-    monkeypatch.setattr(devices, "STRIP_CELLS", 60_000)
-    monkeypatch.setattr(costs, "favors_device", lambda *_: True)
-    x = planted(*shape, 0.98 ** np.arange(389))[0] + 50
-    values, vectors, _ = by_svd(x, False)
-    model = fit_table(open_table(send(x)), Recipe.of(scale=False, n_components=request_), route="direct")
-    k = np.searchsorted(np.cumsum(values) / values.sum(), 0.9) + 1 if request_ == 0.9 else request_ or 389
-    assert_allclose(model.eigenvalues[:389], values[:k], rtol=1e-8)
-    assert_allclose(model.loadings[:, :389], vectors[:, :k], atol=1e-7)
 
 
 def test_scores_stay_on_the_device(send):

@@ -4,7 +4,6 @@ The coefficients were fitted to measured times, and the `grid` benchmark checks 
 from these estimates and never from a clock, so that the same input gives the same result anywhere.
 """
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -76,10 +75,6 @@ def _matrix_vector(size: int, k: int) -> float:
     return 0.018 * size**2 + _bookkeeping(size, k)
 
 
-def _leading_on_host(size: int, k: int, fraction: float | None) -> float:
-    return min(_decomposing(size, k), 1.5 * lanczos_vectors(k) * _matrix_vector(size, k) * risk_of(fraction))
-
-
 def matrix_patience(size: int, k: int, fraction: float | None = None) -> float:
     """Return the patience for Lanczos on a formed matrix, or 0 if it should not be tried.
 
@@ -115,7 +110,8 @@ class Costs:
 
     def _leading(self) -> float:
         """Return the cost of the leading eigenpairs of the formed matrix."""
-        return _leading_on_host(self.size, self.k, self.fraction)
+        by_iteration = 1.5 * lanczos_vectors(self.k) * _matrix_vector(self.size, self.k) * risk_of(self.fraction)
+        return min(_decomposing(self.size, self.k), by_iteration)
 
     def forming(self, per_product: float = FLOAT64_PRODUCT) -> float:
         """Return the cost of forming the matrix, given that of one multiplication."""
@@ -177,31 +173,6 @@ class Costs:
 
     def _result_memory(self) -> float:
         return 16.0 * self.p * self.k
-
-
-class DeviceCosts(Costs):
-    """These are the costs for a table on a GPU, where a product takes little longer than reading the table does."""
-
-    def forming(self, per_product: float = FLOAT64_PRODUCT) -> float:
-        return self.n * self.p * (0.01 + 2.5e-5 * self.size) + 6 * self.size**2  # The matrix is fetched and scaled.
-
-    def _leading(self) -> float:
-        return min(super()._leading(), eigenpairs_on_device(self.size))
-
-    def product(self) -> float:
-        return self.n * self.p * 0.012 / block_size(Wanted(self.k), least=8)
-
-    def mixed(self) -> float:
-        return math.inf  # No product on a device is in float32.
-
-
-def eigenpairs_on_device(size: int) -> float:
-    return MILLISECOND + 9000 * size + 4 * size**2 + 0.0008 * size**3
-
-
-def favors_device(size: int, k: int, fraction: float | None) -> bool:
-    """Return whether a GPU decomposes a formed matrix sooner than the host finds its leading eigenpairs."""
-    return eigenpairs_on_device(size) < _leading_on_host(size, k, fraction)
 
 
 def scoring(cells: float, k: int) -> float:

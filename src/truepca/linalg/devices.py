@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truepca.base import Floats, InputError, Ints, Mask
-from truepca.linalg.tiles import cuts
+from truepca.linalg.tiles import TILE, cuts
 
-STRIP_CELLS = 2**25  # enough to keep a GPU busy, and only 268 MB of its memory in float64
+STRIP_CELLS = 2**24  # enough to keep a GPU busy, and only 134 MB of its memory in float64
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Device:
 
         return array_namespace(self.specimen)
 
-    @cached_property
+    @property
     def has_float64(self) -> bool:
         return "float64" in self.xp.__array_namespace_info__().dtypes(device=self.specimen.device)
 
@@ -48,9 +48,8 @@ class Device:
     def send(self, values: NDArray[Any]) -> Any:
         """Return a NumPy array on the device, in float32 if it has no float64."""
         narrowed = values.dtype == np.float64 and not self.has_float64
-        # PyTorch requires an array that is writable and has no negative strides.
-        plain = np.require(values, np.float32 if narrowed else None, ["C", "W"])
-        return self.xp.asarray(plain, device=self.specimen.device)
+        # The copy is writable and has no negative strides, which PyTorch requires.
+        return self.xp.asarray(np.array(values, np.float32 if narrowed else None), device=self.specimen.device)
 
     def fetch(self, array: Any) -> NDArray[Any]:
         """Return an array of the device as a NumPy array, without a copy where their memory is the same."""
@@ -61,10 +60,6 @@ class Device:
         if compat.is_torch_array(array) or compat.is_cupy_array(array):
             return np.asarray(compat.to_device(_detached(array), "cpu"))
         return np.asarray(array) if self.shares_host_memory else np.from_dlpack(array, device="cpu")
-
-    def fetch_writable(self, array: Any) -> NDArray[Any]:
-        """Return a result as a NumPy array that the solvers may write into."""
-        return np.require(self.fetch(array), requirements=["C", "W"])
 
     def cells(self, array: Any) -> Any:
         """Return an array as cells. It stays on a device that can multiply in float64, and is otherwise NumPy's."""
@@ -117,12 +112,12 @@ class DeviceCells:
 
     def spans(self, axis: int = 0) -> list[slice]:
         """Return the spans of rows, or of columns, that are worked on at a time."""
-        return cuts(self.shape[axis], max(STRIP_CELLS // self.shape[1 - axis], 1))
+        return cuts(self.shape[axis], min(STRIP_CELLS // self.shape[1 - axis] + 1, TILE))
 
-    def in_floats(self, rows: slice, columns: slice) -> Any:
-        """Return a strip on the device. It may be a view of the caller's array, in that array's precision."""
-        xp, strip = self.device.xp, self.array[rows, columns]
-        return strip if self.dtype in (np.float32, np.float64) else xp.astype(strip, xp.float64)
+    def in_float64(self, rows: slice, columns: slice) -> Any:
+        """Return a strip on the device. It may be a view of the caller's array."""
+        xp = self.device.xp
+        return xp.astype(self.array[rows, columns], xp.float64, copy=False)
 
     def not_finite(self) -> tuple[Ints, Ints, Mask]:
         """Return the rows and columns of such cells, and which of them are infinite."""
@@ -133,6 +128,6 @@ class DeviceCells:
 
     def extremes(self) -> Floats:
         """Return the least and the greatest value of each column."""
-        xp, strips = self.device.xp, (self.in_floats(rows, slice(None)) for rows in self.spans())
+        xp, strips = self.device.xp, (self.in_float64(rows, slice(None)) for rows in self.spans())
         found = np.array([self.device.fetch(xp.stack([xp.min(x, axis=0), xp.max(x, axis=0)])) for x in strips])
-        return np.vstack([found[:, 0].min(axis=0), found[:, 1].max(axis=0)]).astype(float)
+        return np.vstack([found[:, 0].min(axis=0), found[:, 1].max(axis=0)])

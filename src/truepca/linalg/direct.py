@@ -9,7 +9,6 @@ import numpy as np
 from truepca.base import Floats
 from truepca.linalg import costs
 from truepca.linalg.bases import descending_eigh, orthonormal, random_vectors
-from truepca.linalg.devices import Device
 from truepca.linalg.lanczos import lanczos
 from truepca.linalg.problem import RANGE, TOLERANCE, Eigenpairs, Operator, Problem, UnresolvedError, Wanted
 from truepca.linalg.threads import one_blas_thread, share
@@ -29,7 +28,7 @@ def direct(problem: Problem) -> Eigenpairs:
     matrix = problem.tall_operator().cross() if problem.matrix is None else problem.matrix
     if not problem.wide:
         problem.matrix = matrix
-    pairs = leading(matrix, problem.wanted, problem.device)
+    pairs = leading(matrix, problem.wanted)
     k = pairs.vectors.shape[1]
     if not (problem.resolves(pairs.values[:k]) or (pairs.complete and _sharpen(problem, matrix, pairs))):
         raise UnresolvedError
@@ -64,12 +63,10 @@ def _sharpen(problem: Problem, matrix: Floats, pairs: Eigenpairs) -> bool:
     return True
 
 
-def leading(matrix: Floats, wanted: Wanted, device: Device | None = None) -> Eigenpairs:
+def leading(matrix: Floats, wanted: Wanted) -> Eigenpairs:
     """Return the wanted pairs of a formed matrix, by iteration while that promises to be quicker than finding all."""
     size, k = len(matrix), costs.expected_components(wanted)
     fraction = None if wanted.variance is None else wanted.variance / matrix.trace()
-    if device and costs.favors_device(size, k, fraction):
-        return _decomposed_on(device, matrix, wanted)
     if patience := costs.matrix_patience(size, k, fraction):
         start = random_vectors(size, costs.block_size(wanted, least=4))
         with one_blas_thread():  # Its threads gain nothing in so many brief steps, and crawl on a busy machine.
@@ -84,14 +81,6 @@ def leading(matrix: Floats, wanted: Wanted, device: Device | None = None) -> Eig
         with one_blas_thread() if size in NEEDLESSLY_THREADED else nullcontext():
             values, vectors = descending_eigh(matrix)
         vectors = np.array(vectors[:, : wanted.count(values)], order="F")
-    return Eigenpairs(values, vectors, residual(matrix, values, vectors), complete=True)
-
-
-def _decomposed_on(device: Device, matrix: Floats, wanted: Wanted) -> Eigenpairs:
-    """Return the wanted pairs by the device's own solver. Only their vectors are fetched."""
-    rising, all_vectors = device.xp.linalg.eigh(device.send(matrix))
-    values = device.fetch(rising)[::-1].copy()
-    vectors = np.array(device.fetch(all_vectors[:, -wanted.count(values) :])[:, ::-1], order="F")
     return Eigenpairs(values, vectors, residual(matrix, values, vectors), complete=True)
 
 

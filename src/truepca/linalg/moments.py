@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,8 @@ from truepca.base import Cells, Floats, Mask
 from truepca.linalg import products
 from truepca.linalg.constancy import FEW_ULPS, values_differ
 from truepca.linalg.dense_operator import Centering
-from truepca.linalg.device_operator import DeviceCrossSum, DeviceOperator
-from truepca.linalg.devices import Device, DeviceCells
+from truepca.linalg.device_operator import DeviceOperator
+from truepca.linalg.devices import DeviceCells
 from truepca.linalg.threads import share
 from truepca.linalg.tiles import ALL, TILE, Ranges, Shifter, by_columns, cuts, grid
 
@@ -39,11 +39,6 @@ def probes(rows: slice) -> Floats:
 def all_probes(n: int) -> Floats:
     """Return the probes of the first n rows."""
     return np.hstack([probes(rows) for rows in cuts(n, TILE)])
-
-
-def probes_on(device: Device, n: int) -> Any:
-    """Return the irregular probes of the first n rows as an array of the device. Only one period is sent there."""
-    return device.xp.tile(device.send(_PROBES[1, :_PERIOD]), (n // _PERIOD + 1,))[:n]
 
 
 class NotFiniteError(ArithmeticError):
@@ -248,20 +243,20 @@ def _sums_about(shift: Floats, cells: Cells, root: Floats | None, form: Products
 
 
 def _sums_on_device(shift: Floats, cells: DeviceCells, root: Floats | None, form: Products) -> _Sums:
-    device, xp, (n, p) = cells.device, cells.device.xp, cells.shape
-    irregular = probes_on(device, n)
-    probe = xp.stack([xp.ones_like(irregular) if root is None else device.send(root), irregular])
-    sums, squares = device.send(np.zeros((2, p))), device.send(np.zeros(p))
-    cross = DeviceCrossSum(device, 0 if form == "none" else p)
-    for rows, z in DeviceOperator(cells, Centering(shift), np.ones(p), root).device_strips(scaled=False):
-        sums += probe[:, rows] @ z
-        cross.add(z)
-        if form != "double":
-            squares += xp.sum(z * z, axis=0)
+    device, (n, p) = cells.device, cells.shape
+    probe, squares = all_probes(n), device.send(np.zeros(p))
+    if root is not None:
+        probe[0] = root
+    sums, cross = device.send(np.zeros((2, p))), device.send(np.zeros((0, 0) if form == "none" else (p, p)))
+    for rows, z in DeviceOperator(cells, Centering(shift), np.ones(p), root).device_strips():
+        sums += device.send(probe[:, rows]) @ z
+        squares += device.xp.sum(z * z, axis=0)
+        if form != "none":
+            cross += z.T @ z
     columns = np.vstack([device.fetch(sums), device.fetch(squares)])
     if not np.isfinite(columns[0]).all():
         raise NotFiniteError
-    return _Sums(columns, device.fetch(probe[:1, :] @ irregular), cross.result(), [], [])
+    return _Sums(columns, probe[:1] @ probe[1], device.fetch(cross).copy(), [], [])
 
 
 def _in_float32(cells: Cells, rows: slice, read: Callable[[slice, slice], Floats]) -> NDArray[np.float32]:

@@ -6,7 +6,6 @@ from typing import Protocol
 import numpy as np
 
 from truepca.base import Floats, Mask
-from truepca.linalg.devices import Device
 
 PROMISED_DIGITS = 8  # of every eigenvalue
 RANGE = 1e-6  # a product's rounding, about 1e-16·λ₁, leaves eigenvalues down to RANGE·λ₁ good to 1e-9
@@ -74,7 +73,6 @@ class Problem:
     wide: bool = False  # whether to work with the n × n matrix, and not the p × p one
     matrix: Floats | None = None  # the analyzed matrix, once it is formed
     float32_matrix: Floats | None = None  # the same from products in float32
-    device: Device | None = None  # that holds the table, and so can decompose its matrix too
 
     @property
     def size(self) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from truepca.base import DataChangedError, Floats, Ints, Mask
 from truepca.linalg.dense_operator import DenseOperator
 from truepca.linalg.device_operator import DeviceOperator
-from truepca.linalg.moments import Moments, probes, probes_on
+from truepca.linalg.moments import Moments, all_probes, probes
 from truepca.linalg.problem import Operator
 from truepca.linalg.threads import without_spinning
 from truepca.linalg.tiles import TILE, cuts
@@ -126,8 +126,8 @@ class FittedRows:
         operator, weights = self._unweighted(self.whole), self.whole.weights
         assert isinstance(operator, DeviceOperator)
         projected, device = operator.times_on_device(vectors), operator.cells.device
-        probe = probes_on(device, self.moments.count) * (1.0 if weights is None else device.send(np.sqrt(weights)))
-        self._verify(device.fetch(probe @ projected), vectors)
+        probe = all_probes(self.moments.count)[1] * (1 if weights is None else np.sqrt(weights))
+        self._verify(device.fetch(device.send(probe) @ projected), vectors)
         return projected
 
     def _project_streamed(self, vectors: Floats) -> Floats:

@@ -9,8 +9,7 @@ import numpy as np
 from truepca.advice import option
 from truepca.base import Floats, InputError, Notice, count
 from truepca.linalg import routes
-from truepca.linalg.costs import Costs, DeviceCosts
-from truepca.linalg.devices import DeviceCells
+from truepca.linalg.costs import Costs
 from truepca.linalg.float32 import LARGEST_FLOAT32_SD, SMALLEST_FLOAT32_SD
 from truepca.linalg.memory_limit import memory_limit
 from truepca.linalg.moments import Products
@@ -104,8 +103,7 @@ def _fit_after_steps(
 def _costs(table: Table, n_components: float | None) -> Costs:
     p = len(table.variables)
     n = 2 * p if table.cells is None else table.cells.shape[0]  # A table streams only if it is tall.
-    kind = DeviceCosts if isinstance(table.cells, DeviceCells) else Costs
-    return kind.of(n, p, n_components, getattr(table.cells, "nnz", None))
+    return Costs.of(n, p, n_components, getattr(table.cells, "nnz", None))
 
 
 def _fit_by_plan(
@@ -206,7 +204,6 @@ def _solve_rows(
         noise=_storage_noise(rows, sd),
         operator=rows.operator,
         wide=matrix is None and moments.count < len(sd),
-        device=rows.table.cells.device if isinstance(rows.table.cells, DeviceCells) else None,
     )
     if matrix is not None:
         factors = rows.preparation.factors

@@ -14,7 +14,6 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from truepca.base import Floats, InputError
-from truepca.linalg.dense_operator import Centering
 from truepca.linalg.device_operator import DeviceOperator
 from truepca.linalg.devices import DeviceCells
 from truepca.linalg.float32 import ALLOWED_ERROR, score_errors
@@ -276,14 +275,11 @@ class PCA(decomposition.PCA):  # type: ignore[misc]
 
     def _project_on_device(self, x: DeviceCells, dtype: Any) -> Any:
         xp, preparation = x.device.xp, self._preparation()
-        centering = preparation.centering()
-        if dtype == np.float32:  # One float64 holds enough of both parts of the mean, which saves a pass.
-            centering = Centering(centering.mean + self._mean_remainder)
-        rows = DeviceOperator(x, centering, 1 / preparation.divisors)
-        scores = rows.times_on_device(self._whitened(self.components_.T.astype(float)), dtype.name)
-        if self.n_components_ and not xp.all(xp.isfinite(scores[:, 0])):
+        rows = DeviceOperator(x, preparation.centering(), 1 / preparation.divisors)
+        scores = rows.times_on_device(self._whitened(self.components_.T.astype(float)))
+        if not xp.all(xp.isfinite(scores)):
             attributes.refuse_gaps(x)
-        return scores
+        return xp.astype(scores, getattr(xp, dtype.name), copy=False)
 
     def _whitened(self, columns: NDArray[Any]) -> NDArray[Any]:
         """Return a column for each component, divided by its deviation if `whiten` is set. A null one becomes 0."""
