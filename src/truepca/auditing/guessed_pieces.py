@@ -54,7 +54,7 @@ def settle_pieces(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShow
     ordered, showings = _settle_readings(in_falling_order(claim, raw), audit)
     source = showings[0].premise.source
     is_explained = all(finding.code == SINGLE_ENTRY.code for showing in showings for finding in showing.findings)
-    lists = [piece for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in SPECTRUM]
+    lists = [piece for piece in claim.shown if piece.name in SPECTRUM]
     if source.p not in (0, raw.values.size) or not is_explained or len(ordered.derived) > len(settled[0].derived):
         # These may be the first few, if as many are shown again once they are sorted.
         if not any(one is not raw and one.name is raw.name and one.values.size >= raw.values.size for one in lists):
@@ -72,7 +72,7 @@ def _settle_readings(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedS
 
 
 def _set_aside(claim: Claim, piece: Piece) -> Claim:
-    others = [other for other in (*claim.pieces.values(), *claim.repeats) if other is not piece]
+    others = [other for other in claim.shown if other is not piece]
     if piece.marks & {Mark.HEADLESS, Mark.CUT_OFF}:  # It is a result, though only a part of one.
         piece = replace(piece, marks=piece.marks - {Mark.GUESSED})
     return replace(claim.with_only(others), derived=(*claim.derived, piece))
@@ -134,7 +134,7 @@ def _is_put_right(match: Match[PieceReplay], finding: Finding, showings: Sequenc
 
 def _settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedShowing]]:
     """Return the claim without the guessed pieces that do not fit, and its audit."""
-    pieces = [*claim.pieces.values(), *claim.repeats]
+    pieces = claim.shown
     guessed = [piece for piece in pieces if Mark.GUESSED in piece.marks]
     if not guessed:
         return claim, audit(claim)
@@ -144,18 +144,13 @@ def _settle_guesses(claim: Claim, audit: Auditor) -> tuple[Claim, list[AuditedSh
     showings = audit(claim)
     for piece in guessed:
         known = [finding.code for showing in showings for finding in showing.findings]
-        if (trial := _trial(_with_piece(claim, piece), [piece], audit, known)) is not None:
-            claim, showings = _with_piece(claim, piece), trial
+        with_guess = claim.with_only([*claim.shown, piece])
+        if (trial := _trial(with_guess, [piece], audit, known)) is not None:
+            claim, showings = with_guess, trial
         else:
             derived = replace(piece, marks=piece.marks - {Mark.GUESSED})
             claim = replace(claim, derived=(*claim.derived, derived))
     return claim, showings
-
-
-def _with_piece(claim: Claim, piece: Piece) -> Claim:
-    if piece.name in claim.pieces:
-        return replace(claim, repeats=(*claim.repeats, piece))
-    return claim.with_pieces([piece])
 
 
 def _trial(

@@ -48,9 +48,7 @@ def audit_each_analysis(claim: Claim, audit: Callable[[Claim], Result], most: in
 
 def may_be_of_a_matrix(claim: Claim) -> bool:
     """Return whether a list ends with a null component, as it does when a matrix is analyzed in place of its data."""
-    lists = [
-        piece.values[0] for piece in (*claim.pieces.values(), *claim.repeats) if piece.name in EIGENVALUES_AND_SDEV
-    ]
+    lists = [piece.values[0] for piece in claim.shown if piece.name in EIGENVALUES_AND_SDEV]
     return any(abs(values[-1]) < FLOAT64_ARITHMETIC * values[0] for values in lists)
 
 
@@ -72,7 +70,7 @@ def _joined(first: Result, second: Result) -> Result:
 
 def _cuts(claim: Claim) -> Iterator[tuple[Claim, Claim]]:
     """Yield the claim cut in two, before each table that may start the second analysis."""
-    pieces = sorted([*claim.pieces.values(), *claim.repeats, *claim.derived], key=lambda piece: piece.position)
+    pieces = sorted([*claim.shown, *claim.derived], key=lambda piece: piece.position)
     if not all(Mark.PRINTED in piece.marks for piece in pieces):
         return
     pairs = [(b.position, a.position) for a, b in combinations(pieces[:MOST_PIECES], 2) if _contradicts(b, a)]

@@ -173,6 +173,11 @@ class Claim:
         """Return the pieces that were given, in the order in which a PCA computes them."""
         return {name: piece for name in CLAIM_PIECES if (piece := getattr(self, name)) is not None}
 
+    @property
+    def shown(self) -> tuple[Piece, ...]:
+        """Return the pieces, and then their repeats."""
+        return (*self.pieces.values(), *self.repeats)
+
     def with_pieces(self, pieces: Iterable[Piece]) -> "Claim":
         """Return the claim with each of these pieces in the place of its name."""
         fields: dict[str, Any] = {piece.name: piece for piece in pieces}

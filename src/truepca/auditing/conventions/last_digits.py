@@ -11,6 +11,7 @@ from truepca.auditing.engine.replays import Results, replays
 from truepca.auditing.engine.rule import ConventionRule
 from truepca.auditing.engine.state import Comparison
 from truepca.auditing.layout.aligned import Misfit
+from truepca.base import Floats
 from truepca.claims import Mark, PieceName
 from truepca.linalg.matrices import MOST_HAND_SET_VARIABLES
 
@@ -32,6 +33,11 @@ LAST_DIGIT = ConventionRule(
 )
 
 
+def float32_errors(sizes: Floats) -> Floats:
+    """Return how far an SVD in float32 may move results of these sizes. A printout need not say that it is float32."""
+    return np.asarray(CONVERGED * np.sqrt(sizes * sizes.max()))
+
+
 @replays(FEWER_DIGITS, stages.VERDICT)
 def _fewer_digits(comparison: Comparison, _: Account) -> Results[Comparison]:
     """Hold a float that is unrounded, or that a program printed, to six digits. Nobody claims all that it shows."""
@@ -39,9 +45,9 @@ def _fewer_digits(comparison: Comparison, _: Account) -> Results[Comparison]:
     is_printed = Mark.PRINTED in misfit.piece.marks
     if misfit.n_far_off and (is_printed or not misfit.piece.is_rounded):
         sizes = np.abs(np.atleast_2d(misfit.expected.value)).max(axis=0)
-        if is_printed:  # A printout need not say that it is float32, in which an SVD errs by this much.
-            sizes = np.sqrt(sizes * sizes.max()) * (VECTORS_ERR_MORE if misfit.piece.values.ndim > 1 else 1)
-        looser = misfit.piece.misfit(misfit.expected.widened(CONVERGED * sizes))
+        factor = VECTORS_ERR_MORE if misfit.piece.values.ndim > 1 else 1
+        slack = factor * float32_errors(sizes) if is_printed else CONVERGED * sizes
+        looser = misfit.piece.misfit(misfit.expected.widened(slack))
         if not looser.n_off:
             yield replace(comparison, misfit=looser)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from truepca.auditing.bounded import UNKNOWN, Bounded
-from truepca.auditing.conventions.last_digits import CONVERGED
+from truepca.auditing.conventions.last_digits import float32_errors
 from truepca.auditing.derived.column_matching import (
     DIGITS_OF_A_NEAR_MISS,
     NO_MATCH,
@@ -139,8 +139,7 @@ def _column(table: Piece, j: int) -> AlignedPiece:
     given, heading = ~table.blanks[:, j], f", {table.columns[j]}" if table.columns and table.columns[j] else ""
     labels = [f"{label}{heading}" for label in table.rows or (f"entry {i + 1}" for i in range(len(given)))]
     values, tolerance = np.where(given, table.values[:, j], 0.0), np.where(given, table.tolerance[:, j], UNKNOWN)
-    # It may have been worked out in float32.
-    tolerance = np.maximum(tolerance, CONVERGED * np.sqrt(np.abs(values) * np.abs(values).max()))
+    tolerance = np.maximum(tolerance, float32_errors(np.abs(values)))
     noise = ROUNDING_NOISE * np.abs(table.values[~table.blanks]).max()
     if 0 < np.abs(values).max() < noise:  # A program prints a difference that should be 0 with all its digits.
         values, tolerance = np.zeros_like(values), np.maximum(tolerance, noise)

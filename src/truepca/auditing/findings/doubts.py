@@ -10,7 +10,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truepca.auditing.bounded import Bounded
 from truepca.auditing.conventions.lengths import LENGTH_NOT_SHOWN
 from truepca.auditing.conventions.rotated_components import ROTATION, VARIMAX
 from truepca.auditing.conventions.share_units import TOTAL_NOT_SHOWN
@@ -19,30 +18,27 @@ from truepca.auditing.engine import stages
 from truepca.auditing.engine.account import ReplayedPCA
 from truepca.auditing.engine.precedence import Rank, RuleKind
 from truepca.auditing.engine.rule import Rule
-from truepca.auditing.layout.aligned import CUT_OFF, FLOAT64_ARITHMETIC, AlignedPiece, Misfit
-from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV, MEAN_AND_SD
-from truepca.auditing.layout.label_matching import look_up
+from truepca.auditing.findings.misreadings import may_be_misread
+from truepca.auditing.layout.aligned import CUT_OFF, FLOAT64_ARITHMETIC, SOMEWHAT, AlignedPiece, Misfit
+from truepca.auditing.layout.claim_layout import EIGENVALUES_AND_SDEV
 from truepca.auditing.premises.own_pairs import count_wrong_lengths
 from truepca.auditing.premises.premise import Premise
 from truepca.auditing.premises.uncheckable import RARE_CHANCE, Reason
-from truepca.auditing.rules.wrong_loadings import LOADINGS_ROWS_PERMUTED, NOT_UNIT_LENGTH
+from truepca.auditing.rules.wrong_loadings import NOT_UNIT_LENGTH
 from truepca.auditing.rules.wrong_matrix import INVALID_MATRIX, MIXED_MATRICES, SCALED_BY_VARIANCE, WRONG_MATRIX
 from truepca.auditing.rules.wrong_numbers import SINGLE_ENTRY, UNEXPLAINED
-from truepca.auditing.rules.wrong_order import UNSORTED
 from truepca.auditing.rules.wrong_scores import SCORES_NOT_SCALED
 from truepca.auditing.sources.data_reference import DataReference
 from truepca.auditing.sources.reference import NoReference, Reference
-from truepca.claims import SHARES, Claim, Mark, PieceName, is_anonymous
+from truepca.claims import SHARES, Claim, Mark, PieceName
 from truepca.linalg.matrices import MOST_HAND_SET_VARIABLES, TWO_DECIMALS
 
 SLIGHTLY = 0.01  # A rounded or pairwise matrix moves a piece by about this share of its largest entry.
-SOMEWHAT = 0.06  # Another divisor moves it by up to this share, from 18 rows on, and so do numbers that were cut off.
 ROUGHLY = 0.35  # Pairwise deletion of a quarter of a variable moves a column of scores by this share of its length.
 CLEAR_SLIP = 5  # Where a replay has only a rough bound, a sure slip is this many times past it.
 MOST_EXERCISE_VARIABLES = 8  # A larger matrix of whole numbers comes from a program.
 FEWEST_ROWS_WITH_GAPS = 8  # A shorter table is an exercise, whose zeros are real.
 MOST_PAIRWISE_DEFECT = 0.2  # Pairwise deletion seldom takes an eigenvalue of R further below 0 than this.
-_OF_EACH_VARIABLE = (PieceName.MATRIX, *MEAN_AND_SD)  # These fit the data whichever columns were analyzed.
 PROGRAM_PRECISION = 1e-3  # Correlations or loadings that are typed from a paper have a larger tolerance than this.
 
 _FILLED_GAPS = "The other pieces do not follow from it, but its zeros may be gaps that were filled. Give the data."
@@ -60,14 +56,6 @@ _NEARLY_RIGHT = (
 _NEARLY_STANDARDIZED = (
     "The other pieces do not follow from it, but its columns may be roughly standardized. Give the data."
 )
-_OTHER_LABELS = (
-    "Their labels are not the variables' names, and in the order given they do not fit. Give them the data's names."
-)
-_OTHER_COLUMNS = (
-    "They do not follow from the data, but may be of other columns than those tried. Name the columns that were "
-    "analyzed, and paste each table whole."
-)
-_MISPLACED = "Some stand in other columns than their own, as when blanks are lost. Paste the table with its spacing."
 _RESCALED = (
     "Their squares add up to neither 1 nor the eigenvalue, so they are rescaled, incomplete or wrong. Give the data."
 )
@@ -75,7 +63,6 @@ _CONSTANT = "They do not follow, but one variable seems constant, and programs s
 _TIED = "The matrix is rounded too coarsely to tell the last component that was kept from the next. Give the data."
 _TWO_WAYS = "Right work could give them, but so does the mistake {code}. Give the data to tell which."
 _LOST_SIGN = "Their columns are not at right angles, so they are rotated or have lost a sign. Give the data."
-_OTHER_OBLIQUE = "No oblique method that the audit knows gives them, and their blanks hide any other. Show all of them."
 _OTHER_ROTATION = "Varimax does not give them, and their blanks hide any other rotation. Show all of them."
 _PARTIAL_LIST = "It is right only if there are more eigenvalues than those shown. Give them all, or their total."
 
@@ -86,14 +73,8 @@ def beyond_judging(
     """Return the pieces whose faults may come from right work that only the data would show."""
     best = candidates[0]
     doubts: dict[PieceName, str | None]
-    if _may_be_sorted(claim, best):
-        doubts = {PieceName.LOADINGS: _OTHER_LABELS}
-    elif _may_be_of_other_columns(claim, best, right):
-        doubts = {name: _OTHER_COLUMNS for name in best.matches if name not in _OF_EACH_VARIABLE}
-    elif _may_be_misplaced(right):
-        doubts = {PieceName.LOADINGS: _MISPLACED}
-    elif _may_be_another_oblique(best):
-        doubts = {PieceName.LOADINGS: _OTHER_OBLIQUE}
+    if misread := may_be_misread(claim, best, right):
+        doubts = dict(misread)
     elif not best.account.faults or isinstance(premise.source, DataReference) or _is_exercise(best):
         doubts = {}
     elif PieceName.STANDARDIZED in premise.pieces and _may_hide_gaps(claim, best):
@@ -110,57 +91,6 @@ def beyond_judging(
         mistakes = {one.piece: one.rule for one in best.account.applied if one.is_mistake and one.piece}
         doubts = {piece: _doubt(piece, mistake, best, right) for piece, mistake in mistakes.items()}
     return {piece: Reason(text, may_be_wrong=True) for piece, text in doubts.items() if text}
-
-
-def _may_be_of_other_columns(claim: Claim, best: ReplayedPCA, right: ReplayedPCA) -> bool:
-    """Return whether nothing in a printout fits the data, and it leaves open which of the columns were analyzed."""
-    inputs, loadings = best.setting.inputs, best.setting.pieces.get(PieceName.LOADINGS)
-    if inputs.table is None or inputs.columns_stated or not best.account.faults:
-        return False
-    is_printed = all(Mark.PRINTED in piece.marks for piece in claim.pieces.values())
-    is_replayed = not any(map(best.account.uses, (UNEXPLAINED, UNSORTED)))  # A part may fit some small component.
-    results = [match for name, match in right.matches.items() if name not in _OF_EACH_VARIABLE]
-    # The last cumulative proportions of any analysis are near 1.
-    agrees = any(match.mostly_agrees and match.piece.name is not PieceName.CUMULATIVE for match in results)
-    if not is_printed or is_replayed or not results or agrees:
-        return False
-    p = len(inputs.table.variables)
-    if claim.loadings is not None and loadings is not None:  # The paste may stop before their last rows.
-        is_unit = np.all(np.abs(np.square(loadings.values).sum(axis=0) - 1) < SOMEWHAT)
-        return len(claim.loadings.values) < p and not is_unit
-    variances = [best.matches[name].piece.variances for name in EIGENVALUES_AND_SDEV if name in best.matches]
-    totals = [one.sum() for one in variances]
-    if variances and (shares := best.matches.get(PieceName.PROPORTION)) is not None:
-        totals += [variances[0][0] / shares.piece.bounded[0] * whole for whole in (1.0, 100.0)]
-    # The total variance of a correlation matrix is the number of its variables.
-    return any(
-        total.slack < SOMEWHAT * total.value and total.overlaps(Bounded.of(np.arange(2.0, p))).any() for total in totals
-    )
-
-
-def _may_be_misplaced(right: ReplayedPCA) -> bool:
-    """Return whether printed loadings are right, as unit or as scaled ones, but for their places among the blanks."""
-    match = right.account.loadings
-    if match is None or Mark.PRINTED not in match.piece.marks or match.piece.given.all() or not match.misfit.n_far_off:
-        return False
-    piece, replayed = match.piece, np.abs(match.misfit.expected.value)
-    variances = right.solution.variances.padded(piece.k).value[: piece.k]
-    for expected in (replayed, replayed * np.sqrt(np.abs(variances))):
-        slack = piece.loose_tolerance + match.misfit.expected.slack
-        rows, columns = np.nonzero(piece.given & (np.abs(np.abs(piece.values) - expected) > slack))
-        errors = np.abs(expected[rows] - np.abs(piece.values[rows, columns, None])).min(axis=1)
-        if len(rows) and not piece.given[rows].all(axis=1).any() and np.all(errors <= slack[rows, columns]):
-            return True
-    return False
-
-
-def _may_be_another_oblique(best: ReplayedPCA) -> bool:
-    """Return whether the only fault is a pattern matrix that shows too few loadings for a rotation to be fitted."""
-    loadings = best.setting.pieces.get(PieceName.LOADINGS)
-    if loadings is None or Mark.OBLIQUE not in loadings.marks or loadings.given.all():
-        return False
-    faults = [(one.piece, one.rule) for one in best.account.applied if one.is_mistake]
-    return faults == [(PieceName.LOADINGS, UNEXPLAINED)] and bool(loadings.given.sum(axis=0).min() <= loadings.k)
 
 
 def _leaves_rotation_free(loadings: AlignedPiece) -> bool:
@@ -323,15 +253,6 @@ def _may_be_rescaled(mistake: Rule, best: ReplayedPCA) -> bool:
     is_unit = loadings.loose.squared_lengths().overlaps(1).all()
     may_be_rotated = not n_wrong and (Mark.ROTATED in loadings.marks or not is_unit)
     return may_be_rotated or k - n_wrong < max(k - 1, fewest)
-
-
-def _may_be_sorted(claim: Claim, best: ReplayedPCA) -> bool:
-    """Return whether loadings fail whose labels name no variables, and whose rows may thus be in any order."""
-    match, labels = best.account.loadings, claim.loadings.rows if claim.loadings else None
-    if match is None or not labels or is_anonymous(labels) or not best.source.named:
-        return False
-    is_astray = any(applied.rule in (UNEXPLAINED, LOADINGS_ROWS_PERMUTED) for applied in match.applied)
-    return is_astray and look_up(labels, best.source.variables).count(None) > 1
 
 
 def _may_hide_gaps(claim: Claim, best: ReplayedPCA) -> bool:

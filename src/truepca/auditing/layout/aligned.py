@@ -20,6 +20,7 @@ LAST_DIGIT_SLIP = 5
 # That slip is forgiven where it is a tenth of the piece's largest entry, which must then round to 20 units or more.
 LEAST_SIZE_FOR_SLIP = 39
 CUT_OFF = 2  # A number that was cut off, and not rounded, is within a whole unit.
+SOMEWHAT = 0.06  # Another divisor moves it by up to this share, from 18 rows on, and so do numbers that were cut off.
 EITHER_WAY = 1.000001  # A number that ends in a half may be rounded up or down.
 UNROUNDED = 1e-13  # A tolerance below this share of the largest entry is that of a float written in full.
 # The arithmetic behind a piece may have erred by these shares of its largest entry.

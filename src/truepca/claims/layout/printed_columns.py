@@ -1,4 +1,4 @@
-"""Put the words of a printed table into columns, and find each column's heading."""
+"""Put the words of a printed table into columns."""
 
 import re
 from collections.abc import Sequence
@@ -6,28 +6,27 @@ from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from truepca.base import InputError
-from truepca.claims.layout.known_headings import COMPONENT, HEADING, is_statistic_heading
 from truepca.claims.layout.lost_blanks import with_blanks_restored
 from truepca.claims.layout.number_table import padded
+from truepca.claims.layout.printed_headings import (
+    MOST_HEADING_LINES,
+    column_headings,
+    component_headings,
+    heading_words,
+    headings_above,
+    nearest_column,
+)
 from truepca.claims.layout.printed_lines import (
     ELLIPSES,
-    R_INDEX,
     PrintedLine,
     Word,
     has_decimals,
-    is_code,
     is_number,
     split_line,
 )
 from truepca.claims.numbers.cell_text import BLANKS
 
-_TITLE_WORD = re.compile(
-    r"(?i)\b(?:of|the|for|and|by|is|are|matrix|table|loadings|eigen(?:values|vectors)|scores|components|pattern"
-    r"|(?:un)?rotated)\b"
-)
 _SECTION = re.compile(r"(?i)^(?:\w+ )?\(?(?:loadings?|eigen ?vectors?|coefficients|variables|traits|parameters)\b")
-_MOST_HEADING_LINES = 4
-_MOST_CORNER_WORDS = 2  # of the heading over the row labels
 
 
 class PrintedGrid(NamedTuple):
@@ -56,8 +55,8 @@ def grid_of(above: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> Printe
     rows = _labeled_rows([row if row.delimited == delimited else split_line(row.text, 0, delimited) for row in body])
     if delimited and any(row.label for row in rows):
         rows = list(map(_out_of_the_margin, rows))
-    words = _heading_words(above[-1], delimited) if above and not first.is_statement else []
-    named = _column_headings(words)
+    words = heading_words(above[-1], delimited) if above and not first.is_statement else []
+    named = column_headings(words)
     width = max(len(row.cells) for row in rows)
     # Rows with equally many numbers may have their blanks between different delimiters.
     is_staggered = delimited and len({tuple(cell.start for cell in row.cells) for row in rows if row.cells}) > 1
@@ -71,7 +70,7 @@ def grid_of(above: Sequence[PrintedLine], body: Sequence[PrintedLine]) -> Printe
     else:
         has_tabs = any("\t" in row.text for row in body)
         columns, cells, is_guessed = _with_blanks(rows, named, words, delimited, has_tabs)
-    headings, depth = _headings(above, words, columns, delimited)
+    headings, depth = headings_above(above, words, columns, delimited)
     labels = [" ".join(word.text for word in row.label) for row in rows]
     labels, cells = _without_label_lines(labels, padded(cells, "", len(columns)))
     return PrintedGrid(headings, labels, cells, list(above[: len(above) - depth]), is_guessed)
@@ -133,37 +132,6 @@ def _with_phrases_joined(cells: Sequence[Word]) -> list[Word]:
     return joined
 
 
-def _heading_words(line: PrintedLine, delimited: bool) -> list[Word]:
-    """Return the headings that a line would give, or none if it is a title or a command."""
-    if is_code(line.text) or re.search(r"^\s*(\$|Columns? \d+( through| and|$))|[:=]\s*$|\S = ", line.text):
-        return []
-    if delimited and line.delimited:
-        return line.words
-    text = line.text.expandtabs()
-    if len(line.cells) > 1:  # the word before 1 2 3 is not part of the first heading
-        return split_line(text, 0, delimited=False).words
-    words = [Word(word[0], *word.span()) for word in HEADING.finditer(text)]
-    is_close = all(b.start - a.end == 1 for a, b in pairwise(words))
-    if is_close and any(_TITLE_WORD.fullmatch(word.text.strip(".:,")) for word in words):
-        return []
-    return words
-
-
-def _component_headings(words: Sequence[Word]) -> list[Word]:
-    """Return the headings that stand for a column even if all its cells are blank."""
-    return [w for w in words if COMPONENT.fullmatch(w.text) or w.text.isdecimal() or R_INDEX.fullmatch(w.text)]
-
-
-def _column_headings(words: Sequence[Word]) -> list[Word]:
-    """Return the headings that surely have a column: those of the components, and of the statistics after them."""
-    named = _component_headings(words)
-    if len(named) > 1 and all(word.text.isdecimal() for word in named) and int(named[-1].text) > len(named) + 1:
-        return named if int(named[1].text) == int(named[0].text) + 1 else []  # the ticks over a bar chart
-    return named + [
-        word for word in words if named and word.start > named[-1].start and is_statistic_heading(word.text)
-    ]
-
-
 def _with_blanks(
     rows: Sequence[_Row], named: list[Word], headings: Sequence[Word], delimited: bool, has_tabs: bool
 ) -> tuple[list[Word], list[list[str]], bool]:
@@ -183,7 +151,7 @@ def _with_blanks(
             raise InputError("Its empty cells were dropped, so its numbers cannot be put in their columns.")
         return *aligned, is_guessed
     fullest = max((row.cells for row in rows), key=len)
-    if cells := _short_at_the_right(rows, _component_headings(headings), len(named)):
+    if cells := _short_at_the_right(rows, component_headings(headings), len(named)):
         return fullest, cells, False
     return max(named, fullest, key=len), _placed_by_gaps(rows, len(named)), True
 
@@ -268,14 +236,8 @@ def _placed(cells: Sequence[Word], columns: Sequence[Word]) -> list[str] | None:
     """Return a row with each cell in the nearest column, or None if two fall in one."""
     if len(cells) == len(columns):
         return [cell.text for cell in cells]
-    places = {_nearest(cell, columns): cell.text for cell in cells}
+    places = {nearest_column(cell, columns): cell.text for cell in cells}
     return [places.get(j, "") for j in range(len(columns))] if len(places) == len(cells) else None
-
-
-def _nearest(word: Word, columns: Sequence[Word]) -> int:
-    """Return the column that a word overlaps most, or is least far from."""
-    overlaps = [min(word.end, column.end) - max(word.start, column.start) for column in columns]
-    return overlaps.index(max(overlaps))
 
 
 def _merge_overlapping(words: Sequence[Word]) -> list[Word]:
@@ -287,63 +249,6 @@ def _merge_overlapping(words: Sequence[Word]) -> list[Word]:
         else:
             spans.append(word)
     return spans
-
-
-def _headings(
-    above: Sequence[PrintedLine], words: Sequence[Word], columns: Sequence[Word], delimited: bool
-) -> tuple[list[str], int]:
-    """Return a heading for each column, and how many of the lines above they take up."""
-    if not words:
-        return [], 0
-    is_title = len(words) == 1 and not COMPONENT.fullmatch(words[0].text)
-    if len(columns) > 1 and (is_title or (above[-1].delimited and not delimited and len(words) < len(columns))):
-        return [], 0
-    if delimited and above[-1].delimited:
-        return _delimited_headings(above, columns)
-    width, line = len(columns), above[-1].text.expandtabs()
-    phrases = [Word(phrase[0], *phrase.span()) for phrase in re.finditer(r"[^\s|]+(?: [^\s|]+)*", line)]
-    reaches_the_columns = words[-1].end > columns[-1].start
-    if width == 1 and not reaches_the_columns and not COMPONENT.fullmatch(words[-1].text):
-        return [], 0
-    for found in sorted((phrases, words), key=lambda found: -len(_component_headings(found))):
-        spare = len(found) - width
-        if spare == 0 or (0 < spare <= _MOST_CORNER_WORDS and (width > 1 or found is phrases)):
-            # The spare words head the row labels, but a component's name never does.
-            start = min([spare, *(j for j, word in enumerate(found) if COMPONENT.fullmatch(word.text))])
-            texts = [word.text for word in found[start:]]
-            return [*texts[: width - 1], " ".join(texts[width - 1 :])], 1
-    if len(_component_headings(words[-width:])) == width:
-        return [word.text for word in words[-width:]], 1
-    if len(phrases) < 2 or delimited or (not reaches_the_columns and len(phrases) < width - 1):
-        return [], 0
-    names = [""] * width
-    for word in words:
-        if word.end > columns[0].start or word.start >= columns[0].start - len(word.text):
-            j = _nearest(word, columns)
-            names[j] = f"{names[j]} {word.text}".strip()
-    return names, 1
-
-
-def _delimited_headings(above: Sequence[PrintedLine], columns: Sequence[Word]) -> tuple[list[str], int]:
-    """Return the headings in lines of cells. The lines are joined, unless the last one names the components."""
-    lines: list[list[str]] = []
-    for line in reversed(above[-_MOST_HEADING_LINES:]):
-        by_place = {word.start: word.text for word in line.words}
-        names = [by_place.get(column.start, "") for column in columns]
-        if lines and (not line.delimited or not any(names) or _n_cells(line) != _n_cells(above[-1])):
-            break
-        has_slipped = not all(names) or len(_component_headings(line.words[-len(columns) :])) == len(columns)
-        if not lines and has_slipped and len(line.words) >= len(columns):
-            return [word.text for word in line.words[-len(columns) :]], 1
-        lines.insert(0, names)
-        if _component_headings(line.words) or line.gap:
-            break
-    headings = [" ".join(filter(None, parts)) for parts in zip(*lines, strict=True)]
-    return (headings, len(lines)) if any(headings) else ([], 0)
-
-
-def _n_cells(line: PrintedLine) -> int:
-    return len(re.findall(r"[\t|]", line.text))
 
 
 def _without_label_lines(labels: list[str], cells: list[list[str]]) -> tuple[list[str], list[list[str]]]:
@@ -358,7 +263,7 @@ def _without_label_lines(labels: list[str], cells: list[list[str]]) -> tuple[lis
         if _SECTION.search(label) and not any(row):
             continue
         continues = are_capitalized and not label[:1].isupper()
-        is_between_rows = bool(kept_cells) and any(map(any, cells[i : i + _MOST_HEADING_LINES]))
+        is_between_rows = bool(kept_cells) and any(map(any, cells[i : i + MOST_HEADING_LINES]))
         if (
             any(row)
             or label.isdecimal()

@@ -104,13 +104,13 @@ def _decimals_before_widening(numbers: Sequence[WrittenNumber]) -> float:
         return np.inf
     values = np.array([number.value for number in numbers])
     # A column whose numbers all end early is printed short, and has lost only zeros.
-    errors = np.full(len(values), 0.5 * 10.0**-most)
-    reach = FLOAT32_EPSILON * np.abs(values) + errors
+    error = 0.5 * 10.0**-most
+    reach = FLOAT32_EPSILON * np.abs(values) + error
     for decimals in range(1, min(most - 1, _WIDENED_DECIMALS)):
         misses = np.abs(values - values.round(decimals))
         # Large numbers, and those that round to 0, would come so near by chance.
         telling = (reach < _RARELY * 10.0**-decimals) & (values.round(decimals) != 0)
-        may_be_exact = decimals == 1 and not (misses > errors).any()  # as a textbook's 0.600000 is
+        may_be_exact = decimals == 1 and not (misses > error).any()  # as a textbook's 0.600000 is
         if (misses <= reach).all() and np.count_nonzero(telling) > 1 and not may_be_exact:
             return decimals
     return np.inf

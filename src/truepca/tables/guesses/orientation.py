@@ -18,8 +18,10 @@ _AXIS = (
     r"wave(length|number)s?(nm|um|µm|μm|cm1|1cm)?|ramanshift(cm1|1cm)?|chemicalshift(ppm)?"
     r"|(row|average)?mz|massa?m?u|(2|two)theta(deg)?"
 )
-_FEATURE = r"(ens(embl)?|entrez|hgnc)?(gene|transcript|probe(set)?|otu|asv)s?(id|name|symbol)?|entrez(id)?|idref"
-_FEATURE += r"|(majority)?protein(id|name|accession|group)s?(no)?"
+_FEATURE = (
+    r"(ens(embl)?|entrez|hgnc)?(gene|transcript|probe(set)?|otu|asv)s?(id|name|symbol)?|entrez(id)?|idref"
+    r"|(majority)?protein(id|name|accession|group)s?(no)?"
+)
 _DESCRIPTION = (
     r"(gene|transcript|eff(ective)?)?length|width|gc(content)?|nm|cm1|lambda|ppm|rt(min)?"
     r"|(row)?retentiontime|feature|index|total|sum|(base)?mean|average"

@@ -274,15 +274,17 @@ def _is_unlabeled_total(row: Floats, others: Floats) -> bool:
 
 def _sums_the_amounts(row: Floats, others: Floats) -> bool:
     """Return whether a row sums the others where it is far above them, as a country does beside rates and shares."""
-    values, totals, counts, sums, _ = _compare_unlabeled(row, others)
-    amounts = (values >= LARGE_SUM) & (counts > FEWEST_SUMMED) & (2 * values > np.abs(totals))
+    amounts = (row >= LARGE_SUM) & (others[1] > FEWEST_SUMMED) & (2 * row > np.abs(others[0]))
+    if not amounts.any():  # Nearly every row ends here.
+        return False
+    values, totals, _, sums, _ = _compare_unlabeled(row[amounts], others[:, amounts])
     # Only some need be exact, since official tables withhold the values of small places.
     near = np.abs(values - totals) <= LABELED_SLACK * values
-    return _are_beyond_chance(values[sums & amounts]) and bool(near[amounts].mean() >= AGREEING)
+    return _are_beyond_chance(values[sums]) and bool(near.mean() >= AGREEING)
 
 
 def _are_beyond_chance(sums: Floats) -> bool:
-    """Return whether sums have are too many to agree by chance, or too long. A round figure's zeros do not count."""
+    """Return whether sums are too many to agree by chance, or too long. A round figure's zeros do not count."""
     if len(sums) >= FEWEST_LARGE_SUMS:
         return True
     return sum(len(f"{value:.0f}".rstrip("0")) for value in sums.tolist()) >= SURE_DIGITS
